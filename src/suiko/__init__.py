@@ -1,0 +1,1 @@
+"""Matching decompilation: find C that compiles to a function's exact bytes."""

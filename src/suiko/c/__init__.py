@@ -1,0 +1,1 @@
+"""C syntax and types. Nothing here knows assembly."""

@@ -1,0 +1,85 @@
+"""A preprocessed context. Declarations are parsed on demand, so one that cannot be read costs only its own names."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from suiko.c.outline import Span, outline
+from suiko.c.parser import Parser
+from suiko.c.scope import Entity, Scope
+from suiko.c.tokens import IDENTIFIER
+from suiko.c.types import DataModel, Record
+from suiko.errors import ParseError
+
+_PACK = re.compile(r"#\s*pragma\s+pack\s*\(\s*(push|pop)?[\s,]*(\d*)")
+_TAG = re.compile(r"\b(struct|union)\s+(?!__attribute)([A-Za-z_]\w*)")
+
+
+class Context(Scope):
+    def __init__(self, text: str, model: DataModel = DataModel()) -> None:  # noqa: B008
+        super().__init__(model)
+        self.text = text
+        self.spans = list(outline(text))
+        self._declarers: dict[str, list[int]] = {}
+        self._directives: list[int] = []
+        self._unread: dict[int, int] = {}
+        packs = [0]
+        for index, span in enumerate(self.spans):
+            for name in span.names:
+                self._declarers.setdefault(name, []).append(index)
+            if span.is_directive:
+                self._directives.append(index)
+                _follow_pack(span.text, packs)
+            self._unread[index] = packs[-1]
+
+    def declares(self, name: str) -> bool:
+        """True even if the declaration cannot be read."""
+        return name in self._declarers
+
+    def defines_function(self, name: str) -> bool:
+        spans = (self.spans[index] for index in self._declarers.get(name, ()))
+        return any(span.is_function and span.names[-1] == name for span in spans)
+
+    def _read(self, name: str) -> None:
+        for index in self._declarers.get(name, ()):
+            if index in self._unread:
+                with suppress(ParseError, RecursionError):
+                    Parser(self.spans[index].text, self, self._unread.pop(index)).declaration()
+
+    def lookup(self, name: str) -> Entity | None:
+        self._read(name)
+        return self.entities.get(name)
+
+    def record(self, tag: str) -> Record | None:
+        self._read(tag)
+        return super().record(tag)
+
+    def reached(self, names: Iterable[str]) -> list[Span]:
+        """The declarations that the names need, directly or not, in their order."""
+        seen = set(names)
+        pending, chosen = list(seen), set(self._directives)
+        while pending:
+            for index in self._declarers.get(pending.pop(), ()):
+                if index not in chosen:
+                    chosen.add(index)
+                    used = set(IDENTIFIER.findall(self.spans[index].text)) - seen
+                    seen |= used
+                    pending += used
+        return [self.spans[index] for index in sorted(chosen)]
+
+    def cut(self, names: Iterable[str]) -> str:
+        """A context for code that uses only these names: spans of the original text, never reprinted."""
+        text = "\n".join(span.text for span in self.reached(names))
+        # A tag first met in a parameter list would be local to it.
+        forward = "".join(f"{keyword} {tag};\n" for keyword, tag in dict.fromkeys(_TAG.findall(text)))
+        return f"{forward}{text}\n"
+
+
+def _follow_pack(directive: str, packs: list[int]) -> None:
+    if match := _PACK.match(directive):
+        if match[1] == "push":
+            packs.append(packs[-1])
+        if match[1] == "pop":
+            del packs[max(1, len(packs) - 1) :]
+        elif match[2] or not match[1]:
+            packs[-1] = int(match[2] or 0)

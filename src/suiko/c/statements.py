@@ -1,0 +1,139 @@
+"""Statements, and whole candidates."""
+
+from contextlib import suppress
+from functools import cached_property
+
+from suiko.c import tokens, tree
+from suiko.c.outline import Span, outline
+from suiko.c.parser import Parser
+from suiko.c.scope import Scope
+from suiko.c.tree import Block, Expr, Stmt
+from suiko.c.types import Signature, is_nameable
+from suiko.errors import ParseError
+
+
+class StatementParser(Parser):
+    @cached_property
+    def starts_line(self) -> list[bool]:
+        starts = [match.start() for match in tokens.TOKEN.finditer(self.text)]
+        return ["\n" in self.text[before:at] for before, at in zip([0, *starts], starts, strict=False)] + [True] * 2
+
+    def function(self) -> tree.Function:
+        head = self.declaration()[-1]
+        if not isinstance(head.type, Signature):
+            self.fail("a function")
+        self.scope = self.scope.child()
+        parameters = tuple(map(tree.Declare, head.type.names, head.type.parameters or ()))
+        for parameter in parameters:
+            self.declare(parameter.name, parameter.type, "")
+        return tree.Function(head.name, head.type.returns, parameters, self.body(), head.type.variadic, head.storage)
+
+    def body(self) -> Block:
+        """Always a block, with or without braces."""
+        items: list[Stmt] = []
+        if not self.accept("{"):
+            while not items or isinstance(items[-1], tree.Label | tree.Case):
+                items += self.statement() or [Block(())]
+            return Block(() if isinstance(items[0], Block) and not items[0].items else tuple(items))
+        outer, self.scope = self.scope, self.scope.child()
+        while not self.accept("}"):
+            shares_line = bool(items) and not self.starts_line[self.position]
+            for item in self.statement():
+                items.append(tree.altered(item, shares_line=True) if shares_line else item)
+        self.scope = outer
+        return Block(tuple(items))
+
+    def bracketed(self) -> Expr:
+        self.expect("(")
+        node = self.expression()
+        self.expect(")")
+        return node
+
+    def optional(self, end: str) -> Expr | None:
+        node = None if self.next == end else self.expression()
+        self.expect(end)
+        return node
+
+    def statement(self) -> list[Stmt]:
+        start, token = self.position, self.next
+        if tokens.is_name(token) and self.tokens[start + 1] == ":":
+            self.position += 2
+            return [tree.Label(token)]
+        if token == "{":
+            return [self.body()]
+        if self.at_type():
+            declared = self.declaration()
+            # Types defined here have no node of their own.
+            plain = declared and all(is_nameable(item.type) for item in declared)
+            words = self.tokens[start : self.position]
+            plain = plain and "{" not in words[: words.index("=") if "=" in words else None]
+            return [*declared] if plain else [tree.Verbatim(self.since(start))]
+        if token in tokens.ASM:
+            while self.take() != ";":
+                pass
+            return [tree.Verbatim(self.since(start))]
+        if token in tokens.KEYWORDS and token != "sizeof":
+            return [self.control(self.take())]
+        value = self.optional(";")
+        return [tree.Evaluate(value)] if value else []
+
+    def control(self, keyword: str) -> Stmt:
+        match keyword:
+            case "if":
+                return tree.If(self.bracketed(), self.body(), self.body() if self.accept("else") else None)
+            case "while":
+                return tree.Loop("while", self.bracketed(), self.body())
+            case "do":
+                body = self.body()
+                self.expect("while")
+                return tree.Loop("do", self.optional(";"), body)
+            case "for":
+                self.expect("(")
+                declared = self.declaration() if self.at_type() else []
+                first, condition, step = None if declared else self.optional(";"), self.optional(";"), self.optional(")")
+                loop = tree.Loop("for", condition, self.body(), first, step)
+                return Block((*declared, loop)) if declared else loop
+            case "switch":
+                return tree.Switch(self.bracketed(), self.body())
+            case "case" | "default":
+                return tree.Case(self.optional(":"))
+            case "return":
+                return tree.Return(self.optional(";"))
+            case "break" | "continue" | "goto":
+                jump = tree.Jump(keyword, self.take() if keyword == "goto" else "")
+                self.expect(";")
+                return jump
+        self.fail("a statement")
+
+
+def _preamble_item(span: Span, scope: Scope) -> Stmt:
+    """Plain declarations become nodes, which rewrites can retype."""
+    with suppress(ParseError):
+        parser = Parser(span.text, scope)
+        declared, words = parser.declaration(), parser.tokens
+        if not tokens.ATTRIBUTES.isdisjoint(words):
+            return tree.Verbatim(span.text, span.names)
+        if len(declared) == 1 and "{" not in words and "typedef" not in words:
+            return declared[0]
+        if not declared and words[0] == "struct" and words.count("{") == 1 and words[1] in scope.definitions:
+            members = scope.definitions[words[1]].members
+            return tree.StructDefinition(words[1], tuple(tree.Declare(m.name, m.type, width=m.width) for m in members))
+    return tree.Verbatim(span.text, span.names)
+
+
+def parse_candidate(text: str, name: str, context: Scope) -> tuple[tree.Unit, Scope]:
+    """The candidate, and the scope of the declarations before its function."""
+    scope = context.child()
+    preamble: list[Stmt] = []
+    function = None
+    try:
+        for span in outline(text):
+            if span.is_function and span.names[-1:] == (name,):
+                function = StatementParser(span.text, scope.child()).function()
+            else:
+                preamble.append(_preamble_item(span, scope))
+    except RecursionError:
+        raise ParseError("the candidate is nested too deeply") from None
+    if function is None:
+        raise ParseError(f"the candidate does not define {name}")
+    return tree.Unit(Block(tuple(preamble)), function), scope

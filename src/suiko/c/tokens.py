@@ -1,0 +1,55 @@
+"""Splits preprocessed C into tokens."""
+
+import re
+
+STRING = r'"(?:\\.|[^"\\\n])*"' + r"|'(?:\\.|[^'\\\n])*'"
+DIRECTIVE = r"^[ \t]*\#[^\n]*"
+TOKEN = re.compile(
+    rf"""{DIRECTIVE} | L?(?:{STRING}) | [A-Za-z_$][\w$]* | \.?\d(?:[eEpP][+-]|[\w.])*
+    | \.\.\. | <<=? | >>=? | -> | \+\+ | -- | && | \|\| | [-+*/%&|^<>=!]= | \S""",
+    re.X | re.M,
+)
+IDENTIFIER = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*")
+_COMMENT = re.compile(rf"{STRING}|(//[^\n]*|/\*.*?\*/)", re.S)
+
+ASM = frozenset({"asm", "__asm", "__asm__"})
+ATTRIBUTES = frozenset({"__attribute__", "__attribute", "__declspec"})
+TAGS = frozenset({"struct", "union", "enum"})
+STORAGE = frozenset({"typedef", "extern", "static", "register", "auto", "inline", "__inline", "__inline__", "_Noreturn"})
+QUALIFIERS = {
+    **dict.fromkeys(("const", "__const", "__const__"), "const"),
+    **dict.fromkeys(("volatile", "__volatile", "__volatile__"), "volatile"),
+    **dict.fromkeys(("restrict", "__restrict", "__restrict__", "__extension__", "__unaligned"), ""),
+}
+BASIC_TYPES = frozenset(
+    {"void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Bool"}
+    | {"__signed", "__signed__", "__builtin_va_list"}
+)
+TYPEOF = frozenset({"typeof", "__typeof", "__typeof__"})
+KEYWORDS = frozenset(
+    {"if", "else", "while", "do", "for", "switch", "case", "default", "goto", "break", "continue", "return", "sizeof"}
+).union(ASM, ATTRIBUTES, TAGS, STORAGE, QUALIFIERS, BASIC_TYPES, TYPEOF)
+
+
+def tokenize(text: str) -> list[str]:
+    return TOKEN.findall(text)
+
+
+def is_name(token: str) -> bool:
+    return (token[:1].isalpha() or token[:1] in ("_", "$")) and token[-1] not in "\"'" and token not in KEYWORDS
+
+
+def strip_comments(text: str) -> str:
+    """Every line keeps its number."""
+    return _COMMENT.sub(lambda match: " " + "\n" * match[1].count("\n") if match[1] else match[0], text)
+
+
+def skip_group(tokens: list[str], position: int) -> int:
+    """From an opening bracket to just past its partner."""
+    depth = 0
+    for index in range(position, len(tokens)):
+        token = tokens[index]
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        if depth <= 0:
+            return index + 1
+    return len(tokens)

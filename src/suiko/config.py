@@ -1,0 +1,219 @@
+"""`suiko.yaml` and `mizuchi.yaml`, which share one schema."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import model_validator as validates_model
+from pydantic.alias_generators import to_camel
+
+from suiko.errors import ConfigError
+
+CONFIG_NAMES = ("suiko.yaml", "suiko.yml", "mizuchi.yaml", "mizuchi.yml")
+STAGE_ENTRY_POINTS = "suiko.stages"
+MAX_YAML_BYTES = 8 << 20
+Platform = Literal[
+    "gba", "nds", "n3ds", "n64", "gc", "wii", "ps1", "ps2", "psp", "win32", "switch", "android_x86", "irix",
+    "saturn", "dreamcast",
+]  # fmt: skip
+_lowercase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, extra="allow", coerce_numbers_to_str=True, defer_build=True)
+
+    @validates_model(mode="before")
+    @classmethod
+    def _tidy_keys(cls, data: Any) -> Any:
+        """Keys may be typed in any case, and one with nothing after it means the default."""
+        if not isinstance(data, dict):
+            return data
+        known = {key.lower(): key for key in cls.keys()}
+        return {known.get(str(key).lower(), str(key)): value for key, value in data.items() if value is not None}
+
+    @classmethod
+    def keys(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    def unknown_keys(self, path: str = "") -> Iterator[tuple[str, str]]:
+        """Each with a warning that names the nearest known key."""
+        for key in self.model_extra or ():
+            close = get_close_matches(key, self.keys(), 1, 0.4)
+            yield path + key, f"Unknown key {path}{key} is ignored." + (f" Did you mean {close[0]}?" if close else "")
+        for name, key in zip(type(self).model_fields, self.keys(), strict=True):
+            if isinstance(value := getattr(self, name), Section):
+                yield from value.unknown_keys(f"{path}{key}.")
+
+
+class GlobalSection(Section):
+    compiler_script: str = Field(min_length=1)
+    get_context_script: str = ""
+    prompts_dir: str = "./prompts"
+    output_dir: str = "."
+    max_retries: int = Field(25, ge=0)
+    target: Annotated[Platform, _lowercase] = "gba"
+    map_file_path: str = ""
+    non_matching_asm_folders: list[str] = []
+    matching_asm_folders: list[str] = []
+    exclude_from_scan: list[str] = ["tools"]
+    project_path: str = ""
+    verification_mode: Annotated[Literal["objdiff", "behavioral-match"], _lowercase] = "objdiff"
+    budget: PositiveFloat = 20
+    compile_timeout_ms: PositiveInt = 60_000
+    context_timeout_ms: PositiveInt = 120_000
+    allow_register_pins: bool = False
+    allow_barriers: bool = False
+
+
+class StageSection(Section):
+    enable: bool = True
+
+
+class M2cSection(StageSection):
+    path: str = ""
+
+
+class PermuterSection(M2cSection):
+    enable: bool = False
+    max_iterations: PositiveInt = 1000
+    timeout_ms: PositiveInt = 120_000
+    flags: list[str] = []
+    compiler_type: Literal["base", "ido", "mwcc", "gcc"] | None = None
+
+
+class ObjdiffSection(Section):
+    diff_settings: dict[str, Any] = {}
+
+
+class ClaudeRunnerSection(Section):
+    model: str = "claude-sonnet-4-6"
+    system_prompt: str = ""
+    kickoff_message: str = ""
+    timeout_ms: PositiveInt = 600_000
+    ttft_timeout_ms: PositiveInt = 180_000
+    soft_timeout: dict[str, Any] = {}
+    tool_call_limit: int = 7
+    stall_threshold: int = 3
+    cache_path: str = ""
+    debug: bool = False
+
+
+class IntegratorSection(Section):
+    enable: bool = False
+    verify_build_script: str = ""
+    auto_action: Literal["commit", "push", "pr"] = "commit"
+    commit_message_template: str = ""
+    branch_template: str = ""
+    pr: dict[str, Any] = {}
+    ai_build_fix: dict[str, Any] = {}
+    integrator_module: str = ""
+
+
+class BehavioralSection(Section):
+    scenario_count: int | None = None
+    max_instructions: int | None = None
+    seed: int | None = None
+
+
+class Plugins(Section):
+    lift: StageSection = Field(default_factory=StageSection)
+    search: StageSection = Field(default_factory=StageSection)
+    m2c: M2cSection = Field(default_factory=M2cSection, alias="m2c")
+    permuter: PermuterSection = Field(default_factory=PermuterSection, alias="decomp-permuter")
+    objdiff: ObjdiffSection = Field(default_factory=ObjdiffSection)
+    claude_runner: ClaudeRunnerSection | None = Field(None, alias="claude-runner")
+    integrator: IntegratorSection = Field(default_factory=IntegratorSection)
+    behavioral: BehavioralSection = Field(default_factory=BehavioralSection, alias="behavioral-match")
+
+
+class ConfigFile(Section):
+    settings: GlobalSection = Field(alias="global")
+    plugins: Plugins = Field(default_factory=Plugins)
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    root: Path
+    settings: GlobalSection
+    plugins: Plugins
+    warnings: tuple[str, ...] = ()
+
+    def beside(self, path: str) -> Path:
+        return resolve_path(self.path.parent, path)
+
+    def section(self, stage: str) -> dict[str, Any]:
+        """The settings of a stage from another package."""
+        found = (self.plugins.model_extra or {}).get(stage)
+        return found if isinstance(found, dict) else {}
+
+
+AnySection = TypeVar("AnySection", bound=Section)
+
+
+def resolve_path(base: Path, path: str) -> Path:
+    return base / Path(path.strip().replace("\\", "/")).expanduser()
+
+
+def read_yaml(path: Path, schema: type[AnySection]) -> AnySection:
+    try:
+        if path.stat().st_size > MAX_YAML_BYTES:
+            raise ConfigError(f"{path} is over the limit of {MAX_YAML_BYTES >> 20} MiB. Check that it is the right file.")
+        data = yaml.load(path.read_text("utf-8-sig", "replace"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except yaml.MarkedYAMLError as error:
+        where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        cure = "Indent with spaces, not tabs, and start a script with `|`."
+        raise ConfigError(f"{path} is not valid YAML{where}: {error.problem}. {cure}") from None
+    except (yaml.YAMLError, ValueError):
+        raise ConfigError(f"{path} is not UTF-8 text that YAML allows. Save it as UTF-8.") from None
+    if not isinstance(data, dict):
+        raise ConfigError(f"{path} must hold keys and values, starting with `{schema.keys()[0]}:`.")
+    try:
+        return schema.model_validate(data)
+    except ValidationError as error:
+        raise ConfigError(f"{path}: " + " ".join(_explain(problem) for problem in error.errors())) from None
+
+
+def _explain(problem: Any) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] != "missing":
+        return f"{key} is {problem['input']!r:.60}, but {problem['msg'][0].lower()}{problem['msg'][1:]}."
+    close = get_close_matches(problem["loc"][-1], list(problem["input"]), 1, 0.8)
+    return f"{key} is missing. " + (f"Is {close[0]} meant to be it?" if close else "Add it.")
+
+
+def find_config(start: Path) -> Path:
+    for folder in (start, *start.parents):
+        for name in CONFIG_NAMES:
+            if (folder / name).is_file():
+                return folder / name
+    raise ConfigError(f"There is no suiko.yaml or mizuchi.yaml in {start} or above it. Write one, or name it with -c.")
+
+
+def load_config(path: Path | None = None) -> Config:
+    path = (path or find_config(Path.cwd())).absolute()
+    file = read_yaml(path, ConfigFile)
+    root = resolve_path(path.parent, file.settings.project_path).resolve()
+    if not root.is_dir():
+        raise ConfigError(f"{path}: global.projectPath is {root}, which is not a folder. Correct it, or remove it.")
+    return Config(path, root, file.settings, file.plugins, tuple(_warnings(file)))
+
+
+def _warnings(file: ConfigFile) -> Iterator[str]:
+    for key, warning in file.unknown_keys():
+        from importlib.metadata import entry_points
+
+        if key.removeprefix("plugins.") not in entry_points(group=STAGE_ENTRY_POINTS).names:
+            yield warning
+    # Settings with a dot only pick a dialect to decode, which the object itself tells.
+    settings = file.plugins.objdiff.diff_settings
+    if loose := [key for key in settings if "." not in key and key != "spaceBetweenArgs"]:
+        yield f"objdiff's {', '.join(loose)} is ignored: no setting loosens the verdict."
+    if file.settings.verification_mode != "objdiff":
+        yield "verificationMode: behavioral-match is not available in this version; only exact matches count."

@@ -1,0 +1,41 @@
+"""What each family of compilers does, as data."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Habits:
+    name: str
+    # Instructions are reordered, so their order says little about the source's.
+    schedules: bool = False
+    # Registers that hold named variables and shared subexpressions, never a passing value.
+    variable_registers: frozenset[str] = frozenset()
+    # Every local takes stack space, in order of declaration from the top, even one kept in a register.
+    homes_locals: bool = False
+    # Comparisons and right shifts of narrow unsigned values are done unsigned, not as `int`.
+    shortens: bool = False
+    # A register known to equal a constant is used in the constant's place.
+    reuses_known_values: bool = False
+    # Identical ends of branches are merged.
+    merges_tails: bool = False
+    # A call is evaluated before the other operands of its expression, and before an assignment's left side.
+    calls_before_operands: bool = False
+    calls_before_targets: bool = False
+    # Which statements share a line changes the schedule.
+    reads_lines: bool = False
+
+
+AGBCC = Habits("agbcc", shortens=True, reuses_known_values=True, merges_tails=True, calls_before_operands=True)
+GCC2 = Habits(
+    "gcc2", schedules=True, shortens=True, reuses_known_values=True, merges_tails=True, calls_before_operands=True
+)
+IDO = Habits(
+    "ido",
+    schedules=True,
+    variable_registers=frozenset({"v0", "v1", "f0", "f2", *(f"s{n}" for n in range(9))}),
+    homes_locals=True,
+    calls_before_operands=True,
+    calls_before_targets=True,
+    reads_lines=True,
+)
+MODERN = Habits("modern", schedules=True, shortens=True)

@@ -1,0 +1,1 @@
+"""Compiles a candidate and compares it with the target."""

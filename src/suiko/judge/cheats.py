@@ -1,0 +1,102 @@
+"""Refuses what is not C: assembly in any spelling, and ways to change how the compiler is run."""
+
+import re
+from typing import NamedTuple
+
+from suiko.c import tokens
+from suiko.c.context import Context
+from suiko.c.outline import outline
+
+PIN, BARRIER = "register pin", "empty barrier"
+_SETTINGS = {PIN: "allowRegisterPins", BARRIER: "allowBarriers"}
+_ASSEMBLY_MACROS = frozenset({"GLOBAL_ASM", "INCLUDE_ASM", "INCLUDE_RODATA", "ASM_FUNC", "_asm", "_Pragma", "__pragma"})
+_HARMLESS_ATTRIBUTES = frozenset(
+    {"packed", "aligned", "unused", "used", "noreturn", "const", "pure", "noinline", "always_inline", "format"}
+    | {"mode", "may_alias", "nonnull", "deprecated", "fallthrough", "warn_unused_result", "nothrow", "malloc", "leaf"}
+)
+_HARMLESS_DIRECTIVE = re.compile(r"\s*#\s*pragma\s+(pack\s*\([\w\s,]*\)|once|intrinsic\s*\([\w\s,]*\))\s*")
+_REGISTER = re.compile(r'"[$%]?(?:[a-z]{0,2}\d{1,2}|sp|lr|ip|fp|sl|sb|at|gp|ra)"')
+# Many compilers preprocess again, and would find in these what the first pass did not.
+_SECOND_READING = re.compile(r"\?\?[/=']|\\\s*\n|\bR\"|\r")
+
+
+class Finding(NamedTuple):
+    what: str
+    line: int
+
+    @property
+    def refusal(self) -> str:
+        if self.what in _SETTINGS:
+            return f"Refused: this {self.what} steers the compiler by hand. Remove it, or set global.{_SETTINGS[self.what]}."
+        return f"Refused: {self.what}. The candidate must be plain C."
+
+
+def findings(text: str) -> list[Finding]:
+    """In text whose macros are expanded."""
+    matches = list(tokens.TOKEN.finditer(text))
+    words = [match[0] for match in matches] + [""]
+    found = [(match.start(), "a trigraph, raw string or spliced line") for match in _SECOND_READING.finditer(text)]
+    for index, match in enumerate(matches):
+        word, what = words[index], ""
+        if word in tokens.ASM:
+            what = _kind_of_assembly(words, index)
+        elif word in _ASSEMBLY_MACROS:
+            what = f"{word} can bring in assembly"
+        elif word in tokens.ATTRIBUTES or (word == "[" and words[index + 1] == "["):
+            what = _harmful_attribute(words, index + (word != "["))
+        elif word.lstrip().startswith("#") and not _HARMLESS_DIRECTIVE.fullmatch(word):
+            what = f"the directive `{word.strip()[:40]}`"
+        elif (word, words[index + 1]) in (("%", ":"), ("<", ":")):
+            what = "a digraph"
+        if what:
+            found.append((match.end() - 1, what))
+    return [Finding(what, text.count("\n", 0, at) + 1) for at, what in sorted(found)]
+
+
+def _kind_of_assembly(words: list[str], index: int) -> str:
+    start = index + 1
+    while words[start] in tokens.QUALIFIERS:
+        start += 1
+    inside = words[start + 1 : tokens.skip_group(words, start) - 1] if words[start] == "(" else []
+    if inside[:1] == ['""'] and inside[1:2] in ([], [":"]):
+        return BARRIER
+    opening = index
+    while opening and words[opening - 1] not in (";", "{", "}"):
+        opening -= 1
+    is_pin = "register" in words[opening:index] and len(inside) == 1 and _REGISTER.fullmatch(inside[0])
+    return PIN if is_pin else "assembly"
+
+
+def _harmful_attribute(words: list[str], start: int) -> str:
+    position, end = start + 1, tokens.skip_group(words, start)
+    while position < end:
+        word = words[position]
+        position += 1
+        if word not in ("(", ")", "[", "]", ","):
+            if word.strip("_") not in _HARMLESS_ATTRIBUTES:
+                return f"the attribute `{word}`"
+            position = tokens.skip_group(words, position) if words[position] == "(" else position
+    return ""
+
+
+def borrowed_findings(text: str, function: str, context: Context) -> list[Finding]:
+    """What the candidate takes on from the context: helpers that it calls, and attributes of its own prototype."""
+    found = []
+    for span in context.reached(tokens.IDENTIFIER.findall(text)):
+        if span.is_function or function in span.names:
+            for finding in findings(span.text):
+                is_attribute = finding.what.startswith("the attribute")
+                if "naked" in finding.what or not is_attribute:
+                    what = finding.what if finding.what in _SETTINGS else f"{finding.what} in the context's {span.names[-1]}"
+                    found.append(Finding(what, 0))
+    return found
+
+
+def defines(text: str, function: str) -> bool:
+    return any(span.is_function and function in span.names[-1:] for span in outline(text))
+
+
+def may_define_in_assembly(context: Context) -> bool:
+    """Whether the context has assembly that a candidate does not need to call to get into its object."""
+    words = "|".join(tokens.ASM | _ASSEMBLY_MACROS | {"alias", "weak"})
+    return re.search(rf"\b(?:{words})\b", context.text) is not None

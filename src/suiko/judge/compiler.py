@@ -1,0 +1,153 @@
+"""Runs the user's compiler script."""
+
+import shutil
+import struct
+import tempfile
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from suiko import habits, process
+from suiko.c.types import DataModel
+from suiko.errors import ScriptError
+from suiko.habits import Habits
+from suiko.judge import workspace
+from suiko.judge.workspace import Isolation, Mirror
+from suiko.machine import elf
+from suiko.machine.elf import ObjectFile
+
+_PROBE = """
+struct suiko_byte { char only; };
+struct suiko_wide { char first; double second; };
+enum suiko_enum { SUIKO_ONLY };
+int suiko_facts[] = {
+    sizeof(struct suiko_byte), sizeof(struct suiko_wide) - 8, (char)255 == -1, sizeof(enum suiko_enum)
+};
+"""
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """A compiler script, and what has been found out about it."""
+
+    root: Path
+    script: str
+    timeout: float
+    isolation: Isolation = field(default_factory=Isolation)
+    model: DataModel = field(default_factory=DataModel)
+    habits: Habits = habits.MODERN
+
+
+class Compiled(NamedTuple):
+    file: ObjectFile | None
+    output: str
+    status: int
+
+
+class Compiler:
+    def __init__(self, toolchain: Toolchain) -> None:
+        self.toolchain = toolchain
+        self.folder = Path(tempfile.mkdtemp(prefix="suiko-")).resolve()
+        self._mirror: Mirror | None = None
+        self._in_place = self._has_worked = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    @property
+    def in_place(self) -> bool:
+        return self._in_place
+
+    def private_folder(self) -> Path:
+        if self._mirror is None:
+            toolchain = self.toolchain
+            self._mirror = Mirror(toolchain.root, self.folder / "project", toolchain.isolation.written, toolchain.script)
+        self._mirror.clean()
+        return self._mirror.folder
+
+    def compile(self, text: str, function: str, trace: bool = False) -> Compiled:
+        compiled = self._attempt(text, function, self._in_place, trace)
+        # Some scripts cannot work through links: those that mount their folder in a container, say.
+        if not compiled.file and not self._has_worked and self._links_fail(function):
+            self._in_place = True
+            compiled = self._attempt(text, function, True, trace)
+        self._has_worked |= compiled.file is not None
+        return compiled
+
+    def _links_fail(self, function: str) -> bool:
+        self._has_worked = self._attempt(_PROBE, function, False).file is not None
+        return not self._has_worked and self._attempt(_PROBE, function, True).file is not None
+
+    def _attempt(self, text: str, function: str, in_place: bool, trace: bool = False) -> Compiled:
+        toolchain = self.toolchain
+        source, target = self.folder / "candidate.c", self.folder / "candidate.o"
+        source.write_bytes(process.encode(text))
+        target.unlink(missing_ok=True)
+        values = {"cFilePath": str(source), "objFilePath": str(target), "functionName": function}
+        script, variables = process.fill_script(toolchain.script, values)
+        with nullcontext() if toolchain.isolation.parallel and not in_place else process.exclusive(toolchain.root):
+            done = process.run(
+                ["bash", "-exc" if trace else "-ec", script, "compilerScript"],
+                what="compilerScript",
+                timeout=toolchain.timeout,
+                folder=toolchain.root if in_place else self.private_folder(),
+                variables={**variables, "TMPDIR": str(self.folder)},
+                cure="Check that it does not wait for input, or raise global.compileTimeoutMs.",
+            )
+        output = (done.errors + done.output).replace(f"{self.folder}/", "")
+        if done.status:
+            return Compiled(None, output, done.status)
+        if not target.is_file():
+            return Compiled(None, output + "\nThe script ended without writing {{objFilePath}}.", 0)
+        return Compiled(ObjectFile(target.read_bytes(), "the compiler's output"), output, 0)
+
+
+def script_failure(compiled: Compiled) -> ScriptError:
+    said = "\n".join([line for line in compiled.output.splitlines() if line and not line.startswith("+")][-8:])
+    return ScriptError(
+        f"compilerScript fails even on a trivial file (exit status {compiled.status}). "
+        f"Check the compiler's path and flags in the configuration.\n{said}".strip()
+    )
+
+
+def probe(toolchain: Toolchain, function: str, parallel: bool) -> Toolchain:
+    """Learn the compiler's family and layout rules, and, if `parallel`, whether its compiles can overlap."""
+    for _ in range(2):
+        with Compiler(toolchain) as compiler:
+            before = workspace.snapshot(toolchain.root) if parallel else {}
+            started = compiler.folder.stat().st_mtime_ns
+            compiled = compiler.compile(_PROBE, function, trace=parallel)
+            if not compiled.file:
+                raise script_failure(compiled)
+            toolchain = replace(toolchain, model=_data_model(compiled.file), habits=_habits(compiled.file))
+            commands = f"{toolchain.script}\n{compiled.output}"
+            if not parallel or compiler.in_place or workspace.writes_elsewhere(commands, compiler.folder, started):
+                return toolchain
+            written = workspace.changes(toolchain.root, before)
+            if not written:
+                return replace(toolchain, isolation=toolchain.isolation._replace(parallel=True))
+            toolchain = replace(toolchain, isolation=Isolation(False, written))
+    return replace(toolchain, isolation=Isolation())
+
+
+def _data_model(file: ObjectFile) -> DataModel:
+    is_big, symbol = file.byte_order == "big", file.by_name.get("suiko_facts")
+    if symbol is None:
+        raise ScriptError("compilerScript wrote an object that is not its input's. Check that it compiles {{cFilePath}}.")
+    small, wide, signed, enum = struct.unpack_from("<>"[is_big] + "4i", file.sections[symbol.section].data, symbol.offset)
+    return DataModel(is_big, small, wide, bool(signed), enum < 4)
+
+
+def _habits(file: ObjectFile) -> Habits:
+    comment = b"".join(section.data for section in file.sections if section.name == ".comment")
+    if any("gcc2_compiled" in symbol.name for symbol in file.symbols) or b"GCC: (GNU) 2." in comment:
+        return habits.AGBCC if file.machine == elf.ARM else habits.GCC2
+    if b"GCC" in comment or b"clang" in comment:
+        return habits.MODERN
+    if file.machine == elf.MIPS:
+        return habits.IDO if any(section.name in (".options", ".mdebug") for section in file.sections) else habits.GCC2
+    return habits.AGBCC if file.machine == elf.ARM else habits.MODERN

@@ -1,0 +1,106 @@
+"""The only thing that can say "matched"."""
+
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+from suiko.c.context import Context
+from suiko.c.preprocessor import Expanded, expand_candidate
+from suiko.c.types import DataModel
+from suiko.errors import MissingFunctionError, ScriptError, TimeLimitError
+from suiko.judge import cheats
+from suiko.judge.compiler import Compiled, Compiler, script_failure
+from suiko.judge.diagnostics import Problem, problem_at, read_diagnostics
+from suiko.judge.score import Scorer
+from suiko.judge.verdict import Verdict, compare
+from suiko.machine.data import ProjectSymbols
+from suiko.machine.function import Function, read_compiled
+
+_MAX_PROBLEMS = 10
+
+
+@lru_cache(maxsize=2)
+def _indexed(text: str, model: DataModel) -> Context:
+    return Context(text, model)
+
+
+class Judge:
+    def __init__(
+        self,
+        target: Function,
+        expanded: Expanded,
+        compiler: Compiler,
+        project: ProjectSymbols,
+        allowed: frozenset[str] = frozenset(),
+    ) -> None:
+        self.target, self.expanded, self.compiler, self.project = target, expanded, compiler, project
+        self.allowed = allowed
+        self.scorer = Scorer(target)
+        self._verdicts: dict[str, Verdict] = {}
+
+    @cached_property
+    def context(self) -> Context:
+        return _indexed(self.expanded.text, self.compiler.toolchain.model)
+
+    def expand(self, source: str) -> Expanded:
+        return expand_candidate(source, self.expanded.macros, self.compiler.toolchain.root)
+
+    def check(self, source: str) -> Verdict:
+        """Compile the source alone, after the whole context, with the user's own command."""
+        if source not in self._verdicts:
+            self._verdicts[source] = self._check(source)
+        return self._verdicts[source]
+
+    def _check(self, source: str) -> Verdict:
+        name = self.target.name
+        try:
+            candidate = self.expand(source)
+        except TimeLimitError:
+            raise
+        except ScriptError as error:
+            found = [problem_at(text, source, line) for line, text in read_diagnostics(str(error))]
+            return Verdict(problems=tuple(found[:_MAX_PROBLEMS]) or (Problem(str(error)),))
+
+        def at(message: str, line: int) -> Problem:
+            return problem_at(message, source, candidate.lines[min(line, len(candidate.lines)) - 1] if line > 0 else 0)
+
+        findings = cheats.findings(candidate.text) + cheats.borrowed_findings(candidate.text, name, self.context)
+        refused = [at(finding.refusal, finding.line) for finding in findings if finding.what not in self.allowed]
+        if refused:
+            return Verdict(problems=tuple(refused[:_MAX_PROBLEMS]))
+        if self.context.defines_function(name):
+            raise ScriptError(f"The context already defines {name}. Make getContextScript leave out its body.")
+        compiled = self.compiler.compile(self.expanded.text + candidate.text, name)
+        if not compiled.file:
+            before = self.expanded.text.count("\n")
+            located = [at(text, line - before) for line, text in read_diagnostics(compiled.output) if line > before]
+            if not located:
+                self._require_working_context()
+            said = compiled.output.strip()[-2000:] or f"compilerScript failed with exit status {compiled.status}."
+            return Verdict(problems=tuple(located[:_MAX_PROBLEMS]) or (Problem(said),))
+        try:
+            if not cheats.defines(candidate.text, name):
+                return Verdict(problems=(Problem(f"The candidate does not define a function {name}."),))
+            function = read_compiled(compiled.file, name)
+        except MissingFunctionError:
+            return Verdict(problems=(Problem(f"The compiler made no symbol {name}. Remove `static` and `inline`."),))
+        verdict = compare(self.target, function, self.project, self.scorer)
+        if verdict.matched and cheats.may_define_in_assembly(self.context):
+            alone = self._context_alone.file
+            if alone is None or name in alone.by_name:
+                raise ScriptError(f"The context's own assembly defines {name}. Make getContextScript leave it out.")
+        return replace(verdict, tricks=tuple(sorted({finding.what for finding in findings})))
+
+    @cached_property
+    def _context_alone(self) -> Compiled:
+        return self.compiler.compile(self.expanded.text + "int suiko_nothing;\n", self.target.name)
+
+    def _require_working_context(self) -> None:
+        """A broken set-up must not pass for a bad candidate."""
+        if self._context_alone.file:
+            return
+        bare = self.compiler.compile("int suiko_nothing;\n", self.target.name)
+        if not bare.file:
+            raise script_failure(bare)
+        found = [problem_at(text, self.expanded.text, line) for line, text in read_diagnostics(self._context_alone.output)]
+        said = "\n".join(map(str, found[:3])) or self._context_alone.output.strip()[-1000:]
+        raise ScriptError(f"The context does not compile. Correct what getContextScript prints.\n{said}")

@@ -1,0 +1,205 @@
+"""How far a candidate is from the target: structure first, then registers, then the stack."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from suiko.judge.places import plain_name
+from suiko.machine import elf
+from suiko.machine.data import Datum, datum_at
+from suiko.machine.function import Function, Row
+from suiko.machine.references import Reference, named
+
+# Names made unique for a batch end like this.
+BATCH_SUFFIX = re.compile(r"__sk\d+$")
+_STRUCTURE, _MISSING, _BRANCH, _RENAMING, _STACK_SHIFT, _ROW = 10.0, 6.0, 10.0, 1.5, 2.0, 0.4
+
+
+class Score(NamedTuple):
+    """A cost of 0 only nominates a candidate; the verdict decides."""
+
+    cost: float
+    # Offsets of the target's instructions that differ.
+    blame: frozenset[int]
+    # Equal for candidates that compile to the same code.
+    output: int
+
+
+class Token(NamedTuple):
+    """One row, at three levels of detail, as small numbers for the aligner."""
+
+    kind: int
+    shape: int
+    exact: int
+    registers: tuple[str, ...]
+    stack: int
+
+
+class Tokens(NamedTuple):
+    rows: list[Row]
+    kinds: tuple[int, ...]
+    shapes: tuple[int, ...]
+    all: list[Token]
+
+
+class Scorer:
+    def __init__(self, target: Function) -> None:
+        self.target = target
+        self._numbers: dict[Hashable, int] = {}
+        self._tokens: dict[Hashable, Token] = {}
+        self._keys: dict[Hashable, Hashable] = {}
+        self.ours = self.tokens(target)
+        self._bag = Counter(self.ours.shapes)
+        self._whole = self._fingerprint(target)
+
+    def _key(self, function: Function, reference: Reference, depth: int = 0) -> Hashable:
+        """Equal for references that are likely the same. The verdict is stricter."""
+        if not reference.symbol.is_defined:
+            cached = (reference.symbol, reference.addend, reference.field.kind)
+            if cached not in self._keys:
+                self._keys[cached] = self._place(function, reference, depth)
+            return self._keys[cached]
+        return self._place(function, reference, depth)
+
+    def _place(self, function: Function, reference: Reference, depth: int) -> Hashable:
+        if (label := function.label_of(reference)) is not None:
+            return label
+        file = function.file
+        symbol, addend = named(file, reference.symbol, reference.addend)
+        name = BATCH_SUFFIX.sub("", symbol.name)
+        if not symbol.is_defined and name in self.target.file.by_name:
+            file, symbol = self.target.file, self.target.file.by_name[name]
+        if symbol.section == elf.ABSOLUTE:
+            return symbol.offset + addend
+        if symbol.is_defined and not file.sections[symbol.section].is_code:
+            datum = datum_at(file, symbol, addend)
+            if datum.is_constant or symbol.kind == elf.SECTION:
+                return self._content(function if file is function.file else self.target, datum, depth)
+            name = plain_name(symbol._replace(name=name))
+        return name, addend & 0xFFFF if reference.field.kind == "lo" else addend & ~(symbol.is_thumb or addend == 1)
+
+    def _content(self, function: Function, datum: Datum, depth: int) -> Hashable:
+        length = min(datum.length, 512)
+        pointers = datum.pointers(0, length).values() if depth < 2 else ()
+        # Where the cases are is judged with the branches, once the rows line up.
+        keys = (self._key(function, pointer, depth + 1) for pointer in pointers)
+        order: dict[Hashable, int] = {}
+        ranked = tuple(order.setdefault(key, len(order)) if isinstance(key, int) else key for key in keys)
+        return (datum.read(0, length) or b"").rstrip(b"\0"), ranked
+
+    def _number(self, key: Hashable) -> int:
+        return self._numbers.setdefault(key, len(self._numbers))
+
+    def _token(self, row: Row, place: Hashable) -> Token:
+        if row.opcode is None:
+            number = self._number((row.size, row.bits, place))
+            return Token(self._number(row.size), number, number, (), 0)
+        isa, operands, mnemonic = self.target.isa, row.opcode.operands, row.opcode.mnemonic
+        stack = isa.stack_operand.search(operands)
+        shape = isa.registers.sub("R", isa.stack_operand.sub("S", operands))
+        return Token(
+            self._number(mnemonic),
+            self._number((mnemonic, shape, place)),
+            self._number((row.bits, place)),
+            tuple(isa.registers.findall(operands)),
+            int(stack[0].lstrip("#"), 0) if stack else 0,
+        )
+
+    def _identity(self, function: Function, row: Row) -> tuple[Row, Hashable]:
+        if row.reference is None:
+            return row, None if row.label is None else "label"
+        place, write = self._key(function, row.reference), row.reference.field.write
+        if isinstance(place, int) and write:
+            bits = row.bits | write(place)
+            return row._replace(bits=bits, opcode=row.opcode and function.isa.decode(bits)), None
+        return row, place
+
+    def tokens(self, function: Function, with_data: bool = False) -> Tokens:
+        """A pool load stands for what it loads, so the pool itself is left out unless asked for."""
+        rows, found, known = [], [], self._tokens
+        for original in function.rows:
+            row, opcode = original, original.opcode
+            if opcode is None and not with_data and row.label is None:
+                continue
+            place: Hashable = None
+            if opcode and opcode.literal_size and row.label in function.by_offset:
+                literal, place = self._identity(function, function.by_offset[row.label])
+                place = literal.bits, place
+            elif row.reference or row.label is not None:
+                row, place = self._identity(function, row)
+            key = (row.bits, place, opcode is None and row.size)
+            token = known.get(key)
+            if token is None:
+                token = known[key] = self._token(row, place)
+            rows.append(original)
+            found.append(token)
+        return Tokens(rows, tuple([token[0] for token in found]), tuple([token[1] for token in found]), found)
+
+    def _fingerprint(self, function: Function) -> int:
+        """The same in every process, unlike the tokens' numbers."""
+        places = [self._key(function, row.reference) for row in function.rows if row.reference]
+        layout = hash(tuple([row[2] ^ (row[4] or 0) << 32 for row in function.rows]))
+        return layout ^ zlib.crc32(repr(places).encode())
+
+    def score(self, candidate: Function) -> Score:
+        ours, theirs = self.ours, self.tokens(candidate)
+        output = self._fingerprint(candidate)
+        if output == self._whole:
+            return Score(0.0, frozenset(), output)
+        blame: set[int] = set()
+        renamings: Counter[tuple[str, str]] = Counter()
+        shifts: set[int] = set()
+        branches: list[tuple[Row, Row]] = []
+        aligned: dict[int | None, int] = {}
+        edits = rows = 0
+        for tag, start, end, their_start, their_end in Levenshtein.opcodes(ours.shapes, theirs.shapes):
+            if tag != "equal":
+                edits += max(end - start, their_end - their_start)
+                blame.update(row.offset for row in ours.rows[max(0, start - (start == end)) : end + (start == end)])
+                continue
+            for index in range(start, end):
+                their_index = index - start + their_start
+                row, their_row = ours.rows[index], theirs.rows[their_index]
+                aligned[row.offset] = their_row.offset
+                if row.label is not None and not (row.opcode and row.opcode.literal_size):
+                    branches.append((row, their_row))
+                token, their_token = ours.all[index], theirs.all[their_index]
+                if token is not their_token and token.exact != their_token.exact:
+                    rows += 1
+                    blame.add(row.offset)
+                    shifts.add(token.stack - their_token.stack)
+                    for pair in zip(token.registers, their_token.registers, strict=False):
+                        if pair[0] != pair[1]:
+                            renamings[pair] += 1
+        astray = [row.offset for row, their_row in branches if aligned.get(row.label, their_row.label) != their_row.label]
+        blame.update(astray)
+        bag = Counter(theirs.shapes)
+        missing = sum(abs(self._bag[shape] - bag[shape]) for shape in self._bag.keys() | bag.keys())
+        cost = (
+            _STRUCTURE * (edits + Levenshtein.distance(ours.kinds, theirs.kinds)) / 2
+            + _MISSING * missing / 2
+            + _BRANCH * len(astray)
+            + _RENAMING * len(renamings)
+            + _STACK_SHIFT * len(shifts - {0})
+            + _ROW * rows
+        )
+        return Score(round(max(cost, _ROW), 2), frozenset(blame), output)
+
+
+def align(ours: Tokens, theirs: Tokens) -> Iterator[tuple[int | None, int | None]]:
+    """Pairs of row numbers: by shape, and between such runs by mnemonic."""
+    start = their_start = 0
+    for block in Levenshtein.opcodes(ours.shapes, theirs.shapes).as_matching_blocks():
+        gap = Levenshtein.opcodes(ours.kinds[start : block.a], theirs.kinds[their_start : block.b])
+        for _, low, high, their_low, their_high in gap:
+            for step in range(max(high - low, their_high - their_low)):
+                yield (
+                    start + low + step if low + step < high else None,
+                    their_start + their_low + step if their_low + step < their_high else None,
+                )
+        start, their_start = block.a + block.size, block.b + block.size
+        yield from zip(range(block.a, start), range(block.b, their_start), strict=True)

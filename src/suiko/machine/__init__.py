@@ -1,0 +1,1 @@
+"""Objects and instruction sets. Nothing here knows C."""

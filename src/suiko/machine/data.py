@@ -1,0 +1,111 @@
+"""The data that code reaches, and where in the project a name is defined."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from suiko.errors import ObjectError
+from suiko.machine import elf
+from suiko.machine.elf import ObjectFile, Symbol, load_object
+from suiko.machine.references import Reference, named, next_boundary, references
+
+
+class Datum(NamedTuple):
+    """A place in an object, with the bounds of the thing that it lies in."""
+
+    file: ObjectFile
+    section: int
+    offset: int
+    start: int
+    end: int
+    symbol: Symbol | None
+
+    @property
+    def is_code(self) -> bool:
+        return self.file.sections[self.section].is_code
+
+    @property
+    def is_constant(self) -> bool:
+        # CodeWarrior names its literals @1, @2... and puts strings among the variables.
+        return self.file.sections[self.section].is_constant or bool(self.symbol and self.symbol.name.startswith("@"))
+
+    def read(self, start: int, end: int) -> bytes | None:
+        """Relative to the place, with relocated words as zeros. None if the range leaves the section."""
+        section = self.file.sections[self.section]
+        if self.offset + start < 0 or self.offset + end > section.size:
+            return None
+        data = bytearray(section.data[self.offset + start : self.offset + end].ljust(end - start, b"\0"))
+        for at in self.pointers(start, end):
+            data[at - start : at - start + 4] = bytes(4)
+        return bytes(data)
+
+    def pointers(self, start: int, end: int) -> dict[int, Reference]:
+        held = references(self.file, self.section)
+        return {at: held[self.offset + at] for at in range(start, end) if self.offset + at in held} if held else {}
+
+    @property
+    def length(self) -> int:
+        """From the place to the end, leaving out zeros that may be padding."""
+        room = max(0, self.end - self.offset)
+        if self.symbol and self.symbol.size:
+            return room
+        return max([len((self.read(0, room) or b"").rstrip(b"\0"))] + [at + 4 for at in self.pointers(0, room)])
+
+
+def datum_at(file: ObjectFile, symbol: Symbol, addend: int) -> Datum:
+    symbol, addend = named(file, symbol, addend)
+    offset = symbol.offset + addend
+    if symbol.kind == elf.SECTION:
+        return Datum(file, symbol.section, offset, offset, next_boundary(file, symbol.section, offset), None)
+    end = symbol.offset + symbol.size if symbol.size else next_boundary(file, symbol.section, max(offset, symbol.offset))
+    return Datum(file, symbol.section, offset, symbol.offset, end, symbol)
+
+
+class ProjectSymbols:
+    """What the project's other objects and its map file know. Nothing is read until a name is asked for."""
+
+    def __init__(self, root: Path | None = None, map_file: Path | None = None) -> None:
+        self._root, self._map_file = root, map_file
+        self._found: dict[str, list[tuple[ObjectFile, Symbol]]] = {}
+
+    @cached_property
+    def _definers(self) -> dict[str, list[Path]]:
+        definers: dict[str, list[Path]] = {}
+        for folder, subfolders, files in os.walk(self._root) if self._root else ():
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name != "node_modules")
+            for path in (Path(folder, name) for name in sorted(files) if name.endswith(".o")):
+                try:
+                    symbols = load_object(path).by_name.values()
+                except ObjectError:
+                    continue  # The host's own tools leave objects too.
+                for symbol in symbols:
+                    if symbol.is_global:
+                        definers.setdefault(symbol.name, []).append(path)
+        return definers
+
+    def definitions(self, name: str) -> list[tuple[ObjectFile, Symbol]]:
+        """Several, where a project keeps several builds."""
+        if name not in self._found:
+            files = [load_object(path) for path in self._definers.get(name, ())]
+            self._found[name] = [(file, file.by_name[name]) for file in files if name in file.by_name]
+        return self._found[name]
+
+    @cached_property
+    def _mapped(self) -> dict[str, set[int]]:
+        if not self._map_file or not self._map_file.is_file():
+            return {}
+        from mapfile_parser import MapFile
+
+        mapped: dict[str, set[int]] = {}
+        for segment in MapFile.newFromMapStr(self._map_file.read_text("utf-8", "replace")):
+            for section in segment:
+                for symbol in section:
+                    mapped.setdefault(symbol.name, set()).add(symbol.vram)
+        return mapped
+
+    def address(self, name: str) -> int | None:
+        """None unless every source that knows the name agrees."""
+        absolute = {symbol.offset for _, symbol in self.definitions(name) if symbol.section == elf.ABSOLUTE}
+        addresses = absolute | self._mapped.get(name, set())
+        return addresses.pop() if len(addresses) == 1 else None

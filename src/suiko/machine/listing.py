@@ -1,0 +1,122 @@
+"""A function as text, with real symbol names and labels."""
+
+import re
+import struct
+
+from suiko.machine import elf
+from suiko.machine.data import Datum, datum_at
+from suiko.machine.function import Function, Row
+from suiko.machine.references import Reference, named
+
+_LAST_NUMBER = re.compile(r"#?-?\b(?:0x[0-9a-fA-F]+|\d+)\b(?=\(\S+\)$|[^0-9]*$)")
+_TEXT = re.compile(rb"[\t\n\x20-\x7e]{2,}(?=\0)")
+_DATA_DIRECTIVES = {1: ".byte", 2: ".short", 4: ".word"}
+
+
+def label_name(offset: int) -> str:
+    return f".L{offset:x}"
+
+
+def _with_addend(name: str, addend: int) -> str:
+    return f"{name}{addend:+#x}" if addend else name
+
+
+def _preview(function: Function, datum: Datum) -> str:
+    """Anonymous data has no name to show, so show its content."""
+    length = datum.length
+    data = datum.read(0, min(max(length + 1, 4), datum.end - datum.offset)) or b""
+    if pointers := datum.pointers(0, length):
+        return "{" + ", ".join(describe(function, pointer, content=False) for pointer in pointers.values()) + "}"
+    if (text := _TEXT.match(data)) and text.end() == length:
+        return '"' + text[0].decode().encode("unicode_escape").decode() + '"'
+    if length <= 4 <= len(data):
+        return f"{struct.unpack('>f' if datum.file.byte_order == 'big' else '<f', data[:4])[0]:.9g}f"
+    return "{" + data[:16].hex() + ("...}" if length > 16 else "}")
+
+
+def describe(function: Function, reference: Reference, content: bool = True) -> str:
+    if (label := function.label_of(reference)) is not None:
+        return label_name(label)
+    symbol, addend = named(function.file, reference.symbol, reference.addend)
+    if content and symbol.is_defined and (symbol.kind == elf.SECTION or symbol.name.startswith((".L", "$L", "@"))):
+        datum = datum_at(function.file, symbol, addend)
+        if datum.is_constant and not datum.is_code and datum.start <= datum.offset < datum.end:
+            return _preview(function, datum)
+    return _with_addend(symbol.name, addend)
+
+
+def row_text(function: Function, row: Row, place: str | None = None) -> str:
+    """`place` overrides how the row's reference is named."""
+    if row.reference:
+        spelling = function.isa.spellings.get(row.reference.field.kind, "{}")
+        place = spelling.format(place or describe(function, row.reference))
+    elif row.label is not None:
+        place = function.name if row.label < 2 and not is_branch(row) else label_name(row.label)
+    if row.opcode is None:
+        return f"{_DATA_DIRECTIVES[row.size]} {place or format(row.bits, f'#0{2 + 2 * row.size}x')}"
+    operands = row.opcode.operands
+    if place:
+        operands, count = _LAST_NUMBER.subn(lambda _: place, operands, 1)
+        operands = operands if count else f"{operands} <{place}>"
+    return f"{row.opcode.mnemonic} {operands}".strip()
+
+
+def is_branch(row: Row) -> bool:
+    return row.opcode is not None and row.opcode.flow.name in ("BRANCH", "JUMP")
+
+
+def shown_text(function: Function, row: Row) -> str:
+    """As `row_text`, but a pool load shows what it loads."""
+    if row.opcode and row.opcode.literal_size and (literal := function.by_offset.get(row.label or -1)):
+        return row_text(function, row._replace(label=None), "=" + row_text(function, literal).partition(" ")[2])
+    return row_text(function, row)
+
+
+def labelled_offsets(function: Function) -> set[int]:
+    offsets = {row.label & ~1 for row in function.rows if row.label is not None}
+    for row in function.rows:
+        if row.reference and row.reference.symbol.is_defined and row.reference.field.kind == "lo":
+            datum = datum_at(function.file, row.reference.symbol, row.reference.addend)
+            labels = map(function.label_of, datum.pointers(0, datum.end - datum.offset).values())
+            offsets.update(label for label in labels if label is not None)
+    return offsets
+
+
+def assembly(function: Function, exact: bool = False) -> str:
+    """The function and its anonymous constants as GNU assembly.
+
+    With `exact`, instructions that name no place are spelled as numbers, so that no assembler can re-encode them.
+    """
+    labels, constants = labelled_offsets(function), {}
+    start = {"thumb": "thumb_func_start {0}\n{0}:", "arm": "arm_func_start {0}\n{0}:"}
+    lines = [".text", start.get(function.isa.name, "glabel {0}").format(function.name)]
+    for row in function.rows:
+        if row.offset in labels:
+            lines.append(label_name(row.offset) + ":")
+        place = None
+        if row.reference:
+            symbol, addend = named(function.file, row.reference.symbol, row.reference.addend)
+            place = _with_addend(symbol.name, addend)
+            if symbol.is_defined and (symbol.kind == elf.SECTION or not symbol.name.isidentifier()):
+                datum = datum_at(function.file, symbol, addend)
+                prefix = "jtbl" if datum.pointers(0, 4) else "D"
+                place = f"{prefix}_{datum.section}_{datum.offset & 0xFFFFFF:x}"
+                if datum.is_constant and not datum.is_code:
+                    constants[place] = datum
+        if exact and row.opcode and not row.reference and row.label is None:
+            directive = {"thumb": ".inst.n", "arm": ".inst"}.get(function.isa.name, ".4byte")
+            lines.append(f"    {directive} {row.bits:#x}")
+        else:
+            lines.append("    " + row_text(function, row, place))
+    for name, datum in constants.items():
+        lines += [".section .rodata", ".balign 4", f"dlabel {name}", *_data_lines(function, datum)]
+    return "\n".join(lines) + "\n"
+
+
+def _data_lines(function: Function, datum: Datum) -> list[str]:
+    size = (datum.length + 4) & ~3
+    data, pointers = (datum.read(0, datum.length) or b"").ljust(size, b"\0"), datum.pointers(0, datum.length)
+    if pointers:
+        return [f"    .word {describe(function, pointer, content=False)}" for pointer in pointers.values()]
+    words = (int.from_bytes(data[at : at + 4], datum.file.byte_order) for at in range(0, size, 4))
+    return [f"    .word {word:#010x}" for word in words]

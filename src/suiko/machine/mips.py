@@ -1,0 +1,58 @@
+"""MIPS, in either byte order."""
+
+import re
+from functools import lru_cache
+
+import rabbitizer
+
+from suiko.machine.isa import WORD, Field, Flow, Isa, Opcode, high_adjusted, signed
+
+HI16, LO16 = 5, 6
+_RA = 31
+
+
+def _half(bits: int) -> int:
+    return signed(bits, 16)
+
+
+def _branch_reach(bits: int) -> int:
+    return 4 + 4 * _half(bits)
+
+
+@lru_cache(maxsize=1 << 16)
+def decode(bits: int) -> Opcode:
+    instruction = rabbitizer.Instruction(bits)
+    if not instruction.isValid():
+        return Opcode(".word", f"{bits:#010x}")
+    is_branch = instruction.isBranch() or instruction.getOpcodeName() in ("b", "bal")
+    text = instruction.disassemble("0" if is_branch or (bits >> 27 == 1 and not bits & 0x3FFFFFF) else None)
+    mnemonic, _, operands = text.partition("#")[0].partition(" ")
+    operands = operands.strip()
+    if is_branch:
+        flow = Flow.CALL if instruction.doesLink() else Flow.JUMP if mnemonic == "b" else Flow.BRANCH
+        return Opcode(mnemonic, operands, flow, _branch_reach(bits), 0xFFFF)
+    if mnemonic == "jr":
+        return Opcode(mnemonic, operands, Flow.RETURN if bits >> 21 & 31 == _RA else Flow.COMPUTED)
+    return Opcode(mnemonic, operands, {"j": Flow.JUMP, "jal": Flow.CALL, "jalr": Flow.CALL}.get(mnemonic, Flow.NEXT))
+
+
+MIPS = Isa(
+    name="mips",
+    unit=4,
+    decode=decode,
+    fields={
+        2: WORD,
+        4: Field("jump", 0x3FFFFFF, lambda bits: 4 * (bits & 0x3FFFFFF), lambda address: address >> 2 & 0x3FFFFFF),
+        HI16: Field("hi", 0xFFFF, lambda bits: signed(bits << 16), high_adjusted),
+        LO16: Field("lo", 0xFFFF, _half, lambda address: address & 0xFFFF),
+        7: Field("small", 0xFFFF, _half),
+        8: Field("small", 0xFFFF, _half),
+        10: Field("branch", 0xFFFF, _branch_reach),
+    },
+    registers=re.compile(r"\$(?!sp|zero)\w+"),
+    stack_operand=re.compile(r"-?\w+(?=\(\$sp\))|(?<=\$sp, )-?\d\w*"),
+    padding=frozenset({0}),
+    has_delay_slots=True,
+    ignored_relocations=frozenset({0, 37}),
+    spellings={"hi": "%hi({})", "lo": "%lo({})", "small": "%gp_rel({})"},
+)

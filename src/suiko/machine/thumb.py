@@ -1,0 +1,103 @@
+"""Decodes 16-bit Thumb. Libraries print different encodings alike and accept Thumb-2, so this is our own."""
+
+import re
+from functools import cache
+
+from suiko.machine.arm import ARM, FIELDS, thumb_call_reach
+from suiko.machine.isa import Flow, Isa, Opcode, signed
+
+REGISTERS = (*(f"r{number}" for number in range(13)), "sp", "lr", "pc")
+CONDITIONS = ("eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le")
+SP, LR, PC = 13, 14, 15
+_ALU = "ands eors lsls lsrs asrs adcs sbcs rors tst negs cmp cmn orrs muls bics mvns".split()  # noqa: SIM905
+_INDEXED = ("str", "strh", "strb", "ldrsb", "ldr", "ldrh", "ldrb", "ldrsh")
+_DISPLACED = {12: ("str", 4), 13: ("ldr", 4), 14: ("strb", 1), 15: ("ldrb", 1), 16: ("strh", 2), 17: ("ldrh", 2)}
+
+
+def _opcode(mnemonic: str, pattern: str, *values: int, flow: Flow = Flow.NEXT) -> Opcode:
+    """In the pattern, R stands for a register and I for an immediate."""
+    remaining = iter(values)
+
+    def show(match: re.Match[str]) -> str:
+        value = next(remaining)
+        return REGISTERS[value] if match[0] == "R" else f"#{value:#x}" if value > 9 else f"#{value}"
+
+    return Opcode(mnemonic, re.sub("[RI]", show, pattern), flow, values=values)
+
+
+def _listed(mnemonic: str, prefix: str, base: int, mask: int, flow: Flow = Flow.NEXT) -> Opcode:
+    numbers = [number for number in range(16) if mask >> number & 1]
+    names = ", ".join(REGISTERS[number] for number in numbers)
+    return Opcode(mnemonic, f"{prefix}{{{names}}}", flow, values=(base, *numbers))
+
+
+@cache
+def decode(bits: int) -> Opcode:
+    if bits > 0xFFFF:
+        return Opcode("bl" if bits & 0x1000 else "blx", "0", Flow.CALL, thumb_call_reach(bits), 0x07FF07FF)
+    group, low, middle, high = bits >> 11, bits & 7, bits >> 3 & 7, bits >> 6 & 7
+    upper, byte, five = bits >> 8 & 7, bits & 255, bits >> 6 & 31
+    if group == 0 and five == 0:
+        return _opcode("movs", "R, R", low, middle)
+    if group < 3:
+        return _opcode(("lsls", "lsrs", "asrs")[group], "R, R, I", low, middle, five or 32)
+    if group == 3:
+        return _opcode("subs" if bits & 0x200 else "adds", "R, R, I" if bits & 0x400 else "R, R, R", low, middle, high)
+    if group < 8:
+        return _opcode(("movs", "cmp", "adds", "subs")[group - 4], "R, I", upper, byte)
+    if group == 8:
+        return _any_register(bits) if bits & 0x400 else _opcode(_ALU[bits >> 6 & 15], "R, R", low, middle)
+    if group == 9:
+        return Opcode("ldr", f"r{upper}, 0", Flow.NEXT, 4 + 4 * byte, 255, 4, (upper,))
+    if group < 12:
+        return _opcode(_INDEXED[bits >> 9 & 7], "R, [R, R]", low, middle, high)
+    if group in _DISPLACED:
+        mnemonic, scale = _DISPLACED[group]
+        return _opcode(mnemonic, "R, [R, I]", low, middle, five * scale)
+    if group < 20:
+        return _opcode("ldr" if group == 19 else "str", "R, [R, I]", upper, SP, 4 * byte)
+    if group < 22:
+        return _opcode("add", "R, R, I", upper, SP if group == 21 else PC, 4 * byte)
+    if group in (24, 25):
+        return _listed("ldmia" if group == 25 else "stmia", f"r{upper}!, ", upper, byte)
+    if group in (26, 27) and bits >> 8 & 15 < 14:
+        return Opcode("b" + CONDITIONS[bits >> 8 & 15], "0", Flow.BRANCH, 4 + 2 * signed(byte, 8), 255)
+    if group == 28:
+        return Opcode("b", "0", Flow.JUMP, 4 + 2 * signed(bits, 11), 0x7FF)
+    return _miscellaneous(bits)
+
+
+def _any_register(bits: int) -> Opcode:
+    operation, first, second = bits >> 8 & 3, bits & 7 | bits >> 4 & 8, bits >> 3 & 15
+    if operation == 3:
+        return _opcode("blx", "R", second, flow=Flow.CALL) if bits & 0x80 else _opcode("bx", "R", second, flow=Flow.RETURN)
+    flow = Flow.NEXT if first != PC or operation == 1 else Flow.RETURN if second == LR else Flow.COMPUTED
+    return _opcode(("add", "cmp", "mov")[operation], "R, R", first, second, flow=flow)
+
+
+def _miscellaneous(bits: int) -> Opcode:
+    kind, byte = bits >> 8, bits & 255
+    if kind == 0xB0:
+        return _opcode("sub" if bits & 0x80 else "add", "R, I", SP, 4 * (bits & 127))
+    if kind == 0xB2:
+        return _opcode(("sxth", "sxtb", "uxth", "uxtb")[bits >> 6 & 3], "R, R", bits & 7, bits >> 3 & 7)
+    if kind in (0xB4, 0xB5):
+        return _listed("push", "", SP, byte | (kind & 1) << LR)
+    if kind in (0xBC, 0xBD):
+        return _listed("pop", "", SP, byte | (kind & 1) << PC, Flow.RETURN if kind & 1 else Flow.NEXT)
+    if kind == 0xDF:
+        return _opcode("svc", "I", byte)
+    return Opcode(".short", f"{bits:#06x}")
+
+
+THUMB = Isa(
+    name="thumb",
+    unit=2,
+    decode=decode,
+    fields=FIELDS,
+    registers=ARM.registers,
+    stack_operand=ARM.stack_operand,
+    padding=frozenset({0, 0x46C0, 0xBF00}),
+    is_wide=lambda first, second: first >> 11 == 30 and second >> 11 in (29, 31),
+    ignored_relocations=ARM.ignored_relocations,
+)
