@@ -133,10 +133,10 @@ class Parser:
             return Pointer(VOID, alias=alias)
         if "float" in words or "double" in words:
             return Float(4 if "float" in words else 8, alias=alias)
-        if "char" in words or "_Bool" in words:
-            return Int(1, self.scope.model.char_signed if words == ["char"] else "signed" in alias.replace("unsigned", ""), alias=alias)
-        size = 2 if "short" in words else 8 if words.count("long") > 1 else 4
-        return Int(size, "unsigned" not in words, alias=alias)
+        if words == ["char"]:
+            return Int(1, self.scope.model.char_signed, "char", alias=alias)
+        size = 1 if "char" in words or "_Bool" in words else 2 if "short" in words else 8 if words.count("long") > 1 else 4
+        return Int(size, "unsigned" not in words and "_Bool" not in words, "long" * (words.count("long") == 1), alias=alias)
 
     def tagged(self) -> Type:
         start, keyword = self.position, self.take()
@@ -144,8 +144,8 @@ class Parser:
         tag = self.take() if is_name(self.next) else f"{ANONYMOUS} {next(_anonymous_numbers)}>"
         has_body = self.accept("{")
         if keyword == "enum":
-            type = self.enumerators(tag, attributes) if has_body else self.enum_type(tag)
-            return replace(type, alias=self.since(start) if tag.startswith(ANONYMOUS) else f"enum {tag}")
+            ctype = self.enumerators(tag, attributes) if has_body else self.enum_type(tag)
+            return replace(ctype, alias=self.since(start) if tag.startswith(ANONYMOUS) else f"enum {tag}")
         if not has_body:
             return Struct(tag, keyword == "union")
         members = self.members()
@@ -168,13 +168,13 @@ class Parser:
             self.scope.entities[name] = Entity("constant", INT, values[-1])
             if self.next != "}":
                 self.expect(",")
-        type = INT
+        ctype = Int(4, True, "enum")
         if self.attributes(attributes).packed or self.scope.model.short_enums:
             signed = min(values[1:], default=0) < 0
             bits = max((value if value >= 0 else ~value).bit_length() for value in values) + signed
-            type = Int(1 if bits <= 8 else 2 if bits <= 16 else 4, signed)
-        self.scope.entities[f"enum {tag}"] = Entity("typedef", type)
-        return type
+            ctype = Int(1 if bits <= 8 else 2 if bits <= 16 else 4, signed, "enum")
+        self.scope.entities[f"enum {tag}"] = Entity("typedef", ctype)
+        return ctype
 
     def members(self) -> tuple[Member, ...]:
         members: list[Member] = []
@@ -188,44 +188,44 @@ class Parser:
             if self.next == ";" and isinstance(base, Struct) and base.tag.startswith(ANONYMOUS):
                 members.append(Member("", base))
             while not self.accept(";"):
-                name, type = self.declarator(base)
+                name, ctype = self.declarator(base)
                 width = self.constant() if self.accept(":") else None
                 attributes = self.attributes()
-                align = max(attributes.align, 1 if attributes.packed else self.scope.align_of(type))
-                members.append(Member(name, type, width=width, align=align if any(attributes) else 0))
+                align = max(attributes.align, 1 if attributes.packed else self.scope.align_of(ctype))
+                members.append(Member(name, ctype, width=width, align=align if any(attributes) else 0))
                 if self.next != ";":
                     self.expect(",")
         return tuple(members)
 
-    def declarator(self, type: Type) -> tuple[str, Type]:
+    def declarator(self, ctype: Type) -> tuple[str, Type]:
         while self.accept("*"):
-            type = Pointer(type)
+            ctype = Pointer(ctype)
             while self.next in tokens.QUALIFIERS:
-                type = qualified(type, tokens.QUALIFIERS[self.take()])
+                ctype = qualified(ctype, tokens.QUALIFIERS[self.take()])
             if self.next in tokens.ATTRIBUTES:
                 self.attributes()
         if self.next == "(" and self.tokens[self.position + 1] != ")" and not self.at_type(1):
             # What follows the brackets applies first, so read it first.
             inner = self.position + 1
             self.skip_group()
-            type, end = self.suffixes(type), self.position
+            ctype, end = self.suffixes(ctype), self.position
             self.position = inner
-            name, type = self.declarator(type)
+            name, ctype = self.declarator(ctype)
             self.expect(")")
             self.position = end
-            return name, type
+            return name, ctype
         name = self.take() if is_name(self.next) else ""
-        return name, self.suffixes(type)
+        return name, self.suffixes(ctype)
 
-    def suffixes(self, type: Type) -> Type:
+    def suffixes(self, ctype: Type) -> Type:
         if self.accept("["):
             count = None if self.next == "]" else self.constant()
             self.expect("]")
-            return Array(self.suffixes(type), count)
+            return Array(self.suffixes(ctype), count)
         if not self.accept("("):
-            return type
+            return ctype
         if self.accept(")"):
-            return Signature(type, None)
+            return Signature(ctype, None)
         parameters: list[tuple[str, Type]] = []
         variadic = False
         while not self.accept(")"):
@@ -240,7 +240,7 @@ class Parser:
                 parameters.append((name, decayed(parameter)))
             if self.next != ")":
                 self.expect(",")
-        return Signature(type, tuple(p for _, p in parameters), variadic, tuple(name for name, _ in parameters))
+        return Signature(ctype, tuple(p for _, p in parameters), variadic, tuple(name for name, _ in parameters))
 
     def type_name(self) -> Type:
         return self.declarator(self.specifiers()[0])[1]
@@ -250,28 +250,28 @@ class Parser:
         base, storage = self.specifiers()
         declared: list[tree.Declare] = []
         while not self.accept(";"):
-            name, type = self.declarator(base)
+            name, ctype = self.declarator(base)
             if not name:
                 self.fail("a name")
             start = self.position
-            if (size := self.attributes().size) and isinstance(type, Int):
-                type = Int(size, type.signed)
+            if (size := self.attributes().size) and isinstance(ctype, Int):
+                ctype = Int(size, ctype.signed)
             suffix = self.since(start)
-            self.declare(name, type, storage)
-            declared.append(tree.Declare(name, type, self.initializer() if self.accept("=") else None, storage, suffix))
-            if self.next == "{" and isinstance(type, Signature):
+            self.declare(name, ctype, storage)
+            declared.append(tree.Declare(name, ctype, self.initializer() if self.accept("=") else None, storage, suffix))
+            if self.next == "{" and isinstance(ctype, Signature):
                 break
             if self.next != ";":
                 self.expect(",")
         return declared
 
-    def declare(self, name: str, type: Type, storage: str) -> None:
+    def declare(self, name: str, ctype: Type, storage: str) -> None:
         earlier = self.scope.entities.get(name)
-        says_less = (isinstance(type, Signature) and type.parameters is None) or (
-            isinstance(type, Array) and type.count is None
+        says_less = (isinstance(ctype, Signature) and ctype.parameters is None) or (
+            isinstance(ctype, Array) and ctype.count is None
         )
         if not (earlier and says_less):
-            self.scope.entities[name] = Entity("typedef" if "typedef" in storage else "object", type)
+            self.scope.entities[name] = Entity("typedef" if "typedef" in storage else "object", ctype)
 
     def initializer(self) -> Expr:
         return self.opaque_group(self.position) if self.next == "{" else self.assignment()
@@ -321,11 +321,11 @@ class Parser:
         if self.next != "(" or not self.at_type(1):
             return tree.Unary("sizeof", self.unary()) if is_size else self.postfix(self.primary())
         self.take()
-        type = self.type_name()
+        ctype = self.type_name()
         self.expect(")")
         if self.next == "{":
             return self.postfix(self.opaque_group(start))
-        return tree.SizeOf(type) if is_size else tree.Cast(type, self.unary())
+        return tree.SizeOf(ctype) if is_size else tree.Cast(ctype, self.unary())
 
     def postfix(self, node: Expr) -> Expr:
         while True:

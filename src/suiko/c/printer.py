@@ -17,27 +17,27 @@ _ASSIGNMENT, _CONDITIONAL, _UNARY, _POSTFIX = 2, 3, 14, 15
 _INT_NAMES = {1: "char", 2: "short", 4: "int", 8: "long long"}
 
 
-def declarator(type: Type, inner: str = "") -> str:
+def declarator(ctype: Type, inner: str = "") -> str:
     """A declaration of `inner`, or the type's name if there is none."""
-    if not type.alias:
-        if isinstance(type, Pointer):
-            inner = f"*{type.qualifiers} {inner}".rstrip() if type.qualifiers else f"*{inner}"
-            wraps = isinstance(type.to, Array | Signature) and not type.to.alias
-            return declarator(type.to, f"({inner})" if wraps else inner)
-        if isinstance(type, Array):
-            return declarator(type.of, f"{inner}[{'' if type.count is None else number(type.count)}]")
-        if isinstance(type, Signature):
-            listed = [declarator(parameter) for parameter in type.parameters or ()] + ["..."] * type.variadic
-            return declarator(type.returns, f"{inner}({', '.join(listed) or 'void' * (type.parameters is not None)})")
-    return " ".join(filter(None, (type.qualifiers, type.alias or _specifier(type), inner)))
+    if not ctype.alias:
+        if isinstance(ctype, Pointer):
+            inner = f"*{ctype.qualifiers} {inner}".rstrip() if ctype.qualifiers else f"*{inner}"
+            wraps = isinstance(ctype.to, Array | Signature) and not ctype.to.alias
+            return declarator(ctype.to, f"({inner})" if wraps else inner)
+        if isinstance(ctype, Array):
+            return declarator(ctype.of, f"{inner}[{'' if ctype.count is None else number(ctype.count)}]")
+        if isinstance(ctype, Signature):
+            listed = [declarator(parameter) for parameter in ctype.parameters or ()] + ["..."] * ctype.variadic
+            return declarator(ctype.returns, f"{inner}({', '.join(listed) or 'void' * (ctype.parameters is not None)})")
+    return " ".join(filter(None, (ctype.qualifiers, ctype.alias or _specifier(ctype), inner)))
 
 
-def _specifier(type: Type) -> str:
-    if isinstance(type, Int):
-        return ("unsigned " if not type.signed else "signed " * (type.size == 1)) + _INT_NAMES[type.size]
-    if isinstance(type, Struct):
-        return f"{'union' if type.is_union else 'struct'} {type.tag}"
-    return ("float" if type.size == 4 else "double") if isinstance(type, Float) else "void"
+def _specifier(ctype: Type) -> str:
+    if isinstance(ctype, Int):
+        return ("unsigned " if not ctype.signed else "signed " * (ctype.size == 1)) + _INT_NAMES[ctype.size]
+    if isinstance(ctype, Struct):
+        return f"{'union' if ctype.is_union else 'struct'} {ctype.tag}"
+    return ("float" if ctype.size == 4 else "double") if isinstance(ctype, Float) else "void"
 
 
 @lru_cache(maxsize=4096)

@@ -56,24 +56,24 @@ class Scope:
             self._records[tag] = self._lay_out(self.definitions[tag])
         return self._records[tag]
 
-    def size_of(self, type: Type) -> int | None:
-        if isinstance(type, Int | Float):
-            return type.size
-        if isinstance(type, Pointer):
+    def size_of(self, ctype: Type) -> int | None:
+        if isinstance(ctype, Int | Float):
+            return ctype.size
+        if isinstance(ctype, Pointer):
             return 4
-        if isinstance(type, Array):
-            element = self.size_of(type.of)
-            return None if element is None or type.count is None else element * type.count
-        record = self.record(type.tag) if isinstance(type, Struct) else None
+        if isinstance(ctype, Array):
+            element = self.size_of(ctype.of)
+            return None if element is None or ctype.count is None else element * ctype.count
+        record = self.record(ctype.tag) if isinstance(ctype, Struct) else None
         return record.size if record else None
 
-    def align_of(self, type: Type) -> int:
-        if isinstance(type, Array):
-            return self.align_of(type.of)
-        if isinstance(type, Struct):
-            record = self.record(type.tag)
+    def align_of(self, ctype: Type) -> int:
+        if isinstance(ctype, Array):
+            return self.align_of(ctype.of)
+        if isinstance(ctype, Struct):
+            record = self.record(ctype.tag)
             return record.align if record else 1
-        return min(self.size_of(type) or 1, self.model.wide_align)
+        return min(self.size_of(ctype) or 1, self.model.wide_align)
 
     def _lay_out(self, definition: Definition) -> Record | None:
         members: list[Member] = []
@@ -108,20 +108,22 @@ class Scope:
                 for inner in self.members(member.type):
                     yield inner._replace(offset=member.offset + inner.offset, bit=member.bit + inner.bit)
 
-    def spelled(self, type: Int | Float) -> Type:
+    def spelled(self, ctype: Int | Float) -> Type:
         """The type under the project's own short name, such as `u16`."""
-        if type not in self._spellings:
-            patterns = _SHORT_NAMES[type.signed] if isinstance(type, Int) else ("f{}",)
-            names = (pattern.format(8 * type.size) for pattern in patterns)
-            alias = next((name for name in names if self.lookup(name) == Entity("typedef", type)), "")
-            self._spellings[type] = replace(type, alias=alias, qualifiers="", const=False, volatile=False)
-        return self._spellings[type]
+        if ctype not in self._spellings:
+            patterns = _SHORT_NAMES[ctype.signed] if isinstance(ctype, Int) else ("f{}",)
+            names = (pattern.format(8 * ctype.size) for pattern in patterns)
+            typedefs = ((name, self.lookup(name)) for name in names)
+            plain = Int(ctype.size, ctype.signed) if isinstance(ctype, Int) else Float(ctype.size)
+            named = (replace(found.type, alias=name) for name, found in typedefs if found and found == Entity("typedef", ctype))
+            self._spellings[ctype] = next(named, plain)
+        return self._spellings[ctype]
 
     def integer(self, size: int, signed: bool) -> Type:
         return self.spelled(Int(size, signed))
 
 
-def inherit_qualifiers(type: Type, owner: Type) -> Type:
-    if isinstance(type, Array):
-        return Array(inherit_qualifiers(type.of, owner), type.count)
-    return qualified(type, "const" * owner.const, "volatile" * owner.volatile)
+def inherit_qualifiers(ctype: Type, owner: Type) -> Type:
+    if isinstance(ctype, Array):
+        return Array(inherit_qualifiers(ctype.of, owner), ctype.count)
+    return qualified(ctype, "const" * owner.const, "volatile" * owner.volatile)

@@ -52,7 +52,7 @@ def _literal(spelling: str) -> tuple[int | None, Type]:
         size = 8 if "ll" in suffix or value >> 32 else 4
         return value, Int(size, "u" not in suffix and not value >> (8 * size - 1))
     if spelling.endswith('"'):
-        return None, Array(Int(1, False, alias="char"), None)
+        return None, Array(Int(1, False, "char", alias="char"), None)
     if spelling.endswith("'"):
         body = spelling[spelling.index("'") + 1 : -1]
         return (ord(body) if len(body) == 1 else _ESCAPES.get(body[1:])), INT
@@ -61,10 +61,10 @@ def _literal(spelling: str) -> tuple[int | None, Type]:
     return None, INT
 
 
-def wrapped(value: int, type: Int) -> int:
-    bits = 8 * type.size
+def wrapped(value: int, ctype: Int) -> int:
+    bits = 8 * ctype.size
     value &= (1 << bits) - 1
-    return value - (1 << bits) if type.signed and value >> (bits - 1) else value
+    return value - (1 << bits) if ctype.signed and value >> (bits - 1) else value
 
 
 def literal_value(node: Expr | None) -> int | None:
@@ -87,6 +87,10 @@ class Typer:
         if found is None:
             found = self._known[node] = self._derive(node)
         return found
+
+    def forget(self) -> None:
+        """For when a declaration has changed."""
+        self._known.clear()
 
     def _derive(self, node: Expr) -> Type:
         match node:
@@ -124,9 +128,9 @@ class Typer:
         return UNSIGNED
 
     @staticmethod
-    def _pointee(type: Type) -> Type:
-        type = decayed(type)
-        return type.to if isinstance(type, Pointer) else INT
+    def _pointee(ctype: Type) -> Type:
+        ctype = decayed(ctype)
+        return ctype.to if isinstance(ctype, Pointer) else INT
 
     def member(self, node: tree.Field) -> Member | None:
         owner = self._pointee(self(node.base)) if node.arrow else self(node.base)
@@ -149,8 +153,8 @@ class Typer:
 
     def constant(self, node: Expr) -> int | None:
         value = self._fold(node)
-        type = self(node)
-        return wrapped(value, type) if value is not None and isinstance(type, Int) else value
+        ctype = self(node)
+        return wrapped(value, ctype) if value is not None and isinstance(ctype, Int) else value
 
     def _fold(self, node: Expr) -> int | None:
         match node:

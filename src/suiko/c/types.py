@@ -24,6 +24,8 @@ class Void(Type):
 class Int(Type):
     size: int
     signed: bool
+    # `long`, `char` or `enum`, which compilers tell from other types of the same size and sign.
+    basic: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -139,3 +141,17 @@ def is_nameable(base: Type) -> bool:
     if isinstance(base, Signature):
         return all(map(is_nameable, (base.returns, *(base.parameters or ()))))
     return not (isinstance(base, Struct) and base.tag.startswith(ANONYMOUS))
+
+
+def is_same_type(one: Type, other: Type) -> bool:
+    """As a compiler sees it: `long` is not `int`, nor `char` `unsigned char`, and qualifiers count below the top."""
+    if one != other:
+        return False
+    if isinstance(one, Int) and isinstance(other, Int):
+        return one.basic == other.basic
+    if isinstance(one, Pointer) and isinstance(other, Pointer):
+        return (one.to.const, one.to.volatile) == (other.to.const, other.to.volatile) and is_same_type(one.to, other.to)
+    if isinstance(one, Signature) and isinstance(other, Signature):
+        pairs = zip((one.returns, *(one.parameters or ())), (other.returns, *(other.parameters or ())), strict=True)
+        return all(is_same_type(*pair) for pair in pairs)
+    return is_same_type(one.of, other.of) if isinstance(one, Array) and isinstance(other, Array) else True

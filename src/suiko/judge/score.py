@@ -85,10 +85,10 @@ class Scorer:
     def _content(self, function: Function, datum: Datum, depth: int) -> Hashable:
         length = min(datum.length, 512)
         pointers = datum.pointers(0, length).values() if depth < 2 else ()
-        # Where the cases are is judged with the branches, once the rows line up.
-        keys = (self._key(function, pointer, depth + 1) for pointer in pointers)
-        order: dict[Hashable, int] = {}
-        ranked = tuple(order.setdefault(key, len(order)) if isinstance(key, int) else key for key in keys)
+        keys = [self._key(function, pointer, depth + 1) for pointer in pointers]
+        # A case moves whenever the code before it changes, so only its rank is compared.
+        order = sorted({key for key in keys if isinstance(key, int)})
+        ranked = tuple(order.index(key) if isinstance(key, int) else key for key in keys)
         return (datum.read(0, length) or b"").rstrip(b"\0"), ranked
 
     def _number(self, key: Hashable) -> int:

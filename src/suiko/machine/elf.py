@@ -104,7 +104,7 @@ class ObjectFile:
                 name = self.sections[section].name if kind == SECTION else name
                 value -= self.sections[section].address if self.is_linked else 0
             if ":" in name and "::" not in name:
-                name, is_global = name.rpartition(":")[2], False  # asm-processor exports statics as file:name.
+                name, is_global = name.split(":")[1], False  # asm-processor exports statics as file:name.
             yield Symbol(name, section, value, size, kind, is_global, is_thumb)
 
     def relocations(self, section: int) -> list[Relocation]:

@@ -1,0 +1,1 @@
+"""Machine code to C. Nothing here compiles."""

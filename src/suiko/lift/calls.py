@@ -1,0 +1,293 @@
+"""What the function takes and returns, and what each of its calls passes. Runs while variables are registers."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from suiko.c.types import Float, Signature, Struct, Type, Void
+from suiko.lift import graph
+from suiko.lift.algebra import operands
+from suiko.lift.frame import StackObject
+from suiko.lift.picks import Picks
+from suiko.lift.setting import Passing, Setting
+from suiko.lift.webs import NEVER_SET, UNSET, Reaching, reaching_writes
+from suiko.machine.operations import (
+    NOTHING,
+    Block,
+    Call,
+    Entry,
+    Frame,
+    Load,
+    Op,
+    Registers,
+    Step,
+    Value,
+    Var,
+    op,
+    step_parts,
+)
+
+# A struct that arrives in registers has no place on the stack; it is given one far above the real ones.
+_REGISTER_HOMES = 0x10000
+_MAX_WORDS = 32
+
+
+@dataclass
+class Interface:
+    declared: Signature | None
+    parameters: dict[Entry, Var] = field(default_factory=dict)
+    struct_parameters: list[StackObject] = field(default_factory=list)
+    # Words of the arguments that the prologue stores, used or not.
+    homed: set[int] = field(default_factory=set)
+    returns: Literal["nothing", "word", "float"] = "nothing"
+    # By call; a call that is not here follows no prototype.
+    signatures: dict[int, Signature] = field(default_factory=dict)
+
+
+class Calls:
+    def __init__(
+        self,
+        blocks: list[Block],
+        registers: Registers,
+        setting: Setting,
+        picks: Picks,
+        pointer_signatures: dict[int, Signature],
+    ) -> None:
+        self.blocks, self.registers, self.setting, self.picks = blocks, Registers(registers), setting, picks
+        self.abi, self.pointer_signatures = setting.abi, pointer_signatures
+        self.interface = Interface(setting.signature(setting.function.name))
+        self._used: set[Step] = set()
+        self._states: dict[Step, Reaching] = {}
+        self._stored: dict[Step, set[int]] = {}
+        self._read: set[int] = set()
+        self._has_floats = any(name[0] == "f" and name[1:].isdigit() for name in registers)
+
+    def resolve(self, returns_value: bool | None) -> Interface:
+        self._survey_stack()
+        self.blocks.insert(0, Block(-1, self._entry_steps(), successors=[self.blocks[0]]))
+        calls = [step for step in graph.all_steps(self.blocks) if type(step.value) is Call]
+        self._add_results(set(calls))
+        exits = [block.steps[-1] for block in self.blocks if block.kind == "return"]
+        watched = {*calls, *exits}
+        for step, state in reaching_writes(self.blocks, self.abi.clobbered):
+            if step in watched:
+                self._states[step] = dict(state)
+            if step.at >= 0 and not self._is_homing(step):
+                self._use(step, state)
+        for step in calls:
+            self._pass_declared(step)
+        counts: dict[object, int] = {}
+        for step in calls:
+            self._pass_guessed(step, calls, counts)
+        self._return(exits, returns_value)
+        return self.interface
+
+    def _use(self, step: Step, state: Reaching) -> None:
+        for part in step_parts(step):
+            if type(part) is Var:
+                self._used |= state.get(part, NEVER_SET)
+
+    def _survey_stack(self) -> None:
+        """Note the stores since the last call, which may be the next one's arguments."""
+        stored: set[int] = set()
+        for step in graph.all_steps(self.blocks):
+            evaluated = step_parts(step)
+            if type(step.target) is Load and type(step.target.address) is Frame:
+                stored.update(range(step.target.address.offset, step.target.address.offset + step.target.size, 4))
+                evaluated.remove(step.target.address)
+            self._read.update(part.offset & ~3 for part in evaluated if type(part) is Frame)
+            if type(step.value) is Call:
+                self._stored[step], stored = stored, set()
+
+    def _is_homing(self, step: Step) -> bool:
+        place, arguments = step.target, self.abi.arguments + self.abi.float_arguments
+        if type(place) is not Load or type(place.address) is not Frame or type(step.value) is not Var:
+            return False
+        word, name = place.address.offset // 4, step.value.register
+        if not self.abi.has_homes or name not in arguments or arguments.index(name) % 4 != word:
+            return False
+        self.interface.homed.add(word)
+        return place.address.offset not in self._read
+
+    def _word(self, word: int, stack: int = 0) -> Var | Load:
+        if word < len(self.abi.arguments):
+            return self.registers[self.abi.arguments[word]]
+        return Load(Frame(stack + self.abi.home(word)), 4)
+
+    # The function's own parameters
+
+    def _entry_steps(self) -> list[Step]:
+        declared, steps = self.interface.declared, []
+
+        def receive(entry: Entry) -> Var:
+            variable = self.interface.parameters[entry] = Var("parameter")
+            steps.append(Step(variable, entry, -1))
+            return variable
+
+        if declared is None or declared.parameters is None:
+            above = [offset for offset in self._read if offset >= self.abi.home(4)]
+            words = 4 + (max(above) - self.abi.home(3)) // 4 if above else 4
+            for word in range(min(words, _MAX_WORDS)):
+                steps.append(Step(self._word(word), receive(Entry(word)), -1))
+            for index, name in enumerate(self.abi.float_arguments):
+                steps.append(Step(self.registers[name], receive(Entry(index, True)), -1))
+            return steps
+        types = self.setting.passed_types(declared)
+        for ctype, place in zip(types, self.setting.passing(types, declared.variadic), strict=True):
+            words_taken = range(place.word, place.word + place.words)
+            if isinstance(ctype, Struct):
+                in_registers = not self.abi.has_homes and words_taken[-1] < 4
+                start = self.abi.home(place.word) + _REGISTER_HOMES * in_registers
+                self.interface.struct_parameters.append(StackObject(start, 4 * place.words, place.word))
+                for index, word in enumerate(words_taken[: max(0, 4 - place.word)]):
+                    steps.append(Step(self._word(word), Load(Frame(start + 4 * index), 4), -1))
+                continue
+            variable = receive(Entry(place.word))
+            if place.float_register:
+                steps.append(Step(self.registers[place.float_register], variable, -1, wide=place.words == 2))
+            else:
+                values = self.setting.halves(variable, ctype) if place.words == 2 else (variable,)
+                steps += [Step(self._word(word), value, -1) for word, value in zip(words_taken, values, strict=True)]
+        return steps
+
+    # Calls
+
+    def _prototype(self, call: Call) -> Signature | None:
+        return self.setting.signature(self.setting.name_of(call.args[0])) or self.pointer_signatures.get(call.at)
+
+    def _add_results(self, calls: set[Step]) -> None:
+        for block in self.blocks:
+            block.steps = [new for step in block.steps for new in (self._with_results(step) if step in calls else [step])]
+
+    def _with_results(self, step: Step) -> list[Step]:
+        assert type(step.value) is Call
+        prototype, result = self._prototype(step.value), self.registers["result"]
+        returns = prototype.returns if prototype else None
+        is_wide = returns is not None and not isinstance(returns, Struct) and self.setting.context.size_of(returns) == 8
+        words = self.setting.halves(result, returns) if is_wide else (result, op("second", result))
+        values = dict(zip(self.abi.results, words, strict=True))
+        if self.abi.float_result:
+            values[self.abi.float_result] = op("float result", result)
+        return [step, *(Step(self.registers[name], value, step.at, implicit=True) for name, value in values.items())]
+
+    def _writes(self, step: Step, register: str) -> frozenset[Step]:
+        return self._states[step].get(self.registers[register], NEVER_SET)
+
+    def _is_set(self, step: Step, register: str) -> bool:
+        return all(write is not UNSET and not operands(write.value, "second") for write in self._writes(step, register))
+
+    def _is_fresh(self, step: Step, register: str) -> bool:
+        """Whether a register was set for no other purpose than this step."""
+        unused = [write for write in self._writes(step, register) if write not in self._used and not write.implicit]
+        return self._is_set(step, register) and any(write.at >= 0 or self._passes_through(register) for write in unused)
+
+    def _passes_through(self, register: str) -> bool:
+        """Where the prologue stores every unused parameter, one that is neither used nor stored is passed on."""
+        declared, words = self.interface.declared, self.abi.arguments
+        if not self.setting.habits.homes_locals or register not in words or words.index(register) in self.interface.homed:
+            return False
+        return bool(declared and declared.parameters) or words.index(register) < max(self.interface.homed, default=0)
+
+    def _argument(self, step: Step, stack: int, ctype: Type, place: Passing) -> Value:
+        if place.float_register:
+            return op("float", self.registers[place.float_register], size=4 * place.words)
+        words: list[Value] = [self._word(word, stack) for word in range(place.word, place.word + place.words)]
+        words = [Var("unset") if isinstance(w, Var) and not self._is_set(step, w.register) else w for w in words]
+        if isinstance(ctype, Struct):
+            return Op("words", tuple(words))
+        return self.setting.joined(words[0], words[1], ctype) if place.words == 2 else words[0]
+
+    def _pass_declared(self, step: Step) -> None:
+        call = step.value
+        assert type(call) is Call
+        prototype = self._prototype(call)
+        if prototype and prototype.parameters is not None:
+            types = self.setting.passed_types(prototype)
+            places = self.setting.passing(types, prototype.variadic)
+            arguments = [self._argument(step, call.stack, *pair) for pair in zip(types, places, strict=True)]
+            step.value = replace(call, args=(*call.args, *arguments))
+            self.interface.signatures[call.at] = prototype
+            self._use(step, self._states[step])
+
+    def _float_arguments(self, step: Step) -> list[Passing]:
+        names = self.abi.float_arguments
+        count = max((i + 1 for i, name in enumerate(names) if self._is_fresh(step, name)), default=0)
+        usable = next((i for i, name in enumerate(names) if not self._is_set(step, name)), len(names))
+        # A gap before a later argument is a float that is already in place.
+        if not count and usable and any(write.at >= 0 for write in self._writes(step, names[0])):
+            count = int(not any(write.at >= 0 for write in self._writes(step, self.abi.arguments[0])))
+        count = self.picks.choose("float arguments", step.at, usable + 1, min(count, usable)) if self._has_floats else 0
+        sizes = [8 if any(write.wide for write in self._writes(step, name)) else 4 for name in names[:count]]
+        return self.setting.passing([Float(size) for size in sizes])
+
+    def _word_counts(self, step: Step, first: int) -> tuple[int, int]:
+        """How many words a call seems to pass, and how many it could."""
+        call = step.value
+        assert type(call) is Call
+        names, stored = self.abi.arguments, self._stored[step]
+        most = first
+        while most < 4 and self._is_set(step, names[most]) and self.registers[names[most]] is not call.args[0]:
+            most += 1
+        if most % 2 and most < 3 and all(self._is_fresh(step, name) for name in names[most + 1 : most + 3]):
+            most = 4 if most == 1 else most  # The hole before a double.
+        likely = max((word + 1 for word in range(first, most) if self._is_fresh(step, names[word])), default=first)
+        if most >= 4:
+            while (offset := call.stack + self.abi.home(most)) in stored and offset not in self._read:
+                likely = most = most + 1
+        if likely == 0 < most and not self.abi.has_homes:
+            writes = self._writes(step, names[0])
+            likely = int(all(type(write.value) is Var for write in writes))
+        return likely, most
+
+    def _pass_guessed(self, step: Step, calls: list[Step], counts: dict[object, int]) -> None:
+        call = step.value
+        assert type(call) is Call
+        prototype = self.interface.signatures.get(call.at)
+        places = self.setting.passing(self.setting.passed_types(prototype)) if prototype else self._float_arguments(step)
+        first = places[-1].word + places[-1].words if places else 0
+        likely, most = self._word_counts(step, first)
+        if prototype and not prototype.variadic:
+            # The context can be wrong, but it takes a register set for nothing else to show that.
+            fresh = likely > first and (likely > 4 or self._is_fresh(step, self.abi.arguments[likely - 1]))
+            written = likely > 4 or (fresh and any(write.at >= 0 for write in self._writes(step, self.abi.arguments[likely - 1])))
+            if not (fresh and written and self.picks.whether("extra arguments", step.at, True)):
+                return
+            del self.interface.signatures[call.at]
+        elif not prototype:
+            callee = self.setting.name_of(call.args[0]) or step
+            if callee not in counts:
+                others = [other for other in calls if type(other.value) is Call and other.value.args[0] == call.args[0]]
+                spans = [self._word_counts(other, first) for other in others] if callee is not step else [(likely, most)]
+                agreed = min(max(span[0] for span in spans), min(span[1] for span in spans))
+                counts[callee] = self.picks.choose("arguments", step.at, most + 1, agreed) if agreed >= likely or callee is step else -1
+            likely = min(most, counts[callee]) if counts[callee] >= 0 and likely <= max(4, counts[callee]) else likely
+        arguments: list[Value] = [] if prototype else [op("float", self.registers[p.float_register], size=4 * p.words) for p in places]
+        words: list[Value] = [self._word(word, call.stack) for word in range(first, likely)]
+        # A caller that fills the arguments' homes is passing a struct.
+        homes = [w for w in range(first, min(4, likely)) if self.abi.has_homes and call.stack + 4 * w in self._stored[step]]
+        if homes and call.stack + 4 * homes[0] < 0:
+            end = likely if homes[-1] == 3 else homes[-1] + 1
+            words[homes[0] - first : end - first] = [Op("words", tuple(words[homes[0] - first : end - first]))]
+        step.value = replace(call, args=(*call.args, *arguments, *words))
+        self._use(step, self._states[step])
+
+    # The result
+
+    def _return(self, exits: list[Step], returns_value: bool | None) -> None:
+        declared, abi = self.interface.declared, self.abi
+        value: Value = self.registers[abi.results[0]]
+        if declared:
+            in_memory = self.setting.returns_in_memory(declared)
+            is_float = isinstance(declared.returns, Float) and bool(abi.float_result)
+            kind = 0 if isinstance(declared.returns, Void) or in_memory else 2 if is_float else 1
+            if kind == 1 and self.setting.context.size_of(declared.returns) == 8:
+                value = self.setting.joined(value, self.registers[abi.results[1]], declared.returns)
+        else:
+            names = [name for name in (abi.results[0], abi.float_result) if name]
+            fresh = [any(self._is_fresh(step, name) for step in exits) for name in names]
+            kind = int(returns_value) if returns_value is not None else fresh.index(True) + 1 if any(fresh) else 0
+            if returns_value is None:
+                usable = [any(self._is_set(step, name) for step in exits) for name in names]
+                kind = self.picks.choose("result", 0, 1 + (2 if usable[-1] and len(names) > 1 else usable[0]), kind)
+        self.interface.returns = ("nothing", "word", "float")[kind]
+        for step in exits:
+            step.value = (NOTHING, value, self.registers[abi.float_result])[kind]

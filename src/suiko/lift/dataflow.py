@@ -1,0 +1,130 @@
+"""Answers one question: can this value be computed over there instead?"""
+
+from functools import cached_property
+
+from suiko.lift import graph
+from suiko.lift.sums import may_overlap
+from suiko.machine.operations import NOTHING, Block, Call, Load, Step, Value, Var, parts, step_parts
+
+
+class Dataflow:
+    """Passes blank the steps that they remove, so that positions hold until `sweep`."""
+
+    def __init__(self, blocks: list[Block]) -> None:
+        self.blocks = blocks
+        self.place: dict[Step, tuple[Block, int]] = {}
+        self.writes: dict[Var, list[Step]] = {}
+        # A step is listed once for each time that it reads the variable.
+        self.reads: dict[Var, list[Step]] = {}
+        self._middles: dict[tuple[Block, Block], list[Block]] = {}
+        for block in blocks:
+            for index, step in enumerate(block.steps):
+                self.place[step] = block, index
+                if type(step.target) is Var:
+                    self.writes.setdefault(step.target, []).append(step)
+                for part in step_parts(step):
+                    if type(part) is Var:
+                        self.reads.setdefault(part, []).append(step)
+
+    @cached_property
+    def sources(self) -> dict[Block, list[Block]]:
+        return graph.predecessors(self.blocks)
+
+    @cached_property
+    def _dominators(self) -> dict[Block, set[Block]]:
+        return graph.dominators(self.blocks)
+
+    def definition(self, value: Value | None) -> Step | None:
+        """The one step that sets a variable, if there is only one."""
+        if type(value) is not Var or value.partial:
+            return None
+        writes = self.writes.get(value, ())
+        return writes[0] if len(writes) == 1 else None
+
+    def always_after(self, step: Step, block: Block) -> bool:
+        return block in self._dominators[self.place[step][0]]
+
+    def precedes(self, first: Step, second: Step) -> bool:
+        """Whether every path to the second step runs the first."""
+        (block, index), (other, other_index) = self.place[first], self.place[second]
+        return index < other_index if block is other else block in self._dominators[other]
+
+    def _middle(self, start: Block, end: Block) -> list[Block]:
+        """The blocks on the way back from `end` to `start`, which dominates it."""
+        if (start, end) not in self._middles:
+            seen, pending = {start: None}, [end]
+            while pending:
+                found = [source for source in self.sources[pending.pop()] if source not in seen]
+                seen.update(dict.fromkeys(found))
+                pending += found
+            self._middles[start, end] = list(seen)[1:]
+        return self._middles[start, end]
+
+    def repeats_without(self, first: Step, second: Step) -> bool:
+        """Whether the second step is in a loop that the first is not."""
+        start, end = self.place[first][0], self.place[second][0]
+        return start is not end and end in self._middle(start, end)
+
+    def between(self, first: Step, second: Step) -> list[Step]:
+        (start, index), (end, end_index) = self.place[first], self.place[second]
+        if start is end and index < end_index:
+            return start.steps[index + 1 : end_index]
+        return start.steps[index + 1 :] + graph.all_steps(self._middle(start, end)) + end.steps[:end_index]
+
+    def unchanged(self, value: Value, first: Step, second: Step) -> bool:
+        """Whether a value computed at the first step would be the same at the second."""
+        variables, loads, calls = [], [], False
+        for part in parts(value):
+            if type(part) is Var:
+                if len(self.writes.get(part, ())) > 1 or part.partial:
+                    variables.append(part)
+            elif type(part) is Load:
+                loads.append(part)
+                calls |= part.volatile
+            elif type(part) is Call:
+                calls = True
+        if not (variables or loads or calls):
+            return True
+        if first.target in variables:
+            return False
+        for step in self.between(first, second):
+            target = step.target
+            if type(target) is Var and target in variables:
+                return False
+            if type(target) is Load and (calls or any(may_overlap(load, target) for load in loads)):
+                return False
+            if calls and any(type(part) in (Load, Call) for part in parts(step.value)):
+                return False
+            if loads and any(type(part) is Call for part in step_parts(step)):
+                return False
+        return True
+
+
+def blank(step: Step) -> None:
+    step.target, step.value = None, NOTHING
+
+
+def sweep(blocks: list[Block]) -> None:
+    """Remove the steps that nothing depends on."""
+    writes: dict[Var, list[Step]] = {}
+    pending: list[Step] = []
+    for block in blocks:
+        for step in block.body:
+            if type(step.target) is Var:
+                writes.setdefault(step.target, []).append(step)
+            if graph.is_effect(step):
+                pending.append(step)
+        pending += block.steps[len(block.body) :]
+    needed, read = set(pending), set()
+    while pending:
+        for part in step_parts(pending.pop()):
+            if type(part) is Var and part not in read:
+                read.add(part)
+                found = [step for step in writes.get(part, ()) if step not in needed]
+                needed.update(found)
+                pending += found
+    for block in blocks:
+        block.steps = [step for step in block.steps if step in needed and step.target != step.value]
+        for step in block.steps:
+            if type(step.target) is Var and step.target not in read:
+                step.target = None

@@ -1,0 +1,312 @@
+"""Writes values as C expressions, with only the casts that keep their meaning."""
+
+from abc import abstractmethod
+
+from suiko.c import build, tree
+from suiko.c.scope import Entity
+from suiko.c.semantics import wrapped
+from suiko.c.tree import Binary, Cast, Expr, Unary
+from suiko.c.types import Array, Float, Int, Pointer, Signature, Struct, Type, Void, decayed, is_nameable, is_same_type, unqualified
+from suiko.errors import UnsupportedError
+from suiko.lift import literals
+from suiko.lift.algebra import EXTENSIONS, FLOAT_TESTS, MIRRORED, TESTS, by_constant, operands
+from suiko.lift.bitfields import masked_bits, read_bits
+from suiko.lift.inference import FLOAT_ARITHMETIC, Inference
+from suiko.lift.places import PlaceWriter
+from suiko.lift.sums import is_absolute
+from suiko.machine.operations import Address, Call, Const, Frame, Load, Op, Value, Var, op
+
+_WRAPPING = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
+_WITH_SIGN = {"div": ("/", True), "mod": ("%", True), "divu": ("/", False), "modu": ("%", False)}
+_SHIFTS = {"sar": True, "shr": False}
+_RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+
+
+class ExpressionWriter(PlaceWriter):
+    def __init__(self, inference: Inference) -> None:
+        super().__init__(inference)
+        self.variables: dict[Var, Expr] = {}
+        # The size and sign that a narrow variable's register is kept extended from.
+        self.narrow: dict[Var, tuple[int, bool]] = {}
+        self.scratch: list[tree.Declare] = []
+
+    @abstractmethod
+    def call(self, call: Call, is_float: bool = False) -> Expr: ...
+
+    def value(self, value: Value, bits: int = 32) -> Expr:
+        """In whatever type comes naturally. Only the low `bits` of an integer have to be right."""
+        match value:
+            case Var():
+                narrow = self.narrow.get(value)
+                name = self.variables[value]
+                return self.extended(name, *narrow) if narrow and bits > 8 * narrow[0] else name
+            case Const():
+                return literals.whole(value.value)
+            case Load():
+                return self._load(value, bits)
+            case Call():
+                return self.call(value)
+            case Op() if value not in self.inference.linked:
+                return self._operation(value, bits)
+        return self.address(value, None)
+
+    def _load(self, load: Load, bits: int) -> Expr:
+        cell = self.inference.slot(load)
+        if cell.float_size and (literal := self._real_constant(load)):
+            return literal
+        node = self.lvalue(load)
+        if load.size >= 4:
+            return node
+        # Where every load says its sign, a load of the other sign was a cast.
+        return self.extended(node, load.size, load.signed) if bits > 8 * load.size or self.setting.habits.homes_locals else node
+
+    def _real_constant(self, load: Load) -> Expr | None:
+        place = self.inference.place(load.address)
+        datum = None if place.indices else self.datum(place.base)
+        data = datum.read(place.offset, place.offset + load.size) if datum and datum.is_constant else None
+        return literals.real(int.from_bytes(data, datum.file.byte_order), load.size) if data and datum else None
+
+    def extended(self, node: Expr, size: int, signed: bool) -> Expr:
+        ctype = self.typer(node)
+        if isinstance(ctype, Int) and ((ctype.size, ctype.signed) == (size, signed) or (ctype.size < size and (signed or not ctype.signed))):
+            return node
+        if isinstance(node, Cast) and isinstance(ctype, Int) and ctype.size >= size and isinstance(self.typer(node.operand), Int):
+            return self.extended(node.operand, size, signed)
+        return Cast(self.scope.integer(size, signed), node)
+
+    # Conversions, which keep the bits
+
+    def _reinterpreted(self, node: Expr, ctype: Type) -> Expr:
+        if isinstance(node, tree.Field | tree.Index) or (isinstance(node, Unary) and node.op == "*"):
+            return Unary("*", self.recast(build.address_of(node), Pointer(ctype)))
+        name = next(name for n in range(1 << 16) if self.declarations.is_free(name := f"bits{n}"))
+        own = self.typer.promoted(node)
+        own = self.scope.spelled(own) if isinstance(own, Int | Float) else own
+        self.scratch.append(tree.Declare(name, own))
+        self.scope.entities[name] = Entity("object", own)
+        read = Unary("*", Cast(Pointer(ctype), Unary("&", tree.Name(name))))
+        return Binary(",", tree.Assign("", tree.Name(name), node), read)
+
+    def _as_integer(self, node: Expr) -> Expr:
+        ctype = self.typer(node)
+        if isinstance(ctype, Float | Struct):
+            return self._reinterpreted(node, self.scope.integer(self.scope.size_of(ctype) or 4, True))
+        return node if isinstance(ctype, Int) else self.recast(node, self.scope.integer(4, True))
+
+    def integer(self, value: Value, bits: int = 32) -> Expr:
+        return self._as_integer(self.value(value, bits))
+
+    def with_sign(self, value: Value, signed: bool) -> Expr:
+        if type(value) is Const:
+            return build.integer(value.value if signed else value.value & 0xFFFFFFFF)
+        node = self.integer(value)
+        own, promoted = self.typer(node), self.typer.promoted(node)
+        is_shortened = self.setting.habits.shortens and isinstance(own, Int) and own.size < 4 and not own.signed
+        if isinstance(promoted, Int) and (promoted.signed == signed or is_shortened):
+            return node
+        is_recast = isinstance(node, Cast) and isinstance(own, Int) and own.size == 4
+        return Cast(self.scope.integer(4, signed), node.operand if is_recast and isinstance(node, Cast) else node)
+
+    def floating(self, value: Value, size: int) -> Expr:
+        halves = [half.value & 0xFFFFFFFF for half in operands(value, "pair") if type(half) is Const]
+        bits = value.value if type(value) is Const else halves[0] << 32 | halves[1] if len(halves) == 2 else None
+        literal = None if bits is None else literals.real(bits, size)
+        if literal := literal or (self._real_constant(value) if type(value) is Load else None):
+            return literal
+        wanted = self.scope.spelled(Float(size))
+        node = self.lvalue(value, wanted) if type(value) is Load and value.size == size else self.value(value)
+        return node if isinstance(self.typer(node), Float) else self._reinterpreted(self._as_integer(node), wanted)
+
+    def pointer(self, value: Value, wanted: Pointer) -> Expr:
+        if value == Const(0):
+            return tree.Constant("0")
+        is_sum = type(value) in (Address, Frame) or value in self.inference.linked
+        node = self.address(value, wanted.to) if is_sum else self.value(value)
+        own = decayed(self.typer(node))
+        if not isinstance(own, Pointer):
+            node = self._as_integer(node)
+            is_narrow = isinstance(own, Int) and own.size < 4
+            return self.recast(Cast(self.scope.integer(4, False), node) if is_narrow else node, wanted)
+        if self._converts(own.to, wanted.to):
+            return node
+        if isinstance(own.to, Struct) and not is_sum and (first := self._first_member(node, own.to, wanted.to)):
+            return first
+        return self.recast(node, unqualified(wanted))
+
+    def _converts(self, own: Type, wanted: Type) -> bool:
+        inner = own.of if isinstance(own, Array) else own
+        if (inner.const and not wanted.const) or (inner.volatile and not wanted.volatile):
+            return False
+        if isinstance(own, Void) or isinstance(wanted, Void):
+            return not isinstance(own, Signature) and not isinstance(wanted, Signature)
+        return is_same_type(own, wanted)
+
+    def _first_member(self, pointer: Expr, owner: Struct, wanted: Type) -> Expr | None:
+        member = next(self.scope.members(owner), None)
+        if member and not member.offset and member.width is None and self._converts(member.type, wanted):
+            return build.address_of(build.member(build.dereference(pointer), member.name))
+        return None
+
+    def converted(self, value: Value, wanted: Type) -> Expr:
+        """For an assignment, an argument or a result."""
+        if isinstance(wanted, Float):
+            return self.floating((operands(value, "float") or (value,))[0], wanted.size)
+        if isinstance(wanted, Pointer):
+            return self.pointer(value, wanted)
+        if isinstance(wanted, Struct):
+            node = self.lvalue(value, wanted) if type(value) is Load else self.value(value)
+            same = self.typer(node) == wanted or not is_nameable(wanted)
+            return node if same else self._reinterpreted(node, unqualified(wanted))
+        if not isinstance(wanted, Int):
+            return self.value(value)
+        if type(value) is Const:
+            number = wrapped(value.value, wanted)
+            return literals.whole(value.value if not wanted.signed and -0x80 <= value.value < 0 and wanted.size == 4 else number)
+        return self.integer(value, 8 * wanted.size)
+
+    # Operations
+
+    def condition(self, value: Value) -> Expr:
+        is_test = type(value) is Op and (value.name in TESTS or value.name == "after")
+        return self.value(value if is_test else op("ne", value, 0))
+
+    def assignment(self, variable: Var, value: Value) -> Expr:
+        target = self.variables[variable]
+        return build.assignment(target, self.converted(value, self.typer(target)))
+
+    def _operation(self, value: Op, bits: int) -> Expr:
+        name, args = value.name, value.args
+        if field := self._field(value):
+            return field
+        if name in _WRAPPING:
+            return self._wrapping(value, bits)
+        if name in EXTENSIONS:
+            size, signed = EXTENSIONS[name]
+            inner = self.integer(args[0], min(bits, 8 * size))
+            return inner if bits <= 8 * size else self.extended(inner, size, signed)
+        if name in MIRRORED:
+            return self._comparison(value)
+        if name == "shl":
+            return Binary("<<", self.integer(args[0], bits), self.integer(args[1]))
+        if name in _SHIFTS:
+            return Binary(">>", self.with_sign(args[0], _SHIFTS[name]), self.integer(args[1]))
+        if name in _WITH_SIGN:
+            symbol, signed = _WITH_SIGN[name]
+            return Binary(symbol, self.with_sign(args[0], signed), self.with_sign(args[1], signed))
+        if name in ("neg", "not"):
+            return Unary("-" if name == "neg" else "~", self.integer(args[0], bits))
+        if name in ("land", "lor"):
+            return Binary("&&" if name == "land" else "||", *map(self.condition, args))
+        if name == "lnot":
+            return Unary("!", self.condition(args[0]))
+        if name == "after" and type(args[0]) is Var:
+            return Binary(",", self.assignment(args[0], args[1]), self.condition(args[2]))
+        return self._float_operation(value) or self._rare_operation(value)
+
+    def _field(self, value: Op) -> Expr | None:
+        if (bits := read_bits(value)) and (node := self.bit_field(bits)):
+            ctype = self.typer(node)
+            return node if isinstance(ctype, Int) and ctype.signed == bits.signed else None
+        if (bits := masked_bits(value)) and (node := self.bit_field(bits)):
+            ctype = self.typer(node)
+            if isinstance(ctype, Int) and not ctype.signed:
+                return Binary("<<", node, build.integer(bits.shift)) if bits.shift else node
+        return None
+
+    def _wrapping(self, value: Op, bits: int) -> Expr:
+        """The low bits of these results depend only on the low bits of the operands."""
+        left, right = value.args
+        if type(right) is not Const:
+            if value.name == "sub" and (difference := self._pointer_difference(left, right)):
+                return difference
+            return Binary(_WRAPPING[value.name], self.integer(left, bits), self.integer(right, bits))
+        if value.name == "and" and right.value > 0:
+            bits = min(bits, right.value.bit_length()) if not self.setting.habits.homes_locals else bits
+        node = self.integer(left, bits)
+        if is_absolute(value):
+            return Binary("+", node, literals.whole(right.value))
+        if value.name == "add":
+            return build.plus(node, wrapped(right.value, Int(2, True)) if bits == 16 else right.value)
+        return Binary(_WRAPPING[value.name], node, build.integer(right.value) if value.name == "mul" else literals.mask(right.value))
+
+    def _pointer_difference(self, left: Value, right: Value) -> Expr | None:
+        if not self.inference.slot(left).points or not self.inference.slot(right).points:
+            return None
+        byte = Pointer(self.declarations.byte)
+        sides = (self.pointer(side, byte) for side in (left, right))
+        return Binary("-", *(side if self.typer(side) == byte else self.recast(side, byte) for side in sides))
+
+    def _comparison(self, value: Op) -> Expr:
+        (left, right), symbol = value.args, _RELATIONS[value.name[:2]]
+        if value.name in ("eq", "ne") and right == Const(0) and (bits := masked_bits(left)) and (field := self.bit_field(bits)):
+            return Binary(symbol, field, tree.Constant("0"))
+        if value.name not in ("lt", "le", "gt", "ge"):
+            for one, other in ((left, right), (right, left)):
+                if type(one) is not Const and self.inference.slot(one).points or type(one) in (Address, Frame):
+                    node = self.value(one)
+                    if isinstance(own := decayed(self.typer(node)), Pointer):
+                        second = self.pointer(other, own)
+                        return Binary(symbol, node, second) if one is left else Binary(symbol, second, node)
+        if value.name in ("eq", "ne"):
+            node = self.integer(left)
+            if right == Const(0) and by_constant(left, "and"):
+                return node if value.name == "ne" else Unary("!", node)
+            return Binary(symbol, node, self.integer(right))
+        signed = not value.name.endswith("u")
+        first, second = self.with_sign(left, signed), self.with_sign(right, signed)
+        return Binary(symbol, first, second)
+
+    def _float_operation(self, value: Op) -> Expr | None:
+        name, args, size = value.name, value.args, value.size
+        if name in FLOAT_TESTS:
+            return Binary(_RELATIONS[name[1:]], self.floating(args[0], size), self.floating(args[1], size))
+        if name in ("fabs", "fsqrt"):
+            function = FLOAT_ARITHMETIC[name] + "f" * (size == 4)
+            self.declare_intrinsic(function)
+            return tree.Call(tree.Name(function), (self.floating(args[0], size),))
+        if name in FLOAT_ARITHMETIC:
+            sides = [self.floating(arg, size) for arg in args]
+            return Unary("-", sides[0]) if name == "fneg" else Binary(FLOAT_ARITHMETIC[name], *sides)
+        if name in ("itof", "utof"):
+            return Cast(self.scope.spelled(Float(size)), self.with_sign(args[0], name == "itof"))
+        if name in ("ftoi", "ftou"):
+            return Cast(self.scope.integer(4, name == "ftoi"), self.floating(args[0], size))
+        if name == "fconvert":
+            return Cast(self.scope.spelled(Float(size)), self.floating(args[0], 12 - size))
+        if name == "float":
+            return self.floating(args[0], size)
+        if name == "float result":
+            return self.call(args[0], True) if type(args[0]) is Call else self.value(args[0])
+        return None
+
+    def declare_intrinsic(self, name: str) -> None:
+        self.declare_function(name)
+        pragma = f"#pragma intrinsic({name})"
+        if self.setting.habits.homes_locals and f"intrinsic({name})" not in self.setting.context.text.replace(" (", "("):
+            self.declarations.externals[pragma] = tree.Verbatim(pragma)
+
+    def _rare_operation(self, value: Op) -> Expr:
+        name, args = value.name, value.args
+        word, wide = self.scope.integer(4, False), self.scope.integer(8, name == "mulhi")
+        if name in ("bits", "sbits") and type(args[1]) is Const and type(args[2]) is Const:
+            raised = op("shl", args[0], 32 - args[1].value - args[2].value)
+            return self.value(op("sar" if name == "sbits" else "shr", raised, 32 - args[2].value))
+        if name == "biased":
+            node = self.with_sign(args[0], True)
+            return tree.Conditional(Binary("<", node, tree.Constant("0")), Binary("+", node, self.integer(args[1])), node)
+        if name in ("high", "low"):
+            node = self.integer(args[0], 64)
+            return Cast(word, Binary(">>", node, tree.Constant("32")) if name == "high" else node)
+        if name == "pair":
+            if args[0] == op("sar", args[1], 31):
+                return Cast(self.scope.integer(8, True), self.with_sign(args[1], True))
+            low = Cast(word, self.integer(args[1]))
+            high = Binary("<<", Cast(wide, self.integer(args[0])), tree.Constant("32"))
+            return Cast(wide, low) if args[0] == Const(0) else Binary("|", high, low)
+        if name in ("mulhi", "mulhiu"):
+            left, right = (Cast(self.scope.integer(4, name == "mulhi"), self.integer(arg)) for arg in args)
+            return Cast(word, Binary(">>", Binary("*", Cast(wide, left), right), tree.Constant("32")))
+        if name == "fcompare":
+            first, second = (self.floating(arg, value.size) for arg in args)
+            return tree.Conditional(Binary("<", first, second), build.integer(-1), Binary("!=", first, second))
+        raise UnsupportedError(f"The operation `{name}` has no spelling in C.")

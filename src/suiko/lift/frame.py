@@ -1,0 +1,238 @@
+"""The stack: which of it is C objects, and which is only variables put aside."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from suiko.c.types import Pointer, Signature, Struct
+from suiko.errors import UnsupportedError
+from suiko.lift import graph
+from suiko.lift.algebra import by_constant, extension, operands, simplified
+from suiko.lift.dataflow import Dataflow, blank, sweep
+from suiko.lift.picks import Picks
+from suiko.lift.setting import Setting
+from suiko.machine.operations import (
+    Block,
+    Call,
+    Const,
+    Frame,
+    Load,
+    Op,
+    Routine,
+    Step,
+    Value,
+    Var,
+    op,
+    parts,
+    rebuild_step,
+    rebuilt,
+    step_parts,
+)
+
+
+@dataclass
+class StackObject:
+    start: int
+    size: int
+    # The word of the arguments that it is, if it is a parameter.
+    word: int | None = None
+
+
+def resolve_stack_pointer(routine: Routine) -> int:
+    """Replace the stack pointer, and any frame pointer, by their values. Gives the lowest."""
+    sp, blocks = routine.registers["sp"], routine.blocks
+    moves = (step.value for step in graph.all_steps(blocks) if step.target is sp)
+    pointers = {sp} | {part for value in moves for part in parts(value) if type(part) is Var}
+    entering: dict[Block, dict[Var, Value]] = {blocks[0]: {sp: Frame(0)}}
+    pending, lowest = [blocks[0]], 0
+    known: dict[Var, Value] = {}
+
+    def resolve(value: Value) -> Value:
+        if type(value) is Call and type(stack := known[sp]) is Frame:
+            return Call(value.args, value.at, stack.offset)
+        if type(value) is Var and value in pointers and type(known.get(value)) is Frame:
+            return known[value]
+        return simplified(value)
+
+    def evaluate(value: Value) -> Value:
+        return known.get(value, value) if type(value) is Var else simplified(value)
+
+    while pending:
+        block = pending.pop()
+        known = dict(entering[block])
+        for step in block.steps:
+            rebuild_step(step, resolve)
+            if type(step.target) is Var:
+                value = rebuilt(step.value, evaluate)
+                known.pop(step.target, None)
+                if type(value) is Const or type(value) is Frame:
+                    known[step.target] = value
+                if step.target is sp:
+                    if type(value) is not Frame:
+                        raise UnsupportedError(f"The stack grows by a computed amount at offset {step.at:#x}.")
+                    lowest = min(lowest, value.offset)
+        block.steps = [step for step in block.steps if step.target is not sp]
+        for successor in block.successors:
+            if successor not in entering:
+                entering[successor] = {r: v for r, v in known.items() if type(v) is Frame and r in pointers}
+                pending.append(successor)
+    return lowest
+
+
+def _direct(value: Value | None) -> Frame | None:
+    """The place on the stack that a load or store names outright."""
+    if type(value) is not Load:
+        return None
+    address = (operands(value.address, "unaligned") or (value.address,))[0]
+    return address if type(address) is Frame else None
+
+
+@dataclass
+class _Word:
+    loads: list[tuple[Step, Load]] = field(default_factory=list)
+    stores: list[tuple[Step, Load]] = field(default_factory=list)
+
+    def shapes(self, accesses: list[tuple[Step, Load]]) -> set[tuple[int, int]]:
+        return {((_direct(place) or Frame(0)).offset & 3, min(place.size, 4)) for _, place in accesses}
+
+
+class Stack:
+    """Finds the objects, then turns every other slot into a variable."""
+
+    def __init__(self, blocks: list[Block], setting: Setting, bottom: int, picks: Picks) -> None:
+        self.blocks, self.setting, self.bottom, self.picks = blocks, setting, bottom, picks
+        self.flow = Dataflow(blocks)
+        self.words: dict[int, _Word] = {}
+        self.saved: set[int] = set()
+        # Each address that is taken, with the size of the struct that a callee takes it for.
+        self.taken: dict[int, int] = {}
+        self.slots: dict[tuple[int, int], Var] = {}
+        self.objects: list[StackObject] = []
+
+    def separate(self, parameters: list[StackObject], signatures: dict[int, Signature]) -> None:
+        self._index_from_objects()
+        self._survey(signatures)
+        self.objects = list(parameters)
+        for start in sorted(self.taken):
+            if not self.holder(start):
+                self.objects.append(self._object_at(start))
+        for offset, word in sorted(self.words.items()):
+            if not self.holder(offset) and not self.holder(offset + 3) and not self._is_simple(word):
+                self.objects.append(StackObject(offset, 4))
+        for block in self.blocks:
+            block.steps = [new for step in block.steps for new in self._promote(step)]
+
+    def holder(self, offset: int) -> StackObject | None:
+        return next((found for found in self.objects if found.start <= offset < found.start + found.size), None)
+
+    def _index_from_objects(self) -> None:
+        """`sp + i` and then a displacement is an element of the array at that displacement."""
+        flow = self.flow
+
+        def move(value: Value, step: Step) -> Value:
+            displaced = by_constant(value, "add")
+            definition = displaced and flow.definition(displaced[0])
+            terms = operands(definition.value, "add") if definition else ()
+            if displaced and definition and Frame(self.bottom) in terms and flow.unchanged(definition.value, definition, step):
+                return op("add", Frame(self.bottom + displaced[1]), terms[terms[0] == Frame(self.bottom)])
+            return value
+
+        if self.setting.abi.has_homes:
+            for step in graph.all_steps(self.blocks):
+                rebuild_step(step, partial(move, step=step))
+            sweep(self.blocks)
+            self.flow = Dataflow(self.blocks)
+
+    def _survey(self, signatures: dict[int, Signature]) -> None:
+        for step in graph.all_steps(self.blocks):
+            evaluated = step_parts(step)
+            accesses = [(part, place) for part in evaluated if type(part) is Load and (place := _direct(part))]
+            stored = _direct(step.target)
+            if stored and type(step.value) is Var and step.value not in self.flow.writes:
+                self.saved.add(stored.offset)
+                blank(step)
+                continue
+            taken = [part.offset for part in evaluated if type(part) is Frame]
+            for access, place in accesses + ([(step.target, stored)] if stored and type(step.target) is Load else []):
+                taken.remove(place.offset)
+                for offset in range(place.offset & ~3, place.offset + access.size, 4):
+                    word = self.words.setdefault(offset, _Word())
+                    (word.stores if access is step.target else word.loads).append((step, access))
+            self.taken.update({offset: 0 for offset in taken if offset not in self.taken})
+            if type(call := step.value) is Call and call.at in signatures:
+                for argument, wanted in zip(call.args[1:], self.setting.passed_types(signatures[call.at]), strict=False):
+                    if type(argument) is Frame and isinstance(wanted, Pointer) and isinstance(wanted.to, Struct):
+                        size = self.setting.context.size_of(wanted.to) or 0
+                        self.taken[argument.offset] = max(self.taken[argument.offset], size)
+        self.saved -= {offset for offset, word in self.words.items() if word.stores} | self.taken.keys()
+
+    def _is_spill(self, word: _Word) -> bool:
+        """Compilers put a register aside and take it back; or run out of them, and so have saved them all."""
+        if not word.loads or not word.stores:
+            return False
+        if self.setting.habits.homes_locals:
+            put = {step.value.register for step, _ in word.stores if type(step.value) is Var}
+            return any(register in self.setting.habits.variable_registers or register == "result" for register in put)
+        return len(self.saved) >= 8 and word.shapes(word.loads + word.stores) == {(0, 4)}
+
+    def _object_at(self, start: int) -> StackObject:
+        abi = self.setting.abi
+        if start >= 0:
+            return StackObject(start, 4 - start % 4, start // 4 + len(abi.arguments) * (not abi.has_homes))
+        wall = min([0, *(offset for offset in self.saved if offset > start)])
+        if self.taken[start] and start + self.taken[start] <= wall:
+            return StackObject(start, self.taken[start])
+        wall = min([wall, *(offset for offset in self.taken if offset > start)])
+        used = sorted(offset for offset in self.words if start < offset < wall)
+        spill = next((offset for offset in used if self._is_spill(self.words[offset])), wall)
+        ends = [spill, wall]
+        if word := self.words.get(start & ~3):
+            # The room above may belong to locals that live in registers.
+            last = max([start + min(place.size for _, place in word.loads + word.stores)] + [o + 4 for o in used if o < spill])
+            ends.insert(0 if self.setting.habits.homes_locals else 2, min(last, spill))
+        ends = list(dict.fromkeys([*ends, min(wall, start + 4)]))
+        return StackObject(start, ends[self.picks.choose("stack object", start, len(ends), 0)] - start)
+
+    def _is_simple(self, word: _Word) -> bool:
+        """Whether every load reads what one store wrote, or its low end."""
+        stored = word.shapes(word.stores)
+        if any(operands(place.address, "unaligned") for _, place in word.loads + word.stores):
+            return False
+        if (0, 4) in stored:
+            return all(at == self.setting.low_offset(4, size) for at, size in stored) and (
+                len(stored) == 1 or (0, 4) not in word.shapes(word.loads)
+            )
+        return not stored or all(
+            any(size <= whole and at == start + self.setting.low_offset(whole, size) for start, whole in stored)
+            for at, size in word.shapes(word.loads)
+        )
+
+    def _slot(self, offset: int, size: int) -> tuple[Var, int]:
+        """The variable that holds some bytes, and how many bits up in it they are."""
+        word = self.words[offset & ~3]
+        covering = (shape for shape in word.shapes(word.stores) if shape[0] <= offset & 3 < shape[0] + shape[1])
+        at, whole = max(covering, key=lambda shape: shape[1], default=(0, 4))
+        key = ((offset & ~3) + at, whole)
+        if key not in self.slots:
+            self.slots[key] = Var("stack", home=key[0])
+        return self.slots[key], 8 * abs((offset & 3) - at - self.setting.low_offset(whole, size))
+
+    def _promote(self, step: Step) -> list[Step]:
+        def load(value: Value) -> Value:
+            place = _direct(value)
+            if not place or type(value) is not Load or self.holder(place.offset):
+                return value
+            if value.size == 8:
+                return self.setting.joined(self._slot(place.offset, 4)[0], self._slot(place.offset + 4, 4)[0])
+            slot, shift = self._slot(place.offset, value.size)
+            shifted = simplified(op("shr", slot, shift))
+            return shifted if value.size == 4 else Op(extension(value.size, value.signed), (shifted,))
+
+        rebuild_step(step, load)
+        place = _direct(step.target)
+        if not place or type(step.target) is not Load or self.holder(place.offset):
+            return [step]
+        if step.target.size == 8:
+            halves = zip((place.offset, place.offset + 4), self.setting.halves(step.value), strict=True)
+            return [Step(self._slot(offset, 4)[0], half, step.at, step.origin) for offset, half in halves]
+        step.target = self._slot(place.offset, step.target.size)[0]
+        return [step]

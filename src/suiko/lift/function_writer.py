@@ -1,0 +1,232 @@
+"""Writes the function: its signature, its locals and its statements."""
+
+from typing import NamedTuple
+
+from suiko.c import build, tree
+from suiko.c.scope import Entity
+from suiko.c.tokens import IDENTIFIER
+from suiko.c.tree import Declare, Stmt
+from suiko.c.types import VOID, Array, Float, Int, Pointer, Signature, Struct, Type, is_nameable
+from suiko.c.printer import text
+from suiko.lift.algebra import by_constant, operands
+from suiko.lift.bitfields import written_bits
+from suiko.lift.call_writer import CallWriter
+from suiko.lift.dataflow import Dataflow
+from suiko.lift.inference import Inference
+from suiko.lift.structure import Writer
+from suiko.lift.variables import narrow_parameter, narrow_variable
+from suiko.machine.operations import NOTHING, Block, Entry, Frame, Load, Step, Var, parts
+
+
+class Local(NamedTuple):
+    declaration: Declare
+    # Its place on the stack, if the code shows one.
+    home: int | None
+
+
+class FunctionWriter(CallWriter):
+    def __init__(self, inference: Inference, blocks: list[Block], bottom: int) -> None:
+        super().__init__(inference)
+        self.blocks, self.bottom = blocks, bottom
+        self.interface, self.picks = inference.interface, inference.picks
+        self.flow = Dataflow(blocks)
+        self.locals: list[Local] = []
+        self._statements: dict[Block, list[Stmt]] = {}
+        self._reserved = {self.setting.function.name, *(self.setting.name_of(value) for value in inference.slots)}
+        self._result: tree.Name | None = None
+        self.parameters = self._parameters()
+        self.returns = self._returns()
+        self._declare_self()
+        self._declare_locals()
+        self.writer = Writer(self.statements, self.condition, self.integer, self.leave)
+
+    def _new_name(self, stem: str, ctype: Type) -> str:
+        names = (stem + str(number) * (number > 1) for number in range(1, 1 << 16))
+        name = next(name for name in names if self.declarations.is_free(name) and name not in self._reserved)
+        self.scope.entities[name] = Entity("object", ctype)
+        return name
+
+    # The signature
+
+    def _parameters(self) -> list[Declare]:
+        declared = self.interface.declared
+        in_memory = {found.word: found for found in self.inference.stack.objects if found.word is not None}
+        listed: list[Declare] = []
+        if declared and declared.parameters is not None:
+            types = self.setting.passed_types(declared)
+            names = [""] * self.setting.returns_in_memory(declared) + [*declared.names, *[""] * len(types)]
+            entries = [Entry(place.word) for place in self.setting.passing(types)]
+        else:
+            entries, types = self._guessed_parameters(set(in_memory))
+            names = [""] * len(types)
+        for index, (entry, ctype) in enumerate(zip(entries, types, strict=True)):
+            variable = self.interface.parameters.get(entry)
+            if index == 0 and declared and self.setting.returns_in_memory(declared):
+                self._result = tree.Name(self._new_name("result", declared.returns))
+                self.locals.append(Local(Declare(self._result.name, declared.returns), None))
+                self.variables[variable or Var("")] = build.address_of(self._result)
+                continue
+            name = self._new_name(names[index] or f"arg{len(listed)}", ctype)
+            listed.append(Declare(name, ctype))
+            if entry.word in in_memory and not entry.floating:
+                self.stack_names[in_memory[entry.word].start] = name
+            if variable and not (entry.word in in_memory and variable in self.flow.writes):
+                self.variables[variable] = tree.Name(name)
+                if narrow := narrow_variable(variable, self.flow):
+                    self.narrow[variable] = narrow
+        return listed
+
+    def _guessed_parameters(self, in_memory: set[int]) -> tuple[list[Entry], list[Type]]:
+        parameters = self.interface.parameters
+        live = {entry for entry, variable in parameters.items() if variable in self.flow.reads}
+        floats = max((entry.word + 1 for entry in live if entry.floating), default=0)
+        count = max([entry.word + 1 for entry in live if not entry.floating] + [word + 1 for word in self.interface.homed | in_memory], default=0)
+        entries = [Entry(index, True) for index in range(floats)]
+        types = [self.scope.spelled(Float(self.inference.slot(parameters[entry]).floating or 4)) for entry in entries]
+        places = self.setting.passing(types)
+        for word in range(places[-1].word + places[-1].words if places else 0, count):
+            variable = parameters.get(Entry(word), Var(""))
+            slot = self.inference.slot(variable)
+            narrow = narrow_variable(variable, self.flow) or narrow_parameter(variable, self.blocks)
+            if word in in_memory:
+                found = next(found for found in self.inference.stack.objects if found.word == word)
+                ctype = self.declarations.object_type(self.inference.object(Frame(found.start)), found.size)
+            elif narrow and self.interface.declared is None and self.picks.whether("narrow parameter", word, True):
+                ctype = self.scope.integer(narrow[0], narrow[1] or (variable in self.flow.writes and slot.votes > 0))
+            else:
+                ctype = self.declarations.type_of(slot)
+            is_leading = bool(self.setting.abi.float_arguments) and len(types) < 2 and all(isinstance(t, Float) for t in types)
+            if isinstance(ctype, Array) or self.scope.size_of(ctype) == 8 or (isinstance(ctype, Float) and (is_leading or self.interface.declared)):
+                ctype = self.scope.integer(4, True)
+            entries.append(Entry(word))
+            types.append(ctype)
+        return entries, types
+
+    def _returns(self) -> Type:
+        if self.interface.declared:
+            return self.interface.declared.returns
+        if self.interface.returns == "nothing":
+            return VOID
+        ctype = self.declarations.type_of(self.inference.returned)
+        if self.setting.abi.float_result and isinstance(ctype, Float) != (self.interface.returns == "float"):
+            return self.scope.integer(4, True) if isinstance(ctype, Float) else self.scope.spelled(Float(4))
+        return ctype
+
+    def _declare_self(self) -> None:
+        if not self.interface.declared:
+            signature = Signature(self.returns, tuple(parameter.type for parameter in self.parameters))
+            self.scope.entities[self.setting.function.name] = Entity("object", signature)
+
+    # Locals
+
+    def _declare_locals(self) -> None:
+        for found in self.inference.stack.objects:
+            if found.start not in self.stack_names:
+                ctype = self.declarations.object_type(self.inference.object(Frame(found.start)), found.size)
+                self.stack_names[found.start] = self._new_name(f"sp{found.start - self.bottom:X}", ctype)
+                self.locals.append(Local(Declare(self.stack_names[found.start], ctype), found.start))
+        for variable in dict.fromkeys([*self.flow.writes, *self.flow.reads]):
+            if variable not in self.variables:
+                ctype = self._variable_type(variable)
+                self.variables[variable] = name = tree.Name(self._new_name(self._stem(variable, ctype), ctype))
+                self.locals.append(Local(Declare(name.name, ctype), variable.home if (variable.home or 0) < 0 else None))
+
+    def _variable_type(self, variable: Var) -> Type:
+        slot, narrow = self.inference.slot(variable), narrow_variable(variable, self.flow)
+        if narrow and not slot.points:
+            writes, habits = self.flow.writes[variable], self.setting.habits
+            is_loaded = all(type(write.value) is Load for write in writes)
+            is_widened = habits.shortens and not narrow[1] and self._is_compared_signed(variable)
+            if self.picks.whether("narrow", writes[0].at, not is_widened and (habits.shortens or not is_loaded)):
+                self.narrow[variable] = narrow
+                return self.scope.integer(narrow[0], narrow[1] or self._is_sign_extended(variable))
+        ctype = self.declarations.type_of(slot)
+        return ctype if is_nameable(ctype) else Pointer(VOID)
+
+    def _is_compared_signed(self, variable: Var) -> bool:
+        tests = (operands(read.value, name) for read in self.flow.reads.get(variable, ()) for name in ("lt", "le", "gt", "ge"))
+        return any(variable in test for test in tests)
+
+    def _is_sign_extended(self, variable: Var) -> bool:
+        values = (part for read in self.flow.reads.get(variable, ()) for part in parts(read.value))
+        return any((operands(part, "sext8") or operands(part, "sext16")) == (variable,) for part in values)
+
+    def _stem(self, variable: Var, ctype: Type) -> str:
+        writes = self.flow.writes.get(variable, [])
+        if isinstance(ctype, Pointer):
+            name = ctype.to.alias or (ctype.to.tag if isinstance(ctype.to, Struct) else "")
+            is_named = isinstance(ctype.to, Struct) and name.isidentifier() and name[0].isupper() and "_" not in name
+            return name[0].lower() + name[1:] if is_named and not name.isupper() else "ptr"
+        steps = (by_constant(part, "add") for write in writes for part in parts(write.value))
+        if isinstance(ctype, Int) and any(step and abs(step[1]) == 1 and variable in parts(step[0]) for step in steps):
+            return next((name for name in "ijk" if self.declarations.is_free(name)), "i")
+        return "temp" if len(writes) == 1 else "var"
+
+    def _ordered_locals(self, used: set[str]) -> list[Declare]:
+        loose = [local.declaration for local in self.locals if local.home is None and local.declaration.name in used]
+        homed = sorted((local for local in self.locals if local.home is not None), key=lambda local: local.home or 0)
+        loose += [declaration for declaration in self.scratch if declaration.name in used]
+        if not self.setting.habits.homes_locals:
+            return [local.declaration for local in homed] + loose
+        # Each local has its place, from the top down, so gaps are locals that never left their registers.
+        ordered: list[Declare] = []
+        cursor, word = 0, self.scope.integer(4, True)
+        for declaration, home in reversed(homed):
+            gap = (cursor - (home or 0) - (self.scope.size_of(declaration.type) or 4)) // 4
+            ordered += loose[: max(0, gap)]
+            loose, spare = loose[max(0, gap) :], gap - len(loose)
+            if spare > 0:
+                padding = word if spare == 1 else Array(word, spare)
+                ordered.append(Declare(self._new_name("pad", padding), padding))
+            ordered.append(declaration)
+            cursor = home or 0
+        return ordered + loose
+
+    # Statements
+
+    def statements(self, block: Block) -> list[Stmt]:
+        if block not in self._statements:
+            steps = (step for step in block.body if type(step.value) is not Entry)
+            self._statements[block] = [tree.Evaluate(self._effect(step), origin=step.origin) for step in steps]
+        return self._statements[block]
+
+    def _effect(self, step: Step) -> tree.Expr:
+        target, value = step.target, step.value
+        if type(target) is Var:
+            return self.assignment(target, value)
+        if type(target) is not Load:
+            return self.value(value)
+        if (written := written_bits(target, value)) and (field := self.bit_field(written[0])):
+            return build.assignment(field, self.integer(written[1], written[0].width))
+        is_block = type(value) is Load and operands(value.address, "block")
+        source_type = self.typer(self.lvalue(value)) if is_block and type(value) is Load else None
+        node = self.lvalue(target, source_type, writes=True)
+        return build.assignment(node, self.converted(value, self.typer(node)))
+
+    def leave(self, block: Block) -> Stmt:
+        step = block.steps[-1]
+        if step.value == NOTHING:
+            return tree.Return(self._result, origin=step.origin)
+        return tree.Return(self.converted(step.value, self.returns), origin=step.origin)
+
+    def unit(self, body: list[Stmt]) -> tree.Unit:
+        used = set(IDENTIFIER.findall(text(tree.Block(tuple(body)))))
+        declared = self.interface.declared
+        function = tree.Function(
+            self.setting.function.name,
+            self.returns,
+            tuple(self.parameters),
+            tree.Block((*self._ordered_locals(used), *body)),
+            bool(declared and declared.variadic),
+        )
+        # Trying out other ways to write an access leaves declarations that nothing uses.
+        needed, preamble = set(IDENTIFIER.findall(text(function))), []
+        candidates = [*self.declarations.structs, *self.declarations.externals.values()]
+        while fresh := [item for item in candidates if item not in preamble and _name_of(item) in needed | {""}]:
+            preamble += fresh
+            needed.update(name for item in fresh for name in IDENTIFIER.findall(text(item)))
+        return tree.Unit(tree.Block(tuple(item for item in candidates if item in preamble)), function)
+
+
+def _name_of(item: Stmt) -> str:
+    return item.tag if isinstance(item, tree.StructDefinition) else item.name if isinstance(item, Declare) else ""

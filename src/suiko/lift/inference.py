@@ -1,0 +1,314 @@
+"""Gathers how each value is used, then spreads the context's types along pointers."""
+
+from typing import NamedTuple
+
+from suiko.c.types import Array, Float, Int, Pointer, Signature, Struct, Type, Void
+from suiko.lift import graph
+from suiko.lift.algebra import EXTENSIONS, FLOAT_TESTS, MIRRORED, by_constant, operands
+from suiko.lift.bitfields import Bits, read_bits, written_bits
+from suiko.lift.calls import Interface
+from suiko.lift.frame import Stack
+from suiko.lift.paths import Access, access_paths, paths
+from suiko.lift.picks import Picks
+from suiko.lift.setting import Setting
+from suiko.lift.slots import Part, Slot
+from suiko.lift.sums import is_absolute, split
+from suiko.machine import elf
+from suiko.machine.operations import NOTHING, Address, Block, Call, Const, Frame, Load, Op, Step, Value, Var
+from suiko.machine.references import named
+
+FLOAT_ARITHMETIC = {"fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/", "fneg": "-", "fabs": "fabs", "fsqrt": "sqrt"}
+_SIGNED = frozenset({"lt", "le", "gt", "ge", "sar", "div", "mod", "itof", "biased", "sext8", "sext16"})
+_UNSIGNED = frozenset({"ltu", "leu", "gtu", "geu", "shr", "divu", "modu", "utof"})
+
+
+class Place(NamedTuple):
+    """An address: from a pointer, a global or a stack object; or from nothing that is known."""
+
+    base: Value | None
+    offset: int
+    indices: tuple[tuple[Value, int], ...]
+
+    @property
+    def scales(self) -> tuple[int, ...]:
+        return tuple(scale for _, scale in self.indices)
+
+
+def is_anonymous(symbol: elf.Symbol) -> bool:
+    return symbol.kind == elf.SECTION or not symbol.name.isidentifier()
+
+
+def is_vague(ctype: Type | None, setting: Setting) -> bool:
+    """Whether a type says nothing of what is pointed at."""
+    if not isinstance(ctype, Pointer):
+        return True
+    return isinstance(ctype.to, Void) or (isinstance(ctype.to, Struct) and setting.context.size_of(ctype.to) is None)
+
+
+class Inference:
+    def __init__(self, setting: Setting, interface: Interface, stack: Stack, picks: Picks, pointers: set[Value]) -> None:
+        self.setting, self.interface, self.stack, self.picks = setting, interface, stack, picks
+        self.scope = setting.context
+        self.slots: dict[Value, Slot] = {}
+        self.returned = Slot()
+        self.sites: dict[str, list[Call]] = {}
+        self.unused: set[Call] = set()
+        self.was_ambiguous = False
+        # Sums that are pointer arithmetic.
+        self.linked: set[Value] = set()
+        self._pointers = pointers
+        self._places: dict[Value, Place] = {}
+        self._objects: dict[Value, Slot] = {}
+        self._sums: list[Value] = []
+        self._at = 0
+
+    def run(self, blocks: list[Block]) -> None:
+        self._receive()
+        for step in graph.all_steps(blocks):
+            self._at = step.at
+            self._visit_step(step)
+        for block in blocks:
+            if block.kind == "return" and block.steps[-1].value != NOTHING:
+                self._flows(block.steps[-1].value, self.returned)
+        for hinting in (False, False, True, True):
+            self._link_sums()
+            seen: set[Slot] = set()
+            for slot in [*self._objects.values(), *self.slots.values()]:
+                self._spread(slot.root, seen, hinting)
+
+    def pointers(self) -> set[Value]:
+        return {value for value, slot in self.slots.items() if slot.points and not self._is_guessed_base(value)}
+
+    def _is_guessed_base(self, value: Value) -> bool:
+        root = self.slots[value].root
+        sure = root.hints or isinstance(root.type, Pointer) or any(1 not in access.scales for access in root.cells)
+        return not sure
+
+    def _receive(self) -> None:
+        declared = self.interface.declared
+        if declared:
+            self.returned.type = declared.returns
+        if declared and declared.parameters is not None:
+            types = self.setting.passed_types(declared)
+            words = {place.word: ctype for ctype, place in zip(types, self.setting.passing(types), strict=True)}
+            for entry, variable in self.interface.parameters.items():
+                self.slot(variable).type = words[entry.word]
+            for found in self.stack.objects:
+                if found.word in words:
+                    self.object(Frame(found.start)).type = Pointer(words[found.word])
+        for entry, variable in self.interface.parameters.items():
+            if entry.floating:
+                self.slot(variable).moved_as_float = 4
+        if self.interface.returns == "float":
+            self.returned.moved_as_float = 4
+
+    # Places
+
+    def place(self, address: Value) -> Place:
+        if address not in self._places:
+            base, offset, indices = split(address, self._rank)
+            if type(base) is Address:
+                symbol, offset = named(self.setting.function.file, base.symbol, offset)
+                base, offset = (Address(symbol, offset), 0) if symbol.kind == elf.SECTION else (Address(symbol, 0), offset)
+            elif type(base) is Frame and (holder := self.stack.holder(base.offset)):
+                base, offset = Frame(holder.start), offset + base.offset - holder.start
+            self._places[address] = Place(base, offset, indices)
+        return self._places[address]
+
+    def _rank(self, value: Value) -> int:
+        self.was_ambiguous = True
+        return 2 * (value in self._pointers) + (type(value) is Load)
+
+    def object(self, base: Value) -> Slot:
+        """The slot of a pointer to what a base points at or is."""
+        if type(base) is not Address and type(base) is not Frame:
+            return self.slot(base)
+        if base not in self._objects:
+            declared = self.setting.declared(base.symbol.name) if type(base) is Address else None
+            self._objects[base] = Slot(type=declared and Pointer(declared))
+        return self._objects[base].root
+
+    def access(self, place: Load, bits: Bits | None = None) -> Access:
+        found = self.place(place.address)
+        position = bits.in_memory_order(self.setting.big_endian) if bits else None
+        return Access(found.offset, found.scales, place.size, position, bool(operands(place.address, "block")))
+
+    def _cell(self, load: Load, bits: Bits | None = None) -> Slot:
+        place = self.place(load.address)
+        for index, _ in place.indices:
+            self.slot(index).is_integer = True
+        if place.base is None:
+            return Slot()
+        owner = self.object(place.base)
+        owner.is_volatile |= load.volatile
+        cell = owner.cells.setdefault(self.access(load, bits), Slot()).root
+        cell.votes += 2 * (bits.signed if bits else load.signed)
+        cell.moved_as_float = load.size if load.floating else cell.moved_as_float
+        cell.is_wide |= load.size == 8 and not load.floating and not operands(load.address, "block")
+        return cell
+
+    # Uses
+
+    def slot(self, value: Value) -> Slot:
+        if type(value) is Const and not is_absolute(value):
+            return Slot()
+        found = self.slots.get(value)
+        if found is None:
+            found = self.slots[value] = self._visit(value)
+        return found.root
+
+    def _flows(self, value: Value, into: Slot) -> None:
+        if type(value) is not Load or value.size >= 4:
+            into.merge(self.slot(value))
+        else:
+            self.slot(value)
+            into.root.is_integer = True
+
+    def _visit_step(self, step: Step) -> None:
+        target, value = step.target, step.value
+        if type(target) is Var:
+            self._flows(value, self.slot(target))
+        elif type(target) is not Load:
+            self.slot(value)
+            if type(value) is Call:
+                self.unused.add(value)
+        elif (written := written_bits(target, value)) and self._is_bit_field(target, value):
+            self._cell(target, written[0])
+            self.slot(written[1])
+        elif target.size >= 4:
+            self._flows(value, self._cell(target))
+        else:
+            self.slot(value)
+            self._cell(target).votes += type(value) is Const and value.value < 0
+
+    def _is_bit_field(self, place: Load, value: Value) -> bool:
+        """A mask written by hand is as narrow as its variable; a bit-field's is the compiler's own `int`."""
+        masks = (by_constant(part, "and") for part in (value, *operands(value, "or")))
+        is_negative = place.size < 4 and any(mask and mask[1] < 0 for mask in masks)
+        inserts = len(operands(value, "or")) == 2 and any(by_constant(part, "and") for part in operands(value, "or"))
+        default = is_negative if self.setting.habits.shortens else inserts and place.size < 4
+        return self.picks.whether("bit-field", self._at, default)
+
+    def _visit(self, value: Value) -> Slot:
+        if type(value) is Load:
+            return self._cell(value)
+        if type(value) is Call:
+            return self._visit_call(value)
+        if type(value) is Address or type(value) is Frame:
+            self._sums.append(value)
+        elif type(value) is Var and value.register[1:].isdigit() and value.register[0] == "f":
+            return Slot(moved_as_float=4)
+        return self._visit_operation(value) if type(value) is Op else Slot()
+
+    def _visit_operation(self, value: Op) -> Slot:
+        name, bits = value.name, read_bits(value)
+        if bits and name in ("bits", "sbits") and self.picks.whether("bit-field", self._at, True):
+            self._cell(bits.place, bits)
+            return Slot(is_integer=True)
+        inner = [self.slot(argument) for argument in value.args]
+        if name in FLOAT_ARITHMETIC or name in FLOAT_TESTS or name in ("ftoi", "ftou", "fcompare", "float", "fconvert"):
+            for slot in inner:
+                slot.root.floating = 12 - value.size if name == "fconvert" else value.size
+        if name in ("float result", "float"):
+            inner[0].root.moved_as_float = 4
+            return inner[0]
+        if name in FLOAT_ARITHMETIC or name in ("itof", "utof", "fconvert"):
+            inner[0].root.is_integer |= name in ("itof", "utof")
+            return Slot(floating=value.size)
+        if name in ("high", "low"):
+            inner[0].root.is_wide = True
+        elif name == "after":
+            self._flows(value.args[1], inner[0])
+        elif name in ("add", "sub") and not is_absolute(value):
+            self._sums.append(value)
+        for slot in inner:
+            slot.root.votes += (name in _SIGNED) - (name in _UNSIGNED)
+            slot.root.is_integer |= name not in ("after", "pair", "high", "low") and name not in FLOAT_TESTS and not slot.root.floating
+        votes = int(name in _SIGNED and name not in MIRRORED) - int(name in _UNSIGNED and name not in MIRRORED)
+        return Slot(is_integer=name != "pair", is_wide=name == "pair", votes=votes * (name not in EXTENSIONS))
+
+    def _visit_call(self, call: Call) -> Slot:
+        name, signature = self.setting.name_of(call.args[0]), self.interface.signatures.get(call.at)
+        self.slot(call.args[0]).is_called = True
+        if name:
+            self.sites.setdefault(name, []).append(call)
+        wanted = self.setting.passed_types(signature) if signature else []
+        for index, argument in enumerate(call.args[1:]):
+            slot, ctype = self.slot(argument), wanted[index] if index < len(wanted) else None
+            if isinstance(ctype, Pointer):
+                slot.hints.append(ctype)
+            elif isinstance(ctype, Float):
+                slot.floating = ctype.size
+        declared = signature or self.setting.signature(name)
+        return Slot(type=declared.returns if declared and not isinstance(declared.returns, Void | Struct) else None)
+
+    # Spreading
+
+    def _link_sums(self) -> None:
+        """A sum is pointer arithmetic if its result or its base is a pointer."""
+        for value in reversed(self._sums):
+            if value in self.linked:
+                continue
+            result, place = self.slot(value), self.place(value)
+            if place.base is None or any(self.slot(index).points for index, _ in place.indices):
+                continue
+            owner = self.object(place.base)
+            is_fixed = type(place.base) in (Address, Frame)
+            if not (is_fixed or owner.points or (result.points and not self._is_narrow(place.base))):
+                continue
+            self.linked.add(value)
+            if owner is result and not is_fixed:
+                owner.stride = owner.stride or abs((place.scales or (place.offset,))[0])
+            else:
+                owner.parts.setdefault(Part(place.offset, place.scales), result).merge(result)
+
+    @staticmethod
+    def _is_narrow(value: Value) -> bool:
+        return type(value) is Load and value.size < 4
+
+    def fits(self, slot: Slot, pointee: Type) -> list[bool]:
+        """For each use of a pointer, whether a type explains it."""
+        strays = slot.stride > 0
+        cells = (next(access_paths(self.scope, pointee, access, strays), None) is not None for access in slot.cells)
+        parts = (any(not path.rest for path in paths(self.scope, pointee, *part, strays)) for part in slot.parts)
+        return [*cells, *parts]
+
+    def _settle(self, slot: Slot, ctype: Type) -> None:
+        if slot.type is None or (is_vague(slot.type, self.setting) and not is_vague(ctype, self.setting)):
+            slot.type = ctype
+
+    def _spread(self, slot: Slot, seen: set[Slot], hinting: bool) -> None:
+        if hinting and is_vague(slot.type, self.setting):
+            self._take_hint(slot)
+        if slot in seen or not isinstance(slot.type, Pointer):
+            return
+        seen.add(slot)
+        pointee = slot.type.to
+        for access, cell in list(slot.cells.items()):
+            found = list(access_paths(self.scope, pointee, access, slot.stride > 0))
+            if found:
+                best = max(found, key=lambda path: isinstance(path.type, Pointer) and all(self.fits(cell.root, path.type.to)))
+                self._settle(cell.root, best.type)
+                self._spread(cell.root, seen, hinting)
+        for part, inner in list(slot.parts.items()):
+            if (ctype := self.part_type(inner.root, pointee, part)) is not None:
+                self._settle(inner.root, Pointer(ctype))
+                self._spread(inner.root, seen, hinting)
+
+    def part_type(self, inner: Slot, pointee: Type, part: Part) -> Type | None:
+        """Of the nested objects that start at an address, the one that its uses suit."""
+        options = [path.type for path in paths(self.scope, pointee, *part) if not path.rest and not path.bit_field]
+        options = [ctype.of if isinstance(ctype, Array) else ctype for ctype in options]
+        hinted = [ctype for ctype in options if Pointer(ctype) in inner.hints]
+        return next((ctype for ctype in hinted + options if all(self.fits(inner, ctype))), None)
+
+    def _take_hint(self, slot: Slot) -> None:
+        hints = [hint for hint in slot.hints if isinstance(hint, Pointer) and not is_vague(hint, self.setting)]
+        for hint in hints:
+            if all(self.fits(slot, hint.to)) and not (isinstance(hint.to, Int) and hint.to.size == 1 and len(slot.cells) > 1):
+                slot.type = hint
+                return
+        # A struct that is passed as a smaller one starts with it.
+        for hint in hints[:1]:
+            if not isinstance(hint.to, Signature) and Part(0, ()) not in slot.parts:
+                slot.parts[Part(0, ())] = Slot(type=hint)

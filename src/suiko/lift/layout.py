@@ -1,0 +1,91 @@
+"""Rearranges blocks into the order that structured source would have."""
+
+from suiko.lift import graph
+from suiko.lift.algebra import negation
+from suiko.lift.picks import Picks
+from suiko.lift.propagate import absorb
+from suiko.machine.operations import Block, Op, Var, op
+
+_MAX_COPIED_STEPS = 6
+
+
+def flip(block: Block) -> None:
+    block.steps[-1].value = negation(block.steps[-1].value)
+    block.successors.reverse()
+
+
+def join_conditions(blocks: list[Block], picks: Picks) -> None:
+    """Two tests in a row that share a destination are one `&&` or `||`."""
+    index = len(blocks) - 2
+    sources = graph.predecessors(blocks)
+    while index >= 0:
+        if index + 1 < len(blocks) and _join(blocks, index, sources, picks):
+            del blocks[index + 1]
+            sources = graph.predecessors(blocks)
+        else:
+            index -= 1
+
+
+def _join(blocks: list[Block], index: int, sources: dict[Block, list[Block]], picks: Picks) -> bool:
+    first, second = blocks[index : index + 2]
+    if first.kind != "branch" or second.kind != "branch" or sources[second] != [first]:
+        return False
+    shared = first.successors[first.successors[0] is second]
+    if shared not in second.successors or shared is second:
+        return False
+    if second.body:
+        # Assignments go inside the condition only where nested ifs would need a `goto`.
+        position = blocks.index(shared)
+        is_else = position > index + 2 and shared not in blocks[position - 1].successors and blocks[position - 1].kind == "goto"
+        simple = len(second.body) <= 2 and all(type(step.target) is Var for step in second.body)
+        if not simple or not (position == index + 2 or is_else) or not picks.whether("comma", second.at, True):
+            return False
+    for block in (first, second):
+        if block.successors[0] is not shared:
+            flip(block)
+    test = second.steps[-1].value
+    for step in reversed(second.body):
+        assert type(step.target) is Var
+        test = Op("after", (step.target, step.value, test))
+    first.steps[-1].value, first.successors = op("lor", first.steps[-1].value, test), second.successors
+    for step in second.steps:
+        absorb(first.steps[-1], step)
+    return True
+
+
+def rotate_loops(blocks: list[Block]) -> None:
+    """A loop that is entered in the middle was written with that part, its test, first."""
+    for _ in blocks:
+        position = {block: index for index, block in enumerate(blocks)}
+        sources = graph.predecessors(blocks)
+        for start, top in enumerate(blocks):
+            inside = [position[source] for source in sources[top]]
+            if not inside or min(inside) < start:
+                continue
+            end = max(inside) + 1
+            entries = {b for b in blocks[start:end] if any(not start <= position[s] < end for s in sources[b])}
+            if len(entries) == 1:
+                middle = position[entries.pop()]
+                blocks[start:end] = blocks[middle:end] + blocks[start:middle]
+                break
+        else:
+            return
+
+
+def bring_closer(blocks: list[Block], source: Block, target: Block) -> bool:
+    """Spare a `goto` by moving its destination to it, or by copying a short one."""
+    if target.kind not in ("goto", "return") or target is source or target in target.successors or source.kind == "switch":
+        return False
+    position = blocks.index(target)
+    if len(graph.predecessors(blocks)[target]) == 1:
+        if source.kind == "branch" and position == blocks.index(source) + 1:
+            return False
+        del blocks[position]
+        moved = target
+    elif len(target.steps) <= _MAX_COPIED_STEPS:
+        moved = graph.duplicate(target)
+        graph.redirect(source, target, moved)
+    else:
+        return False
+    blocks.insert(blocks.index(source) + 1, moved)
+    return True

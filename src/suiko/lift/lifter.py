@@ -1,0 +1,130 @@
+"""The passes, in order. A draft is a pure function of the machine code, the context and the picks."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from suiko.c import tree
+from suiko.c.context import Context
+from suiko.c.types import Signature
+from suiko.errors import UnsupportedError
+from suiko.habits import Habits
+from suiko.lift import graph, layout, parameters, reuse, switches, tails, variables
+from suiko.lift.calls import Calls, Interface
+from suiko.lift.copies import gather_copies
+from suiko.lift.dataflow import sweep
+from suiko.lift.frame import Stack, resolve_stack_pointer
+from suiko.lift.function_writer import FunctionWriter
+from suiko.lift.idioms import fold_branches
+from suiko.lift.inference import Inference
+from suiko.lift.picks import Choice, Key, Picks
+from suiko.lift.polish import polished
+from suiko.lift.propagate import Propagation
+from suiko.lift.setting import Setting
+from suiko.lift.structure import Structure
+from suiko.lift.webs import split_into_webs
+from suiko.machine.data import ProjectSymbols
+from suiko.machine.function import Function
+from suiko.machine.lowering import Lowering
+from suiko.machine.mips_lowering import MipsLowering
+from suiko.machine.operations import Block
+from suiko.machine.thumb_lowering import ThumbLowering
+
+LOWERINGS: dict[str, type[Lowering]] = {"thumb": ThumbLowering, "mips": MipsLowering}
+MAX_INSTRUCTIONS = 5000
+_MAX_MOVES = 12
+
+
+class Lifted(NamedTuple):
+    unit: tree.Unit
+    choices: dict[Key, Choice]
+
+
+class Lifter:
+    def __init__(self, function: Function, context: Context, habits: Habits, project: ProjectSymbols) -> None:
+        if function.isa.name not in LOWERINGS:
+            raise UnsupportedError(f"The lifter reads Thumb and MIPS; {function.name} is {function.isa.name}.")
+        if function.instructions > MAX_INSTRUCTIONS:
+            raise UnsupportedError(f"{function.name} is over the lifter's limit of {MAX_INSTRUCTIONS} instructions.")
+        self._routine = LOWERINGS[function.isa.name](function, project).routine()
+        self._setting = Setting(function, context, habits, self._routine.abi)
+        self._bottom = resolve_stack_pointer(self._routine)
+        self._routine.blocks.insert(0, Block(-1, successors=[self._routine.blocks[0]]))
+        graph.tidy(self._routine.blocks)
+        fold_branches(self._routine.blocks)
+        self._pointer_signatures: dict[int, Signature] = {}
+        # Only a whole pass shows the types of function pointers, which decide what their calls pass.
+        self.first, self._pointer_signatures = self._lift({})
+        if self._pointer_signatures:
+            self.first = self.lift({})
+
+    def lift(self, chosen: Mapping[Key, int]) -> Lifted:
+        return self._lift(chosen)[0]
+
+    def _lift(self, chosen: Mapping[Key, int]) -> tuple[Lifted, dict[int, Signature]]:
+        setting, picks, blocks = self._setting, Picks(chosen), graph.copied(self._routine.blocks)
+        calls = Calls(blocks, self._routine.registers, setting, picks, self._pointer_signatures)
+        interface = calls.resolve(self._routine.returns_value)
+        tails.unmerge(blocks, setting, picks)
+        stack = self._recover_values(blocks, interface, picks)
+        layout.join_conditions(blocks, picks)
+        layout.rotate_loops(blocks)
+        inference = Inference(setting, interface, stack, picks, set())
+        inference.run(blocks)
+        if inference.was_ambiguous:
+            inference = Inference(setting, interface, stack, picks, inference.pointers())
+            inference.run(blocks)
+        writer = FunctionWriter(inference, blocks, self._bottom)
+        body = polished(_structured(blocks, writer, picks), writer.typer)
+        return Lifted(writer.unit(body), picks.asked), writer.pointer_signatures
+
+    def _recover_values(self, blocks: list[Block], interface: Interface, picks: Picks) -> Stack:
+        setting, habits = self._setting, self._setting.habits
+        split_into_webs(blocks, setting.abi.clobbered, lambda variable: variable.register != "parameter")
+        propagation = Propagation(blocks, setting, picks)
+        reuse.widen_results(blocks, setting)
+        propagation.run()
+        stack = Stack(blocks, setting, self._bottom, picks)
+        stack.separate(interface.struct_parameters, interface.signatures)
+        parameters.read_from_memory(blocks, interface, stack)
+        if stack.slots:
+            split_into_webs(blocks, frozenset(), lambda variable: variable.register == "stack")
+            propagation.run()
+        variables.coalesce(blocks, picks, parameters.fixed_parameters(interface, setting))
+        if habits.schedules:
+            variables.sink_into_branches(blocks)
+        else:
+            variables.order_operands(blocks)
+        reuse.share_extensions(blocks)
+        if habits.reuses_known_values:
+            reuse.restore_constants(blocks, picks)
+        reuse.restore_bases(blocks, propagation.held)
+        propagation.run()
+        switches.recover_tables(blocks)
+        switches.recover_trees(blocks, picks)
+        gather_copies(blocks, setting, picks)
+        sweep(blocks)
+        reuse.restore_reloads(blocks, picks)
+        parameters.adopt_narrow_copies(blocks, interface, setting)
+        variables.Inlining(blocks, setting, picks, propagation.held).run()
+        graph.tidy(blocks)
+        return stack
+
+
+def _structured(blocks: list[Block], writer: FunctionWriter, picks: Picks) -> list[tree.Stmt]:
+    structure = Structure(blocks, writer.writer)
+    statements = structure.statements()
+    refused: set[tuple[int, int]] = set()
+    for _ in range(_MAX_MOVES):
+        source, target = next(((s, t) for s, t in structure.gotos if (s.at, t.at) not in refused), (None, None))
+        if source is None or target is None:
+            break
+        order, successors = list(blocks), source.successors
+        if picks.whether("avoid goto", target.at, True) and layout.bring_closer(blocks, source, target):
+            moved = Structure(blocks, writer.writer)
+            moved_statements = moved.statements()
+            if len(moved.gotos) < len(structure.gotos):
+                structure, statements = moved, moved_statements
+                continue
+        blocks[:], source.successors = order, successors
+        refused.add((source.at, target.at))
+    return statements

@@ -1,0 +1,64 @@
+"""Ties variables to the parameters that they are."""
+
+from suiko.c.types import Int, Type
+from suiko.lift.algebra import narrowness
+from suiko.lift.calls import Interface
+from suiko.lift.dataflow import Dataflow, blank, sweep
+from suiko.lift.frame import Stack
+from suiko.lift.setting import Setting
+from suiko.lift.variables import narrow_variable
+from suiko.machine.operations import Block, Entry, Frame, Load, Op, Var
+
+
+def declared_types(interface: Interface, setting: Setting) -> dict[Entry, Type]:
+    if not interface.declared or interface.declared.parameters is None:
+        return {}
+    types = setting.passed_types(interface.declared)
+    return {Entry(place.word): ctype for ctype, place in zip(types, setting.passing(types), strict=True)}
+
+
+def read_from_memory(blocks: list[Block], interface: Interface, stack: Stack) -> None:
+    """A parameter whose address is taken lives in its place on the stack, and the prologue's store is no statement."""
+    for found in stack.objects:
+        variable = interface.parameters.get(Entry(found.word or 0)) if found.word is not None else None
+        for step in (step for block in blocks for step in block.steps):
+            target = step.target
+            is_home = type(target) is Load and type(target.address) is Frame and target.address.offset == found.start & ~3
+            if variable and step.target is variable and type(step.value) is Entry:
+                step.value = Load(Frame(found.start), found.size)
+            elif variable and step.value is variable and is_home:
+                blank(step)
+    flow = Dataflow(blocks)
+    for step in flow.place:
+        source = flow.definition(step.value)
+        if source and source.at < 0 and type(step.target) is Load and source.value == step.target:
+            blank(step)
+    sweep(blocks)
+
+
+def fixed_parameters(interface: Interface, setting: Setting) -> set[Var]:
+    """Those that cannot also hold whatever else their register does."""
+    types = declared_types(interface, setting)
+    hidden = interface.declared is not None and setting.returns_in_memory(interface.declared)
+    return {
+        variable
+        for entry, variable in interface.parameters.items()
+        if entry in types and (setting.context.size_of(types[entry]) != 4 or (hidden and entry.word == 0))
+    }
+
+
+def adopt_narrow_copies(blocks: list[Block], interface: Interface, setting: Setting) -> None:
+    """A narrow parameter is extended on entry; if the result is assigned to later, it is the parameter."""
+    flow, types = Dataflow(blocks), declared_types(interface, setting)
+    for entry, variable in interface.parameters.items():
+        reads = flow.reads.get(variable, [])
+        if len(reads) != 1 or flow.place[reads[0]][0] is not blocks[0] or not flow.definition(variable):
+            continue
+        target, value = reads[0].target, reads[0].value
+        if type(target) is not Var or type(value) is not Op or value.args != (variable,) or not (narrow := narrowness(value)):
+            continue
+        declared = types.get(entry, None if interface.declared else Int(*narrow))
+        if isinstance(declared, Int) and declared.size == narrow[0] and narrow_variable(target, flow) == narrow:
+            interface.parameters[entry] = target
+            blank(reads[0])
+    sweep(blocks)

@@ -1,0 +1,126 @@
+"""Spreads constants and copies, and folds arithmetic, until only what the source computed is left."""
+
+from suiko.lift import graph
+from suiko.lift.algebra import by_constant, simplified
+from suiko.lift.dataflow import Dataflow, sweep
+from suiko.lift.picks import Picks
+from suiko.lift.setting import Setting
+from suiko.lift.sums import is_address_like, split
+from suiko.machine.operations import (
+    Address,
+    Block,
+    Const,
+    Frame,
+    Load,
+    Op,
+    Step,
+    Value,
+    Var,
+    rebuild_step,
+    step_parts,
+)
+
+_MAX_PASSES = 12
+
+
+def absorb(step: Step, other: Step) -> None:
+    step.origin = tuple(dict.fromkeys(step.origin + other.origin))
+
+
+def displaces(step: Step, variable: Var) -> bool:
+    """Whether a step reads or writes memory at a nonzero displacement from the variable."""
+    places = (part for part in (step.target, *step_parts(step)) if type(part) is Load)
+    return any((by_constant(place.address, "add") or (None,))[0] is variable for place in places)
+
+
+class Propagation:
+    def __init__(self, blocks: list[Block], setting: Setting, picks: Picks) -> None:
+        self.blocks, self.setting, self.picks = blocks, setting, picks
+        # Constants that stay in a variable.
+        self.held: dict[Var, bool] = {}
+        self.flow = Dataflow([])
+        self.step = Step(None, Const(0), 0)
+        self._seen: list[Step] = []
+        self._changed = False
+
+    def run(self) -> None:
+        for _ in range(_MAX_PASSES):
+            self.flow, self._changed = Dataflow(self.blocks), False
+            for step in graph.all_steps(self.blocks):
+                self.step = step
+                rebuild_step(step, self._change)
+                if type(step.target) is Load:
+                    self._mark_hardware(step.target)
+            sweep(self.blocks)
+            if not (graph.tidy(self.blocks) or self._changed):
+                return
+
+    def _see(self, value: Value) -> Value:
+        definition = self.flow.definition(value)
+        if definition and type(definition.value) is Op and self.flow.unchanged(definition.value, definition, self.step):
+            self._seen.append(definition)
+            return definition.value
+        return value
+
+    def _change(self, value: Value) -> Value:
+        if type(value) is Var:
+            return self._forwarded(value)
+        if type(value) is Load:
+            self._mark_hardware(value)
+            return value
+        self._seen = []
+        result = simplified(value, self._see)
+        if result is not value:
+            self._changed = True
+            for definition in self._seen:
+                absorb(self.step, definition)
+        return result
+
+    def _mark_hardware(self, place: Load) -> None:
+        base = (by_constant(place.address, "add") or (place.address,))[0]
+        definition = self.flow.definition(base)
+        root = split(definition.value if definition else base).base
+        root = root.args[1] if type(root) is Op else root
+        place.volatile = type(root) is Const and root.value in self.setting.abi.hardware
+
+    def _forwarded(self, variable: Var) -> Value:
+        writes = self.flow.writes.get(variable)
+        if not writes:
+            return variable
+        first, source = writes[0], writes[0].value
+        if type(source) is Var:
+            if not self.flow.definition(variable) or not self.flow.unchanged(source, first, self.step):
+                return variable
+            source.home = variable.home if source.home is None and (variable.home or 0) < 0 else source.home
+        elif (
+            type(source) not in (Const, Address, Frame)
+            or any(write.value != source for write in writes)
+            or self._is_held(variable, first)
+        ):
+            return variable
+        absorb(self.step, first)
+        self._changed = True
+        return source
+
+    def _is_held(self, variable: Var, definition: Step) -> bool:
+        if variable not in self.held:
+            self.held[variable] = type(definition.value) is not Frame and self._decide(variable, definition)
+        return self.held[variable]
+
+    def _decide(self, variable: Var, definition: Step) -> bool:
+        habits, reads, value = self.setting.habits, self.flow.reads.get(variable, []), definition.value
+        if variable.partial or variable.register in ("stack", "result") or len(self.flow.writes[variable]) > 1:
+            return False
+        as_base = any(displaces(read, variable) for read in reads)
+        if habits.schedules:
+            is_whole = type(value) is Const or len(definition.origin) > 1
+            return is_whole and variable.register in habits.variable_registers and self.picks.whether("hold", definition.at, False)
+        if as_base and is_address_like(value):
+            return self.picks.whether("hold", definition.at, True)
+        waits = any(
+            self.flow.place[read][0] is not self.flow.place[definition][0]
+            or any(map(graph.is_effect, self.flow.between(definition, read)))
+            for read in reads[:1]
+        )
+        is_inside = type(value) is Address and value.offset != 0 and as_base
+        return (waits or as_base) and self.picks.whether("hold", definition.at, is_inside)

@@ -1,0 +1,121 @@
+"""Where the compiler reused a value that it had at hand, says again what the source said."""
+
+from suiko.lift import graph
+from suiko.lift.algebra import by_constant, extension, operands
+from suiko.lift.dataflow import Dataflow
+from suiko.lift.picks import Picks
+from suiko.lift.setting import Setting
+from suiko.lift.sums import is_absolute
+from suiko.machine.operations import (
+    Block,
+    Call,
+    Const,
+    Load,
+    Op,
+    Step,
+    Value,
+    Var,
+    op,
+    parts,
+    replace_in,
+    step_parts,
+)
+
+
+def widen_results(blocks: list[Block], setting: Setting) -> None:
+    """A call whose second result register is read returns 64 bits."""
+    read = Dataflow(blocks).reads
+    for block in blocks:
+        for index, step in enumerate(block.steps):
+            if (whole := operands(step.value, "second")) and step.target in read:
+                first, step.value = setting.halves(whole[0])
+                for earlier in block.steps[:index]:
+                    earlier.value = first if earlier.value is whole[0] else earlier.value
+
+
+def share_extensions(blocks: list[Block]) -> None:
+    """A narrow variable is kept zero-extended; where its sign matters, the same bits are extended again."""
+    flow = Dataflow(blocks)
+    for step in graph.all_steps(blocks):
+        for size in (1, 2):
+            narrow, wide = step.target, operands(step.value, extension(size, False))
+            if type(narrow) is not Var or not wide or type(wide[0]) is not Var or not flow.definition(wide[0]):
+                continue
+            for read in flow.reads[wide[0]]:
+                if flow.precedes(step, read) and all(other.target is not narrow for other in flow.between(step, read)):
+                    replace_in(read, op(extension(size, True), wide[0]), op(extension(size, True), narrow))
+                    replace_in(read, step.value, narrow)
+
+
+def restore_constants(blocks: list[Block], picks: Picks) -> None:
+    """After `if (x == 0)`, the compiler stores x where the source stored 0."""
+    flow = Dataflow(blocks)
+    for block in blocks:
+        if block.kind != "branch":
+            continue
+        test = block.steps[-1]
+        for name, equal in zip(("eq", "ne"), block.successors, strict=True):
+            known = by_constant(test.value, name)
+            if not known or type(variable := known[0]) is not Var or len(flow.sources[equal]) > 1:
+                continue
+            reads = [
+                read
+                for read in flow.reads[variable]
+                if flow.always_after(read, equal)
+                and variable in (read.value.args if type(read.value) is Call else (read.value,))
+                and all(other.target is not variable for other in flow.between(test, read))
+            ]
+            if reads and picks.whether("known value", test.at, True):
+                for read in reads:
+                    replace_in(read, variable, Const(known[1]))
+
+
+def restore_bases(blocks: list[Block], held: dict[Var, bool]) -> None:
+    """A pointer made by adding a fixed address has its fields' offsets folded into that address."""
+    flow = Dataflow(blocks)
+    groups: dict[tuple[Var, int], list[tuple[Step, int]]] = {}
+    for step in graph.all_steps(blocks):
+        added = by_constant(step.value, "add") if is_absolute(step.value) else None
+        if added and type(added[0]) is Var and flow.definition(added[0]) and flow.definition(step.target):
+            groups.setdefault((added[0], added[1] & ~0xFFFF), []).append((step, added[1]))
+    for (number, base), members in groups.items():
+        definition, first = flow.definition(number), members[0][0]
+        if not definition or type(definition.value) is not Load or all(address == base for _, address in members):
+            continue
+        pointer = Var("base")
+        held[pointer] = True
+        anchor = first if all(flow.precedes(first, step) for step, _ in members[1:]) else None
+        steps = flow.place[anchor or definition][0].steps
+        position = steps.index(anchor) if anchor else steps.index(definition) + 1
+        steps.insert(position, Step(pointer, op("add", number, base), first.at, first.origin))
+        for step, address in members:
+            step.value = op("add", pointer, address - base) if address != base else pointer
+
+
+def restore_reloads(blocks: list[Block], picks: Picks) -> None:
+    """A field that is read just after it is written is not loaded again."""
+    flow = Dataflow(blocks)
+    for store in graph.all_steps(blocks):
+        place, variable = store.target, store.value
+        definition = flow.definition(variable)
+        if type(place) is not Load or type(variable) is not Var or not definition or place.size > 4 or place.volatile:
+            continue
+        forms: dict[Value, Value] = {variable: place}
+        if place.size < 4:
+            forms = {op(extension(place.size, sign), variable): Load(place.address, place.size, sign) for sign in (False, True)}
+        reads = [
+            read
+            for read in dict.fromkeys(flow.reads[variable])
+            if flow.precedes(store, read)
+            and any(part in forms for part in step_parts(read))
+            and flow.unchanged(place, store, read)
+        ]
+        if not reads or type(definition.value) not in (Op, Load, Call):
+            continue
+        earlier = (flow.definition(part) for part in parts(definition.value))
+        updates = any(step and type(step.value) is Load and step.value.address == place.address for step in earlier)
+        only_these = len(flow.reads[variable]) == len(reads) + 1
+        if picks.whether("reload", store.at, place.size < 4 or (updates and only_these)):
+            for read in reads:
+                for old, new in forms.items():
+                    replace_in(read, old, new)

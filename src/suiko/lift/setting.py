@@ -1,0 +1,95 @@
+"""What every pass may consult: the function, the context, the ABI and the compiler's habits."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from suiko.c.context import Context
+from suiko.c.types import Float, Pointer, Signature, Struct, Type
+from suiko.habits import Habits
+from suiko.machine.function import Function
+from suiko.machine.operations import Abi, Address, Value, op
+from suiko.machine.references import named
+
+# Compilers know these, and object to any other prototype.
+_LIBRARY = """
+void *memcpy(void *, const void *, unsigned); void *memset(void *, int, unsigned);
+int memcmp(const void *, const void *, unsigned); char *strcpy(char *, const char *);
+int strcmp(const char *, const char *); unsigned strlen(const char *); int abs(int);
+float sqrtf(float); float fabsf(float); double sqrt(double); double fabs(double);
+"""
+
+
+@cache
+def library() -> Context:
+    return Context(_LIBRARY)
+
+
+class Passing(NamedTuple):
+    """Where one argument travels."""
+
+    word: int
+    words: int
+    float_register: str = ""
+
+
+@dataclass
+class Setting:
+    function: Function
+    context: Context
+    habits: Habits
+    abi: Abi
+
+    @property
+    def big_endian(self) -> bool:
+        return self.context.model.big_endian
+
+    def name_of(self, value: Value) -> str:
+        if type(value) is not Address:
+            return ""
+        symbol, addend = named(self.function.file, value.symbol, value.offset)
+        return symbol.name if addend in (0, 1) else ""
+
+    def declared(self, name: str) -> Type | None:
+        entity = self.context.lookup(name) or (None if self.context.declares(name) else library().lookup(name))
+        return entity.type if entity and entity.kind == "object" else None
+
+    def signature(self, name: str) -> Signature | None:
+        ctype = self.declared(name)
+        return ctype if isinstance(ctype, Signature) else None
+
+    def returns_in_memory(self, signature: Signature) -> bool:
+        if not isinstance(signature.returns, Struct):
+            return False
+        return self.abi.has_homes or (self.context.size_of(signature.returns) or 0) > 4
+
+    def passed_types(self, signature: Signature) -> list[Type]:
+        hidden: list[Type] = [Pointer(signature.returns)] if self.returns_in_memory(signature) else []
+        return hidden + list(signature.parameters or ())
+
+    def passing(self, types: list[Type], variadic: bool = False) -> list[Passing]:
+        found: list[Passing] = []
+        word, floats = 0, [] if variadic else list(self.abi.float_arguments)
+        for ctype in types:
+            word += word & 1 if self.context.align_of(ctype) == 8 else 0
+            words = -(-(self.context.size_of(ctype) or 4) // 4)
+            floats = floats if isinstance(ctype, Float) else []
+            found.append(Passing(word, words, floats.pop(0) if floats else ""))
+            word += words
+        return found
+
+    def halves(self, value: Value, ctype: Type | None = None) -> tuple[Value, Value]:
+        """The two words of a wide value, in the order of their registers."""
+        high, low = op("high", value), op("low", value)
+        return (high, low) if self._high_first(ctype) else (low, high)
+
+    def joined(self, first: Value, second: Value, ctype: Type | None = None) -> Value:
+        return op("pair", first, second) if self._high_first(ctype) else op("pair", second, first)
+
+    def _high_first(self, ctype: Type | None) -> bool:
+        # Before the EABI, ARM kept a double's upper word first.
+        return self.big_endian or (isinstance(ctype, Float) and self.context.model.wide_align == 4)
+
+    def low_offset(self, whole: int, part: int) -> int:
+        """Where in a value its least significant bytes are."""
+        return whole - part if self.big_endian else 0

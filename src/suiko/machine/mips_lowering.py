@@ -1,0 +1,287 @@
+"""MIPS as neutral operations."""
+
+from functools import cached_property
+
+from suiko.machine.function import Row
+from suiko.machine.isa import Flow, signed
+from suiko.machine.lowering import Lowering
+from suiko.machine.operations import NOTHING, ZERO, Abi, Address, Block, Load, Step, Value, const, op
+
+_NAMES = (
+    *("zero", "at", "v0", "v1", "a0", "a1", "a2", "a3"),
+    *(f"t{number}" for number in range(8)),
+    *(f"s{number}" for number in range(8)),
+    *("t8", "t9", "k0", "k1", "gp", "sp", "s8", "ra"),
+)
+_OF_REGISTERS = {
+    "add": "add", "addu": "add", "sub": "sub", "subu": "sub", "neg": "sub", "negu": "sub", "and": "and", "or": "or",
+    "move": "or", "xor": "xor", "slt": "lt", "sltu": "ltu", "mul": "mul",
+}  # fmt: skip
+_OF_SIGNED = {"addi": "add", "addiu": "add", "slti": "lt", "sltiu": "ltu"}
+_OF_UNSIGNED = {"andi": "and", "ori": "or", "xori": "xor"}
+_SHIFTS = {"sll": "shl", "srl": "shr", "sra": "sar"}
+_LOADS = {"lb": (1, True), "lbu": (1, False), "lh": (2, True), "lhu": (2, False), "lw": (4, False)}
+_STORES = {"sb": 1, "sh": 2, "sw": 4}
+_PRODUCTS = {"mult": ("mul", "mulhi"), "multu": ("mul", "mulhiu"), "div": ("div", "mod"), "divu": ("divu", "modu")}
+_CONDITIONS = {"beq": "eq", "bne": "ne", "blez": "le", "bgtz": "gt", "bltz": "lt", "bgez": "ge"}
+_FLOAT_OPERATIONS = {"add": 2, "sub": 2, "mul": 2, "div": 2, "sqrt": 1, "abs": 1, "neg": 1}
+_FLOAT_TESTS = {"eq": "feq", "lt": "flt", "olt": "flt", "le": "fle", "ole": "fle"}
+_FLOAT_NEGATED_TESTS = {"ult": "fge", "ule": "fgt"}
+# Traps guard a division, and the compiler adds them again.
+_NO_EFFECT = ("nop", "break", "teq", "ctc1")
+
+
+class MipsLowering(Lowering):
+    abi = Abi(
+        arguments=("a0", "a1", "a2", "a3"),
+        results=("v0", "v1"),
+        clobbered=frozenset({*_NAMES[1:16], "t8", "t9", "ra", "hi", "lo", *(f"f{number}" for number in range(20))}),
+        has_homes=True,
+        hardware=range(signed(0xA4000000), signed(0xA5000000)),
+        float_arguments=("f12", "f14"),
+        float_result="f0",
+    )
+
+    def leaders(self) -> set[int]:
+        found = set()
+        for row in self.function.rows:
+            if row.opcode and row.opcode.flow in (Flow.BRANCH, Flow.JUMP, Flow.RETURN):
+                found.add(self._destination(row)[0] or 0)
+            elif row.opcode and row.opcode.flow is Flow.COMPUTED:
+                found.update(self._table_before(row))
+        return found
+
+    # Control flow
+
+    def _is_copy(self, slot: Row | None, offset: int) -> bool:
+        """Whether a delay slot repeats the instruction at an offset, which could be jumped to."""
+        other, before = self.rows.get(offset), self.rows.get(offset - 4)
+        if not slot or not other or not slot.bits or (before and before.opcode and before.opcode.flow is not Flow.NEXT):
+            return False
+        return (slot.bits, slot.reference) == (other.bits, other.reference)
+
+    @cached_property
+    def _last_return(self) -> int:
+        return max((row.offset for row in self.function.rows if row.opcode and row.opcode.flow is Flow.RETURN), default=0)
+
+    def _destination(self, row: Row) -> tuple[int | None, bool]:
+        """Where a jump led before the assembler filled its delay slot, and whether the slot is the jump's own.
+
+        An empty slot is filled with the destination's first instruction, and the jump moved past that.
+        """
+        assert row.opcode
+        slot, target = self.rows.get(row.offset + 4), row.label
+        if row.opcode.flow is Flow.RETURN:
+            # Likewise, a jump to the final return is replaced by a return.
+            last = self.rows.get(self._last_return + 4)
+            if row.offset == self._last_return or not last or not slot:
+                return None, True
+            if last.bits:
+                return (self._last_return, False) if last[2:] == slot[2:] else (None, True)
+            target = self._last_return
+        if target is None or not self._is_copy(slot, target - 4):
+            return target, True
+        if row.opcode.flow is not Flow.BRANCH or row.opcode.mnemonic.endswith("l"):
+            return target - 4, False
+        # The slot also runs when the branch is not taken, so it stays, and must be safe to run twice.
+        assert slot and slot.opcode
+        registers = self.function.isa.registers.findall(slot.opcode.operands)
+        repeatable = registers and registers[0] not in registers[1:] and not slot.opcode.mnemonic.startswith(("sw", "sh", "sb", "sd"))
+        return target - 4 if repeatable else target, True
+
+    def _slot(self, row: Row) -> None:
+        slot = self.rows.get(row.offset + 4)
+        if slot and slot.opcode:
+            if slot.opcode.flow is not Flow.NEXT:
+                raise self.unsupported(slot)
+            self.at = slot.offset
+            self.lower(slot)
+            self.at = row.offset
+
+    def _table_before(self, row: Row) -> list[int]:
+        for earlier in reversed(self.function.rows):
+            reference = earlier.reference
+            is_address = earlier.offset < row.offset and reference and reference.field.kind == "lo"
+            if is_address and reference and (cases := self.table(reference)):
+                return cases
+        return []
+
+    def _transfer(self, row: Row) -> int | None:
+        assert row.opcode
+        flow, after, source = row.opcode.flow, row.offset + 8, self._read(row.bits >> 21 & 31)
+        if row.opcode.mnemonic in ("jalr", "jr") and flow is not Flow.RETURN:
+            self.emit("destination", source)
+        callee = self.registers["destination"] if row.opcode.mnemonic in ("jalr", "jr") else self._callee(row)
+        target, has_slot = self._destination(row)
+        if flow is Flow.BRANCH:
+            self._branch(row, target, has_slot)
+            return None
+        if has_slot or flow is Flow.CALL:
+            self._slot(row)
+        if flow is Flow.CALL:
+            self.call(callee)
+            return after
+        cases = self._table_before(row) if flow is Flow.COMPUTED else []
+        if cases or (flow is Flow.COMPUTED and source is not self.registers["t9"]):
+            self.switch(callee, cases)
+        elif target is not None:
+            self.finish("goto", None, target)
+        else:
+            if flow is not Flow.RETURN:
+                self.call(callee)
+            self.finish("return", NOTHING)
+        return None
+
+    def _callee(self, row: Row) -> Value:
+        is_number = row.reference is None and row.label is None
+        return const(0x80000000 | (row.bits & 0x3FFFFFF) << 2) if is_number else self.address(row)
+
+    def _branch(self, row: Row, target: int | None, has_slot: bool) -> None:
+        assert row.opcode
+        is_likely = row.opcode.mnemonic.endswith("l")
+        name = row.opcode.mnemonic.removesuffix("l").replace("beqz", "beq").replace("bnez", "bne")
+        if target is None or (name not in _CONDITIONS and name not in ("bc1t", "bc1f")):
+            raise self.unsupported(row)
+        if name in _CONDITIONS:
+            right = self._read(row.bits >> 16 & 31) if name in ("beq", "bne") else ZERO
+            self.emit("condition", op(_CONDITIONS[name], self._read(row.bits >> 21 & 31), right))
+        else:
+            self.emit("condition", op("ne" if name == "bc1t" else "eq", self.registers["fcc"], 0))
+        if has_slot and not is_likely:
+            count = len(self.block.steps)
+            self._slot(row)
+            for step in self.block.steps[count:]:
+                step.implicit = target != row.label
+        self.finish("branch", self.registers["condition"], target, row.offset + 8)
+        if has_slot and is_likely:
+            edge = self.blocks[row.offset + 5] = self.block.successors[0] = Block(row.offset + 4)
+            self.block = edge
+            self._slot(row)
+            self.finish("goto", None, target)
+
+    # Data
+
+    def _read(self, number: int) -> Value:
+        return self.registers[_NAMES[number]] if number else ZERO
+
+    def _write(self, number: int, value: Value) -> None:
+        if number:
+            self.emit(_NAMES[number], value)
+
+    def _displaced(self, row: Row) -> Value:
+        """A register plus the immediate. `%hi` has brought the symbol and all but the lower half of the addend."""
+        reference, base = row.reference, self._read(row.bits >> 21 & 31)
+        if reference and reference.field.kind == "small":
+            return self.address(row)
+        if reference and reference.field.kind != "lo":
+            raise self.unsupported(row)
+        return op("add", base, signed(reference.addend if reference else row.bits, 16))
+
+    def lower(self, row: Row) -> int | None:
+        assert row.opcode
+        if row.opcode.flow is not Flow.NEXT:
+            return self._transfer(row)
+        name, bits = row.opcode.mnemonic, row.bits
+        second, result = bits >> 16 & 31, bits >> 11 & 31
+        left, right = self._read(bits >> 21 & 31), self._read(second)
+        if name in _OF_REGISTERS:
+            self._write(result, op(_OF_REGISTERS[name], left, right))
+        elif name in ("addiu", "addi"):
+            self._write(second, self._displaced(row))
+        elif name in _OF_SIGNED or name in _OF_UNSIGNED:
+            immediate = signed(bits, 16) if name in _OF_SIGNED else bits & 0xFFFF
+            self._write(second, op((_OF_SIGNED | _OF_UNSIGNED)[name], left, immediate))
+        elif name.removesuffix("v") in _SHIFTS:
+            self._write(result, op(_SHIFTS[name[:3]], right, left if name[3:] else bits >> 6 & 31))
+        elif name in ("nor", "not"):
+            self._write(result, op("not", op("or", left, right)))
+        elif name == "lui":
+            high = row.reference and Address(row.reference.symbol, signed(row.reference.addend + 0x8000 & ~0xFFFF))
+            self._write(second, high or const(bits << 16))
+        elif name in _LOADS:
+            self._write(second, Load(self._displaced(row), *_LOADS[name]))
+        elif name in _STORES:
+            self.emit(Load(self._displaced(row), _STORES[name]), right)
+        elif name in ("lwl", "lwr", "swl", "swr"):
+            self._unaligned(row, name, second)
+        elif name in _PRODUCTS:
+            for register, operation in zip(("lo", "hi"), _PRODUCTS[name], strict=True):
+                self.emit(register, op(operation, left, right))
+        elif name in ("mflo", "mfhi"):
+            self._write(result, self.registers[name[2:]])
+        elif name not in _NO_EFFECT:
+            self._float(row, name)
+        return row.offset + 4
+
+    def _unaligned(self, row: Row, name: str, register: int) -> None:
+        """Of each pair, the half with the word's first byte stands for both."""
+        if name.endswith("l") == (self.function.file.byte_order == "big"):
+            place = Load(op("unaligned", self._displaced(row)), 4)
+            if name.startswith("l"):
+                self._write(register, place)
+            else:
+                self.emit(place, self._read(register))
+
+    def _read_float(self, number: int, size: int) -> Value:
+        """A double lives in its even register, unless its halves were last written one by one."""
+        register = self.registers[f"f{number}"]
+        if size == 4:
+            return register
+        for earlier in reversed(self.function.rows[: self.at // 4]):
+            if earlier.opcode and (names := self.function.isa.registers.findall(earlier.opcode.operands)):
+                mnemonic = earlier.opcode.mnemonic
+                if mnemonic in ("mtc1", "lwc1") and f"$f{number + 1}" in names:
+                    return op("pair", self.registers[f"f{number + 1}"], register)
+                if names[0] == f"$f{number}" and (mnemonic == "ldc1" or ".d" in mnemonic) and mnemonic[:2] != "c.":
+                    break
+        return register
+
+    def _write_float(self, number: int, value: Value, size: int) -> None:
+        self.emit(f"f{number}", value, wide=size == 8)
+
+    def _word_of_float(self, number: int) -> Value:
+        """For a move or store of one register, which may be half of a double."""
+        even = self.registers[f"f{number & ~1}"]
+        if number & 1:
+            return op("high", self._read_float(number - 1, 8))
+        writer: Step | None = next((step for step in reversed(self.block.steps) if step.target is even), None)
+        return op("low", even) if writer and writer.wide else even
+
+    def _float(self, row: Row, name: str) -> None:
+        bits = row.bits
+        second, first, result = bits >> 16 & 31, bits >> 11 & 31, bits >> 6 & 31
+        operation, *formats = name.split(".")
+        size = 8 if formats[-1:] == ["d"] or name in ("ldc1", "sdc1") else 4
+        source = self._read_float(first, size) if formats else ZERO
+        if name in ("lwc1", "ldc1"):
+            self._write_float(second, Load(self._displaced(row), size, floating=True), size)
+        elif name in ("swc1", "sdc1"):
+            value = self._read_float(second, 8) if size == 8 else self._word_of_float(second)
+            self.emit(Load(self._displaced(row), size, floating=True), value)
+        elif name == "mtc1":
+            self._write_float(first, self._read(second), 4)
+        elif name == "mfc1":
+            self._write(second, self._word_of_float(first))
+        elif name == "cfc1":
+            # Read only while converting to unsigned, to see an overflow; C leaves that case undefined.
+            self._write(second, ZERO)
+        elif formats and operation in _FLOAT_OPERATIONS:
+            operands = (source, self._read_float(second, size))[: _FLOAT_OPERATIONS[operation]]
+            self._write_float(result, op("f" + operation, *operands, size=size), size)
+        elif formats and operation == "mov":
+            self._write_float(result, source, size)
+        elif operation == "c" and formats[0] in _FLOAT_TESTS | _FLOAT_NEGATED_TESTS:
+            test = op((_FLOAT_TESTS | _FLOAT_NEGATED_TESTS)[formats[0]], source, self._read_float(second, size), size=size)
+            self.emit("fcc", test if formats[0] in _FLOAT_TESTS else op("eq", test, 0))
+        elif operation in ("cvt", "trunc") and formats[0] == "w":
+            is_unsigned = operation == "cvt" and self._checks_overflow(row)
+            self._write_float(result, op("ftou" if is_unsigned else "ftoi", source, size=size), 4)
+        elif operation == "cvt" and "l" not in formats:
+            wanted = 8 if formats[0] == "d" else 4
+            self._write_float(result, op("itof" if formats[1] == "w" else "fconvert", source, size=wanted), wanted)
+        else:
+            raise self.unsupported(row)
+
+    def _checks_overflow(self, row: Row) -> bool:
+        following = self.function.rows[row.offset // 4 :][:12]
+        return any(later.opcode and later.opcode.mnemonic == "andi" and later.bits & 0x78 == 0x78 for later in following)
