@@ -160,12 +160,15 @@ def fill_script(script: str, values: Mapping[str, str]) -> tuple[str, dict[str, 
     return _SHELL_SYNTAX.sub(fill, script), variables
 
 
+def lock_file(*key: object) -> Path:
+    digest = hashlib.sha256(encode(repr(key))).hexdigest()[:16]
+    return Path(tempfile.gettempdir(), f"suiko-{os.getuid()}-{digest}.lock")
+
+
 @contextmanager
 def exclusive(*key: object) -> Iterator[None]:
     """One holder of the key at a time, among all of this user's suiko processes."""
-    digest = hashlib.sha256(encode(repr(key))).hexdigest()[:16]
-    path = Path(tempfile.gettempdir(), f"suiko-{os.getuid()}-{digest}.lock")
-    descriptor = os.open(path, os.O_CREAT | os.O_RDWR | os.O_NOFOLLOW, 0o600)
+    descriptor = os.open(lock_file(*key), os.O_CREAT | os.O_RDWR | os.O_NOFOLLOW, 0o600)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield

@@ -155,3 +155,13 @@ def is_same_type(one: Type, other: Type) -> bool:
         pairs = zip((one.returns, *(one.parameters or ())), (other.returns, *(other.parameters or ())), strict=True)
         return all(is_same_type(*pair) for pair in pairs)
     return is_same_type(one.of, other.of) if isinstance(one, Array) and isinstance(other, Array) else True
+
+
+def converts_silently(own: Type, wanted: Type) -> bool:
+    """Whether a pointer to one type becomes a pointer to the other with no cast and no warning."""
+    inner = own.of if isinstance(own, Array) else own
+    if (inner.const and not wanted.const) or (inner.volatile and not wanted.volatile):
+        return False
+    if isinstance(own, Void) or isinstance(wanted, Void):
+        return not isinstance(own, Signature) and not isinstance(wanted, Signature)
+    return is_same_type(own, wanted)

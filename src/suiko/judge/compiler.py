@@ -1,7 +1,9 @@
 """Runs the user's compiler script."""
 
+import shlex
 import shutil
 import struct
+import sys
 import tempfile
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
@@ -11,7 +13,7 @@ from typing import NamedTuple, Self
 from suiko import habits, process
 from suiko.c.types import DataModel
 from suiko.errors import ScriptError
-from suiko.habits import Habits
+from suiko.habits import MODERN, Habits
 from suiko.judge import workspace
 from suiko.judge.workspace import Isolation, Mirror
 from suiko.machine import elf
@@ -36,7 +38,9 @@ class Toolchain:
     timeout: float
     isolation: Isolation = field(default_factory=Isolation)
     model: DataModel = field(default_factory=DataModel)
-    habits: Habits = habits.MODERN
+    habits: Habits = MODERN
+    # Where compiles keep their files; by default, with the system's temporary files.
+    scratch: Path | None = None
 
 
 class Compiled(NamedTuple):
@@ -48,7 +52,7 @@ class Compiled(NamedTuple):
 class Compiler:
     def __init__(self, toolchain: Toolchain) -> None:
         self.toolchain = toolchain
-        self.folder = Path(tempfile.mkdtemp(prefix="suiko-")).resolve()
+        self.folder = Path(tempfile.mkdtemp(prefix="suiko-", dir=toolchain.scratch)).resolve()
         self._mirror: Mirror | None = None
         self._in_place = self._has_worked = False
 
@@ -58,14 +62,30 @@ class Compiler:
     def __exit__(self, *_: object) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    def standalone_script(self, function: str) -> str:
+        """For an outside tool, which calls it as `script SOURCE -o OBJECT`."""
+        toolchain = self.toolchain
+        values = {"cFilePath": '"$1"', "objFilePath": '"$3"', "functionName": shlex.quote(function)}
+        script, variables = process.fill_script(toolchain.script, values)
+        folder = toolchain.root if self._in_place else self._new_mirror("outside").folder
+        lines = ["#!/usr/bin/env bash", "set -e", *(f"export {name}={word}" for name, word in variables.items())]
+        if self._in_place or not toolchain.isolation.parallel:
+            # The lock belongs to the open file, so it outlasts the process that takes it.
+            lock = shlex.quote(str(process.lock_file(toolchain.root)))
+            lines += [f"exec 9>>{lock}", f"{shlex.quote(sys.executable)} -ISc 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'"]
+        return "\n".join([*lines, f"cd {shlex.quote(str(folder))}", script, ""])
+
     @property
     def in_place(self) -> bool:
         return self._in_place
 
-    def private_folder(self) -> Path:
+    def _new_mirror(self, name: str) -> Mirror:
+        toolchain = self.toolchain
+        return Mirror(toolchain.root, self.folder / name, toolchain.isolation.written, toolchain.script)
+
+    def _private_folder(self) -> Path:
         if self._mirror is None:
-            toolchain = self.toolchain
-            self._mirror = Mirror(toolchain.root, self.folder / "project", toolchain.isolation.written, toolchain.script)
+            self._mirror = self._new_mirror("project")
         self._mirror.clean()
         return self._mirror.folder
 
@@ -94,7 +114,7 @@ class Compiler:
                 ["bash", "-exc" if trace else "-ec", script, "compilerScript"],
                 what="compilerScript",
                 timeout=toolchain.timeout,
-                folder=toolchain.root if in_place else self.private_folder(),
+                folder=toolchain.root if in_place else self._private_folder(),
                 variables={**variables, "TMPDIR": str(self.folder)},
                 cure="Check that it does not wait for input, or raise global.compileTimeoutMs.",
             )

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from suiko.c.context import Context
 from suiko.c.preprocessor import Expanded, expand_candidate
 from suiko.c.types import DataModel
-from suiko.errors import MissingFunctionError, ScriptError, TimeLimitError
+from suiko.errors import MissingFunctionError, ScriptError, SuikoError, TimeLimitError
 from suiko.judge import cheats
 from suiko.judge.compiler import Compiled, Compiler, script_failure
 from suiko.judge.diagnostics import Problem, problem_at, read_diagnostics
@@ -35,6 +35,8 @@ class Judge:
         self.target, self.expanded, self.compiler, self.project = target, expanded, compiler, project
         self.allowed = allowed
         self.scorer = Scorer(target)
+        # Set once the fault is found to lie with the context or the script, and so with every candidate.
+        self.is_broken = False
         self._verdicts: dict[str, Verdict] = {}
 
     @cached_property
@@ -47,7 +49,11 @@ class Judge:
     def check(self, source: str) -> Verdict:
         """Compile the source alone, after the whole context, with the user's own command."""
         if source not in self._verdicts:
-            self._verdicts[source] = self._check(source)
+            try:
+                self._verdicts[source] = self._check(source)
+            except SuikoError:
+                self.is_broken = True
+                raise
         return self._verdicts[source]
 
     def _check(self, source: str) -> Verdict:

@@ -1,13 +1,16 @@
 """Compares two functions, and says how each row differs."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NamedTuple
 
+from suiko.errors import MissingFunctionError
 from suiko.judge.diagnostics import Problem
 from suiko.judge.places import Places
 from suiko.judge.score import Score, Scorer, Token, align
 from suiko.machine.data import ProjectSymbols
-from suiko.machine.function import Function, Row, read_function
+from suiko.machine.elf import load_object
+from suiko.machine.function import Function, Row, read_compiled, read_function
 from suiko.machine.listing import label_name, labelled_offsets, shown_text
 
 Kind = Literal[
@@ -110,3 +113,12 @@ def _place_kind(row: Row, their_row: Row) -> Kind:
     symbols = [side.reference.symbol for side in (row, their_row) if side.reference]
     is_call = any(side.opcode and side.opcode.flow.name == "CALL" for side in (row, their_row))
     return "symbol" if is_call or (symbols and all(symbol.is_global for symbol in symbols)) else "data"
+
+
+def compare_objects(target: Path, candidate: Path, name: str) -> Verdict:
+    """With no project to consult, data that the target only names cannot be checked."""
+    ours, theirs = read_function(load_object(target), name), load_object(candidate)
+    try:
+        return compare(ours, read_compiled(theirs, name), ProjectSymbols())
+    except MissingFunctionError as error:
+        return Verdict(problems=(Problem(str(error)),))

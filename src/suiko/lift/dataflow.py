@@ -71,6 +71,10 @@ class Dataflow:
             return start.steps[index + 1 : end_index]
         return start.steps[index + 1 :] + graph.all_steps(self._middle(start, end)) + end.steps[:end_index]
 
+    def waits(self, first: Step, second: Step) -> bool:
+        """Whether a statement or a branch comes between the steps."""
+        return self.place[first][0] is not self.place[second][0] or any(map(graph.is_effect, self.between(first, second)))
+
     def unchanged(self, value: Value, first: Step, second: Step) -> bool:
         """Whether a value computed at the first step would be the same at the second."""
         variables, loads, calls = [], [], False

@@ -6,7 +6,7 @@ from suiko.c import build, tree
 from suiko.c.scope import Entity
 from suiko.c.semantics import wrapped
 from suiko.c.tree import Binary, Cast, Expr, Unary
-from suiko.c.types import Array, Float, Int, Pointer, Signature, Struct, Type, Void, decayed, is_nameable, is_same_type, unqualified
+from suiko.c.types import Array, Float, Int, Pointer, Signature, Struct, Type, Void, converts_silently, decayed, is_nameable, unqualified
 from suiko.errors import UnsupportedError
 from suiko.lift import literals
 from suiko.lift.algebra import EXTENSIONS, FLOAT_TESTS, MIRRORED, TESTS, by_constant, operands
@@ -127,23 +127,15 @@ class ExpressionWriter(PlaceWriter):
             node = self._as_integer(node)
             is_narrow = isinstance(own, Int) and own.size < 4
             return self.recast(Cast(self.scope.integer(4, False), node) if is_narrow else node, wanted)
-        if self._converts(own.to, wanted.to):
+        if converts_silently(own.to, wanted.to):
             return node
         if isinstance(own.to, Struct) and not is_sum and (first := self._first_member(node, own.to, wanted.to)):
             return first
         return self.recast(node, unqualified(wanted))
 
-    def _converts(self, own: Type, wanted: Type) -> bool:
-        inner = own.of if isinstance(own, Array) else own
-        if (inner.const and not wanted.const) or (inner.volatile and not wanted.volatile):
-            return False
-        if isinstance(own, Void) or isinstance(wanted, Void):
-            return not isinstance(own, Signature) and not isinstance(wanted, Signature)
-        return is_same_type(own, wanted)
-
     def _first_member(self, pointer: Expr, owner: Struct, wanted: Type) -> Expr | None:
         member = next(self.scope.members(owner), None)
-        if member and not member.offset and member.width is None and self._converts(member.type, wanted):
+        if member and not member.offset and member.width is None and converts_silently(member.type, wanted):
             return build.address_of(build.member(build.dereference(pointer), member.name))
         return None
 
@@ -238,8 +230,11 @@ class ExpressionWriter(PlaceWriter):
 
     def _comparison(self, value: Op) -> Expr:
         (left, right), symbol = value.args, _RELATIONS[value.name[:2]]
-        if value.name in ("eq", "ne") and right == Const(0) and (bits := masked_bits(left)) and (field := self.bit_field(bits)):
-            return Binary(symbol, field, tree.Constant("0"))
+        bits = masked_bits(left) if value.name in ("eq", "ne") else None
+        if bits and type(right) is Const and not right.value & ~(((1 << bits.width) - 1) << bits.shift):
+            field = self.bit_field(bits)
+            if field and (not right.value or not getattr(self.typer(field), "signed", True)):
+                return Binary(symbol, field, build.integer(right.value >> bits.shift))
         if value.name not in ("lt", "le", "gt", "ge"):
             for one, other in ((left, right), (right, left)):
                 if type(one) is not Const and self.inference.slot(one).points or type(one) in (Address, Frame):

@@ -299,7 +299,7 @@ class Inference:
         """Of the nested objects that start at an address, the one that its uses suit."""
         options = [path.type for path in paths(self.scope, pointee, *part) if not path.rest and not path.bit_field]
         options = [ctype.of if isinstance(ctype, Array) else ctype for ctype in options]
-        hinted = [ctype for ctype in options if Pointer(ctype) in inner.hints]
+        hinted = [ctype for ctype in options if Pointer(ctype) in inner.hints or self.scope.size_of(ctype) == inner.stride]
         return next((ctype for ctype in hinted + options if all(self.fits(inner, ctype))), None)
 
     def _take_hint(self, slot: Slot) -> None:

@@ -82,6 +82,7 @@ class Lifter:
         split_into_webs(blocks, setting.abi.clobbered, lambda variable: variable.register != "parameter")
         propagation = Propagation(blocks, setting, picks)
         reuse.widen_results(blocks, setting)
+        reuse.share_shifts(blocks)
         propagation.run()
         stack = Stack(blocks, setting, self._bottom, picks)
         stack.separate(interface.struct_parameters, interface.signatures)

@@ -1,7 +1,7 @@
 """Spreads constants and copies, and folds arithmetic, until only what the source computed is left."""
 
 from suiko.lift import graph
-from suiko.lift.algebra import by_constant, simplified
+from suiko.lift.algebra import TESTS, by_constant, simplified
 from suiko.lift.dataflow import Dataflow, sweep
 from suiko.lift.picks import Picks
 from suiko.lift.setting import Setting
@@ -9,6 +9,7 @@ from suiko.lift.sums import is_address_like, split
 from suiko.machine.operations import (
     Address,
     Block,
+    Call,
     Const,
     Frame,
     Load,
@@ -51,9 +52,19 @@ class Propagation:
                 rebuild_step(step, self._change)
                 if type(step.target) is Load:
                     self._mark_hardware(step.target)
+            for block in self.blocks:
+                if block.kind == "branch":
+                    self._fetch_test(block.steps[-1])
             sweep(self.blocks)
             if not (graph.tidy(self.blocks) or self._changed):
                 return
+
+    def _fetch_test(self, step: Step) -> None:
+        self.step, self._seen = step, []
+        test = self._see(step.value)
+        if self._seen and type(test) is Op and test.name in TESTS:
+            step.value, self._changed = test, True
+            absorb(step, self._seen[0])
 
     def _see(self, value: Value) -> Value:
         definition = self.flow.definition(value)
@@ -117,10 +128,13 @@ class Propagation:
             return is_whole and variable.register in habits.variable_registers and self.picks.whether("hold", definition.at, False)
         if as_base and is_address_like(value):
             return self.picks.whether("hold", definition.at, True)
-        waits = any(
-            self.flow.place[read][0] is not self.flow.place[definition][0]
-            or any(map(graph.is_effect, self.flow.between(definition, read)))
-            for read in reads[:1]
+        if not reads or not (as_base or self.flow.waits(definition, reads[0])):
+            return False
+        # A compiler sets a constant when it first needs it, or before the loop that does.
+        flow, first = self.flow, reads[0]
+        is_early = flow.place[first][0] is not flow.place[definition][0] or any(
+            type(step.value) is Call for step in flow.between(definition, first)
         )
+        is_early &= not flow.repeats_without(definition, first) and variable.register not in self.setting.abi.clobbered
         is_inside = type(value) is Address and value.offset != 0 and as_base
-        return (waits or as_base) and self.picks.whether("hold", definition.at, is_inside)
+        return self.picks.whether("hold", definition.at, is_early or is_inside)

@@ -33,6 +33,17 @@ def widen_results(blocks: list[Block], setting: Setting) -> None:
                     earlier.value = first if earlier.value is whole[0] else earlier.value
 
 
+def share_shifts(blocks: list[Block]) -> None:
+    """A narrow sum is made in the upper bits, shifted down into its variable, then down again with its sign."""
+    flow = Dataflow(blocks)
+    for step in graph.all_steps(blocks):
+        narrow, shift = step.target, by_constant(step.value, "shr")
+        if type(narrow) is Var and shift and shift[1] in (16, 24) and type(wide := shift[0]) is Var and flow.definition(wide):
+            for read in flow.reads[wide]:
+                if flow.precedes(step, read) and all(other.target is not narrow for other in flow.between(step, read)):
+                    replace_in(read, op("sar", *shift), op(extension(4 - shift[1] // 8, True), narrow))
+
+
 def share_extensions(blocks: list[Block]) -> None:
     """A narrow variable is kept zero-extended; where its sign matters, the same bits are extended again."""
     flow = Dataflow(blocks)

@@ -89,7 +89,11 @@ def order_operands(blocks: list[Block]) -> None:
             left, right = map(flow.definition, value.args)
             passing = all(type(arg) is Var and len(flow.reads[arg]) == 1 for arg in value.args)
             if left and right and passing and right.at >= 0 and flow.precedes(right, left):
-                step.value = Op(value.name, value.args[::-1])
+                # Except in `x += y`, where y comes first.
+                stores = (read.target for read in flow.reads.get(step.target, ())) if type(step.target) is Var else ()
+                updated = [store.address for store in stores if type(store) is Load]
+                if type(left.value) is not Load or left.value.address not in updated:
+                    step.value = Op(value.name, value.args[::-1])
 
 
 class Inlining:
@@ -198,7 +202,9 @@ class Inlining:
         if self.habits.variable_registers and not any(self._holds_variable(variable, read) for read in reads):
             return True
         if type(value) is Load:
-            return len(reads) <= 3 and not (self.habits.shortens and self._is_compared_signed(step, variable, reads))
+            if self.habits.schedules:
+                return len(reads) <= 3
+            return not self.flow.waits(step, reads[0]) and not self._is_compared_signed(step, variable, reads)
         scales = operands(value, "mul") or operands(value, "shl")
         return bool(scales) or (type(value) is Op and value.name in EXTENSIONS and type(value.args[0]) in (Var, Load))
 

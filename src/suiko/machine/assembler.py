@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from suiko import process
 from suiko.errors import MissingToolError, ScriptError
+from suiko.machine.elf import ObjectFile
+from suiko.machine.references import base_isa
 
 
 class _Dialect(NamedTuple):
@@ -47,6 +49,11 @@ _DIALECTS = {
         ("powerpc-eabi-", "powerpc-linux-gnu-"), ("-mgekko", "-mregnames"), ("--target=powerpc-none-eabi",), ""
     ),
 }
+
+
+def family_of(file: ObjectFile) -> str:
+    name = base_isa(file).name
+    return "mipsel" if name == "mips" and file.byte_order == "little" else name
 
 
 def bundled_zig() -> Path | None:

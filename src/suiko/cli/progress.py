@@ -1,0 +1,92 @@
+"""A run on the terminal: live progress on standard error, and the results on standard output."""
+
+from pathlib import Path
+
+import click
+from rich.console import Console, Group
+from rich.live import Live
+from rich.text import Text
+
+from suiko.cli.render import warn
+from suiko.pipeline import Pipeline
+from suiko.runs.record import Result, Run
+
+_STYLES = {"matched": "green", "error": "red"}
+
+
+def _outcome(result: Result) -> str:
+    if result.status == "matched":
+        return f"matched by {result.engine}"
+    if result.status == "error":
+        return "error"
+    return "no draft" if result.distance is None else f"distance {result.distance}"
+
+
+def _line(result: Result, width: int) -> Text:
+    figures = f"{result.instructions:5} instructions {result.candidates:7} candidates {result.cpu_seconds:6.1f} s"
+    return Text.assemble(f"{result.function:{width}}  ", (f"{_outcome(result):19}", _STYLES.get(result.status, "yellow")), (figures, "dim"))
+
+
+def _remarks(result: Result) -> list[str]:
+    """A missing stage has been reported once for the whole run."""
+    reports = (report for report in result.stages if report.detail and report.outcome != "missing")
+    stages = [f"{report.stage} {report.outcome}: {report.detail}" for report in reports if result.status != "matched" or report.outcome == "failed"]
+    return [*filter(None, [result.error]), *stages, *result.notes]
+
+
+class _Progress:
+    def __init__(self, pipeline: Pipeline, console: Console) -> None:
+        self.console, self.total = console, len(pipeline.tasks)
+        self.width = min(40, max(len(task.function) for task in pipeline.tasks))
+        self.running: dict[int, Result] = {}
+        self.done = self.matched = 0
+
+    def update(self, index: int, result: Result) -> None:
+        self.running[index] = result
+        if result.finished:
+            del self.running[index]
+            self.done += 1
+            self.matched += result.status == "matched"
+            self.console.print(_line(result, self.width), soft_wrap=True)
+            for remark in _remarks(result):
+                self.console.print(Text("    " + remark.replace("\n", "\n    ")), soft_wrap=True)
+
+    def __rich__(self) -> Group:
+        lines = (_line(result, self.width) for result in list(self.running.values())[:24])
+        return Group(*lines, Text(f"{self.done} of {self.total} done, {self.matched} matched", "bold"))
+
+
+def _summary(run: Run, total: int, folder: Path) -> str:
+    matched = [result for result in run.results if result.status == "matched"]
+    errors = sum(result.status == "error" for result in run.results)
+    instructions = f"{sum(r.instructions for r in matched)} of {sum(r.instructions for r in run.results)} instructions"
+    lines = [
+        f"Matched {len(matched)} of {total} function{'s' * (total != 1)} ({instructions}) "
+        f"in {run.seconds:.1f} s, {sum(result.cpu_seconds for result in run.results):.1f} CPU-seconds."
+    ]
+    lines += [f"{errors} failed with an error."] * bool(errors) + ["The run was interrupted."] * (run.state != "finished")
+    shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+    return "\n".join([*lines, f"The best C of each function, and run.json, are in {shown}"])
+
+
+def run_and_report(pipeline: Pipeline, output: Path | None, as_json: bool, draft: str | None = None) -> int:
+    """Gives the exit status."""
+    warn(pipeline.warnings)
+    console = Console(stderr=True, highlight=False)
+    progress = _Progress(pipeline, console)
+    # Refreshed from this thread, since a second one would make forking unsafe.
+    with Live(progress, console=console, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False) as live:
+
+        def update(index: int, result: Result) -> None:
+            progress.update(index, result)
+            if console.is_terminal:
+                live.refresh()
+
+        folder = pipeline.run((output or pipeline.config.beside(pipeline.config.settings.output_dir)).absolute(), update, draft)
+    run = pipeline.record
+    click.echo(_summary(run, len(pipeline.tasks), folder), err=as_json or draft is not None)
+    if as_json:
+        click.echo(run.to_json())
+    elif draft is not None and run.results and run.results[0].source:
+        click.echo(run.results[0].source, nl=False)
+    return 130 if run.state == "interrupted" else run.exit_status

@@ -1,0 +1,74 @@
+"""Verdicts on the terminal. Users' text is never read as markup."""
+
+import json
+from collections.abc import Iterable
+
+import click
+
+from suiko.judge.verdict import Line, Side, Verdict
+
+_COLOURS = {
+    "missing": "red", "extra": "green", "opcode": "bright_red", "register": "yellow", "stack": "cyan",
+    "immediate": "bright_blue", "symbol": "magenta", "data": "magenta", "branch": "bright_cyan", "encoding": "bright_red",
+}  # fmt: skip
+_MIN_WIDTH, _MAX_WIDTH = 24, 64
+
+
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        click.echo(click.style("warning: ", fg="yellow") + message, err=True)
+
+
+def verdict(function: str, found: Verdict, as_json: bool) -> int:
+    """Gives the exit status."""
+    click.echo(_as_json(function, found) if as_json else "\n".join(_as_lines(function, found)))
+    return int(not found.matched)
+
+
+def _as_json(function: str, found: Verdict) -> str:
+    rows = [
+        {"kind": line.kind or None, "target": line.target and line.target._asdict(), "candidate": line.candidate and line.candidate._asdict()}
+        for line in found.lines
+    ]
+    return json.dumps(
+        {
+            "version": 1,
+            "function": function,
+            "status": "matched" if found.matched else "unmatched",
+            "distance": found.distance,
+            "problems": [problem._asdict() for problem in found.problems],
+            "notes": found.notes,
+            "tricks": found.tricks,
+            "rows": rows,
+        },
+        indent=1,
+    )
+
+
+def _cell(side: Side | None) -> str:
+    if side is None:
+        return ""
+    mnemonic, _, operands = side.text.partition(" ")
+    return f"{side.offset:4x}  {side.label + ':' * bool(side.label):7}{mnemonic:7} {operands}".rstrip()
+
+
+def _row(line: Line, width: int) -> str:
+    text = f"{_cell(line.target):{width}}  {line.kind or '':9} {_cell(line.candidate)}".rstrip()
+    return click.style(text, fg=_COLOURS[line.kind]) if line.kind else text
+
+
+def _as_lines(function: str, found: Verdict) -> list[str]:
+    lines = []
+    if found.lines:
+        width = min(_MAX_WIDTH, max(_MIN_WIDTH, *(len(_cell(line.target)) for line in found.lines)))
+        lines = [click.style(f"{'      target':{width}}  {'':9}       candidate", bold=True)]
+        lines += [*(_row(line, width) for line in found.lines), ""]
+    lines += map(str, found.problems)
+    lines += (f"note: {note}" for note in found.notes)
+    lines += (f"note: The candidate has a {trick}, which the configuration allows." for trick in found.tricks)
+    if found.matched:
+        return [*lines, click.style(f"{function} matches.", fg="green", bold=True)]
+    counts = {kind: count for kind in _COLOURS if (count := sum(line.kind == kind for line in found.lines))}
+    kinds = ", ".join(f"{count} {kind}" for kind, count in counts.items())
+    detail = f": distance {found.distance}" + f" ({kinds})" * bool(kinds) if found.distance else ""
+    return [*lines, click.style(f"{function} does not match{detail}.", fg="red", bold=True)]

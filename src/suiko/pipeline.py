@@ -1,0 +1,193 @@
+"""Runs the phases over many jobs at once: set-up, programmatic stages, the AI phase, and post-match stages."""
+
+import copy
+import gc
+import queue
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from suiko.config import Config
+from suiko.errors import SuikoError, UnsupportedError
+from suiko.runs import workers
+from suiko.runs.job import Job, Options
+from suiko.runs.record import Recorder, Result, Run, StageReport
+from suiko.runs.setup import Setup, prepared
+from suiko.runs.tasks import Task
+from suiko.stages import Phase, Stage, load_stages
+
+_REPORT_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Plan:
+    setup: Setup
+    stages: list[str]
+    options: Options
+    # The user's own draft, for a run of one function.
+    draft: str | None = None
+
+
+def run_job(plan: Plan, task: Task, report: Callable[[Result], None]) -> Result:
+    result = Result(task.function, task.folder.name)
+    try:
+        with workers.until_stopped(), plan.setup.judge(task, result.notes) as judge:
+            job = Job(task, plan.setup, judge, plan.options, result, lambda: report(result))
+            job.publish()
+            if plan.draft is not None:
+                job.stage = "draft"
+                if problems := job.submit(plan.draft).problems:
+                    raise SuikoError("The draft cannot be searched from. Correct it first.\n" + "\n".join(map(str, problems)))
+            stages = load_stages(plan.setup.config, plan.stages)
+            for index, stage in enumerate(stages):
+                if job.matched == (stage.phase is Phase.POST_MATCH):
+                    _run_stage(job, stage, stages[index:])
+            job.publish()
+    except workers.Stopped:
+        return result
+    except Exception as error:
+        result.status, result.error = "matched" if result.status == "matched" else "error", _describe(error)
+    result.finished = True
+    return result
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, SuikoError | OSError):
+        return str(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"Internal error, which is worth reporting: {error!r} at {Path(place.filename).name}:{place.lineno}."
+
+
+def _run_stage(job: Job, stage: Stage, remaining: list[Stage]) -> None:
+    began, candidates, outputs = job.cpu_seconds, job.result.candidates, job.outputs
+    shares = sum(other.budget_share for other in remaining if other.phase is stage.phase and not other.missing())
+    job.stage = stage.name
+    job.deadline = began + (job.options.budget - began) * (stage.budget_share / shares if stage.budget_share and shares else 1)
+    report = StageReport(stage.name, "unmatched")
+    try:
+        if missing := stage.missing():
+            report.outcome, report.detail = "missing", missing
+        else:
+            stage.run(job)
+            report.outcome = "matched" if job.matched else "unmatched"
+            own = [attempt for attempt in job.result.attempts if attempt.stage == stage.name]
+            if own and all(attempt.problems for attempt in own):
+                report.detail = f"Its draft was not accepted: {own[-1].problems[0]}"
+    except UnsupportedError as error:
+        report.outcome, report.detail = "skipped", str(error)
+    except Exception as error:
+        if job.judge.is_broken:
+            raise
+        report.outcome, report.detail = "failed", _describe(error)
+    finally:
+        report.candidates, report.outputs = job.result.candidates - candidates, job.outputs - outputs
+        report.cpu_seconds = round(job.cpu_seconds - began, 3)
+        job.result.stages.append(report)
+
+
+class _Worker:
+    events: Any = None
+
+
+def _prepare_worker(events: Any) -> None:
+    _Worker.events = events
+    events.cancel_join_thread()
+    # The search makes many small objects and few cycles.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+
+
+def _work(plan: Plan, index: int, task: Task) -> Result:
+    last, attempts = 0.0, 0
+
+    def report(result: Result) -> None:
+        nonlocal last, attempts
+        if len(result.attempts) > attempts or time.monotonic() - last > _REPORT_SECONDS:
+            last, attempts = time.monotonic(), len(result.attempts)
+            _Worker.events.put((index, replace(result, attempts=list(result.attempts), stages=copy.copy(result.stages))))
+
+    return run_job(plan, task, report)
+
+
+@contextmanager
+def _noting_interrupts() -> Iterator[threading.Event]:
+    interrupted = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.signal(number, lambda *_: interrupted.set()) for number in numbers}
+    try:
+        yield interrupted
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+class Pipeline:
+    def __init__(self, config: Config, tasks: list[Task], stages: list[str] | None, options: Options, jobs: int, use_llm: bool = True) -> None:
+        self.config, self.tasks, self.jobs = config, tasks, jobs
+        self.options = replace(options, cores=max(1, jobs // len(tasks)))
+        chosen = [stage for stage in load_stages(config, stages) if use_llm or stage.phase is not Phase.AI]
+        self.warnings = [*config.warnings, *filter(None, (stage.missing() for stage in chosen))]
+        if stages is None and use_llm and config.plugins.claude_runner:
+            self.warnings.append("This version has no AI phase, so the claude-runner section is not used.")
+        if stages is None and config.plugins.integrator.enable:
+            self.warnings.append("This version does not put matches into the project, so the integrator section is not used.")
+        self.record = Run([stage.name for stage in chosen], options.budget, options.seed, warnings=self.warnings)
+
+    def run(self, output: Path, on_update: Callable[[int, Result], None], draft: str | None = None) -> Path:
+        """Gives the run's folder. After Ctrl-C, it returns with what was done."""
+        name = next((task.function for task in self.tasks if not task.error), "function")
+        with prepared(self.config) as unprobed, ExitStack() as stack:
+            setup = unprobed.probed(name, parallel=True)
+            interrupted = stack.enter_context(_noting_interrupts())
+            recorder = Recorder(self.record, output)
+
+            def update(index: int, result: Result) -> None:
+                if not recorder.is_finished(index):
+                    recorder.update(index, result)
+                    on_update(index, result)
+
+            try:
+                self._schedule(Plan(setup, self.record.stages, self.options, draft), update, recorder, interrupted)
+            finally:
+                is_whole = all(map(recorder.is_finished, range(len(self.tasks))))
+                self.record.state = "finished" if is_whole else "interrupted"
+                recorder.save()
+            return recorder.folder
+
+    def _schedule(self, plan: Plan, update: Callable[[int, Result], None], recorder: Recorder, interrupted: threading.Event) -> None:
+        waiting = list(enumerate(self.tasks))[::-1]
+        while waiting and not interrupted.is_set():
+            events, count = workers.PROCESSES.Queue(), min(self.jobs, len(waiting))
+            running: dict[Future[Result], int] = {}
+            woken: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
+            is_broken = False
+            with workers.pool(count, _prepare_worker, events) as pool:
+                while running or (waiting and not is_broken and not interrupted.is_set()):
+                    while waiting and len(running) < count and not is_broken and not interrupted.is_set():
+                        index, task = waiting.pop()
+                        running[future := pool.submit(_work, plan, index, task)] = index
+                        future.add_done_callback(woken.put)
+                    if interrupted.is_set():
+                        workers.stop_workers()
+                    try:
+                        done = woken.get(timeout=0.1)
+                    except queue.Empty:
+                        done = None
+                    while not is_broken and not events.empty():
+                        update(*events.get())
+                    if done:
+                        index = running.pop(done)
+                        try:
+                            update(index, done.result())
+                        except BrokenExecutor:
+                            is_broken, last = True, recorder.result(index) or Result(self.tasks[index].function, self.tasks[index].folder.name)
+                            message = "A worker process died, perhaps for want of memory. Run this function again, with fewer jobs."
+                            update(index, replace(last, status="matched" if last.status == "matched" else "error", error=message, finished=True))
+                    recorder.save_if_due()

@@ -1,0 +1,89 @@
+"""Mizuchi's task folders."""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from pydantic import Field
+
+from suiko.config import Config, Section, read_yaml, resolve_path
+from suiko.errors import ConfigError
+
+_FUNCTION_NAME = re.compile(r"[A-Za-z_$][\w$]{0,199}", re.A)
+
+
+class TaskSettings(Section):
+    function_name: str = Field(min_length=1)
+    target_object_path: str = ""
+    asm: str = ""
+
+
+@dataclass(frozen=True)
+class Task:
+    function: str
+    folder: Path
+    target_object: Path | None = None
+    asm: str = ""
+    # Why it cannot run. A bad task fails alone.
+    error: str = ""
+
+
+def checked_name(name: str) -> str:
+    """Names go into scripts and file names, so nothing but a C identifier gets past here."""
+    if not _FUNCTION_NAME.fullmatch(name):
+        raise ConfigError(f"{name[:80]!r} is not a C function name. Use only letters, digits and underscores.")
+    return name
+
+
+def _settings_file(folder: Path) -> Path | None:
+    return next((path for path in sorted(folder.iterdir()) if path.name.lower() in ("settings.yaml", "settings.yml")), None)
+
+
+def load_task(folder: Path, root: Path) -> Task:
+    try:
+        settings = read_yaml(_settings_file(folder) or folder / "settings.yaml", TaskSettings)
+        target = resolve_path(root, settings.target_object_path) if settings.target_object_path else None
+        return Task(checked_name(settings.function_name.strip()), folder, target, settings.asm)
+    except (ConfigError, OSError) as error:
+        return Task(folder.name, folder, error=str(error))
+
+
+def _task_folders(config: Config, prompts: Path | None) -> list[Path]:
+    folder = prompts or config.beside(config.settings.prompts_dir)
+    if not folder.is_dir():
+        raise ConfigError(f"There is no task folder {folder}. Set global.promptsDir, or name it with -p.")
+    if _settings_file(folder):
+        return [folder]
+    folders = sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith("."))
+    if not folders:
+        raise ConfigError(f"{folder} holds no tasks. Each task is a folder with a settings.yaml in it.")
+    return folders
+
+
+def _mentions(folder: Path, names: list[str]) -> bool:
+    path = _settings_file(folder)
+    return folder.name in names or bool(path and any(name.encode(errors="replace") in path.read_bytes() for name in names))
+
+
+def load_tasks(config: Config, prompts: Path | None = None, names: list[str] | None = None) -> list[Task]:
+    """All of them, or one for each name of a function or of a task's folder."""
+    folders = _task_folders(config, prompts)
+    if not names:
+        return [load_task(folder, config.root) for folder in folders]
+    # Parsing thousands of tasks to find one would be slow.
+    likely = [load_task(folder, config.root) for folder in folders if _mentions(folder, names)]
+    return [_named(name, likely, folders, config) for name in dict.fromkeys(names)]
+
+
+def _named(name: str, likely: list[Task], folders: list[Path], config: Config) -> Task:
+    for task in likely:
+        if name in (task.function, task.folder.name):
+            return task
+    for task in likely:
+        if task.error:
+            return Task(name, task.folder, error=task.error)
+    known = {task.function.lower(): task.function for task in (load_task(folder, config.root) for folder in folders)}
+    close = get_close_matches(name.lower(), known, 1)
+    advice = f"Did you mean {known[close[0]]}?" if close else "Add a task folder for it."
+    return Task(name, folders[0].parent, error=f"No task in {folders[0].parent} is for a function {name[:80]!r}. {advice}")

@@ -1,0 +1,77 @@
+"""Worker processes that stop when told to, and when their parent dies."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+# Forking saves each worker its imports; elsewhere than on Linux it is not safe.
+PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+
+class Stopped(BaseException):
+    """Not an `Exception`, so that nothing takes it for a failure and goes on."""
+
+
+class _State:
+    is_working = False
+    was_told_to_stop = False
+
+
+def _on_stop(*_: object) -> None:
+    is_first, _State.was_told_to_stop = not _State.was_told_to_stop, True
+    if is_first and _State.is_working:
+        raise Stopped
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """Inside this, an order to stop raises `Stopped`, which unwinds and so kills any child process."""
+    _State.is_working = True
+    try:
+        if _State.was_told_to_stop:
+            raise Stopped
+        yield
+    finally:
+        _State.is_working = False
+
+
+def _follow_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+    time.sleep(1)
+    os._exit(1)
+
+
+def _start_worker(parent: int, prepare: Callable[..., None] | None, *arguments: Any) -> None:
+    # Ctrl-C goes to the parent, which stops the workers in good order.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGTERM, _on_stop)
+    _State.is_working = False
+    threading.Thread(target=_follow_parent, args=(parent,), daemon=True).start()
+    if prepare:
+        prepare(*arguments)
+
+
+def stop_workers() -> None:
+    for child in multiprocessing.active_children():
+        child.terminate()
+
+
+@contextmanager
+def pool(count: int, prepare: Callable[..., None] | None = None, *arguments: Any) -> Iterator[ProcessPoolExecutor]:
+    executor = ProcessPoolExecutor(count, PROCESSES, _start_worker, (os.getpid(), prepare, *arguments))
+    try:
+        yield executor
+    except BaseException:
+        stop_workers()
+        raise
+    finally:
+        executor.shutdown(cancel_futures=True)

@@ -1,0 +1,115 @@
+"""Types, and the order and number of locals."""
+
+from dataclasses import replace
+
+from suiko.c import tree
+from suiko.c.tree import Declare
+from suiko.c.types import VOID, Array, Int, Signature, Struct, Type, Void, qualified
+from suiko.search.draft import Draft, Edit
+from suiko.search.rewrites.expressions import other_integers
+from suiko.search.rewrites.registry import Offers, Safety, rewrite
+
+
+def _is_local(draft: Draft, node: Declare) -> bool:
+    return draft.locals.get(node.name) is node and node not in draft.function.parameters
+
+
+def _other_sign(draft: Draft, ctype: Type) -> Type | None:
+    if isinstance(ctype, Array):
+        element = _other_sign(draft, ctype.of)
+        return Array(element, ctype.count) if element else None
+    return qualified(draft.scope.integer(ctype.size, not ctype.signed), *ctype.qualifiers.split()) if isinstance(ctype, Int) else None
+
+
+@rewrite(Safety.RISKY, 3, Declare)
+def retype_variable(draft: Draft, node: Declare) -> Offers:
+    """Locals and parameters take any width; what lies in memory can only change its sign."""
+    is_parameter = node in draft.function.parameters
+    if (is_parameter and draft.is_declared) or node.name.startswith("pad") or node.initial and isinstance(node.type, Array):
+        return
+    is_addressed = any(getattr(draft.parent[use], "op", "") == "&" and draft.is_written(use) for use in draft.uses.get(node.name, ()))
+    if is_addressed:
+        return
+    if isinstance(node.type, Int) and draft.locals.get(node.name) is node:
+        yield from (tree.altered(node, type=other) for other in other_integers(draft, node.type) if node.name in draft.uses)
+    elif not is_parameter and (other_sign := _other_sign(draft, node.type)):
+        yield tree.altered(node, type=other_sign)
+
+
+@rewrite(Safety.RISKY, 2, Declare)
+def retype_prototype(draft: Draft, node: Declare) -> Offers:
+    """A caller converts arguments and results, and keeps a result register free, as the prototype says."""
+    signature = node.type
+    calls = [draft.parent[use] for use in draft.uses.get(node.name, ())]
+    if not isinstance(signature, Signature) or not all(isinstance(call, tree.Call) and getattr(call.callee, "name", "") == node.name for call in calls):
+        return
+    results = other_integers(draft, signature.returns) if isinstance(signature.returns, Int) else []
+    if all(isinstance(draft.parent[call], tree.Evaluate) for call in calls):
+        results = [draft.scope.integer(4, True) if isinstance(signature.returns, Void) else VOID]
+    yield from (tree.altered(node, type=replace(signature, returns=other)) for other in results)
+    parameters = signature.parameters or ()
+    for index, parameter in enumerate(parameters):
+        for other in other_integers(draft, parameter) if isinstance(parameter, Int) else ():
+            yield tree.altered(node, type=replace(signature, parameters=(*parameters[:index], other, *parameters[index + 1 :])))
+
+
+@rewrite(Safety.RISKY, 2, tree.Function)
+def retype_function(draft: Draft, node: tree.Function) -> Offers:
+    """Its result, and one more parameter than it uses."""
+    if draft.is_declared or node.name in draft.uses:
+        return
+    word = draft.scope.integer(4, True)
+    if isinstance(node.returns, Int):
+        yield from (tree.altered(node, returns=other) for other in other_integers(draft, node.returns))
+    elif isinstance(node.returns, Void):
+        yield tree.altered(node, returns=word)
+    yield tree.altered(node, parameters=(*node.parameters, draft.new_local("arg", word)))
+
+
+@rewrite(Safety.PRESERVING, 2, Declare)
+def reorder_locals(draft: Draft, node: Declare) -> Offers:
+    """Their order decides their places on the stack, and breaks ties for registers."""
+    if _is_local(draft, node):
+        items, index = draft.place(node)
+        for at, other in enumerate(items):
+            if isinstance(other, Declare) and at not in (index, index - 1) and not any(getattr(item, "initial", None) for item in items[min(at, index) : max(at, index) + 1]):
+                yield Edit({node: (), other: (node, other) if at < index else (other, node)})
+
+
+@rewrite(Safety.PRESERVING, 2, Declare)
+def drop_or_split_declaration(draft: Draft, node: Declare) -> Offers:
+    if not _is_local(draft, node):
+        return
+    if node.name not in draft.uses and not node.initial:
+        yield ()
+    items, index = draft.place(node)
+    is_last = not any(isinstance(item, Declare) for item in items[index + 1 :])
+    if node.initial and is_last and not isinstance(node.type, Array | Struct) and not node.type.const:
+        yield tree.altered(node, initial=None), tree.Evaluate(tree.Assign("", tree.Name(node.name), node.initial))
+
+
+@rewrite(Safety.PRESERVING, 2, tree.Function, only=("ido",))
+def add_unused_local(draft: Draft, node: tree.Function) -> Offers:
+    """IDO gives a place on the stack even to a local that is optimised away."""
+    word = draft.scope.integer(4, True)
+    for ctype in (word, Array(word, 2), Array(word, 3)):
+        padding = draft.new_local("pad", ctype)
+        yield Edit({}, padding)
+        for item in node.body.items if ctype is not word or len(draft.locals) < 24 else ():
+            if isinstance(item, Declare):
+                yield Edit({item: (padding, item)})
+
+
+@rewrite(Safety.RISKY, 2, Declare)
+def resize_buffer(draft: Draft, node: Declare) -> Offers:
+    if _is_local(draft, node) and isinstance(node.type, Array) and node.type.count and not node.initial:
+        word = max(1, 4 // (draft.scope.size_of(node.type.of) or 4))
+        counts = (node.type.count + change for change in (word, -word, 2 * word, -2 * word))
+        yield from (tree.altered(node, type=Array(node.type.of, count)) for count in counts if count > 0)
+
+
+@rewrite(Safety.PRESERVING, 0.7, Declare)
+def qualify_global(draft: Draft, node: Declare) -> Offers:
+    """Hardware and interrupts make variables volatile."""
+    if node.storage == "extern" and isinstance(node.type, Int) and not node.type.volatile:
+        yield tree.altered(node, type=qualified(node.type, "volatile"))

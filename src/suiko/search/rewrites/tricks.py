@@ -1,0 +1,34 @@
+"""Code that does nothing, but that compilers notice. Macros and dead code left such things in the originals."""
+
+from suiko.c import build, tree
+from suiko.c.build import block
+from suiko.c.printer import text
+from suiko.c.types import Float, Int, Pointer, qualified
+from suiko.search.draft import Draft
+from suiko.search.rewrites.registry import Offers, Safety, rewrite
+
+
+@rewrite(Safety.TRICK, 0.6, tree.Evaluate, tree.If)
+def wrap_like_a_macro(draft: Draft, node: tree.Stmt) -> Offers:
+    """GCC weighs what is inside a loop more when it allocates registers; IDO starts a new block."""
+    if not build.jumps_out(node, "break") and not build.jumps_out(node, "continue"):
+        yield tree.Loop("do", build.integer(0), block(node))
+
+
+@rewrite(Safety.TRICK, 0.5, tree.Evaluate, tree.Return, only=("ido",))
+def add_empty_test(draft: Draft, node: tree.Stmt) -> Offers:
+    """A use keeps a variable alive, and raises its claim to a register."""
+    yield tree.If(build.integer(1), block()), node
+    used = (inner for inner in tree.walk(node) if isinstance(inner, tree.Name | tree.Field))
+    values = {text(inner): inner for inner in used if isinstance(draft.typer(inner), Int | Pointer | Float)}
+    for value in list(values.values())[:4]:
+        if not tree.has_effects(value):
+            yield node, tree.If(value, block())
+
+
+@rewrite(Safety.TRICK, 0.4, tree.Declare)
+def keep_in_memory(draft: Draft, node: tree.Declare) -> Offers:
+    is_addressed = any(draft.is_written(use) and type(draft.parent[use]) is tree.Unary for use in draft.uses.get(node.name, ()))
+    if isinstance(node.type, Int | Float | Pointer) and draft.locals.get(node.name) is node and not is_addressed:
+        if node not in draft.function.parameters and not node.type.volatile:
+            yield tree.altered(node, type=qualified(node.type, "volatile"))

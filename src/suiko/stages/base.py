@@ -1,0 +1,56 @@
+"""The seam between the pipeline and a stage."""
+
+from abc import ABC, abstractmethod
+from enum import IntEnum
+from importlib.metadata import entry_points
+from typing import ClassVar
+
+from suiko.config import STAGE_ENTRY_POINTS, Config
+from suiko.errors import ConfigError
+from suiko.runs.job import Job
+
+
+class Phase(IntEnum):
+    PROGRAMMATIC = 1
+    AI = 2
+    POST_MATCH = 3
+
+
+class Stage(ABC):
+    """One is made for each job. Raise `UnsupportedError` to step aside, and any other `SuikoError` to fail."""
+
+    phase: ClassVar[Phase] = Phase.PROGRAMMATIC
+    # Within a phase, lower runs first.
+    order: ClassVar[int] = 50
+    # The stages that use all the time that they are given divide the budget by this.
+    budget_share: ClassVar[float] = 0.0
+
+    def __init__(self, name: str, config: Config) -> None:
+        self.name, self.config = name, config
+
+    def is_enabled(self) -> bool:
+        """Whether it runs when `--stages` does not say."""
+        return bool(self.config.section(self.name).get("enable", True))
+
+    def missing(self) -> str | None:
+        """What has to be installed before it can run, and how."""
+        return None
+
+    @abstractmethod
+    def run(self, job: Job) -> None:
+        """Submit candidates until `job.matched`, or until `job.cpu_left` is used up."""
+
+
+def load_stages(config: Config, names: list[str] | None = None) -> list[Stage]:
+    """Those named, or else those enabled, in the order that they run."""
+    points = {point.name: point for point in entry_points(group=STAGE_ENTRY_POINTS)}
+    if unknown := [name for name in names or () if name not in points]:
+        raise ConfigError(f"There is no stage {unknown[0]!r}. The stages are: {', '.join(sorted(points))}.")
+    stages: list[Stage] = []
+    for name in points if names is None else dict.fromkeys(names):
+        try:
+            stages.append(points[name].load()(name, config))
+        except Exception as error:
+            raise ConfigError(f"The stage {name} cannot be loaded: {error}. Repair or uninstall its package.") from None
+    chosen = (stage for stage in stages if names is not None or stage.is_enabled())
+    return sorted(chosen, key=lambda stage: (stage.phase, stage.order, stage.name))

@@ -1,0 +1,102 @@
+"""suiko's own search, from the drafts that the job has so far."""
+
+import re
+from contextlib import suppress
+
+from suiko.c.printer import preamble_text, pretty, text
+from suiko.c.statements import parse_candidate
+from suiko.errors import ParseError, UnsupportedError
+from suiko.judge.batch import BatchScorer
+from suiko.judge.verdict import Verdict
+from suiko.runs.job import Job, Judged
+from suiko.runs.scoring import scoring
+from suiko.search.engine import Chosen, Point, Search, Start
+from suiko.search.moves import located
+from suiko.stages.base import Stage
+
+_STARTS = 3
+# Starting an interpreter or an emulator costs as much as hundreds of candidates.
+_SLOW_TO_START = re.compile(r"python|\.py\b|wine|wibo|qemu|docker|\bnode\b")
+_MAX_BATCH_INSTRUCTIONS = 24_000
+
+
+class SearchStage(Stage):
+    order = 60
+    budget_share = 3.0
+
+    def is_enabled(self) -> bool:
+        return self.config.plugins.search.enable
+
+    def run(self, job: Job) -> None:
+        if not job.drafts:
+            raise UnsupportedError("No earlier stage left a draft that compiles.")
+        drafts, starts = self._starts(job)
+        scorer = BatchScorer(job.judge)
+        if alone := drafts[0].verdict.score:
+            scorer.calibrate((preamble_text(starts[0].unit), text(starts[0].unit.function)), alone)
+        with scoring(job, scorer) as score:
+            search = Search(
+                score,
+                job.setup.toolchain.habits.name,
+                job.judge.context.declares(job.target.name),
+                _batch_size(job) if scorer.batches else 1,
+                job.options.seed,
+                lambda chosen: _lifted(job, chosen),
+            )
+            self._drive(job, search, starts)
+
+    def _starts(self, job: Job) -> tuple[list[Judged], list[Start]]:
+        drafts, starts, problem = [], [], None
+        offsets = [row.offset for row in job.target.rows if row.opcode]
+        for draft in job.drafts[:_STARTS]:
+            try:
+                start = _lifted(job, {}) if draft.stage == "lift" else None
+                if start is None:
+                    unit, scope = parse_candidate(job.judge.expand(draft.source).text, job.target.name, job.judge.context)
+                    start = Start(located(unit, offsets), scope)
+                drafts.append(draft)
+                starts.append(start)
+            except ParseError as error:
+                problem = error
+        if not starts:
+            raise ParseError(f"The search cannot read the draft: {problem}. Write that part in plain C89.")
+        return drafts, starts
+
+    def _drive(self, job: Job, search: Search, starts: list[Start]) -> None:
+        candidates, outputs, limit = len(starts), 0, job.options.max_candidates
+        unsubmitted: Point | None = None
+        due = 0
+        for improved in search.run(starts):
+            job.count(max(0, search.candidates - candidates), len(search.outputs) - outputs)
+            candidates, outputs = max(candidates, search.candidates), len(search.outputs)
+            unsubmitted = improved if improved and improved.trail else unsubmitted
+            is_over = job.cpu_left <= 0 or (limit is not None and candidates >= limit)
+            # Judging alone is slow, so gains on the way are kept less and less often.
+            if unsubmitted and (unsubmitted.cost == 0 or is_over or candidates >= max(due, 4 * search.batch)):
+                verdict = _submit(job, unsubmitted)
+                if not verdict.matched and (unsubmitted.cost == 0 or verdict.problems):
+                    search.reject(unsubmitted)
+                unsubmitted, due = None, 2 * candidates
+            if job.matched or is_over:
+                return
+        if unsubmitted:
+            _submit(job, unsubmitted)
+
+
+def _submit(job: Job, point: Point) -> Verdict:
+    return job.submit(pretty(point.unit), is_counted=True, edits=point.trail)
+
+
+def _lifted(job: Job, chosen: Chosen) -> Start | None:
+    if chosen and job.cpu_left <= 0:
+        return None
+    with suppress(UnsupportedError):
+        lifted = job.lifter.lift(chosen) if chosen else job.lifter.first
+        return Start(lifted.unit, job.judge.context, lifted.choices)
+    return None
+
+
+def _batch_size(job: Job) -> int:
+    toolchain = job.setup.toolchain
+    size = 480 if _SLOW_TO_START.search(toolchain.script) else 96 if toolchain.habits.name == "agbcc" else 192
+    return max(48, min(size, _MAX_BATCH_INSTRUCTIONS // job.target.instructions))
