@@ -132,7 +132,7 @@ class Plugins(Section):
 
 class ConfigFile(Section):
     settings: GlobalSection = Field(alias="global")
-    plugins: Plugins = Field(default_factory=Plugins)
+    plugins: Plugins = Field(default_factory=lambda: Plugins.model_validate({}))
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,8 @@ def read_yaml(path: Path, schema: type[AnySection]) -> AnySection:
     try:
         if path.stat().st_size > MAX_YAML_BYTES:
             raise ConfigError(f"{path} is over the limit of {MAX_YAML_BYTES >> 20} MiB. Check that it is the right file.")
-        data = yaml.load(path.read_text("utf-8-sig", "replace"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        # Not libyaml's faster loader: it refuses a block of assembly that starts with a tab.
+        data = yaml.safe_load(path.read_text("utf-8-sig", "replace"))
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except yaml.MarkedYAMLError as error:

@@ -55,17 +55,20 @@ class Context(Scope):
         return super().record(tag)
 
     def reached(self, names: Iterable[str]) -> list[Span]:
-        """The declarations that the names need, directly or not, in their order."""
+        """The declarations that the names need, directly or not, in their order.
+
+        Of a function that other files could call, that is only its head.
+        """
         seen = set(names)
-        pending, chosen = list(seen), set(self._directives)
+        pending, chosen = list(seen), {index: self.spans[index] for index in self._directives}
         while pending:
             for index in self._declarers.get(pending.pop(), ()):
                 if index not in chosen:
-                    chosen.add(index)
-                    used = set(IDENTIFIER.findall(self.spans[index].text)) - seen
+                    chosen[index] = _as_needed(self.spans[index])
+                    used = set(IDENTIFIER.findall(chosen[index].text)) - seen
                     seen |= used
                     pending += used
-        return [self.spans[index] for index in sorted(chosen)]
+        return [chosen[index] for index in sorted(chosen)]
 
     def cut(self, names: Iterable[str]) -> str:
         """A context for code that uses only these names: spans of the original text, never reprinted."""
@@ -73,6 +76,12 @@ class Context(Scope):
         # A tag first met in a parameter list would be local to it.
         forward = "".join(f"{keyword} {tag};\n" for keyword, tag in dict.fromkeys(_TAG.findall(text)))
         return f"{forward}{text}\n"
+
+
+def _as_needed(span: Span) -> Span:
+    head = span.text.partition("{")[0]
+    is_external = span.is_function and head and not re.search(r"static|inline", head)
+    return Span(head.rstrip() + ";", span.names) if is_external else span
 
 
 def _follow_pack(directive: str, packs: list[int]) -> None:

@@ -64,7 +64,8 @@ def _counting_up(condition: Expr, step: Expr | None, name: str) -> Expr:
 def top_tested(items: Items, index: int, typer: Typer) -> Items | None:
     """The statements with the loop, or guarded loop, at an index turned into one that tests first."""
     before, node, after = items[:index], items[index], items[index + 1 :]
-    guard, inside = None, ()
+    guard: Expr | None = None
+    inside: Items = ()
     if isinstance(node, tree.If) and node.otherwise is None and node.then.items:
         guard, inside, node = node.condition, node.then.items[:-1], node.then.items[-1]
     if not isinstance(node, Loop) or node.condition is None or node.form == "for" or build.has_labels(node.body) and guard:

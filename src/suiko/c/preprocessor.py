@@ -13,6 +13,8 @@ from suiko.errors import ScriptError
 
 _CANDIDATE = "candidate.c"
 _LINE_MARKER = re.compile(r'#\s*(?:line\s+)?(\d+)(?:\s+"(.*)"[ \d]*)?\s*')
+# These declare nothing, and name files that a checkout without its ROM does not have.
+_OTHER_FUNCTIONS_ASSEMBLY = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+GLOBAL_ASM\b.*", re.M)
 _MACRO = re.compile(r"#\s*(define|undef)\s+(\w+)")
 
 
@@ -25,7 +27,7 @@ class Expanded(NamedTuple):
 
 
 def expand_context(text: str, root: Path) -> Expanded:
-    return _expand(text, "context.c", root)
+    return _expand(_OTHER_FUNCTIONS_ASSEMBLY.sub("", text), "context.c", root)
 
 
 def expand_candidate(text: str, macros: dict[str, str], root: Path) -> Expanded:

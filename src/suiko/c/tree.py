@@ -5,7 +5,6 @@ They are not frozen dataclasses only because those are slow to construct.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
-from functools import cache
 from typing import Any, Literal, TypeVar
 
 from suiko.c.types import Type
@@ -207,17 +206,22 @@ AnyNode = TypeVar("AnyNode", bound=Node)
 _NODE_WORDS = ("Expr", "Stmt", "Block", "Declare", "Function")
 
 
-@cache
-def _layout(kind: type[Node]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The fields that a constructor takes, and those among them that hold nodes."""
-    taken = [item for item in fields(kind) if item.init]
-    holders = (item.name for item in taken if any(word in str(item.type) for word in _NODE_WORDS))
-    return tuple(item.name for item in taken), tuple(holders)
+class _Layouts(dict[type[Node], tuple[tuple[str, ...], tuple[str, ...]]]):
+    """For each kind of node, the fields that its constructor takes, and those among them that hold nodes."""
+
+    def __missing__(self, kind: type[Node]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        taken = [item for item in fields(kind) if item.init]
+        holders = (item.name for item in taken if any(word in str(item.type) for word in _NODE_WORDS))
+        self[kind] = tuple(item.name for item in taken), tuple(holders)
+        return self[kind]
+
+
+_LAYOUTS = _Layouts()
 
 
 def children(node: Node) -> list[Node]:
     found: list[Node] = []
-    for name in _layout(type(node))[1]:
+    for name in _LAYOUTS[type(node)][1]:
         child = getattr(node, name)
         if type(child) is tuple:
             found += child
@@ -236,7 +240,7 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def altered(node: AnyNode, **changes: Any) -> AnyNode:
-    for name in _layout(type(node))[0]:
+    for name in _LAYOUTS[type(node)][0]:
         if name not in changes:
             changes[name] = getattr(node, name)
     return type(node)(**changes)
@@ -245,7 +249,7 @@ def altered(node: AnyNode, **changes: Any) -> AnyNode:
 def map_children(node: AnyNode, change: Callable[[Node], Node]) -> AnyNode:
     """The same node if no child changes."""
     changes: dict[str, Any] = {}
-    for name in _layout(type(node))[1]:
+    for name in _LAYOUTS[type(node)][1]:
         old = getattr(node, name)
         if old is not None:
             new = tuple(map(change, old)) if type(old) is tuple else change(old)

@@ -89,7 +89,7 @@ class Judge:
             function = read_compiled(compiled.file, name)
         except MissingFunctionError:
             return Verdict(problems=(Problem(f"The compiler made no symbol {name}. Remove `static` and `inline`."),))
-        verdict = compare(self.target, function, self.project, self.scorer)
+        verdict = compare(self.target, function, self.project, self.scorer, lambda symbol: self.context.defines_function(symbol.name))
         if verdict.matched and cheats.may_define_in_assembly(self.context):
             alone = self._context_alone.file
             if alone is None or name in alone.by_name:

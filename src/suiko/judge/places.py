@@ -1,7 +1,7 @@
 """Decides whether two references come to the same thing once linked."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 
 from suiko.errors import ObjectError
@@ -11,6 +11,8 @@ from suiko.machine.elf import ObjectFile, Symbol
 from suiko.machine.function import Function, Row, read_compiled, read_function
 from suiko.machine.references import Reference, named, references
 
+# Whether a function in the candidate's object is the project's own, and so known by its name alone.
+IsProjects = Callable[[Symbol], bool]
 _STRING = re.compile(rb"[\t\n\r\x1b\x20-\xff]+\0{1,4}")
 
 
@@ -27,8 +29,8 @@ def plain_name(symbol: Symbol) -> str:
 class Places:
     """One target against one candidate."""
 
-    def __init__(self, target: Function, candidate: Function, project: ProjectSymbols) -> None:
-        self.target, self.candidate, self.project = target, candidate, project
+    def __init__(self, target: Function, candidate: Function, project: ProjectSymbols, is_projects: IsProjects) -> None:
+        self.target, self.candidate, self.project, self.is_projects = target, candidate, project, is_projects
         self.notes: list[str] = []
         self._assumed: set[Hashable] = set()
         self._paired: dict[tuple[str, int, int], tuple[int, int]] = {}
@@ -81,6 +83,9 @@ class Places:
         if their_label is not None:
             return home is self.target.file and our_label == their_label
         if their_symbol.is_defined and self.candidate.file.sections[their_symbol.section].is_code:
+            if their_symbol.kind != elf.SECTION and self.is_projects(their_symbol):
+                outside = their_symbol._replace(section=elf.UNDEFINED, offset=0)
+                return self._same_name(ours.field.kind, home, our_symbol, our_addend, outside, their_addend)
             return our_addend == their_addend and self._same_helper(our_symbol, their_symbol)
         if _is_own_data(their_symbol):
             return self._same_own_data(home, our_symbol, our_addend, datum_at(self.candidate.file, their_symbol, their_addend))
@@ -118,7 +123,7 @@ class Places:
         self._assumed.add(ours.name)
         try:
             helper = read_compiled(self.candidate.file, theirs.name)
-            inner = Places(read_function(self.target.file, ours.name, helper.size), helper, self.project)
+            inner = Places(read_function(self.target.file, ours.name, helper.size), helper, self.project, self.is_projects)
         except ObjectError:
             return False
         inner._assumed = self._assumed

@@ -156,8 +156,9 @@ class Scorer:
         branches: list[tuple[Row, Row]] = []
         aligned: dict[int | None, int] = {}
         edits = rows = 0
-        for tag, start, end, their_start, their_end in Levenshtein.opcodes(ours.shapes, theirs.shapes):
-            if tag != "equal":
+        for span in Levenshtein.opcodes(ours.shapes, theirs.shapes):
+            start, end, their_start, their_end = span.src_start, span.src_end, span.dest_start, span.dest_end
+            if span.tag != "equal":
                 edits += max(end - start, their_end - their_start)
                 blame.update(row.offset for row in ours.rows[max(0, start - (start == end)) : end + (start == end)])
                 continue
@@ -195,7 +196,8 @@ def align(ours: Tokens, theirs: Tokens) -> Iterator[tuple[int | None, int | None
     start = their_start = 0
     for block in Levenshtein.opcodes(ours.shapes, theirs.shapes).as_matching_blocks():
         gap = Levenshtein.opcodes(ours.kinds[start : block.a], theirs.kinds[their_start : block.b])
-        for _, low, high, their_low, their_high in gap:
+        for span in gap:
+            low, high, their_low, their_high = span.src_start, span.src_end, span.dest_start, span.dest_end
             for step in range(max(high - low, their_high - their_low)):
                 yield (
                     start + low + step if low + step < high else None,

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from suiko.errors import MissingFunctionError
 from suiko.judge.diagnostics import Problem
-from suiko.judge.places import Places
+from suiko.judge.places import IsProjects, Places
 from suiko.judge.score import Score, Scorer, Token, align
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.elf import load_object
@@ -44,7 +44,7 @@ class Verdict:
     compiled: Function | None = field(default=None, repr=False)
 
 
-def compare(target: Function, candidate: Function, project: ProjectSymbols, scorer: Scorer | None = None) -> Verdict:
+def compare(target: Function, candidate: Function, project: ProjectSymbols, scorer: Scorer | None = None, is_projects: IsProjects = lambda symbol: symbol.is_global) -> Verdict:
     scorer = scorer or Scorer(target)
     if (target.isa, target.file.byte_order) != (candidate.isa, candidate.file.byte_order):
         ours, theirs = (f"{side.file.byte_order}-endian {side.isa.name}" for side in (target, candidate))
@@ -53,10 +53,10 @@ def compare(target: Function, candidate: Function, project: ProjectSymbols, scor
     if candidate.size > target.size and not target.symbol.size:
         # Compilers leave unreachable code at a function's end, and a target without a size cannot say so.
         longer = read_function(target.file, target.name, candidate.size)
-        if Places(longer, candidate, project).same_code():
+        if Places(longer, candidate, project, is_projects).same_code():
             target = longer
-    matched = Places(target, candidate, project).same_code()
-    places = Places(target, candidate, project)
+    matched = Places(target, candidate, project, is_projects).same_code()
+    places = Places(target, candidate, project, is_projects)
     lines = tuple(_lines(places, scorer, matched))
     distance = 0 if matched else max(1, sum(bool(line.kind) for line in lines))
     return Verdict(matched, distance, score, lines, notes=tuple(places.notes), compiled=candidate)

@@ -175,6 +175,8 @@ def _shifted_up(value: Value, amount: int, see: See) -> Value | None:
     value = see(value)
     if shift := by_constant(value, "shl"):
         return shift[0] if shift[1] == amount else op("shl", shift[0], shift[1] - amount) if shift[1] > amount else None
+    if (product := by_constant(value, "mul")) and product[1] % (1 << amount) == 0:
+        return simplified(op("mul", product[0], product[1] >> amount))
     if type(value) is Op and value.name in ("add", "sub", "or", "and", "neg"):
         inner = [_shifted_up(arg, amount, see) for arg in value.args]
         found = [arg for arg in inner if arg is not None]
@@ -255,6 +257,8 @@ def _compare(value: Op, see: See) -> Value | None:
     if shift and shift[1] in (16, 24) and (other := _shifted_up(right, shift[1], see)) is not None:
         kind = extension(4 - shift[1] // 8, name in ("lt", "le", "gt", "ge"))
         return op(name, simplified(op(kind, shift[0]), see), simplified(op(kind, other), see))
+    if shift and right == Const(0) and name in ("lt", "ge") and 0 < shift[1] < 32:
+        return op("ne" if name == "lt" else "eq", op("bits", shift[0], 31 - shift[1], 1), 0)
     return None
 
 

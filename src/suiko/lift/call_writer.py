@@ -7,7 +7,19 @@ from suiko.lift import literals
 from suiko.lift.algebra import operands, simplified
 from suiko.lift.expressions import ExpressionWriter
 from suiko.lift.inference import Inference
-from suiko.machine.operations import Address, Call, Const, Load, Op, Value, Var
+from suiko.machine.operations import Address, Call, Const, Load, Op, Value, Var, op
+
+# Helpers for 64-bit arithmetic: the operator, and whether it is signed.
+_WIDE_OPERATORS = {
+    name: (symbol, signed)
+    for symbol, signed, names in (
+        ("*", True, "__muldi3 __ll_mul"), ("<<", True, "__ashldi3 __ll_lshift"),
+        ("/", True, "__divdi3 __ll_div"), ("/", False, "__udivdi3 __ull_div"),
+        ("%", True, "__moddi3 __ll_rem"), ("%", False, "__umoddi3 __ull_rem"),
+        (">>", True, "__ashrdi3 __ll_rshift"), (">>", False, "__lshrdi3 __ull_rshift"),
+    )
+    for name in names.split()
+}  # fmt: skip
 
 
 class CallWriter(ExpressionWriter):
@@ -107,6 +119,11 @@ class CallWriter(ExpressionWriter):
 
     def call(self, call: Call, is_float: bool = False) -> Expr:
         target, name = call.args[0], self.setting.name_of(call.args[0])
+        if name in _WIDE_OPERATORS and len(call.args) == 3:
+            symbol, signed = _WIDE_OPERATORS[name]
+            left, right = (self._wide(argument, signed) for argument in call.args[1:])
+            is_shift = symbol in ("<<", ">>")
+            return tree.Binary(symbol, left, self.integer(simplified(op("low", call.args[2])) if operands(call.args[2], "pair") else call.args[2]) if is_shift else right)
         if type(target) is Address and name.isidentifier():
             self.declare_function(name)
             callee: Expr = tree.Name(name)
@@ -132,6 +149,13 @@ class CallWriter(ExpressionWriter):
         if self.setting.returns_in_memory(signature):
             return tree.Assign("", build.dereference(written[0]), tree.Call(callee, tuple(written[1:])))
         return tree.Call(callee, tuple(written))
+
+    def _wide(self, argument: Value, signed: bool) -> Expr:
+        halves = [half.value for half in operands(argument, "pair") if type(half) is Const]
+        if len(halves) == 2:
+            return tree.Constant(f"{(halves[0] << 32 | halves[1] & 0xFFFFFFFF) & (1 << 64) - 1:#x}{'LL' if signed else 'ULL'}")
+        node = self.integer(argument, 64)
+        return node if self.typer(node) == Int(8, signed) else tree.Cast(self.scope.integer(8, signed), node)
 
     def _promoted(self, argument: Value) -> Expr:
         """With no prototype a float would be widened, so one that was passed as a word stays a word."""

@@ -35,6 +35,8 @@ _MAX_WORDS = 32
 class Interface:
     declared: Signature | None
     parameters: dict[Entry, Var] = field(default_factory=dict)
+    # Narrow parameters that are also assigned to, with the size and sign that they are kept extended from.
+    narrow: dict[Var, tuple[int, bool]] = field(default_factory=dict)
     struct_parameters: list[StackObject] = field(default_factory=list)
     # Words of the arguments that the prologue stores, used or not.
     homed: set[int] = field(default_factory=set)
@@ -180,6 +182,9 @@ class Calls:
         unused = [write for write in self._writes(step, register) if write not in self._used and not write.implicit]
         return self._is_set(step, register) and any(write.at >= 0 or self._passes_through(register) for write in unused)
 
+    def _is_placed(self, step: Step, register: str) -> bool:
+        return all(write.at >= 0 and not write.implicit for write in self._writes(step, register))
+
     def _passes_through(self, register: str) -> bool:
         """Where the prologue stores every unused parameter, one that is neither used nor stored is passed on."""
         declared, words = self.interface.declared, self.abi.arguments
@@ -230,6 +235,14 @@ class Calls:
         if most % 2 and most < 3 and all(self._is_fresh(step, name) for name in names[most + 1 : most + 3]):
             most = 4 if most == 1 else most  # The hole before a double.
         likely = max((word + 1 for word in range(first, most) if self._is_fresh(step, names[word])), default=first)
+        homes = [word for word in range(first, most) if self.abi.has_homes and call.stack + 4 * word in stored]
+        likely = max([likely, *(word + 1 for word in homes if call.stack + 4 * word < 0)])
+        # A value is only put in an argument register once the result registers are taken, or to be passed.
+        while self.setting.habits.homes_locals and likely < most and likely < 2 and self._is_placed(step, names[likely]):
+            likely += 1
+        # The callee's address goes in the first register that is free.
+        if most < 4 and self.registers[names[most]] is call.args[0] and all(w.at < 0 for name in names[likely:most] for w in self._writes(step, name)):
+            likely = most
         if most >= 4:
             while (offset := call.stack + self.abi.home(most)) in stored and offset not in self._read:
                 likely = most = most + 1

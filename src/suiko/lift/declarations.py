@@ -76,16 +76,17 @@ class Declarations:
         return self._views[slot]
 
     def _build_view(self, slot: Slot, cells: Cells, parts: dict[Part, Slot], size: int) -> None:
-        scales = {key.scales[0] if key.scales else 0 for key in (*cells, *parts)}
-        stride = slot.stride or (abs(scales.pop()) if len(scales) == 1 and not size else 0)
-        sizes = {access.size for access in cells}
-        if stride and not slot.stride and sizes != {stride} and not all(0 <= key.offset < stride for key in (*cells, *parts)):
-            stride = 0
-        if stride and sizes == {stride} and not slot.stride and any(access.offset for access in cells):
+        keys = _keys(cells, parts)
+        scales = {max(map(abs, key.scales), default=0) for key in keys}
+        stride = slot.stride or (scales.pop() if len(scales) == 1 and not size else 0)
+        if not slot.stride and not all(0 <= key.offset < stride for key in keys):
             stride = 0
         if stride:
             cells = {_within(access, stride): cell for access, cell in cells.items()}
             parts = {Part(p.offset % stride, tuple(s for s in p.scales if s % stride)): inner for p, inner in parts.items()}
+            if row := self._row(cells, stride):
+                self._views[slot] = row
+                return
         # Until it is known better, so that a struct can point at itself.
         self._views[slot] = tag = self._new_struct()
         only = next(iter(cells)) if len(cells) == 1 else None
@@ -153,8 +154,8 @@ class Declarations:
 
     def _arrays(self, cells: Cells, parts: dict[Part, Slot], owner: Slot) -> list[Item]:
         items: list[Item] = []
-        indexed: list[Access | Part] = [key for key in (*cells, *parts) if key.scales]
-        fixed = sorted(key.offset for key in (*cells, *parts))
+        indexed = [key for key in _keys(cells, parts) if key.scales]
+        fixed = sorted(key.offset for key in _keys(cells, parts))
         while indexed:
             first = min(indexed, key=lambda key: key.offset)
             stride = max(map(abs, first.scales))
@@ -173,13 +174,18 @@ class Declarations:
                 items.append(Item(start, Array(self._element(element, stride), (limit - start) // stride)))
         return items
 
-    def _element(self, element: Slot, stride: int) -> Type:
-        sizes = {access.size for access in element.cells} or {1}
+    def _row(self, cells: Cells, stride: int) -> Type | None:
+        """Where no struct could have the size of an element, it is a row of a table."""
+        sizes = {access.size for access in cells} or {1}
         size = min(sizes)
-        if stride % self.scope.model.struct_align and len(sizes) == 1 and stride % size == 0:
-            # No struct has this size, so it is a row of a table.
-            scalar = self.type_of(next(iter(element.cells.values()), Slot()), size)
-            return scalar if size == stride else Array(scalar, stride // size)
+        if not stride % self.scope.model.struct_align or len(sizes) > 1 or stride % size or any(access.bits for access in cells):
+            return None
+        scalar = self.type_of(max(cells.values(), key=lambda cell: cell.root.votes, default=Slot()), size)
+        return scalar if size == stride else Array(scalar, stride // size)
+
+    def _element(self, element: Slot, stride: int) -> Type:
+        if row := self._row(element.cells, stride):
+            return row
         for inner in element.parts.values():
             ctype = self._embedded(0, inner.root, element.cells, {}, element) if Part(0, ()) in element.parts else None
             if ctype and self.scope.size_of(ctype) == stride:
@@ -196,16 +202,18 @@ class Declarations:
                 placed.append((item.offset, end, item))
         members: list[Member] = []
         cursor = 0
-        for offset, end, item in [*sorted(placed, key=lambda entry: entry[0]), (max(size, not placed), 0, None)]:
-            if offset > cursor:
-                members.append(Member(f"pad{cursor:X}", Array(self.byte, offset - cursor)))
-            if item:
-                members += self._bit_fields(item) if item.bits else [Member(f"unk{offset:X}", item.type)]
-                cursor = end
+        for offset, end, item in sorted(placed, key=lambda entry: entry[0]):
+            members += self._padding(cursor, offset)
+            members += self._bit_fields(item) if item.bits else [Member(f"unk{offset:X}", item.type)]
+            cursor = end
+        members += self._padding(cursor, max(size, 1))
         self.scope.define(struct.tag, Definition(tuple(members)))
         declared = tuple(tree.Declare(member.name, member.type, width=member.width) for member in members)
         self.structs.append(tree.StructDefinition(struct.tag, declared))
         return struct
+
+    def _padding(self, start: int, end: int) -> list[Member]:
+        return [Member(f"pad{start:X}", Array(self.byte, end - start))] if end > start else []
 
     def _bit_fields(self, item: Item) -> list[Member]:
         size, members, cursor = self.scope.size_of(item.type) or 1, [], 0
@@ -225,7 +233,7 @@ class Declarations:
         if isinstance(known, Pointer) and not is_vague(known, self.setting) and is_nameable(known):
             ctype, unit = unqualified(known.to), self.scope.size_of(known.to)
             if unit and all(self.inference.fits(slot, ctype)) and (not size or unit <= round_up(size, 4)):
-                is_array = any(key.scales or key.offset >= unit for key in (*slot.cells, *slot.parts)) or size >= 2 * unit
+                is_array = any(key.scales or key.offset >= unit for key in _keys(slot.cells, slot.parts)) or size >= 2 * unit
                 return Array(ctype, size // unit or None) if is_array or (unit == 1 and not slot.cells) else ctype
         sizes = {access.size for access in slot.cells if not access.bits and not access.is_block}
         unit = min(sizes, default=1)
@@ -233,10 +241,14 @@ class Declarations:
         if size and (not slot.cells or (is_regular and size > unit and size % unit == 0)):
             return Array(self.type_of(next(iter(slot.cells.values()), Slot()), unit), size // unit)
         ctype = self.view(slot, size)
-        is_indexed = all(key.scales for key in (*slot.cells, *slot.parts)) and not isinstance(ctype, Struct)
+        is_indexed = all(key.scales for key in _keys(slot.cells, slot.parts)) and not isinstance(ctype, Struct)
         unit = self.scope.size_of(ctype) or 1
-        is_indexed |= any(scale % unit == 0 for key in (*slot.cells, *slot.parts) for scale in key.scales)
+        is_indexed |= any(scale % unit == 0 for key in _keys(slot.cells, slot.parts) for scale in key.scales)
         return Array(ctype, None) if not size and (is_indexed or not slot.cells and ctype == self.byte) else ctype
+
+
+def _keys(cells: Cells, parts: dict[Part, Slot]) -> list[Access | Part]:
+    return [*cells, *parts]
 
 
 def _within(access: Access, stride: int) -> Access:

@@ -1,5 +1,6 @@
 """Writes the function: its signature, its locals and its statements."""
 
+from functools import partial
 from typing import NamedTuple
 
 from suiko.c import build, tree
@@ -30,6 +31,7 @@ class FunctionWriter(CallWriter):
         self.blocks, self.bottom = blocks, bottom
         self.interface, self.picks = inference.interface, inference.picks
         self.flow = Dataflow(blocks)
+        self.narrow.update(self.interface.narrow)
         self.locals: list[Local] = []
         self._statements: dict[Block, list[Stmt]] = {}
         self._reserved = {self.setting.function.name, *(self.setting.name_of(value) for value in inference.slots)}
@@ -72,8 +74,6 @@ class FunctionWriter(CallWriter):
                 self.stack_names[in_memory[entry.word].start] = name
             if variable and not (entry.word in in_memory and variable in self.flow.writes):
                 self.variables[variable] = tree.Name(name)
-                if narrow := narrow_variable(variable, self.flow):
-                    self.narrow[variable] = narrow
         return listed
 
     def _guessed_parameters(self, in_memory: set[int]) -> tuple[list[Entry], list[Type]]:
@@ -87,12 +87,14 @@ class FunctionWriter(CallWriter):
         for word in range(places[-1].word + places[-1].words if places else 0, count):
             variable = parameters.get(Entry(word), Var(""))
             slot = self.inference.slot(variable)
-            narrow = narrow_variable(variable, self.flow) or narrow_parameter(variable, self.blocks)
+            narrow = narrow_parameter(variable, self.blocks)
             if word in in_memory:
                 found = next(found for found in self.inference.stack.objects if found.word == word)
                 ctype = self.declarations.object_type(self.inference.object(Frame(found.start)), found.size)
+            elif variable in self.narrow:
+                ctype = self.scope.integer(self.narrow[variable][0], self.narrow[variable][1] or self._is_sign_extended(variable))
             elif narrow and self.interface.declared is None and self.picks.whether("narrow parameter", word, True):
-                ctype = self.scope.integer(narrow[0], narrow[1] or (variable in self.flow.writes and slot.votes > 0))
+                ctype = self.scope.integer(*narrow)
             else:
                 ctype = self.declarations.type_of(slot)
             is_leading = bool(self.setting.abi.float_arguments) and len(types) < 2 and all(isinstance(t, Float) for t in types)
@@ -187,7 +189,8 @@ class FunctionWriter(CallWriter):
     def statements(self, block: Block) -> list[Stmt]:
         if block not in self._statements:
             steps = (step for step in block.body if type(step.value) is not Entry)
-            self._statements[block] = [tree.Evaluate(self._effect(step), origin=step.origin) for step in steps]
+            effects = [(self._effect(step), step.origin) for step in steps]
+            self._statements[block] = [tree.Evaluate(node, origin=origin) for node, origin in effects if not _is_idle(node)]
         return self._statements[block]
 
     def _effect(self, step: Step) -> tree.Expr:
@@ -205,9 +208,26 @@ class FunctionWriter(CallWriter):
 
     def leave(self, block: Block) -> Stmt:
         step = block.steps[-1]
-        if step.value == NOTHING:
+        # Old compilers let a function with a result end without one.
+        is_unset = type(step.value) is Var and step.value not in self.flow.writes and step.value.register != "parameter"
+        if step.value == NOTHING or (is_unset and step.value not in self.narrow and self.setting.habits.name != "modern"):
             return tree.Return(self._result, origin=step.origin)
         return tree.Return(self.converted(step.value, self.returns), origin=step.origin)
+
+    def with_aliases(self, body: list[Stmt]) -> list[Stmt]:
+        """A parameter that is always cast to reach its members was cast once, into a variable."""
+        casts: dict[str, tree.Cast] = {}
+        fixed = {text(self.variables[v]) for v in self.interface.parameters.values() if v in self.variables and self.flow.definition(v)}
+        for node in tree.walk(tree.Block(tuple(body))):
+            if isinstance(node, tree.Field) and isinstance(node.base, tree.Cast) and text(node.base.operand) in fixed:
+                casts.setdefault(text(node.base), node.base)
+        for number, (spelled, cast) in enumerate(casts.items()):
+            if self.picks.whether("alias", -number, True):
+                alias = tree.Name(self._new_name("self", cast.type))
+                self.locals.insert(0, Local(Declare(alias.name, cast.type), None))
+                change = partial(_aliased, spelled, alias)
+                body = [tree.Evaluate(tree.Assign("", alias, cast)), *(tree.transform(item, change) for item in body)]
+        return body
 
     def unit(self, body: list[Stmt]) -> tree.Unit:
         used = set(IDENTIFIER.findall(text(tree.Block(tuple(body)))))
@@ -226,6 +246,14 @@ class FunctionWriter(CallWriter):
             preamble += fresh
             needed.update(name for item in fresh for name in IDENTIFIER.findall(text(item)))
         return tree.Unit(tree.Block(tuple(item for item in candidates if item in preamble)), function)
+
+
+def _aliased(spelled: str, alias: tree.Name, node: tree.Node) -> tree.Node:
+    return alias if isinstance(node, tree.Cast) and text(node) == spelled else node
+
+
+def _is_idle(node: tree.Expr) -> bool:
+    return isinstance(node, tree.Assign) and not node.op and isinstance(node.value, tree.Name) and text(node.target) == node.value.name
 
 
 def _name_of(item: Stmt) -> str:

@@ -14,7 +14,7 @@ from suiko.lift.setting import Setting
 from suiko.lift.slots import Part, Slot
 from suiko.lift.sums import is_absolute, split
 from suiko.machine import elf
-from suiko.machine.operations import NOTHING, Address, Block, Call, Const, Frame, Load, Op, Step, Value, Var
+from suiko.machine.operations import NOTHING, Address, Block, Call, Const, Frame, Load, Op, Step, Value, Var, parts
 from suiko.machine.references import named
 
 FLOAT_ARITHMETIC = {"fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/", "fneg": "-", "fabs": "fabs", "fsqrt": "sqrt"}
@@ -68,6 +68,11 @@ class Inference:
             self._at = step.at
             self._visit_step(step)
         for block in blocks:
+            self.unused.update(step.value for step in block.body if step.target is None and type(step.value) is Call)
+        for block in blocks:
+            exits = block.steps[len(block.body) :]
+            used = [step for step in block.body if step.target is not None or type(step.value) is not Call] + exits
+            self.unused.difference_update(part for step in used for part in parts(step.value) if type(part) is Call)
             if block.kind == "return" and block.steps[-1].value != NOTHING:
                 self._flows(block.steps[-1].value, self.returned)
         for hinting in (False, False, True, True):
@@ -170,8 +175,6 @@ class Inference:
             self._flows(value, self.slot(target))
         elif type(target) is not Load:
             self.slot(value)
-            if type(value) is Call:
-                self.unused.add(value)
         elif (written := written_bits(target, value)) and self._is_bit_field(target, value):
             self._cell(target, written[0])
             self.slot(written[1])
@@ -250,7 +253,7 @@ class Inference:
             if value in self.linked:
                 continue
             result, place = self.slot(value), self.place(value)
-            if place.base is None or any(self.slot(index).points for index, _ in place.indices):
+            if place.base is None or any(type(i) in (Address, Frame) or self.slot(i).points for i, _ in place.indices):
                 continue
             owner = self.object(place.base)
             is_fixed = type(place.base) in (Address, Frame)
@@ -270,8 +273,8 @@ class Inference:
         """For each use of a pointer, whether a type explains it."""
         strays = slot.stride > 0
         cells = (next(access_paths(self.scope, pointee, access, strays), None) is not None for access in slot.cells)
-        parts = (any(not path.rest for path in paths(self.scope, pointee, *part, strays)) for part in slot.parts)
-        return [*cells, *parts]
+        inner = (any(not path.rest for path in paths(self.scope, pointee, *part, strays)) for part in slot.parts)
+        return [*cells, *inner]
 
     def _settle(self, slot: Slot, ctype: Type) -> None:
         if slot.type is None or (is_vague(slot.type, self.setting) and not is_vague(ctype, self.setting)):

@@ -1,10 +1,10 @@
 """Rearranges blocks into the order that structured source would have."""
 
 from suiko.lift import graph
-from suiko.lift.algebra import negation
+from suiko.lift.algebra import negation, operands
 from suiko.lift.picks import Picks
 from suiko.lift.propagate import absorb
-from suiko.machine.operations import Block, Op, Var, op
+from suiko.machine.operations import Block, Op, Value, Var, op
 
 _MAX_COPIED_STEPS = 6
 
@@ -47,10 +47,16 @@ def _join(blocks: list[Block], index: int, sources: dict[Block, list[Block]], pi
     for step in reversed(second.body):
         assert type(step.target) is Var
         test = Op("after", (step.target, step.value, test))
-    first.steps[-1].value, first.successors = op("lor", first.steps[-1].value, test), second.successors
+    first.steps[-1].value, first.successors = _either(first.steps[-1].value, test), second.successors
     for step in second.steps:
         absorb(first.steps[-1], step)
     return True
+
+
+def _either(first: Value, second: Value) -> Value:
+    """Grouped from the left, as C does: GCC makes a range of `x == 4 || x == 5` if they stand together."""
+    inner = operands(second, "lor")
+    return op("lor", _either(first, inner[0]), inner[1]) if inner else op("lor", first, second)
 
 
 def rotate_loops(blocks: list[Block]) -> None:

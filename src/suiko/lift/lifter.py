@@ -11,6 +11,7 @@ from suiko.habits import Habits
 from suiko.lift import graph, layout, parameters, reuse, switches, tails, variables
 from suiko.lift.calls import Calls, Interface
 from suiko.lift.copies import gather_copies
+from suiko.lift.copy_loops import fold_copy_loops
 from suiko.lift.dataflow import sweep
 from suiko.lift.frame import Stack, resolve_stack_pointer
 from suiko.lift.function_writer import FunctionWriter
@@ -75,7 +76,7 @@ class Lifter:
             inference.run(blocks)
         writer = FunctionWriter(inference, blocks, self._bottom)
         body = polished(_structured(blocks, writer, picks), writer.typer)
-        return Lifted(writer.unit(body), picks.asked), writer.pointer_signatures
+        return Lifted(writer.unit(writer.with_aliases(body)), picks.asked), writer.pointer_signatures
 
     def _recover_values(self, blocks: list[Block], interface: Interface, picks: Picks) -> Stack:
         setting, habits = self._setting, self._setting.habits
@@ -83,7 +84,12 @@ class Lifter:
         propagation = Propagation(blocks, setting, picks)
         reuse.widen_results(blocks, setting)
         reuse.share_shifts(blocks)
+        reuse.restore_steps(blocks, picks)
         propagation.run()
+        if habits.homes_locals and fold_copy_loops(blocks):
+            split_into_webs(blocks, frozenset(), lambda variable: variable.register not in ("parameter", "stack"))
+            sweep(blocks)
+            propagation.run()
         stack = Stack(blocks, setting, self._bottom, picks)
         stack.separate(interface.struct_parameters, interface.signatures)
         parameters.read_from_memory(blocks, interface, stack)
@@ -98,6 +104,7 @@ class Lifter:
         reuse.share_extensions(blocks)
         if habits.reuses_known_values:
             reuse.restore_constants(blocks, picks)
+        reuse.restore_updates(blocks, propagation.stored_constants, propagation.held)
         reuse.restore_bases(blocks, propagation.held)
         propagation.run()
         switches.recover_tables(blocks)

@@ -57,8 +57,10 @@ def adopt_narrow_copies(blocks: list[Block], interface: Interface, setting: Sett
         target, value = reads[0].target, reads[0].value
         if type(target) is not Var or type(value) is not Op or value.args != (variable,) or not (narrow := narrowness(value)):
             continue
+        if flow.definition(target):
+            continue
         declared = types.get(entry, None if interface.declared else Int(*narrow))
         if isinstance(declared, Int) and declared.size == narrow[0] and narrow_variable(target, flow) == narrow:
-            interface.parameters[entry] = target
+            interface.parameters[entry], interface.narrow[target] = target, narrow
             blank(reads[0])
     sweep(blocks)

@@ -41,7 +41,7 @@ def paths(scope: Scope, pointee: Type, offset: int, scales: Scales, strays: bool
     """
     size = scope.size_of(pointee)
     indices = tuple(enumerate(scales))
-    if isinstance(pointee, Array) or not size:
+    if not size or (isinstance(pointee, Array) and not strays and size not in scales):
         return _inside(scope, pointee, offset, indices, (Subscript(0),))
     is_indexed = any(scale % size == 0 for scale in scales)
     if isinstance(pointee, Struct) and not is_indexed and not strays and not -size <= offset < size:

@@ -1,7 +1,7 @@
 """Spreads constants and copies, and folds arithmetic, until only what the source computed is left."""
 
 from suiko.lift import graph
-from suiko.lift.algebra import TESTS, by_constant, simplified
+from suiko.lift.algebra import TESTS, by_constant, operands, simplified
 from suiko.lift.dataflow import Dataflow, sweep
 from suiko.lift.picks import Picks
 from suiko.lift.setting import Setting
@@ -17,6 +17,7 @@ from suiko.machine.operations import (
     Step,
     Value,
     Var,
+    parts,
     rebuild_step,
     step_parts,
 )
@@ -39,6 +40,8 @@ class Propagation:
         self.blocks, self.setting, self.picks = blocks, setting, picks
         # Constants that stay in a variable.
         self.held: dict[Var, bool] = {}
+        # Constants that are stored and then combined with another, as in `x = 1; x |= 2`.
+        self.stored_constants: set[Var] = set()
         self.flow = Dataflow([])
         self.step = Step(None, Const(0), 0)
         self._seen: list[Step] = []
@@ -102,6 +105,8 @@ class Propagation:
         if type(source) is Var:
             if not self.flow.definition(variable) or not self.flow.unchanged(source, first, self.step):
                 return variable
+            if self._is_kept_copy(variable, first, source):
+                return variable
             source.home = variable.home if source.home is None and (variable.home or 0) < 0 else source.home
         elif (
             type(source) not in (Const, Address, Frame)
@@ -113,10 +118,25 @@ class Propagation:
         self._changed = True
         return source
 
+    def _is_kept_copy(self, variable: Var, copy: Step, source: Var) -> bool:
+        """IDO has no reason to move a pointer from one of its variables' registers to another but `p = q`."""
+        habits, reads = self.setting.habits, self.flow.reads.get(variable, [])
+        if variable not in self.held:
+            is_named = variable.register in habits.variable_registers or variable.register in self.setting.abi.arguments
+            is_moved = bool(habits.variable_registers) and is_named and copy.at >= 0 and not copy.implicit and source.register != "stack"
+            as_base = is_moved and any(type(read.target) is Load and variable in parts(read.target) for read in reads)
+            self.held[variable] = as_base and self.picks.whether("copy", copy.at, len(self.flow.writes.get(source, ())) > 1 and variable.register[0] != "s")
+        return self.held[variable]
+
     def _is_held(self, variable: Var, definition: Step) -> bool:
         if variable not in self.held:
             self.held[variable] = type(definition.value) is not Frame and self._decide(variable, definition)
         return self.held[variable]
+
+    def _updates_constant(self, step: Step, variable: Var) -> bool:
+        others = [arg for name in ("or", "and") for arg in operands(step.value, name) if arg is not variable]
+        sources = [definition.value if (definition := self.flow.definition(other)) else other for other in others]
+        return any(type(source) is Const or by_constant(source, "shl") for source in sources)
 
     def _decide(self, variable: Var, definition: Step) -> bool:
         habits, reads, value = self.setting.habits, self.flow.reads.get(variable, []), definition.value
@@ -126,6 +146,10 @@ class Propagation:
         if habits.schedules:
             is_whole = type(value) is Const or len(definition.origin) > 1
             return is_whole and variable.register in habits.variable_registers and self.picks.whether("hold", definition.at, False)
+        is_stored = any(read.value is variable and type(read.target) is Load for read in reads)
+        if type(value) is Const and is_stored and any(self._updates_constant(read, variable) for read in reads):
+            self.stored_constants.add(variable)
+            return True
         if as_base and is_address_like(value):
             return self.picks.whether("hold", definition.at, True)
         if not reads or not (as_base or self.flow.waits(definition, reads[0])):

@@ -19,6 +19,7 @@ from suiko.machine.operations import (
     parts,
     replace_in,
     step_parts,
+    substitute,
 )
 
 
@@ -101,6 +102,49 @@ def restore_bases(blocks: list[Block], held: dict[Var, bool]) -> None:
         steps.insert(position, Step(pointer, op("add", number, base), first.at, first.origin))
         for step, address in members:
             step.value = op("add", pointer, address - base) if address != base else pointer
+
+
+def restore_updates(blocks: list[Block], constants: set[Var], held: dict[Var, bool]) -> None:
+    """In `x = 1; x |= 2`, the compiler takes x from the register that it has just stored."""
+    flow = Dataflow(blocks)
+    for variable in constants:
+        held[variable] = False
+        stores = [read for read in flow.reads.get(variable, ()) if read.value is variable and type(read.target) is Load]
+        for read in flow.reads.get(variable, ()) if stores else ():
+            goals = [later.target for later in flow.reads.get(read.target, ())] if type(read.target) is Var else []
+            for store in stores:
+                place = store.target
+                if type(place) is Load and place.size == 4 and place in goals and flow.precedes(store, read) and flow.unchanged(place, store, read):
+                    replace_in(read, variable, place)
+
+
+def restore_steps(blocks: list[Block], picks: Picks) -> None:
+    """A pointer that is stepped along in its register, and used at each stop, is one variable."""
+    flow = Dataflow(blocks)
+    merged: dict[Var, Value] = {}
+    amounts: dict[Var, int] = {}
+
+    def is_base(variable: Var) -> bool:
+        copies = [read.target for read in flow.reads.get(variable, ()) if read.value is variable and type(read.target) is Var]
+        stores = (read.target for name in (variable, *copies) for read in flow.reads.get(name, ()))
+        return any(type(place) is Load and not {variable, *copies}.isdisjoint(parts(place)) for place in stores)
+
+    chains: dict[Var, list[Step]] = {}
+    for step in graph.all_steps(blocks):
+        new, added = step.target, by_constant(step.value, "add")
+        if type(new) is Var and added and type(old := added[0]) is Var and old.register == new.register and not step.implicit:
+            first = merged.get(old, old)
+            if type(first) is Var and flow.definition(new) and flow.definition(old) and is_base(old) and amounts.setdefault(first, added[1]) == added[1]:
+                merged[new] = first
+                chains.setdefault(first, []).append(step)
+    for first, steps in chains.items():
+        is_copied = any(read.value is first for read in flow.reads[first])
+        if (len(steps) > 1 or is_copied) and picks.whether("stepped", steps[0].at, is_copied or amounts[first] >= 4):
+            renamed: dict[Var, Value] = {step.target: first for step in steps if type(step.target) is Var}
+            for step in graph.all_steps(blocks):
+                substitute(step, renamed)
+            for step in steps:
+                step.target = first
 
 
 def restore_reloads(blocks: list[Block], picks: Picks) -> None:

@@ -11,12 +11,18 @@ from suiko.machine.function import Function
 from suiko.machine.operations import Abi, Address, Value, op
 from suiko.machine.references import named
 
-# Compilers know these, and object to any other prototype.
+# Compilers know these, and object to any other prototype; the rest are their own helpers.
 _LIBRARY = """
 void *memcpy(void *, const void *, unsigned); void *memset(void *, int, unsigned);
 int memcmp(const void *, const void *, unsigned); char *strcpy(char *, const char *);
 int strcmp(const char *, const char *); unsigned strlen(const char *); int abs(int);
 float sqrtf(float); float fabsf(float); double sqrt(double); double fabs(double);
+long long __muldi3(long long, long long), __divdi3(long long, long long), __moddi3(long long, long long);
+long long __ashldi3(long long, int), __ashrdi3(long long, int), __negdi2(long long);
+long long __ll_mul(long long, long long), __ll_div(long long, long long), __ll_rem(long long, long long);
+long long __ll_lshift(long long, long long), __ll_rshift(long long, long long);
+long long __udivdi3(long long, long long), __umoddi3(long long, long long), __lshrdi3(long long, int);
+long long __ull_div(long long, long long), __ull_rem(long long, long long), __ull_rshift(long long, long long);
 """
 
 

@@ -118,11 +118,11 @@ def _as_switch(tree: list[Block], subject: Value, flow: Dataflow, picks: Picks) 
     defaults = [leaf for leaf, ranges in reaching.items() if sum(high - low + 1 for low, high in ranges) > _MAX_CASES]
     if len(defaults) != 1 or any(leaf in tree for leaf in reaching):
         return False
-    cases = sorted(
-        ((value, leaf) for leaf, ranges in reaching.items() if leaf is not defaults[0] for low, high in ranges for value in range(low, high + 1)),
-        key=lambda case: case[0],
-    )
-    if not cases or not picks.whether("switch", root.steps[-1].at, len({leaf for _, leaf in cases}) > 1):
+    listed = {value: leaf for leaf, ranges in reaching.items() if leaf is not defaults[0] for low, high in ranges for value in range(low, high + 1)}
+    tests = (_comparison(block) for block in tree)
+    idle = {test[2]: defaults[0] for test in tests if test and test[1] in ("eq", "ne")}
+    cases = sorted((idle | listed).items(), key=lambda case: case[0])
+    if not listed or not picks.whether("switch", root.steps[-1].at, len({leaf for _, leaf in cases}) > 1):
         return False
     for block in tree[1:]:
         absorb(root.steps[-1], block.steps[-1])

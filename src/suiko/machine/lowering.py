@@ -18,6 +18,8 @@ class Lowering(ABC):
         self.rows = function.by_offset
         self.registers = Registers()
         self.blocks: dict[int, Block] = {}
+        # Blocks for what happens on the way from one to another.
+        self.edges: list[Block] = []
         self.block = Block(0)
         self.at = 0
         self.returns_value: bool | None = None
@@ -47,7 +49,7 @@ class Lowering(ABC):
                 if offset in self._leaders or offset in self.blocks:
                     self.finish("goto", None, offset)
                     break
-        return Routine([self.blocks[at] for at in sorted(self.blocks)], self.registers, self.abi, self.returns_value)
+        return Routine(sorted([*self.blocks.values(), *self.edges], key=lambda block: block.at), self.registers, self.abi, self.returns_value)
 
     def block_at(self, offset: int) -> Block:
         if offset not in self.blocks:

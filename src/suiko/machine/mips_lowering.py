@@ -83,11 +83,15 @@ class MipsLowering(Lowering):
             return target, True
         if row.opcode.flow is not Flow.BRANCH or row.opcode.mnemonic.endswith("l"):
             return target - 4, False
-        # The slot also runs when the branch is not taken, so it stays, and must be safe to run twice.
-        assert slot and slot.opcode
+        return target - 4 if self._is_repeatable(row) else target, True
+
+    def _is_repeatable(self, branch: Row) -> bool:
+        """The slot also runs when the branch is not taken, so it stays, and must be safe to run twice."""
+        slot = self.rows.get(branch.offset + 4)
+        if not slot or not slot.opcode or slot.opcode.mnemonic.startswith(("sw", "sh", "sb", "sd")):
+            return False
         registers = self.function.isa.registers.findall(slot.opcode.operands)
-        repeatable = registers and registers[0] not in registers[1:] and not slot.opcode.mnemonic.startswith(("sw", "sh", "sb", "sd"))
-        return target - 4 if repeatable else target, True
+        return bool(registers) and registers[0] not in registers[1:]
 
     def _slot(self, row: Row) -> None:
         slot = self.rows.get(row.offset + 4)
@@ -147,14 +151,19 @@ class MipsLowering(Lowering):
             self.emit("condition", op(_CONDITIONS[name], self._read(row.bits >> 21 & 31), right))
         else:
             self.emit("condition", op("ne" if name == "bc1t" else "eq", self.registers["fcc"], 0))
+        # A jump over nothing shows that an `else` was there, until its one instruction went into the slot.
+        skip = self.rows.get(target - 8)
+        is_else = has_slot and target == row.label and skip and skip.opcode and skip.opcode.flow is Flow.JUMP and skip.label == target
+        is_else = is_else and (is_likely or self._is_repeatable(row))
         if has_slot and not is_likely:
             count = len(self.block.steps)
             self._slot(row)
             for step in self.block.steps[count:]:
-                step.implicit = target != row.label
+                step.implicit = target != row.label or bool(is_else)
         self.finish("branch", self.registers["condition"], target, row.offset + 8)
-        if has_slot and is_likely:
-            edge = self.blocks[row.offset + 5] = self.block.successors[0] = Block(row.offset + 4)
+        if is_else or (has_slot and is_likely):
+            edge = self.block.successors[0] = Block(target - 1 if is_else else row.offset + 5)
+            self.edges.append(edge)
             self.block = edge
             self._slot(row)
             self.finish("goto", None, target)

@@ -263,5 +263,6 @@ class ThumbLowering(Lowering):
         size = result if operation in ("fconvert", "itof") else sizes[0]
         self.emit("result", op(operation, *arguments, size=size), wide=result == 8)
         value = self.registers["result"]
-        for name, part in zip(self.abi.results, [op(half, value) for half in halves] if result == 8 else [value], strict=False):
+        words: list[Value] = [op(half, value) for half in halves] if result == 8 else [value]
+        for name, part in zip(self.abi.results, words, strict=False):
             self.emit(name, part, implicit=True)

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 # Forking saves each worker its imports; elsewhere than on Linux it is not safe.
@@ -67,7 +68,7 @@ def stop_workers() -> None:
 
 @contextmanager
 def pool(count: int, prepare: Callable[..., None] | None = None, *arguments: Any) -> Iterator[ProcessPoolExecutor]:
-    executor = ProcessPoolExecutor(count, PROCESSES, _start_worker, (os.getpid(), prepare, *arguments))
+    executor = ProcessPoolExecutor(count, PROCESSES, partial(_start_worker, os.getpid(), prepare, *arguments))
     try:
         yield executor
     except BaseException:

@@ -60,9 +60,9 @@ class Point:
     trail: tuple[str, ...] = ()
 
     @property
-    def rank(self) -> tuple[float, int, int]:
+    def rank(self) -> tuple[float, int, int, int]:
         """Of two that are as near, the plainer."""
-        return self.cost, self.tricks, len(text(self.unit.function))
+        return self.cost, self.tricks, len(self.trail), len(text(self.unit.function))
 
 
 @dataclass
@@ -125,7 +125,7 @@ class Search:
     def _priority(self, point: Point) -> float:
         """A candidate loses its turn as it is tried, and as others with the same code are."""
         wear = point.visits + 0.3 * self._output_visits[point.output]
-        return (point.cost + 3 + point.tricks) * (1 + 0.06 * wear) + len(text(point.unit.function)) * 1e-5
+        return (point.cost + 3 + point.tricks) * (1 + 0.06 * wear) + 0.05 * len(point.trail)
 
     def _visit(self, point: Point) -> list[Point]:
         if flips := self._flips(point):

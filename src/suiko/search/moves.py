@@ -94,7 +94,7 @@ class Moves:
         self._queue: list[tuple[float, int, float, Rewrite, Node, Move | None]] = []
         self._count = 0
         weights = {rewrite.name: experience.weight(rewrite) for rewrite in REWRITES}
-        ordered, blamed = sorted(blame), {}
+        ordered, blamed = sorted(blame), dict[Node, float]()
         for node in draft.nodes:
             is_statement = isinstance(node, Stmt)
             blamed[node] = weight = blame_weight(getattr(node, "origin", ()), ordered) if is_statement or node is draft.unit else blamed[draft.parent[node]]

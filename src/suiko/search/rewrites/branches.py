@@ -222,6 +222,11 @@ def rearrange_switch(draft: Draft, node: Switch) -> Offers:
 
     for index in range(len(groups) - 1):
         yield of(*groups[:index], groups[index + 1], groups[index], *groups[index + 2 :])
+    for index, group in enumerate(groups):
+        count = next((at for at, item in enumerate(group) if not isinstance(item, Case)), 0)
+        if 1 < count <= 4 and not any(map(build.has_labels, group[count:])):
+            # Cases with the same statements are merged late, after the tree is built.
+            yield of(*groups[:index], *([case, *group[count:]] for case in group[:count]), *groups[index + 1 :])
     cases = [item.value for item in node.body.items if isinstance(item, Case)]
     values = [value for case in cases if (value := literal_value(case)) is not None]
     if len(values) < len(cases) - (None in cases) or not values:

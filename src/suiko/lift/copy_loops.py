@@ -1,0 +1,83 @@
+"""A large struct is copied by a loop over a few words at a time, and then the words left over."""
+
+from suiko.lift import graph
+from suiko.lift.algebra import by_constant, operands, simplified
+from suiko.lift.dataflow import blank, sweep
+from suiko.lift.sums import split
+from suiko.machine.operations import Block, Const, Frame, Load, Step, Value, Var, op, rebuilt
+
+
+def _run(steps: list[Step], state: dict[Var, Value]) -> list[tuple[Step, Load, Value]]:
+    """Follow the steps, and give their stores in terms of what held before them."""
+
+    def known(value: Value) -> Value:
+        return rebuilt(value, lambda part: state.get(part, part) if type(part) is Var else simplified(part))
+
+    stores = []
+    for step in steps:
+        if type(step.target) is Var:
+            state[step.target] = known(step.value)
+        elif type(step.target) is Load:
+            stores.append((step, Load(known(step.target.address), step.target.size), known(step.value)))
+    return stores
+
+
+def _copied(stores: list[tuple[Step, Load, Value]], target: Value, source: Value) -> int:
+    """How many bytes the first of the stores copy, in order, from the start of one place to the other."""
+    size = 0
+    for _, place, value in stores:
+        if type(value) is not Load or value.size != place.size:
+            break
+        ends = [split(address) for address in (place.address, value.address)]
+        if [(end.base, end.offset, end.indices) for end in ends] != [(target, size, ()), (source, size, ())]:
+            break
+        size += place.size
+    return size
+
+
+def fold_copy_loops(blocks: list[Block]) -> bool:
+    sources, changed = graph.predecessors(blocks), False
+    for loop in blocks:
+        if loop.kind == "branch" and loop.successors[0] is loop and len(sources[loop]) == 2 and len(loop.steps) < 16:
+            before, after = next(source for source in sources[loop] if source is not loop), loop.successors[1]
+            changed |= before.kind == "goto" and len(sources[after]) == 1 and _fold(before, loop, after)
+    if changed:
+        sweep(blocks)
+        graph.tidy(blocks)
+    return changed
+
+
+def _fold(before: Block, loop: Block, after: Block) -> bool:
+    state: dict[Var, Value] = {}
+    stores, test = _run(loop.body, state), operands(loop.steps[-1].value, "ne")
+    if len(stores) != 3 or not test or type(first := stores[0][2]) is not Load or any(graph.has_effect(s.value) for s in loop.steps):
+        return False
+    target, source = split(stores[0][1].address).base, split(first.address).base
+    if type(target) is not Var or type(source) is not Var or test[0] is not source or _copied(stores, target, source) != 12:
+        return False
+    if any(by_constant(state.get(pointer, pointer), "add") != (pointer, 12) for pointer in (target, source)):
+        return False
+    entering: dict[Var, Value] = {}
+    _run(before.steps, entering)
+    start, end = (split(entering.get(value, value) if type(value) is Var else value) for value in (source, test[1]))
+    size = end.offset - start.offset
+    if type(start.base) is Frame and type(end.base) is Frame:
+        size += end.base.offset - start.base.offset
+    elif (start.base, start.indices) != (end.base, end.indices):
+        return False
+    if size <= 0 or size % 12:
+        return False
+    rest = _run(after.body[:6], {})
+    extra = _copied(rest, target, source)
+    for step, place, _ in rest:
+        if (extra := extra - place.size) < 0:
+            break
+        blank(step)
+    total = size + _copied(rest, target, source)
+    is_aligned = not operands(first.address, "unaligned")
+    places = [Load(op("block", pointer if is_aligned else op("unaligned", pointer)), total) for pointer in (target, source)]
+    origin = tuple(step.at for step in loop.steps)
+    loop.steps = [Step(places[0], places[1], loop.at, origin)]
+    loop.steps += [Step(pointer, op("add", pointer, Const(size)), loop.at) for pointer in (target, source)]
+    loop.kind, loop.successors = "goto", [after]
+    return True
