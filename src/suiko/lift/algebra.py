@@ -257,6 +257,8 @@ def _compare(value: Op, see: See) -> Value | None:
     if shift and shift[1] in (16, 24) and (other := _shifted_up(right, shift[1], see)) is not None:
         kind = extension(4 - shift[1] // 8, name in ("lt", "le", "gt", "ge"))
         return op(name, simplified(op(kind, shift[0]), see), simplified(op(kind, other), see))
+    if shift and right == Const(0) and name in ("eq", "ne") and 0 < shift[1] < 32:
+        return op(name, op("and", shift[0], MASK >> shift[1]), 0)
     if shift and right == Const(0) and name in ("lt", "ge") and 0 < shift[1] < 32:
         return op("ne" if name == "lt" else "eq", op("bits", shift[0], 31 - shift[1], 1), 0)
     return None

@@ -12,7 +12,7 @@ from suiko.machine.arm import ARM
 from suiko.machine.elf import ObjectFile, Symbol
 from suiko.machine.isa import Field, Flow, Isa, Opcode
 from suiko.machine.references import Reference, base_isa, next_boundary, references
-from suiko.machine.thumb import THUMB
+from suiko.machine.thumb import THUMB, compact_cases
 
 _RESOLVED_BRANCH = Field("branch", 0, lambda _: 0)
 _NEXT, _BRANCH, _JUMP, _CALL, _COMPUTED = Flow.NEXT, Flow.BRANCH, Flow.JUMP, Flow.CALL, Flow.COMPUTED
@@ -37,6 +37,8 @@ class Function:
     symbol: Symbol
     rows: list[Row]
     size: int
+    # For jumps through a table that holds no addresses: the offsets that each leads to.
+    cases: dict[int, list[int]]
 
     @cached_property
     def by_offset(self) -> dict[int, Row]:
@@ -104,6 +106,7 @@ class _Reader:
         self.code: dict[int, tuple[int, int, Opcode, int | None]] = {}
         self.words: set[int] = set()
         self.tables: list[Reference] = []
+        self.cases: dict[int, list[int]] = {}
 
     def read(self, at_least: int) -> Function:
         try:
@@ -121,7 +124,7 @@ class _Reader:
                 f"{self.symbol.name} runs past the end of its section in {self.file.name}. "
                 "Check that the assembly was not split inside the function or its literal pool."
             ) from None
-        return Function(self.symbol.name, self.isa, self.file, self.symbol, rows, end - self.start)
+        return Function(self.symbol.name, self.isa, self.file, self.symbol, rows, end - self.start, self.cases)
 
     def _is_padding(self, at: int) -> bool:
         return self.unpack(self.data, at)[0] in self.isa.padding and at & ~3 not in self.references
@@ -162,6 +165,9 @@ class _Reader:
                     self._note_table(at if place is None else place)
                     at += size
                     continue
+                if self.isa is THUMB and flow in (_CALL, _COMPUTED) and (cases := self._compact_cases(at, flow)):
+                    pending += cases
+                    break
                 if slot:
                     code[at + 4] = decode(at + 4)
                     self._note_table(at + 4)
@@ -175,6 +181,13 @@ class _Reader:
                 # A call that never returns may be the last instruction.
                 if flow is not _BRANCH and (flow is not _CALL or at == self.limit or self._ends_in_pool(at)):
                     break
+
+    def _compact_cases(self, at: int, flow: Flow) -> list[int]:
+        reference = self.references.get(at)
+        cases = compact_cases(self.data, at, reference.symbol.name if reference else "") if reference or flow is _COMPUTED else []
+        if cases:
+            self.cases[at - self.start] = [case - self.start for case in cases]
+        return cases
 
     def _ends_in_pool(self, at: int) -> bool:
         return at + 2 in self.words and self._is_padding(at)

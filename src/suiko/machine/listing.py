@@ -74,6 +74,7 @@ def shown_text(function: Function, row: Row) -> str:
 
 def labelled_offsets(function: Function) -> set[int]:
     offsets = {row.label & ~1 for row in function.rows if row.label is not None}
+    offsets.update(*function.cases.values())
     for row in function.rows:
         if row.reference and row.reference.symbol.is_defined and row.reference.field.kind == "lo":
             datum = datum_at(function.file, row.reference.symbol, row.reference.addend)

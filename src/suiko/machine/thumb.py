@@ -90,6 +90,27 @@ def _miscellaneous(bits: int) -> Opcode:
     return Opcode(".short", f"{bits:#06x}")
 
 
+def compact_cases(data: bytes, at: int, callee: str) -> list[int]:
+    """Modern compilers put a table of bytes or halfwords, each half a distance, right after the jump."""
+    if kind := re.fullmatch(r"__gnu_thumb1_case_([us])([qh])i", callee):
+        start = base = at + 4
+        size, is_signed = 1 + (kind[2] == "h"), kind[1] == "s"
+    elif not callee and at >= 4 and data[at + 1] == 0x44 and data[at - 3] >> 3 in (15, 17):
+        start, base = at + 5 & ~3, at + 4
+        size, is_signed = 1 + (data[at - 3] >> 3 == 17), False
+    else:
+        return []
+    cases: list[int] = []
+    end = start
+    while end + size <= min([len(data), *(case for case in cases if case > start)]):
+        case = base + 2 * int.from_bytes(data[end : end + size], "little", signed=is_signed)
+        if at <= case < end + size:
+            break
+        cases.append(case)
+        end += size
+    return cases
+
+
 THUMB = Isa(
     name="thumb",
     unit=2,

@@ -85,7 +85,7 @@ class ThumbLowering(Lowering):
 
     def leaders(self) -> set[int]:
         jumps = (row for row in self.function.rows if not (row.opcode and row.opcode.literal_size))
-        return {row.label & ~1 for row in jumps if row.label}
+        return {row.label & ~1 for row in jumps if row.label}.union(*self.function.cases.values())
 
     def routine(self) -> Routine:
         routine = super().routine()
@@ -126,8 +126,13 @@ class ThumbLowering(Lowering):
     def lower(self, row: Row) -> int | None:
         assert row.opcode
         mnemonic, values, after = row.opcode.mnemonic, row.opcode.values, row.offset + row.size
+        if row.offset in self.function.cases:
+            self._compact_switch(row)
+            return None
         if row.opcode.flow is not Flow.NEXT:
             return self._transfer(row, after)
+        if (mnemonic, values[1:]) == ("add", (PC,)) and row.offset + 6 in self.function.cases:
+            return row.offset + 6
         if row.opcode.literal_size:
             literal = self.rows.get(row.label or -1)
             if literal is None:
@@ -232,6 +237,17 @@ class ThumbLowering(Lowering):
                 self.returns_value = values[-1] != 0
         self.finish("return", NOTHING)
 
+    def _compact_switch(self, row: Row) -> None:
+        """The selector is in r0 for GCC's helper. Clang adds the pc to it, after doubling it for halfwords."""
+        assert row.opcode
+        index: Value = self._register(0 if row.opcode.flow is Flow.CALL else row.opcode.values[1])
+        load = self.rows.get(row.offset - 4)
+        if row.opcode.flow is not Flow.CALL and load and load.opcode and load.opcode.mnemonic == "ldrh":
+            index = op("shr", index, 1)
+        self.emit("index", index)
+        self.emit("destination", Load(op("add", op("shl", self.registers["index"], 2), self.address(row)), 4))
+        self.switch(self.registers["destination"], self.function.cases[row.offset])
+
     def _table_before(self, row: Row) -> list[int]:
         for earlier in reversed(self.function.rows):
             if earlier.offset < row.offset and earlier.opcode and earlier.opcode.literal_size:
@@ -251,6 +267,11 @@ class ThumbLowering(Lowering):
         if through := re.fullmatch(r"_call_via_(\w+)", name):
             aliases = {"sb": "r9", "sl": "r10", "fp": "r11", "ip": "r12"}
             self.call(self.registers[aliases.get(through[1], through[1])])
+        elif name in ("__aeabi_idivmod", "__aeabi_uidivmod"):
+            suffix, operands = "u" * ("uidiv" in name), (self._register(0), self._register(1))
+            self.emit("result", op("div" + suffix, *operands))
+            self.emit("r1", op("mod" + suffix, *operands), implicit=True)
+            self.emit("r0", self.registers["result"], implicit=True)
         elif name in _HELPERS:
             self._helper(*_HELPERS[name])
         else:

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from suiko.c import tree
+from suiko.c import build, tree
+from suiko.c.semantics import literal_value, wrapped
 from suiko.c.tree import Declare
 from suiko.c.types import VOID, Array, Int, Signature, Struct, Type, Void, qualified
 from suiko.search.draft import Draft, Edit
@@ -31,7 +32,11 @@ def retype_variable(draft: Draft, node: Declare) -> Offers:
     if is_addressed:
         return
     if isinstance(node.type, Int) and draft.locals.get(node.name) is node:
-        yield from (tree.altered(node, type=other) for other in other_integers(draft, node.type) if node.name in draft.uses)
+        assigned = (build.as_assignment(draft.parent[use]) for use in draft.uses.get(node.name, ()) if draft.is_written(use))
+        numbers = [number for pair in assigned if pair and (number := literal_value(pair[1])) is not None]
+        for other in other_integers(draft, node.type) if node.name in draft.uses else ():
+            if isinstance(other, Int) and (other.size == 4 or all(wrapped(number, other) == number for number in numbers)):
+                yield tree.altered(node, type=other)
     elif not is_parameter and (other_sign := _other_sign(draft, node.type)):
         yield tree.altered(node, type=other_sign)
 

@@ -1,0 +1,23 @@
+import os
+
+import pytest
+
+from support.projects import Project
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "outside: needs a checkout of another project, so CI may skip it")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("outside"):
+        report.outcome, report.longrepr = "failed", f"CI may not skip this test. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A space in the path, as many users have."""
+    return Project(tmp_path / "my game")
