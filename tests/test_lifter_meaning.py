@@ -65,5 +65,5 @@ def test_structs_and_globals_are_inferred_where_nothing_is_declared(compiler, na
 
 def test_the_emulator_tells_two_functions_apart():
     source = samples.CONTEXT + samples.ALL["countdown"]
-    original, altered = (compilers.compiled("thumb", text) for text in (source, source.replace("kind++", "kind--")))
-    assert behaviour(original, "countdown", 60) != behaviour(altered, "countdown", 60)
+    original, altered = (compilers.compiled("thumb", text) for text in (source, source.replace(">> 1", "/ 2")))
+    assert behaviour(original, "countdown") != behaviour(altered, "countdown")

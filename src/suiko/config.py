@@ -171,6 +171,8 @@ def read_yaml(path: Path, schema: type[AnySection]) -> AnySection:
         where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         cure = "Indent with spaces, not tabs, and start a script with `|`."
         raise ConfigError(f"{path} is not valid YAML{where}: {error.problem}. {cure}") from None
+    except RecursionError:
+        raise ConfigError(f"{path} is nested too deeply to be read. Check that it is the right file.") from None
     except (yaml.YAMLError, ValueError):
         raise ConfigError(f"{path} is not UTF-8 text that YAML allows. Save it as UTF-8.") from None
     if not isinstance(data, dict):

@@ -80,7 +80,7 @@ class Context(Scope):
 
 def _as_needed(span: Span) -> Span:
     head = span.text.partition("{")[0]
-    is_external = span.is_function and head and not re.search(r"static|inline", head)
+    is_external = span.is_function and not re.search(r"static|inline|;", head)
     return Span(head.rstrip() + ";", span.names) if is_external else span
 
 

@@ -9,6 +9,7 @@ from suiko.c.tokens import is_name, skip_group
 
 _STRUCTURE = re.compile(rf"{tokens.DIRECTIVE}|{tokens.STRING}|[{{}};]", re.M)
 _RECORD_HEAD = re.compile(r"\b(?:struct|union|enum)\s*__attribute__\s*\(\([^;]*\)\)\s*$")
+_OLD_STYLE_HEAD = re.compile(r"[^=(]*\([\w\s,]+\)\s*(?!__attribute|__asm|asm)\w")
 _SKIPPED_WITH_GROUP = tokens.ATTRIBUTES | tokens.ASM | tokens.TYPEOF | {"_Static_assert"}
 
 
@@ -22,7 +23,20 @@ class Span(NamedTuple):
         return self.text.startswith("#")
 
 
-def outline(text: str) -> Iterator[Span]:
+def outline(text: str) -> list[Span]:
+    spans: list[Span] = []
+    for span in _spans(text):
+        if span.text.startswith("{"):
+            # In an old-style definition, the parameters' declarations come between the head and the body.
+            heads = (at for at in range(len(spans) - 1, max(-1, len(spans) - 32), -1) if _OLD_STYLE_HEAD.match(spans[at].text))
+            if (head := next(heads, None)) is not None:
+                span = Span("\n".join(part.text for part in (*spans[head:], span)), spans[head].names[:1], True)
+                del spans[head:]
+        spans.append(span)
+    return spans
+
+
+def _spans(text: str) -> Iterator[Span]:
     depth = start = 0
     is_function = False
     for match in _STRUCTURE.finditer(text):

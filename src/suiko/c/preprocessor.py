@@ -69,6 +69,10 @@ def _system_cpp(text: str, name: str, root: Path) -> str:
     return done.output
 
 
+def _missing_header(name: str) -> None:
+    raise ScriptError(f"The header {name} was not found.")
+
+
 def _pcpp(text: str, name: str, root: Path) -> str:
     import pcpp
 
@@ -82,6 +86,7 @@ def _pcpp(text: str, name: str, root: Path) -> str:
         if directive.value == "error"
         else None
     )
+    engine.on_include_not_found = lambda *where: _missing_header(where[-1])
     engine.add_path(str(root))
     engine.add_path(str(root / "include"))
     # pcpp ignores #line, so the macros before it go in as a file of their own.

@@ -79,7 +79,8 @@ class Judge:
         if not compiled.file:
             before = self.expanded.text.count("\n")
             located = [at(text, line - before) for line, text in read_diagnostics(compiled.output) if line > before]
-            if not located:
+            # A context that breaks off in a declaration is blamed on the line after it.
+            if not located or any(line <= before + 1 for line, _ in read_diagnostics(compiled.output)):
                 self._require_working_context()
             said = compiled.output.strip()[-2000:] or f"compilerScript failed with exit status {compiled.status}."
             return Verdict(problems=tuple(located[:_MAX_PROBLEMS]) or (Problem(said),))

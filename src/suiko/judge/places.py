@@ -21,6 +21,11 @@ def _is_own_data(symbol: Symbol) -> bool:
     return symbol.is_defined and not symbol.is_global
 
 
+def _lacks_thumb_bit(reference: Reference, symbol: Symbol) -> bool:
+    """The linker marks an address as Thumb only if it is given by the function's name."""
+    return reference.field.kind == "word" and symbol.is_thumb and not reference.symbol.is_thumb and reference.addend % 2 == 0
+
+
 def plain_name(symbol: Symbol) -> str:
     """Compilers make a function's statics unique as `name.3`, `name$12` or `function.name`."""
     return re.sub(r"[.$]\d+$", "", symbol.name).rpartition(".")[2]
@@ -74,14 +79,13 @@ class Places:
             return False
         our_symbol, our_addend = named(home, ours.symbol, ours.addend)
         their_symbol, their_addend = named(self.candidate.file, theirs.symbol, theirs.addend)
-        if home is not self.target.file and our_symbol.is_global:
-            our_symbol = self.target.file.by_name.get(our_symbol.name, our_symbol)
-            in_target = our_symbol.name in self.target.file.by_name
-            home = self.target.file if in_target else home
-        our_label = self.target.label_of(Reference(ours.field, our_symbol, our_addend))
-        their_label = self.candidate.label_of(theirs)
-        if their_label is not None:
-            return home is self.target.file and our_label == their_label
+        if home is not self.target.file and our_symbol.is_global and our_symbol.name in self.target.file.by_name:
+            home, our_symbol = self.target.file, self.target.file.by_name[our_symbol.name]
+            ours = Reference(ours.field, our_symbol, our_addend)
+        if (their_label := self.candidate.label_of(theirs)) is not None:
+            return home is self.target.file and self.target.label_of(ours) == their_label
+        if _lacks_thumb_bit(ours, our_symbol) != _lacks_thumb_bit(theirs, their_symbol):
+            return False
         if their_symbol.is_defined and self.candidate.file.sections[their_symbol.section].is_code:
             if their_symbol.kind != elf.SECTION and self.is_projects(their_symbol):
                 outside = their_symbol._replace(section=elf.UNDEFINED, offset=0)

@@ -85,7 +85,8 @@ class Calls:
 
     def _use(self, step: Step, state: Reaching) -> None:
         for part in step_parts(step):
-            if type(part) is Var:
+            # A running total is read by its own update, and is no less a result for that.
+            if type(part) is Var and part is not step.target:
                 self._used |= state.get(part, NEVER_SET)
 
     def _survey_stack(self) -> None:

@@ -105,6 +105,7 @@ class Stack:
         self.saved: set[int] = set()
         # Each address that is taken, with the size of the struct that a callee takes it for.
         self.taken: dict[int, int] = {}
+        self.indexed: set[int] = set()
         self.slots: dict[tuple[int, int], Var] = {}
         self.objects: list[StackObject] = []
 
@@ -157,6 +158,7 @@ class Stack:
                 for offset in range(place.offset & ~3, place.offset + access.size, 4):
                     word = self.words.setdefault(offset, _Word())
                     (word.stores if access is step.target else word.loads).append((step, access))
+            self.indexed.update(arg.offset for arg in operands(step.value, "add") if type(arg) is Frame)
             self.taken.update({offset: 0 for offset in taken if offset not in self.taken})
             if type(call := step.value) is Call and call.at in signatures:
                 for argument, wanted in zip(call.args[1:], self.setting.passed_types(signatures[call.at]), strict=False):
@@ -185,9 +187,11 @@ class Stack:
         used = sorted(offset for offset in self.words if start < offset < wall)
         spill = next((offset for offset in used if self._is_spill(self.words[offset])), wall)
         ends = [spill, wall]
-        if word := self.words.get(start & ~3):
+        word = self.words.get(start & ~3, _Word())
+        accesses = [place for _, place in word.loads + word.stores]
+        if accesses and all(_direct(place) == Frame(start) for place in accesses) and start not in self.indexed:
             # The room above may belong to locals that live in registers.
-            last = max([start + min(place.size for _, place in word.loads + word.stores)] + [o + 4 for o in used if o < spill])
+            last = max([start + place.size for place in accesses] + [offset + 4 for offset in used if offset < spill])
             ends.insert(0 if self.setting.habits.homes_locals else 2, min(last, spill))
         ends = list(dict.fromkeys([*ends, min(wall, start + 4)]))
         return StackObject(start, ends[self.picks.choose("stack object", start, len(ends), 0)] - start)

@@ -211,7 +211,7 @@ class _Reader:
             end = self.limit if inline else next_boundary(self.file, section, at)
             entries = references(self.file, section)
             while at < end and (entry := entries.get(at)) and entry.field.kind == "word":
-                if entry.symbol.section != self.symbol.section or entry.offset <= self.start or at in self.code:
+                if entry.symbol.section != self.symbol.section or entry.offset <= self.start or (inline and at in self.code):
                     break
                 if inline:
                     self.words.add(at)

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from suiko.errors import UnsupportedError
 from suiko.machine.data import ProjectSymbols, datum_at
 from suiko.machine.function import Function, Row
+from suiko.machine.isa import Flow
 from suiko.machine.listing import shown_text
 from suiko.machine.operations import NOTHING, Abi, Address, Block, Call, Load, Registers, Routine, Step, Value, Var
 from suiko.machine.references import Reference
@@ -43,13 +44,20 @@ class Lowering(ABC):
             while offset is not None:
                 self.at, row = offset, self.rows.get(offset)
                 if row is None or row.opcode is None:
-                    self.finish("return", NOTHING)  # After a call that never returns.
+                    if not self._after_call(offset):
+                        raise UnsupportedError(f"Control reaches offset {offset:#x}, which is not code.")
+                    self.finish("return", NOTHING)
                     break
                 offset = self.lower(row)
                 if offset in self._leaders or offset in self.blocks:
                     self.finish("goto", None, offset)
                     break
         return Routine(sorted([*self.blocks.values(), *self.edges], key=lambda block: block.at), self.registers, self.abi, self.returns_value)
+
+    def _after_call(self, offset: int) -> bool:
+        """Nothing need follow a call that never returns."""
+        row = self.rows.get(offset - 4 - 4 * self.function.isa.has_delay_slots)
+        return bool(row and row.opcode and row.opcode.flow is Flow.CALL)
 
     def block_at(self, offset: int) -> Block:
         if offset not in self.blocks:

@@ -52,12 +52,14 @@ class M2cStage(Stage):
         return None if self.command else f"The m2c stage is enabled, but m2c was not found. {cure}"
 
     def run(self, job: Job) -> None:
-        folder, text = job.judge.compiler.folder, job.task.asm.strip() or assembly(job.target)
-        (folder / "m2c.s").write_bytes(process.encode(text + "\n"))
+        folder, listing = job.judge.compiler.folder, assembly(job.target)
+        given = job.task.asm.strip() or listing
         # m2c spends most of its time on the context, and gives up at the first thing there that it cannot read.
-        (folder / "m2c.h").write_bytes(process.encode(job.judge.context.cut(IDENTIFIER.findall(text))))
+        (folder / "m2c.h").write_bytes(process.encode(job.judge.context.cut(IDENTIFIER.findall(given))))
+        syntax = ".syntax unified\n" * (job.target.isa.name in ("thumb", "arm"))
         failures = []
-        for context in (["--context", "m2c.h", "--no-cache"], []):
+        for text, context in ((given, ["--context", "m2c.h", "--no-cache"]), (listing, [])):
+            (folder / "m2c.s").write_bytes(process.encode(f"{syntax}{text}\n"))
             command = [*(self.command or ()), "--target", _target(job), "--valid-syntax", *context, "m2c.s"]
             done = process.run(command, what="m2c", timeout=_TIMEOUT_SECONDS, folder=folder)
             if done.status or job.target.name not in strip_comments(done.output):
@@ -89,6 +91,8 @@ def _repaired(output: str, job: Job) -> str:
     stack = sorted(word for word in used if re.fullmatch(r"(unk)?sp[0-9A-F]*|saved_reg_\w+|subroutine_arg\w+", word))
     undeclared = [word for word in stack if not re.search(rf"\w[ *]+{word}\b *[;,)\[]", text.replace("return ", ";"))]
     text = re.sub(rf"(\b{re.escape(name)}\([^;{{]*\{{)", lambda m: m[1] + "".join(f"\ns32 {w};" for w in undeclared), text, count=1)
+    if "memcpy" in used and not context.declares("memcpy"):
+        text = "void *memcpy(void *, const void *, unsigned int);\n" + text
     wanted = (short for short in _SHORT_TYPES if (short in used or short == "s32") and not context.declares(short))
     text = "".join(f"typedef {declarator(_SHORT_TYPES[short], short)};\n" for short in wanted) + text
     with suppress(ParseError):

@@ -68,6 +68,7 @@ def _anchors(draft: Draft, first: Node, others: list[Expr], value: Expr) -> Iter
     yield anchor
     names = {node.name for node in tree.walk(value) if isinstance(node, Name)}
     written = [draft.order[use] for name in names for use in _assignments(draft, name) if name in draft.locals]
+    written += [draft.order[draft.locals[name]] for name in names if name in draft.locals]
     ready = max((order for order in written if order < draft.order[anchor]), default=0)
     earlier = [
         item

@@ -1,0 +1,25 @@
+# Each target makes its own environment; only Python 3.11+ is needed.
+PYTHON ?= python3
+TOOLS := .venv/bin
+
+.PHONY: test demo clean
+
+test: .venv/installed
+	$(TOOLS)/ruff check .
+	$(TOOLS)/ruff format --check .
+	$(TOOLS)/mypy
+	$(TOOLS)/lint-imports --no-cache
+	$(TOOLS)/pytest -n auto
+
+demo: .venv-demo/installed
+	.venv-demo/bin/suiko demo
+
+.venv/installed: EXTRA := dev
+.venv-demo/installed: EXTRA := demo
+%/installed: pyproject.toml
+	$(PYTHON) -m venv $*
+	$*/bin/python -m pip install --quiet --disable-pip-version-check --editable ".[$(EXTRA)]"
+	touch $@
+
+clean:
+	rm -rf .venv .venv-demo

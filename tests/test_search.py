@@ -1,0 +1,123 @@
+"""The rewrites, and the search that strings them together."""
+
+import random
+from collections import defaultdict
+
+import pytest
+
+from suiko.c.context import Context
+from suiko.c.printer import preamble_text, text
+from suiko.c.statements import parse_candidate
+from suiko.search.draft import Draft
+from suiko.search.rewrites import REWRITES, Safety
+from support import compilers, samples
+from support.emulator import Machine, link
+
+CONTEXT = Context(samples.CONTEXT)
+# Shapes that the samples lack, under the name and signature of one of them.
+OTHER_SHAPES = [
+    "s32 counted_loop(s32 n) { s32 i, t, u, pad; u16 *p; t = 0; p = gTable; for (i = 0; i < 4; i++) { t += *p; p++; }"
+    " for (u = 3; u >= 0; u--) { t += ask(1); } i = 0; do { t = t * 3; i++; } while (i < 3); return t; }",
+    "s32 counted_loop(s32 n) { s32 t; if (n == 1) { t = 4; } else if (n == 2 || n == 5) { t = ask(n); } else { t = 9; }"
+    " gCount = t; gTable[1] = t; t = n; if (n < 0) { t = -n; } if (t > 3) { return 1; } return 0; }",
+    "extern s32 gCount; s32 ask_many(s32, s32, s32, s32, s32, s32);"
+    "s32 counted_loop(s32 n) { s32 t = n; t = t + 1; t *= 2; return ask_many(n, t, 0xFF, (t + n) * 4, 0, 0) > 3; }",
+]
+SOURCES = [*samples.ALL.items(), *(("counted_loop", source) for source in OTHER_SHAPES)]
+
+
+def draft_of(name, source):
+    return Draft(*parse_candidate(source, name, CONTEXT), is_declared=False)
+
+
+def offers(rewrite, draft):
+    return [edit for node in draft.nodes if type(node) in rewrite.kinds for edit in rewrite.edits(draft, node)]
+
+
+def batch(name, units):
+    return "".join(text(unit.function).replace(f" {name}(", f" v{number}(", 1) + "\n" for number, unit in enumerate(units))
+
+
+@pytest.mark.parametrize("rewrite", REWRITES, ids=lambda rewrite: rewrite.name)
+def test_a_rewrite_gives_c_that_compiles_and_keeps_the_meaning_if_it_says_so(rewrite):
+    rng, made = random.Random(rewrite.name), defaultdict(list)
+    drafts = [(name, source, draft_of(name, source)) for name, source in SOURCES]
+    offered = [(name, source, draft, edit) for name, source, draft in drafts for edit in offers(rewrite, draft)]
+    assert offered, "no sample has a place for it"
+    for name, source, draft, edit in rng.sample(offered, min(len(offered), 24)):
+        unit = draft.apply([edit])
+        assert text(parse_candidate(text(unit), name, CONTEXT)[0].function).split() == text(unit.function).split()
+        made[name, source].append(unit)
+    for (name, source), units in made.items():
+        flags = "-O1 -w -Wno-error=return-mismatch"
+        data = compilers.compiled("mips", samples.CONTEXT + source + batch(name, units), flags)
+        if rewrite.safety is not Safety.RISKY:
+            machine = Machine(link(data))
+            for number, unit in enumerate(units):
+                same = (machine.observe(name, seed, f"v{number}") == machine.observe(name, seed) for seed in range(12))
+                assert all(same), text(unit)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_walk_of_rewrites_stays_c(seed):
+    rng = random.Random(seed)
+    for name, source in rng.sample(SOURCES, 10):
+        draft = draft_of(name, source)
+        for _ in range(40):
+            if edits := offers(rng.choice(REWRITES), draft):
+                draft = Draft(draft.apply([rng.choice(edits)]), draft.outer, False)
+        assert preamble_text(parse_candidate(text(draft.unit), name, CONTEXT)[0]) == preamble_text(draft.unit)
+
+
+def test_edits_in_different_places_combine():
+    draft = draft_of("f", "void f(s32 a, s32 b) { gCount = a + b; gScale = a * b; }")
+    swap, move = (next(rewrite for rewrite in REWRITES if rewrite.name == name) for name in ("swap_operands", "move_statement"))
+    combined = draft.apply([offers(move, draft)[0], *offers(swap, draft)])
+    assert text(combined.function.body).split("\n")[1:3] == ["gScale = b * a;", "gCount = b + a;"]
+
+
+# Without optimisation, every one of these shows in the code.
+TRUE = """\
+s32 f(s32 a, s32 b) {
+    s32 i;
+    if (a > 5) { tell(a, 1); } else { tell(b - a, 2); }
+    for (i = 0; i < b; i++) { gCount += ask(i) * a; }
+    switch (a) { case 1: ask(3); break; case 4: tell(0, 0); break; }
+    return i;
+}
+"""
+DRAFT = """\
+#define LIMIT 5
+s32 f(s32 a, s32 b) {
+    s32 i;
+    if (a <= LIMIT) { tell(b - a, 2); } else { tell(a, 1); }
+    i = 0;
+    if (i < b) { do { gCount += a * ask(i); i++; } while (i < b); }
+    if (a == 1) { ask(3); } else if (a == 4) { tell(0, 0); }
+    return i;
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", ["thumb", "powerpc"])
+def test_search_fixes_arms_loop_form_and_switch_in_a_persons_draft(project, compiler):
+    project.configure(compiler, samples.CONTEXT, "-O0").task("f", TRUE).write("draft.c", DRAFT)
+    done = project.suiko("search", "f", "draft.c", "--budget", 100)
+    assert done.returncode == 0 and project.check(done.stdout).matched
+    assert (project.root / "draft.c").read_text() == DRAFT
+
+
+def test_a_seed_and_a_count_give_the_same_result_on_any_number_of_cores(project):
+    project.configure("thumb", samples.CONTEXT, "-O0").task("f", TRUE).write("draft.c", DRAFT.replace("ask(3)", "ask(77)"))
+    first, second, other_seed = (
+        project.results("search", "f", "draft.c", "--max-candidates", 600, "--budget", 200, "-j", jobs, "--seed", seed)["f"]
+        for jobs, seed in ((1, 1), (3, 1), (1, 2))
+    )
+    figures = [(result["source"], result["candidates"], result["stages"][0]["outputs"]) for result in (first, second, other_seed)]
+    assert figures[0] == figures[1] != figures[2]
+
+
+def test_a_draft_that_does_not_compile_is_an_error_with_its_line(project):
+    project.configure("thumb", samples.CONTEXT).task("f", TRUE).write("draft.c", DRAFT.replace("ask(3)", "ask(3"))
+    done = project.suiko("search", "f", "draft.c")
+    assert done.returncode == 2 and "line 7" in done.stderr
