@@ -92,6 +92,6 @@ def test_the_real_m2c(project, compiler):
 @pytest.mark.outside
 def test_the_real_permuter(project):
     plugins = {"decomp-permuter": {"path": checkout("SUIKO_TEST_PERMUTER"), "maxIterations": 30}}
-    project.configure("gcc-mips", samples.CONTEXT, "-O0", plugins).task("branches", samples.ALL["branches"])
-    report = project.results("run", "--stages", "lift,permuter")["branches"]["stages"][-1]
+    project.configure("gcc-mips", samples.CONTEXT, "-O2", plugins).task("tangle", samples.ALL["tangle"])
+    report = project.results("run", "--stages", "lift,permuter")["tangle"]["stages"][-1]
     assert report["stage"] == "permuter" and report["candidates"] > 0, report

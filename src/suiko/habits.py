@@ -21,8 +21,6 @@ class Habits:
     # A call is evaluated before the other operands of its expression, and before an assignment's left side.
     calls_before_operands: bool = False
     calls_before_targets: bool = False
-    # Which statements share a line changes the schedule.
-    reads_lines: bool = False
 
 
 AGBCC = Habits("agbcc", shortens=True, reuses_known_values=True, merges_tails=True, calls_before_operands=True)
@@ -36,6 +34,5 @@ IDO = Habits(
     homes_locals=True,
     calls_before_operands=True,
     calls_before_targets=True,
-    reads_lines=True,
 )
 MODERN = Habits("modern", schedules=True, shortens=True)

@@ -22,7 +22,7 @@ COMPILERS = {
     "mipsel": f"{_CLANG} --target=mipsel-none-elf {_MIPS}",
     "powerpc": f"{_CLANG} --target=powerpc-none-eabi -fno-pic",
     "gcc-thumb": "arm-none-eabi-gcc -mthumb -mcpu=arm7tdmi -fno-short-enums",
-    "gcc-arm": "arm-none-eabi-gcc -marm -mcpu=arm7tdmi",
+    "gcc-arm": "arm-none-eabi-gcc -marm -mcpu=arm946e-s",
     "gcc-mips": f"mips-linux-gnu-gcc {_MIPS} -fno-stack-protector",
     "gcc-powerpc": "powerpc-linux-gnu-gcc -fno-pic -fno-stack-protector",
 }

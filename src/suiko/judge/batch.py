@@ -10,7 +10,7 @@ from suiko.c.tokens import IDENTIFIER, STRING
 from suiko.errors import ObjectError, TimeLimitError
 from suiko.judge.diagnostics import read_diagnostics
 from suiko.judge.judge import Judge
-from suiko.judge.score import Score
+from suiko.judge.score import MAX_CACHED_OUTPUTS, Score
 from suiko.machine.elf import ObjectFile
 from suiko.machine.function import find_symbol, limit_of, read_compiled
 from suiko.machine.references import references
@@ -19,7 +19,6 @@ from suiko.machine.references import references
 Source = tuple[str, str]
 # Compilers treat these specially, and would not under another name.
 _BUILT_IN = frozenset({"memcpy", "memset", "memcmp", "strcpy", "strcmp", "strlen", "abs", "sqrtf", "fabsf"})
-_MAX_CACHED_OUTPUTS = 20_000
 _MAX_FAILED_COMPILES = 12
 
 
@@ -142,11 +141,11 @@ class BatchScorer:
             start, end = symbol.offset, limit_of(file, symbol)
             held = references(file, symbol.section)
             used = [held[at] for at in range(start, end, 2) if at in held]
-            if any(reference.symbol.is_defined for reference in used):
+            if not all(reference.symbol.is_global and reference.symbol.section != symbol.section for reference in used):
                 return self.judge.scorer.score(read_compiled(file, name))
             key = (file.sections[symbol.section].data[start:end], *[(r.symbol.name, r.addend) for r in used])
             if key not in self._scores:
-                if len(self._scores) >= _MAX_CACHED_OUTPUTS:
+                if len(self._scores) >= MAX_CACHED_OUTPUTS:
                     self._scores.clear()
                 self._scores[key] = self.judge.scorer.score(read_compiled(file, name))
             return self._scores[key]

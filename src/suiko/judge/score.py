@@ -2,20 +2,20 @@
 
 import re
 import zlib
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein
 
 from suiko.judge.places import plain_name
 from suiko.machine import elf
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.function import Function, Row
-from suiko.machine.references import Reference, named
+from suiko.machine.references import Reference, named, references
 
 # Names made unique for a batch end like this.
 BATCH_SUFFIX = re.compile(r"__sk\d+$")
+MAX_CACHED_OUTPUTS = 10_000
 _STRUCTURE, _MISSING, _BRANCH, _RENAMING, _STACK_SHIFT, _ROW = 10.0, 6.0, 10.0, 1.5, 2.0, 0.4
 
 
@@ -52,18 +52,27 @@ class Scorer:
         self._numbers: dict[Hashable, int] = {}
         self._tokens: dict[Hashable, Token] = {}
         self._keys: dict[Hashable, Hashable] = {}
+        self._keyed_file = target.file
+        self._scores: dict[int, Score] = {}
         self.ours = self.tokens(target)
-        self._bag = Counter(self.ours.shapes)
+        self._bag = sorted(self.ours.shapes)
         self._whole = self._fingerprint(target)
 
     def _key(self, function: Function, reference: Reference, depth: int = 0) -> Hashable:
         """Equal for references that are likely the same. The verdict is stricter."""
-        if not reference.symbol.is_defined:
-            cached = (reference.symbol, reference.addend, reference.field.kind)
-            if cached not in self._keys:
-                self._keys[cached] = self._place(function, reference, depth)
-            return self._keys[cached]
-        return self._place(function, reference, depth)
+        symbol = reference.symbol
+        if symbol.section == function.symbol.section:
+            return self._place(function, reference, depth)
+        if function.file is not self._keyed_file:
+            self._keyed_file, self._keys = function.file, {}
+        cached = (symbol, reference.addend, reference.field.kind)
+        key = self._keys.get(cached)
+        if key is None:
+            key = self._place(function, reference, depth)
+            # What a jump table holds is relative to its function.
+            if not symbol.is_defined or not references(function.file, symbol.section):
+                self._keys[cached] = key
+        return key
 
     def _place(self, function: Function, reference: Reference, depth: int) -> Hashable:
         if (label := function.label_of(reference)) is not None:
@@ -146,12 +155,17 @@ class Scorer:
         return layout ^ zlib.crc32(repr(places).encode())
 
     def score(self, candidate: Function) -> Score:
-        ours, theirs = self.ours, self.tokens(candidate)
         output = self._fingerprint(candidate)
-        if output == self._whole:
-            return Score(0.0, frozenset(), output)
+        if output not in self._scores:
+            if len(self._scores) >= MAX_CACHED_OUTPUTS:
+                self._scores.clear()
+            self._scores[output] = Score(0.0, frozenset(), output) if output == self._whole else self._measure(candidate, output)
+        return self._scores[output]
+
+    def _measure(self, candidate: Function, output: int) -> Score:
+        ours, theirs = self.ours, self.tokens(candidate)
         blame: set[int] = set()
-        renamings: Counter[tuple[str, str]] = Counter()
+        renamings: set[tuple[str, str]] = set()
         shifts: set[int] = set()
         branches: list[tuple[Row, Row]] = []
         aligned: dict[int | None, int] = {}
@@ -173,18 +187,15 @@ class Scorer:
                     rows += 1
                     blame.add(row.offset)
                     shifts.add(token.stack - their_token.stack)
-                    for pair in zip(token.registers, their_token.registers, strict=False):
-                        if pair[0] != pair[1]:
-                            renamings[pair] += 1
+                    renamings.update(zip(token.registers, their_token.registers, strict=False))
         astray = [row.offset for row, their_row in branches if aligned.get(row.label, their_row.label) != their_row.label]
         blame.update(astray)
-        bag = Counter(theirs.shapes)
-        missing = sum(abs(self._bag[shape] - bag[shape]) for shape in self._bag.keys() | bag.keys())
+        missing = Indel.distance(self._bag, sorted(theirs.shapes))
         cost = (
             _STRUCTURE * (edits + Levenshtein.distance(ours.kinds, theirs.kinds)) / 2
             + _MISSING * missing / 2
             + _BRANCH * len(astray)
-            + _RENAMING * len(renamings)
+            + _RENAMING * sum(old != new for old, new in renamings)
             + _STACK_SHIFT * len(shifts - {0})
             + _ROW * rows
         )

@@ -8,7 +8,7 @@ from suiko.lift.algebra import EXTENSIONS, FLOAT_TESTS, MIRRORED, by_constant, o
 from suiko.lift.bitfields import Bits, read_bits, written_bits
 from suiko.lift.calls import Interface
 from suiko.lift.frame import Stack
-from suiko.lift.paths import Access, access_paths, paths
+from suiko.lift.paths import Access, Path, access_paths, paths
 from suiko.lift.picks import Picks
 from suiko.lift.setting import Setting
 from suiko.lift.slots import Part, Slot
@@ -269,12 +269,17 @@ class Inference:
     def _is_narrow(value: Value) -> bool:
         return type(value) is Load and value.size < 4
 
+    def _paths(self, pointee: Type, use: Access | Part, strays: bool = False) -> list[Path]:
+        key, known = (pointee, pointee.const, use, strays), self.setting.paths
+        if key not in known:
+            found = access_paths(self.scope, pointee, use, strays) if isinstance(use, Access) else paths(self.scope, pointee, *use, strays)
+            known[key] = [path for path in found if not path.rest or path.bit_field]
+        return known[key]
+
     def fits(self, slot: Slot, pointee: Type) -> list[bool]:
         """For each use of a pointer, whether a type explains it."""
-        strays = slot.stride > 0
-        cells = (next(access_paths(self.scope, pointee, access, strays), None) is not None for access in slot.cells)
-        inner = (any(not path.rest for path in paths(self.scope, pointee, *part, strays)) for part in slot.parts)
-        return [*cells, *inner]
+        uses: list[Access | Part] = [*slot.cells, *slot.parts]
+        return [bool(self._paths(pointee, use, slot.stride > 0)) for use in uses]
 
     def _settle(self, slot: Slot, ctype: Type) -> None:
         if slot.type is None or (is_vague(slot.type, self.setting) and not is_vague(ctype, self.setting)):
@@ -288,7 +293,7 @@ class Inference:
         seen.add(slot)
         pointee = slot.type.to
         for access, cell in list(slot.cells.items()):
-            found = list(access_paths(self.scope, pointee, access, slot.stride > 0))
+            found = self._paths(pointee, access, slot.stride > 0)
             if found:
                 best = max(found, key=lambda path: isinstance(path.type, Pointer) and all(self.fits(cell.root, path.type.to)))
                 self._settle(cell.root, best.type)
@@ -300,7 +305,7 @@ class Inference:
 
     def part_type(self, inner: Slot, pointee: Type, part: Part) -> Type | None:
         """Of the nested objects that start at an address, the one that its uses suit."""
-        options = [path.type for path in paths(self.scope, pointee, *part) if not path.rest and not path.bit_field]
+        options = [path.type for path in self._paths(pointee, part) if not path.bit_field]
         options = [ctype.of if isinstance(ctype, Array) else ctype for ctype in options]
         hinted = [ctype for ctype in options if Pointer(ctype) in inner.hints or self.scope.size_of(ctype) == inner.stride]
         return next((ctype for ctype in hinted + options if all(self.fits(inner, ctype))), None)

@@ -1,12 +1,14 @@
 """What every pass may consult: the function, the context, the ABI and the compiler's habits."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
 from suiko.c.context import Context
 from suiko.c.types import Float, Pointer, Signature, Struct, Type
 from suiko.habits import Habits
+from suiko.lift.paths import Path
 from suiko.machine.function import Function
 from suiko.machine.operations import Abi, Address, Value, op
 from suiko.machine.references import named
@@ -45,6 +47,8 @@ class Setting:
     context: Context
     habits: Habits
     abi: Abi
+    # Paths through the context's types, which every lift of the function asks for again.
+    paths: dict[Hashable, list[Path]] = field(default_factory=dict)
 
     @property
     def big_endian(self) -> bool:

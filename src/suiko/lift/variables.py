@@ -123,7 +123,7 @@ class Inlining:
         flow, value, reads = self.flow, step.value, self.flow.reads.get(variable, [])
         if not flow.definition(variable) or type(value) is Entry or self.held.get(variable) or not reads:
             return False
-        if sum(1 for _ in parts(value)) * len(reads) > _MAX_PARTS or not all(flow.unchanged(value, step, r) for r in reads):
+        if len(parts(value)) * len(reads) > _MAX_PARTS or not all(flow.unchanged(value, step, r) for r in reads):
             return False
         if graph.has_effect(value):
             return len(reads) == 1 and self._call_fits(step, variable, reads[0])
@@ -143,7 +143,7 @@ class Inlining:
         """C leaves the order inside an expression open, so a call goes in only where the compiler's order is known."""
         if self.flow.place[step][0] is not self.flow.place[read][0]:
             return False
-        target = list(parts(read.target.address)) if type(read.target) is Load else []
+        target = parts(read.target.address) if type(read.target) is Load else []
         for evaluated, is_known in (
             (parts(read.value), self.habits.calls_before_operands),
             (target, self.habits.calls_before_targets),

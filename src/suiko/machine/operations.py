@@ -1,6 +1,6 @@
 """Machine code as neutral operations. Delay slots, flags, address halves and literal pools do not get this far."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -151,24 +151,20 @@ def op(name: str, *args: Value | int, size: int = 4) -> Op:
     return Op(name, tuple([const(arg) if isinstance(arg, int) else arg for arg in args]), size)
 
 
-def parts(value: Value) -> Iterator[Value]:
-    """The value and everything inside it."""
-    pending = [value]
-    while pending:
-        value = pending.pop()
-        yield value
-        if type(value) is Load:
-            pending.append(value.address)
-        elif type(value) is Op or type(value) is Call:
-            pending += value.args[::-1]
+def parts(value: Value) -> list[Value]:
+    """The value and everything inside it, outermost first."""
+    found = [value]
+    for part in found:
+        if type(part) is Op or type(part) is Call:
+            found += part.args
+        elif type(part) is Load:
+            found.append(part.address)
+    return found
 
 
 def step_parts(step: Step) -> list[Value]:
     """Everything that a step evaluates."""
-    found = list(parts(step.value))
-    if type(step.target) is Load:
-        found += parts(step.target.address)
-    return found
+    return parts(step.value) + parts(step.target.address) if type(step.target) is Load else parts(step.value)
 
 
 def at_address(load: Load, address: Value) -> Load:
