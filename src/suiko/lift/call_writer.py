@@ -45,8 +45,10 @@ class CallWriter(ExpressionWriter):
         """None for a constant that could be anything."""
         if type(argument) is Op and argument.name == "float":
             return self.scope.spelled(Float(argument.size))
-        if type(argument) is Const:
-            return self.scope.spelled(Float(4)) if may_be_float and literals.looks_real(argument.value) else None
+        constant = (operands(argument, "float word") or (argument,))[0]
+        if type(constant) is Const:
+            is_real = constant is not argument or literals.looks_real(constant.value)
+            return self.scope.spelled(Float(4)) if may_be_float and is_real else None
         own = decayed(self.typer(self.value(argument)))
         if isinstance(own, Float) and (may_be_float or own.size == 8):
             return self.scope.spelled(own)
@@ -109,7 +111,7 @@ class CallWriter(ExpressionWriter):
         types = self.setting.passed_types(signature)
         if len(arguments) < len(types) or (len(arguments) > len(types) and not signature.variadic):
             return False
-        for argument, wanted, place in zip(arguments, types, self.setting.passing(types, signature.variadic), strict=False):
+        for argument, wanted, place in zip(arguments, types, self.setting.passing(types, signature.variadic, self.scope), strict=False):
             is_block = type(argument) is Load and bool(operands(argument.address, "block"))
             if isinstance(wanted, Struct) != is_block or bool(place.float_register) != bool(operands(argument, "float")):
                 return False

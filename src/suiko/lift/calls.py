@@ -22,6 +22,7 @@ from suiko.machine.operations import (
     Step,
     Value,
     Var,
+    is_float_register,
     op,
     step_parts,
 )
@@ -59,9 +60,10 @@ class Calls:
         self.interface = Interface(setting.signature(setting.function.name))
         self._used: set[Step] = set()
         self._states: dict[Step, Reaching] = {}
-        self._stored: dict[Step, set[int]] = {}
+        # By call: the offsets stored to since the last one, and whether from a float register.
+        self._stored: dict[Step, dict[int, bool]] = {}
         self._read: set[int] = set()
-        self._has_floats = any(name[0] == "f" and name[1:].isdigit() for name in registers)
+        self._has_floats = any(map(is_float_register, registers))
 
     def resolve(self, returns_value: bool | None) -> Interface:
         self._survey_stack()
@@ -91,15 +93,16 @@ class Calls:
 
     def _survey_stack(self) -> None:
         """Note the stores since the last call, which may be the next one's arguments."""
-        stored: set[int] = set()
+        stored: dict[int, bool] = {}
         for step in graph.all_steps(self.blocks):
             evaluated = step_parts(step)
             if type(step.target) is Load and type(step.target.address) is Frame:
-                stored.update(range(step.target.address.offset, step.target.address.offset + step.target.size, 4))
+                start, is_single = step.target.address.offset, step.target.floating and type(step.value) is Var and step.target.size == 4
+                stored.update(dict.fromkeys(range(start, start + step.target.size, 4), is_single))
                 evaluated.remove(step.target.address)
             self._read.update(part.offset & ~3 for part in evaluated if type(part) is Frame)
             if type(step.value) is Call:
-                self._stored[step], stored = stored, set()
+                self._stored[step], stored = stored, {}
 
     def _is_homing(self, step: Step) -> bool:
         place, arguments = step.target, self.abi.arguments + self.abi.float_arguments
@@ -183,9 +186,6 @@ class Calls:
         unused = [write for write in self._writes(step, register) if write not in self._used and not write.implicit]
         return self._is_set(step, register) and any(write.at >= 0 or self._passes_through(register) for write in unused)
 
-    def _is_placed(self, step: Step, register: str) -> bool:
-        return all(write.at >= 0 and not write.implicit for write in self._writes(step, register))
-
     def _passes_through(self, register: str) -> bool:
         """Where the prologue stores every unused parameter, one that is neither used nor stored is passed on."""
         declared, words = self.interface.declared, self.abi.arguments
@@ -239,8 +239,9 @@ class Calls:
         homes = [word for word in range(first, most) if self.abi.has_homes and call.stack + 4 * word in stored]
         likely = max([likely, *(word + 1 for word in homes if call.stack + 4 * word < 0)])
         # A value is only put in an argument register once the result registers are taken, or to be passed.
-        while self.setting.habits.homes_locals and likely < most and likely < 2 and self._is_placed(step, names[likely]):
-            likely += 1
+        if self.setting.habits.homes_locals and likely == 0 < most:
+            writes = self._writes(step, names[0])
+            likely = int(all(not write.implicit and (write.at >= 0 or write in self._used) for write in writes))
         # The callee's address goes in the first register that is free.
         if most < 4 and self.registers[names[most]] is call.args[0] and all(w.at < 0 for name in names[likely:most] for w in self._writes(step, name)):
             likely = most
@@ -251,6 +252,11 @@ class Calls:
             writes = self._writes(step, names[0])
             likely = int(all(type(write.value) is Var for write in writes))
         return likely, most
+
+    def _came_from_float(self, step: Step, word: Value) -> bool:
+        if type(word) is Var:
+            return all(type(write.value) is Var and is_float_register(write.value.register) for write in self._writes(step, word.register))
+        return type(word) is Load and type(word.address) is Frame and self._stored[step].get(word.address.offset, False)
 
     def _pass_guessed(self, step: Step, calls: list[Step], counts: dict[object, int]) -> None:
         call = step.value
@@ -276,6 +282,7 @@ class Calls:
             likely = min(most, counts[callee]) if counts[callee] >= 0 and likely <= max(4, counts[callee]) else likely
         arguments: list[Value] = [] if prototype else [op("float", self.registers[p.float_register], size=4 * p.words) for p in places]
         words: list[Value] = [self._word(word, call.stack) for word in range(first, likely)]
+        words = [op("float word", word) if not prototype and self._came_from_float(step, word) else word for word in words]
         # A caller that fills the arguments' homes is passing a struct.
         homes = [w for w in range(first, min(4, likely)) if self.abi.has_homes and call.stack + 4 * w in self._stored[step]]
         if homes and call.stack + 4 * homes[0] < 0:

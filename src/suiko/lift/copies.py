@@ -8,7 +8,6 @@ from suiko.lift.dataflow import Dataflow, blank
 from suiko.lift.picks import Picks
 from suiko.lift.propagate import absorb
 from suiko.lift.setting import Setting
-from suiko.lift.sums import may_overlap
 from suiko.machine.operations import Address, Block, Call, Frame, Load, Op, Step, Value, Var, op, step_parts
 
 
@@ -96,7 +95,7 @@ def _gather(moves: list[_Move], flow: Dataflow, setting: Setting, picks: Picks) 
             touched = [(part, whole_target) for part in step_parts(step) if type(part) is Load]
             touched += [(step.target, whole) for whole in (whole_source, whole_target) if type(step.target) is Load]
             rewrites = type(step.target) is Var and step.target in bases and not flow.definition(step.target)
-            if rewrites or graph.has_effect(step.value) or any(may_overlap(*pair) for pair in touched):
+            if rewrites or graph.has_effect(step.value) or any(flow.may_overlap(*pair) for pair in touched):
                 return
     if picks.whether("struct copy", moves[0].store.at, default):
         last = ordered[-1]

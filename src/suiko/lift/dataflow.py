@@ -3,8 +3,9 @@
 from functools import cached_property
 
 from suiko.lift import graph
+from suiko.lift.algebra import by_constant
 from suiko.lift.sums import may_overlap
-from suiko.machine.operations import NOTHING, Block, Call, Load, Step, Value, Var, parts, step_parts
+from suiko.machine.operations import NOTHING, Block, Call, Load, Step, Value, Var, at_address, parts, rebuilt, step_parts
 
 
 class Dataflow:
@@ -71,6 +72,16 @@ class Dataflow:
             return start.steps[index + 1 : end_index]
         return start.steps[index + 1 :] + graph.all_steps(self._middle(start, end)) + end.steps[:end_index]
 
+    def may_overlap(self, first: Load, second: Load) -> bool:
+        """Sees through a pointer that is another one plus a constant."""
+
+        def expanded(value: Value) -> Value:
+            definition = self.definition(value)
+            added = definition and by_constant(definition.value, "add")
+            return rebuilt(definition.value, expanded) if definition and added and self.definition(added[0]) else value
+
+        return may_overlap(first, second) and may_overlap(*(at_address(place, rebuilt(place.address, expanded)) for place in (first, second)))
+
     def waits(self, first: Step, second: Step) -> bool:
         """Whether a statement or a branch comes between the steps."""
         return self.place[first][0] is not self.place[second][0] or any(map(graph.is_effect, self.between(first, second)))
@@ -95,7 +106,7 @@ class Dataflow:
             target = step.target
             if type(target) is Var and target in variables:
                 return False
-            if type(target) is Load and (calls or any(may_overlap(load, target) for load in loads)):
+            if type(target) is Load and (calls or any(self.may_overlap(load, target) for load in loads)):
                 return False
             if calls and any(type(part) in (Load, Call) for part in parts(step.value)):
                 return False

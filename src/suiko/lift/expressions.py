@@ -142,7 +142,7 @@ class ExpressionWriter(PlaceWriter):
     def converted(self, value: Value, wanted: Type) -> Expr:
         """For an assignment, an argument or a result."""
         if isinstance(wanted, Float):
-            return self.floating((operands(value, "float") or (value,))[0], wanted.size)
+            return self.floating((operands(value, "float") or operands(value, "float word") or (value,))[0], wanted.size)
         if isinstance(wanted, Pointer):
             return self.pointer(value, wanted)
         if isinstance(wanted, Struct):
@@ -270,8 +270,8 @@ class ExpressionWriter(PlaceWriter):
             return Cast(self.scope.spelled(Float(size)), self.floating(args[0], 12 - size))
         if name == "float":
             return self.floating(args[0], size)
-        if name == "float result":
-            return self.call(args[0], True) if type(args[0]) is Call else self.value(args[0])
+        if name in ("float result", "float word"):
+            return self.call(args[0], True) if type(args[0]) is Call and name == "float result" else self.value(args[0])
         return None
 
     def declare_intrinsic(self, name: str) -> None:

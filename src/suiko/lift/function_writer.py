@@ -1,6 +1,6 @@
 """Writes the function: its signature, its locals and its statements."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from suiko.c import build, tree
@@ -8,14 +8,15 @@ from suiko.c.scope import Entity
 from suiko.c.tokens import IDENTIFIER
 from suiko.c.tree import Declare, Stmt
 from suiko.c.types import VOID, Array, Float, Int, Pointer, Signature, Struct, Type, is_nameable
-from suiko.c.printer import text
+from suiko.c.printer import declarator, text
+from suiko.lift import graph
 from suiko.lift.algebra import by_constant, operands
 from suiko.lift.bitfields import written_bits
 from suiko.lift.call_writer import CallWriter
 from suiko.lift.dataflow import Dataflow
 from suiko.lift.inference import Inference
 from suiko.lift.structure import Writer
-from suiko.lift.variables import narrow_parameter, narrow_variable
+from suiko.lift.variables import interfere, narrow_parameter, narrow_variable
 from suiko.machine.operations import NOTHING, Block, Entry, Frame, Load, Step, Var, parts
 
 
@@ -35,6 +36,7 @@ class FunctionWriter(CallWriter):
         self.locals: list[Local] = []
         self._statements: dict[Block, list[Stmt]] = {}
         self._reserved = {self.setting.function.name, *(self.setting.name_of(value) for value in inference.slots)}
+        self._sharers: dict[object, list[Var]] = {}
         self._result: tree.Name | None = None
         self.parameters = self._parameters()
         self.returns = self._returns()
@@ -130,8 +132,28 @@ class FunctionWriter(CallWriter):
         for variable in dict.fromkeys([*self.flow.writes, *self.flow.reads]):
             if variable not in self.variables:
                 ctype = self._variable_type(variable)
+                if self._joins_earlier(variable, ctype):
+                    continue
                 self.variables[variable] = name = tree.Name(self._new_name(self._stem(variable, ctype), ctype))
                 self.locals.append(Local(Declare(name.name, ctype), variable.home if (variable.home or 0) < 0 else None))
+
+    def _joins_earlier(self, variable: Var, ctype: Type) -> bool:
+        """Values of one type that take turns in a register may have been one variable."""
+        sharers = self._sharers.setdefault((variable.register, declarator(ctype), self.narrow.get(variable)), [])
+        if sharers and variable in self.flow.writes and not variable.partial and variable.register not in ("stack", "result"):
+            is_likely = self.setting.habits.homes_locals and isinstance(ctype, Float)
+            is_free = not any(interfere(self.blocks, self._live, variable, other) for other in sharers)
+            if is_free and self.picks.whether("same register", self.flow.writes[sharers[0]][0].at, is_likely):
+                self.variables[variable] = self.variables[sharers[0]]
+                sharers.append(variable)
+                return True
+        if not sharers and variable in self.flow.writes and not variable.partial:
+            sharers.append(variable)
+        return False
+
+    @cached_property
+    def _live(self) -> dict[Block, set[Var]]:
+        return graph.live_in(self.blocks)
 
     def _variable_type(self, variable: Var) -> Type:
         slot, narrow = self.inference.slot(variable), narrow_variable(variable, self.flow)

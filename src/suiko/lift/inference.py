@@ -14,7 +14,7 @@ from suiko.lift.setting import Setting
 from suiko.lift.slots import Part, Slot
 from suiko.lift.sums import is_absolute, split
 from suiko.machine import elf
-from suiko.machine.operations import NOTHING, Address, Block, Call, Const, Frame, Load, Op, Step, Value, Var, parts
+from suiko.machine.operations import NOTHING, Address, Block, Call, Const, Frame, Load, Op, Step, Value, Var, is_float_register, parts
 from suiko.machine.references import named
 
 FLOAT_ARITHMETIC = {"fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/", "fneg": "-", "fabs": "fabs", "fsqrt": "sqrt"}
@@ -199,7 +199,7 @@ class Inference:
             return self._visit_call(value)
         if type(value) is Address or type(value) is Frame:
             self._sums.append(value)
-        elif type(value) is Var and value.register[1:].isdigit() and value.register[0] == "f":
+        elif type(value) is Var and is_float_register(value.register):
             return Slot(moved_as_float=4)
         return self._visit_operation(value) if type(value) is Op else Slot()
 
@@ -212,7 +212,7 @@ class Inference:
         if name in FLOAT_ARITHMETIC or name in FLOAT_TESTS or name in ("ftoi", "ftou", "fcompare", "float", "fconvert"):
             for slot in inner:
                 slot.root.floating = 12 - value.size if name == "fconvert" else value.size
-        if name in ("float result", "float"):
+        if name in ("float result", "float word", "float"):
             inner[0].root.moved_as_float = 4
             return inner[0]
         if name in FLOAT_ARITHMETIC or name in ("itof", "utof", "fconvert"):

@@ -9,6 +9,7 @@ from suiko.c.types import Signature
 from suiko.errors import UnsupportedError
 from suiko.habits import Habits
 from suiko.lift import graph, layout, parameters, reuse, switches, tails, variables
+from suiko.lift.caches import restore_cached_loads
 from suiko.lift.calls import Calls, Interface
 from suiko.lift.copies import gather_copies
 from suiko.lift.copy_loops import fold_copy_loops
@@ -96,22 +97,23 @@ class Lifter:
         if stack.slots:
             split_into_webs(blocks, frozenset(), lambda variable: variable.register == "stack")
             propagation.run()
-        variables.coalesce(blocks, picks, parameters.fixed_parameters(interface, setting))
+        variables.coalesce(blocks, picks, parameters.fixed_parameters(interface, setting) | {v for v, held in propagation.held.items() if held})
         if habits.schedules:
-            variables.sink_into_branches(blocks)
+            variables.sink_into_branches(blocks, picks)
         else:
             variables.order_operands(blocks)
         reuse.share_extensions(blocks)
         if habits.reuses_known_values:
             reuse.restore_constants(blocks, picks)
         reuse.restore_updates(blocks, propagation.stored_constants, propagation.held)
+        restore_cached_loads(blocks, picks)
         reuse.restore_bases(blocks, propagation.held)
         propagation.run()
         switches.recover_tables(blocks)
         switches.recover_trees(blocks, picks)
         gather_copies(blocks, setting, picks)
         sweep(blocks)
-        reuse.restore_reloads(blocks, picks)
+        reuse.restore_reloads(blocks, habits, picks)
         parameters.adopt_narrow_copies(blocks, interface, setting)
         variables.Inlining(blocks, setting, picks, propagation.held).run()
         graph.tidy(blocks)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from suiko.c import build, tree
 from suiko.c.printer import text
+from suiko.c.scope import Entity
 from suiko.c.semantics import Typer, literal_value
 from suiko.c.tree import Expr
 from suiko.c.types import VOID, Array, Float, Int, Pointer, Signature, Type, Void, decayed, is_nameable, qualified
@@ -85,6 +86,7 @@ class PlaceWriter(ABC):
         datum, slot = self.datum(base), self.inference.object(base)
         name = next(name for n in range(1 << 16) if self.declarations.is_free(name := f"sData{n}"))
         self._statics[base] = build.address_of(tree.Name(name))
+        self.scope.entities[name] = Entity("object", Array(self.declarations.byte, None))
         if datum is None:
             self.declarations.declare(name, Array(self.declarations.byte, None), "extern")
             return

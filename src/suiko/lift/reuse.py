@@ -1,5 +1,6 @@
 """Where the compiler reused a value that it had at hand, says again what the source said."""
 
+from suiko.habits import Habits
 from suiko.lift import graph
 from suiko.lift.algebra import by_constant, extension, operands
 from suiko.lift.dataflow import Dataflow
@@ -147,7 +148,7 @@ def restore_steps(blocks: list[Block], picks: Picks) -> None:
                 step.target = first
 
 
-def restore_reloads(blocks: list[Block], picks: Picks) -> None:
+def restore_reloads(blocks: list[Block], habits: Habits, picks: Picks) -> None:
     """A field that is read just after it is written is not loaded again."""
     flow = Dataflow(blocks)
     for store in graph.all_steps(blocks):
@@ -170,7 +171,8 @@ def restore_reloads(blocks: list[Block], picks: Picks) -> None:
         earlier = (flow.definition(part) for part in parts(definition.value))
         updates = any(step and type(step.value) is Load and step.value.address == place.address for step in earlier)
         only_these = len(flow.reads[variable]) == len(reads) + 1
-        if picks.whether("reload", store.at, place.size < 4 or (updates and only_these)):
+        is_passing = bool(habits.variable_registers) and variable.register not in habits.variable_registers and variable.register[0] in "tf"
+        if picks.whether("reload", store.at, place.size < 4 or (only_these and (updates or is_passing))):
             for read in reads:
                 for old, new in forms.items():
                     replace_in(read, old, new)

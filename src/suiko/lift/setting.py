@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from suiko.c.context import Context
+from suiko.c.scope import Scope
 from suiko.c.types import Float, Pointer, Signature, Struct, Type
 from suiko.habits import Habits
 from suiko.lift.paths import Path
@@ -77,12 +78,13 @@ class Setting:
         hidden: list[Type] = [Pointer(signature.returns)] if self.returns_in_memory(signature) else []
         return hidden + list(signature.parameters or ())
 
-    def passing(self, types: list[Type], variadic: bool = False) -> list[Passing]:
+    def passing(self, types: list[Type], variadic: bool = False, scope: Scope | None = None) -> list[Passing]:
+        scope = scope or self.context
         found: list[Passing] = []
         word, floats = 0, [] if variadic else list(self.abi.float_arguments)
         for ctype in types:
-            word += word & 1 if self.context.align_of(ctype) == 8 else 0
-            words = -(-(self.context.size_of(ctype) or 4) // 4)
+            word += word & 1 if scope.align_of(ctype) == 8 else 0
+            words = -(-(scope.size_of(ctype) or 4) // 4)
             floats = floats if isinstance(ctype, Float) else []
             found.append(Passing(word, words, floats.pop(0) if floats else ""))
             word += words

@@ -27,7 +27,7 @@ _MAX_PARTS = 120
 _UNNAMED = frozenset({"high", "low", "float result", "biased", "fcompare", "mulhi", "mulhiu"})
 
 
-def sink_into_branches(blocks: list[Block]) -> None:
+def sink_into_branches(blocks: list[Block], picks: Picks) -> None:
     """A delay slot holds the first step of the branch that needs it."""
     live, sources = graph.live_in(blocks), graph.predecessors(blocks)
     for block in blocks:
@@ -37,12 +37,17 @@ def sink_into_branches(blocks: list[Block]) -> None:
         if type(step.target) is not Var or step.at <= test.at or graph.is_effect(step) or step.target in parts(test.value):
             continue
         needing = [successor for successor in block.successors if step.target in live[successor]]
-        if len(needing) == 1 and len(sources[needing[0]]) == 1:
+        if len(needing) != 1 or len(sources[needing[0]]) != 1:
+            continue
+        # In the middle of `a || b` there is no place for it.
+        goes_on_testing = needing[0].kind == "branch" and not set(needing[0].successors).isdisjoint(block.successors)
+        is_variable = sum(other.target is step.target for other in graph.all_steps(blocks)) > 1
+        if not is_variable or picks.whether("sink", step.at, not goes_on_testing):
             block.steps.remove(step)
             needing[0].steps.insert(0, step)
 
 
-def _interfere(blocks: list[Block], live: dict[Block, set[Var]], one: Var, other: Var) -> bool:
+def interfere(blocks: list[Block], live: dict[Block, set[Var]], one: Var, other: Var) -> bool:
     for block in blocks:
         alive = {v for successor in block.successors for v in live[successor] if v is one or v is other}
         for step in reversed(block.steps):
@@ -69,7 +74,7 @@ def coalesce(blocks: list[Block], picks: Picks, fixed: set[Var]) -> None:
             continue
         live = live or graph.live_in(blocks)
         default = is_parameter or "stack" in (source.register, target.register) or source.register == target.register
-        if not _interfere(blocks, live, target, source) and (step.at < 0 or picks.whether("same variable", step.at, default)):
+        if not interfere(blocks, live, target, source) and (step.at < 0 or picks.whether("same variable", step.at, default)):
             kept, dropped = (target, source) if target.register == "parameter" else (source, target)
             kept.partial |= dropped.partial
             kept.home = dropped.home if kept.home is None and (dropped.home or 0) < 0 else kept.home
@@ -196,9 +201,12 @@ class Inlining:
         value = step.value
         if type(value) is Op and value.name in TESTS:
             return False
+        as_address = [any(type(p) is Load and p.address is variable for p in (r.target, *step_parts(r))) for r in reads]
         if by_constant(value, "add") and not is_absolute(value):
-            as_address = (any(type(p) is Load and p.address is variable for p in (r.target, *step_parts(r))) for r in reads)
-            return not self._is_named_pointer(step, variable, reads) and (any(as_address) or variable.home is not None)
+            is_indexed = not self.habits.schedules and all(operands(r.value, "add") and not by_constant(r.value, "add") for r in reads)
+            return not self._is_named_pointer(step, variable, reads) and (any(as_address) or is_indexed or variable.home is not None)
+        if operands(value, "add") and not self.habits.schedules and not is_absolute(value) and all(as_address):
+            return True
         if self.habits.variable_registers and not any(self._holds_variable(variable, read) for read in reads):
             return True
         if type(value) is Load:

@@ -143,6 +143,10 @@ class Routine(NamedTuple):
     returns_value: bool | None = None
 
 
+def is_float_register(name: str) -> bool:
+    return name[0] == "f" and name[1:].isdigit()
+
+
 def const(value: int) -> Const:
     return Const(signed(value))
 

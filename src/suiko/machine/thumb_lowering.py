@@ -179,7 +179,9 @@ class ThumbLowering(Lowering):
             value = op("sub", op("sub", left, right), self._flag("lo", row))
         if mnemonic in ("cmp", "subs", "negs"):
             self._set_flags(_of_subtraction(const(0) if mnemonic == "negs" else left, right))
-        elif mnemonic in ("cmn", "adds"):
+        elif mnemonic == "cmn":
+            self._set_flags(_of_subtraction(left, op("neg", right)))
+        elif mnemonic == "adds":
             self._set_flags(_of_addition(left, right))
         elif mnemonic.endswith("s") or mnemonic == "tst":
             self._set_flags(_of_result(value))
