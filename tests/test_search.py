@@ -21,7 +21,7 @@ OTHER_SHAPES = [
     "s32 counted_loop(s32 n) { s32 t; if (n == 1) { t = 4; } else if (n == 2 || n == 5) { t = ask(n); } else { t = 9; }"
     " gCount = t; gTable[1] = t; t = n; if (n < 0) { t = -n; } if (t > 3) { return 1; } return 0; }",
     "extern s32 gCount; s32 ask_many(s32, s32, s32, s32, s32, s32);"
-    "s32 counted_loop(s32 n) { s32 t = n; t = t + 1; t *= 2; return ask_many(n, t, 0xFF, (t + n) * 4, 0, 0) > 3; }",
+    "s32 counted_loop(s32 n) { s32 t = n; t = gCount; gCount = t + 1; t = t + 1; t *= 2; return ask_many(n, t, 0xFF, (t + n) * 4, 0, 0) > 3; }",
 ]
 SOURCES = [*samples.ALL.items(), *(("counted_loop", source) for source in OTHER_SHAPES)]
 

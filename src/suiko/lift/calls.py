@@ -293,6 +293,14 @@ class Calls:
 
     # The result
 
+    def _drop_void_results(self, exits: list[Step]) -> None:
+        """Old compilers let a function end without its result, and then what a last call left is none."""
+        for step in exits:
+            for write in self._writes(step, self.abi.results[0]):
+                called = self.interface.signatures.get(write.at)
+                if write.implicit and called and isinstance(called.returns, Void) and write not in self._used:
+                    write.target = None
+
     def _return(self, exits: list[Step], returns_value: bool | None) -> None:
         declared, abi = self.interface.declared, self.abi
         value: Value = self.registers[abi.results[0]]
@@ -300,6 +308,10 @@ class Calls:
             in_memory = self.setting.returns_in_memory(declared)
             is_float = isinstance(declared.returns, Float) and bool(abi.float_result)
             kind = 0 if isinstance(declared.returns, Void) or in_memory else 2 if is_float else 1
+            if kind and self.setting.habits.name != "modern":
+                self._drop_void_results(exits)
+                is_made = any(self._is_fresh(step, abi.float_result if is_float else abi.results[0]) for step in exits)
+                kind = kind if is_made or self.picks.whether("result", 0, True) else 0
             if kind == 1 and self.setting.context.size_of(declared.returns) == 8:
                 value = self.setting.joined(value, self.registers[abi.results[1]], declared.returns)
         else:

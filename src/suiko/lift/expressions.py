@@ -9,7 +9,7 @@ from suiko.c.tree import Binary, Cast, Expr, Unary
 from suiko.c.types import Array, Float, Int, Pointer, Signature, Struct, Type, Void, converts_silently, decayed, is_nameable, unqualified
 from suiko.errors import UnsupportedError
 from suiko.lift import literals
-from suiko.lift.algebra import EXTENSIONS, FLOAT_TESTS, MIRRORED, TESTS, by_constant, operands
+from suiko.lift.algebra import EXTENSIONS, FLOAT_TESTS, MIRRORED, TESTS, by_constant, narrowness, operands
 from suiko.lift.bitfields import masked_bits, read_bits
 from suiko.lift.inference import FLOAT_ARITHMETIC, Inference
 from suiko.lift.places import PlaceWriter
@@ -230,6 +230,9 @@ class ExpressionWriter(PlaceWriter):
 
     def _comparison(self, value: Op) -> Expr:
         (left, right), symbol = value.args, _RELATIONS[value.name[:2]]
+        flag = operands(left, "bits")
+        if flag[2:] == (Const(1),) and type(flag[1]) is Const and right == Const(0) and type(left) is Op and not self._field(left):
+            left = op("and", flag[0], 1 << flag[1].value)
         bits = masked_bits(left) if value.name in ("eq", "ne") else None
         if bits and type(right) is Const and not right.value & ~(((1 << bits.width) - 1) << bits.shift):
             field = self.bit_field(bits)
@@ -248,6 +251,10 @@ class ExpressionWriter(PlaceWriter):
                 return node if value.name == "ne" else Unary("!", node)
             return Binary(symbol, node, self.integer(right))
         signed = not value.name.endswith("u")
+        narrow = narrowness(left)
+        if signed and narrow and not narrow[1] and type(left) is Op and self.setting.habits.shortens:
+            # A cast would make the comparison unsigned.
+            left = Op("and", (left.args[0], Const((1 << 8 * narrow[0]) - 1)))
         first, second = self.with_sign(left, signed), self.with_sign(right, signed)
         return Binary(symbol, first, second)
 

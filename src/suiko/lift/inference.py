@@ -281,6 +281,13 @@ class Inference:
         uses: list[Access | Part] = [*slot.cells, *slot.parts]
         return [bool(self._paths(pointee, use, slot.stride > 0)) for use in uses]
 
+    def suitability(self, slot: Slot, ctype: Type) -> tuple[bool, ...]:
+        """To choose among the members of a union."""
+        if isinstance(ctype, Pointer):
+            return slot.points, all(self.fits(slot, ctype.to)), ctype == slot.type or ctype in slot.hints
+        is_right_kind = not slot.points and isinstance(ctype, Float) == bool(slot.float_size)
+        return is_right_kind, True, not isinstance(ctype, Int) or ctype.signed == (slot.votes >= (ctype.size < 4))
+
     def _settle(self, slot: Slot, ctype: Type) -> None:
         if slot.type is None or (is_vague(slot.type, self.setting) and not is_vague(ctype, self.setting)):
             slot.type = ctype
@@ -295,7 +302,7 @@ class Inference:
         for access, cell in list(slot.cells.items()):
             found = self._paths(pointee, access, slot.stride > 0)
             if found:
-                best = max(found, key=lambda path: isinstance(path.type, Pointer) and all(self.fits(cell.root, path.type.to)))
+                best = max(found, key=lambda path: self.suitability(cell.root, path.type))
                 self._settle(cell.root, best.type)
                 self._spread(cell.root, seen, hinting)
         for part, inner in list(slot.parts.items()):

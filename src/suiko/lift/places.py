@@ -15,7 +15,7 @@ from suiko.lift.bitfields import Bits
 from suiko.lift.declarations import Declarations
 from suiko.lift.inference import Inference, Place, is_anonymous
 from suiko.lift.paths import Path, access_paths, paths
-from suiko.lift.slots import Part
+from suiko.lift.slots import Part, Slot
 from suiko.machine import elf
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.operations import Address, Frame, Load, Value
@@ -88,7 +88,8 @@ class PlaceWriter(ABC):
         self._statics[base] = build.address_of(tree.Name(name))
         self.scope.entities[name] = Entity("object", Array(self.declarations.byte, None))
         if datum is None:
-            self.declarations.declare(name, Array(self.declarations.byte, None), "extern")
+            is_code = base.symbol.is_defined and self.setting.function.file.sections[base.symbol.section].is_code
+            self.declarations.declare(name, Signature(VOID, None) if is_code else Array(self.declarations.byte, None), "extern")
             return
         room, pointers = datum.end - datum.offset, datum.pointers(0, datum.end - datum.offset)
         spelled = literals.string(datum.read(0, datum.length) or b"") if datum.length < room else None
@@ -167,7 +168,8 @@ class PlaceWriter(ABC):
         for pointer, pointee in self._viewpoints(place):
             for path in access_paths(self.scope, pointee, access):
                 return self._follow(pointer, path, place)
-            if not is_inferred:
+            # Bits of a word that the context knows as a whole are flags.
+            if not is_inferred or any(access_paths(self.scope, pointee, access._replace(bits=None))):
                 break
         return None
 
@@ -178,11 +180,7 @@ class PlaceWriter(ABC):
         cell = slot.cells.get(access) if slot else None
 
         def suitability(path: Path) -> tuple[bool, ...]:
-            ctype = path.type
-            points = isinstance(ctype, Pointer) and cell is not None and all(self.inference.fits(cell.root, ctype.to))
-            is_float = load.floating or bool(cell and cell.root.floating)
-            same_sign = isinstance(ctype, Int) and ctype.signed == load.signed
-            return ctype == wanted, isinstance(ctype, Float) == is_float, points == bool(cell and cell.points), same_sign
+            return path.type == wanted, *self.inference.suitability(cell.root if cell else Slot(), path.type)
 
         for pointer, pointee in self._viewpoints(place):
             found = access_paths(self.scope, pointee, access, bool(slot and slot.stride))

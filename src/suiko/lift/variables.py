@@ -205,8 +205,10 @@ class Inlining:
         if by_constant(value, "add") and not is_absolute(value):
             is_indexed = not self.habits.schedules and all(operands(r.value, "add") and not by_constant(r.value, "add") for r in reads)
             return not self._is_named_pointer(step, variable, reads) and (any(as_address) or is_indexed or variable.home is not None)
-        if operands(value, "add") and not self.habits.schedules and not is_absolute(value) and all(as_address):
-            return True
+        if operands(value, "add") and not self.habits.schedules and not is_absolute(value):
+            # An element that is only reached into, from its first mention on, needed no name.
+            only_reached = all(direct or displaces(read, variable) for direct, read in zip(as_address, reads, strict=True))
+            return all(as_address) or (only_reached and not self.flow.waits(step, reads[0]))
         if self.habits.variable_registers and not any(self._holds_variable(variable, read) for read in reads):
             return True
         if type(value) is Load:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from suiko.c import build, tree
+from suiko.c.increments import with_increments
 from suiko.c.printer import text
 from suiko.c.semantics import literal_value
 from suiko.c.tree import Assign, Binary, Evaluate, Expr, Name, Node, Stmt, Unary
@@ -99,6 +100,17 @@ def fold_increment(draft: Draft, node: Evaluate) -> Offers:
             uses = [use for use in tree.walk(before) if text(use) == text(update.operand) and isinstance(use, Expr)]
             if isinstance(before, Evaluate) and len(uses) == 1 and draft.is_value(uses[0]):
                 yield Edit({node: (), uses[0]: update})
+
+
+@rewrite(Safety.RISKY, 3, Evaluate)
+def take_old_value(draft: Draft, node: Evaluate) -> Offers:
+    """`t = x; x = t + 1;` and `t = x++;`, with the update in either place."""
+    items, index = draft.place(node)
+    for later in items[index + 1 : index + 4] if isinstance(node.value, Assign) and isinstance(node.value.target, Name) else ():
+        joined = with_increments(build.block(node, later), draft.typer).items
+        if len(joined) == 1:
+            yield Edit({node: (), later: joined})
+            yield Edit({node: joined, later: ()})
 
 
 @rewrite(Safety.PRESERVING, 1.5, Assign, Unary)
