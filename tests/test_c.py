@@ -6,6 +6,7 @@ import struct
 from pathlib import Path
 
 import pytest
+from support import compilers, samples
 
 from suiko.c import tree
 from suiko.c.context import Context
@@ -18,7 +19,6 @@ from suiko.c.statements import parse_candidate
 from suiko.c.tokens import tokenize
 from suiko.c.types import DataModel, Int, Struct
 from suiko.errors import ParseError, ScriptError
-from support import compilers, samples
 
 
 def random_expression(rng, depth):
@@ -42,7 +42,9 @@ def random_expression(rng, depth):
 
 
 def shape(node):
-    return [(type(inner).__name__, getattr(inner, "op", None), getattr(inner, "name", None)) for inner in tree.walk(node)]
+    return [
+        (type(inner).__name__, getattr(inner, "op", None), getattr(inner, "name", None)) for inner in tree.walk(node)
+    ]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -56,7 +58,10 @@ def test_printing_and_parsing_give_back_the_same_tree(seed):
 @pytest.mark.parametrize("name", samples.ALL)
 def test_a_reprinted_function_compiles_to_the_same_code(name):
     unit, _ = parse_candidate(samples.ALL[name], name, Context(samples.CONTEXT))
-    original, reprinted = (compilers.compiled("mips", samples.CONTEXT + source, "-O1 -Werror=parentheses") for source in (samples.ALL[name], pretty(unit)))
+    original, reprinted = (
+        compilers.compiled("mips", samples.CONTEXT + source, "-O1 -Werror=parentheses")
+        for source in (samples.ALL[name], pretty(unit))
+    )
     assert original == reprinted
 
 
@@ -82,7 +87,14 @@ def test_mangled_input_is_a_parse_error_and_nothing_worse(seed):
 
 @pytest.mark.parametrize(
     "declaration",
-    ["int *(*x[3])(void)", "void (*x(int, void (*)(int)))(int)", "const char *const *x", "volatile u16 (*x)[2][3]", "int x(const char *, ...)", "int (*x)()"],
+    [
+        "int *(*x[3])(void)",
+        "void (*x(int, void (*)(int)))(int)",
+        "const char *const *x",
+        "volatile u16 (*x)[2][3]",
+        "int x(const char *, ...)",
+        "int (*x)()",
+    ],
 )
 def test_declarators_print_as_they_were_written(declaration):
     assert declarator(Context(f"typedef unsigned short u16; {declaration};").lookup("x").type, "x") == declaration
@@ -95,7 +107,9 @@ def random_struct(rng, number):
         if rng.random() < 0.3:
             members.append(f"unsigned {rng.choice(['char', 'short', 'int'])} m{index} : {rng.randint(1, 8)};")
         else:
-            members.append(f"{kind} m{index}{rng.choice(['', '', '[3]'])}{rng.choice([''] * 8 + [' __attribute__((aligned(8)))'])};")
+            members.append(
+                f"{kind} m{index}{rng.choice(['', '', '[3]'])}{rng.choice([''] * 8 + [' __attribute__((aligned(8)))'])};"
+            )
     packed = rng.choice(["", "", "", "__attribute__((packed))"])
     return f"typedef {rng.choice(['struct', 'struct', 'union'])} {{ {' '.join(members)} char last; }} {packed} T{number};\n"
 
@@ -168,7 +182,11 @@ def test_statements_that_share_a_line_keep_it():
 def test_casts_are_added_where_a_strict_compiler_wants_them():
     source = "s32 f(void *a, s32 b) { Thing *t; t = b; fill(t); a += 4; if (a == b) { tell(1); } return a + *a; }"
     repaired = pretty(with_casts(*parse_candidate(source, "f", Context(samples.CONTEXT))))
-    assert compilers.compiled("thumb", samples.CONTEXT + repaired, "-Werror -Wpointer-arith -Wno-deprecated-non-prototype -Wno-cast-function-type")
+    assert compilers.compiled(
+        "thumb",
+        samples.CONTEXT + repaired,
+        "-Werror -Wpointer-arith -Wno-deprecated-non-prototype -Wno-cast-function-type",
+    )
 
 
 @pytest.fixture(params=["cpp", "pcpp"])
@@ -180,7 +198,10 @@ def preprocessor(request, monkeypatch):
 
 
 def test_macros_of_the_context_expand_in_the_candidate(preprocessor):
-    context = expand_context("#define GONE 1\r\n#undef GONE\r\n#define TWICE(x) \\\r\n ((x) * 2)\r\n#if 0\nbad\n#endif\nint a;\n#pragma pack(1)\n", Path())
+    context = expand_context(
+        "#define GONE 1\r\n#undef GONE\r\n#define TWICE(x) \\\r\n ((x) * 2)\r\n#if 0\nbad\n#endif\nint a;\n#pragma pack(1)\n",
+        Path(),
+    )
     assert tokenize(context.text) == ["int", "a", ";", "#pragma pack(1)"]
     candidate = expand_candidate("// note\n\nint b = GONE;\n" + "\n" * 12 + "int c = TWICE(3);", context.macros, Path())
     assert "".join(candidate.text.split()) == "intb=GONE;intc=((3)*2);" and candidate.lines == (3, 16)

@@ -9,7 +9,6 @@ import time
 
 import psutil
 import pytest
-
 from support import compilers, samples
 from support.projects import SUIKO
 
@@ -37,7 +36,9 @@ def test_run_records_every_attempt_and_writes_the_best_c(game):
     assert {key: easy[key] for key in ("function", "status", "engine", "distance", "candidates", "cost_usd")} == {
         "function": "easy", "status": "matched", "engine": "lift", "distance": 0, "candidates": 1, "cost_usd": 0.0,
     }  # fmt: skip
-    assert (hopeless["status"], hopeless["instructions"]) == ("unmatched", 7) and hopeless["distance"] > 0 < hopeless["cpu_seconds"]
+    assert (hopeless["status"], hopeless["instructions"]) == ("unmatched", 7) and hopeless["distance"] > 0 < hopeless[
+        "cpu_seconds"
+    ]
     assert hopeless["attempts"][0]["stage"] == "lift" and "assembled from the task's asm" in hopeless["notes"][0]
     assert json.loads((run_folder(game) / "run.json").read_text()) == record
     assert game.suiko("check", "easy", run_folder(game) / "easy.c").returncode == 0
@@ -70,7 +71,9 @@ def test_a_bad_task_fails_alone(game):
         "text": "not an ELF object", "yaml": "not valid YAML", "empty": "settings.yaml", "garbled": "does not assemble",
         "shell": "not a C function name", "path": "not a C function name",
     }  # fmt: skip
-    assert {task: result["status"] == "error" and causes[task] in result["error"] for task, result in results.items()} == dict.fromkeys(causes, True)
+    assert {
+        task: result["status"] == "error" and causes[task] in result["error"] for task, result in results.items()
+    } == dict.fromkeys(causes, True)
     assert not list(game.root.parent.rglob("ran")) and not list(game.root.parent.rglob("escaped*"))
 
 
@@ -136,16 +139,25 @@ def wait_until(condition):
 def test_stopping_leaves_a_valid_record_and_no_process(game, how, jobs, tmp_path):
     hang = 'if grep -q __sk3 "{{cFilePath}}"; then touch "' + str(tmp_path) + '/hanging-$$"; sleep 987; fi\n'
     game.configure("thumb", CONTEXT, compilerScript=hang + compilers.script("thumb")).task("hopeless", asm=HOPELESS)
-    run = subprocess.Popen([*SUIKO, "run", "-j", str(jobs)], cwd=game.root, stderr=subprocess.PIPE, start_new_session=True, text=True)
+    run = subprocess.Popen(
+        [*SUIKO, "run", "-j", str(jobs)], cwd=game.root, stderr=subprocess.PIPE, start_new_session=True, text=True
+    )
     wait_until(lambda: list(tmp_path.glob("hanging-*")) and list(game.root.glob("suiko-runs/*/easy.c")))
     wait_until(lambda: (run_folder(game) / "run.json").read_text().count('"stage": "lift"') >= 3)
-    os.killpg(run.pid, signal.SIGINT) if how == "ctrl-c" else run.send_signal(signal.SIGTERM if how == "term" else signal.SIGKILL)
+    os.killpg(run.pid, signal.SIGINT) if how == "ctrl-c" else run.send_signal(
+        signal.SIGTERM if how == "term" else signal.SIGKILL
+    )
     assert "Traceback" not in run.communicate(timeout=60)[1]
     if how == "kill":
         wait_until(lambda: not started_in(game))
     record = json.loads((run_folder(game) / "run.json").read_text())
-    assert not started_in(game) and (run.returncode, record["state"]) == ((-9, "running") if how == "kill" else (130, "interrupted"))
-    assert [(result["status"], bool(result["source"])) for result in record["results"]] == [("matched", True), ("unmatched", True)]
+    assert not started_in(game) and (run.returncode, record["state"]) == (
+        (-9, "running") if how == "kill" else (130, "interrupted")
+    )
+    assert [(result["status"], bool(result["source"])) for result in record["results"]] == [
+        ("matched", True),
+        ("unmatched", True),
+    ]
 
 
 def test_check_and_diff_show_both_sides_with_names(game):
@@ -161,7 +173,11 @@ def test_check_and_diff_show_both_sides_with_names(game):
 
 @pytest.mark.parametrize(
     "content",
-    [EASY.replace("{", "{\r\n").encode(), EASY.encode("utf-8-sig"), ("/* 表示 */\n// 速い\n" + EASY).encode("shift_jis")],
+    [
+        EASY.replace("{", "{\r\n").encode(),
+        EASY.encode("utf-8-sig"),
+        ("/* 表示 */\n// 速い\n" + EASY).encode("shift_jis"),
+    ],
     ids=["crlf", "bom", "shift-jis"],
 )
 def test_check_reads_c_as_editors_save_it(game, content):
@@ -183,12 +199,23 @@ def test_lift_prints_a_draft_that_check_takes(game):
 
 def test_the_lifter_steps_aside_for_an_instruction_set_that_it_lacks(project):
     result = project.configure("powerpc", CONTEXT).task("easy", EASY).results("run")["easy"]
-    assert [stage["outcome"] for stage in result["stages"]] == ["skipped", "skipped"] and "powerpc" in result["stages"][0]["detail"]
+    assert [stage["outcome"] for stage in result["stages"]] == ["skipped", "skipped"] and "powerpc" in result["stages"][
+        0
+    ]["detail"]
 
 
 @pytest.mark.parametrize("compiler", ["thumb", "mips", "gcc-thumb", "gcc-mips"])
 def test_run_matches_most_of_the_samples(project, compiler):
-    names = ["arithmetic", "branches", "merged_tails", "stack_arguments", "stack_buffer", "stack_struct", "countdown", "aliasing"]
+    names = [
+        "arithmetic",
+        "branches",
+        "merged_tails",
+        "stack_arguments",
+        "stack_buffer",
+        "stack_struct",
+        "countdown",
+        "aliasing",
+    ]
     project.configure(compiler, samples.CONTEXT + "".join(map(samples.prototype, names)), "-O1")
     for name in names:
         project.task(name, samples.ALL[name])
@@ -227,7 +254,10 @@ class Dies(Stage):
 def with_plugins(project, **stages):
     project.write("site/plugin.py", PLUGIN)
     project.write("site/plugin-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: plugin\nVersion: 1\n")
-    project.write("site/plugin-1.dist-info/entry_points.txt", "[suiko.stages]\n" + "".join(f"{k} = plugin:{v}\n" for k, v in stages.items()))
+    project.write(
+        "site/plugin-1.dist-info/entry_points.txt",
+        "[suiko.stages]\n" + "".join(f"{k} = plugin:{v}\n" for k, v in stages.items()),
+    )
     return os.environ | {"PYTHONPATH": str(project.root / "site")}
 
 
@@ -237,12 +267,18 @@ def test_another_package_adds_stages(game):
     done = subprocess.run([*SUIKO, "run", "--json"], cwd=game.root, env=environment, capture_output=True, text=True)
     record = json.loads(done.stdout)
     (result,) = record["results"]
-    assert [(stage["stage"], stage["outcome"]) for stage in result["stages"]] == [("liar", "failed"), ("answer", "matched"), ("after", "matched")]
+    assert [(stage["stage"], stage["outcome"]) for stage in result["stages"]] == [
+        ("liar", "failed"),
+        ("answer", "matched"),
+        ("after", "matched"),
+    ]
     assert (result["engine"], (game.root / "after.c").read_text(), record["warnings"]) == ("answer", EASY, [])
 
 
 def test_the_run_goes_on_after_a_worker_dies(game):
-    results = game.task("later", EASY.replace("easy", "later")).results("run", "-j", 1, env=with_plugins(game, dies="Dies"))
+    results = game.task("later", EASY.replace("easy", "later")).results(
+        "run", "-j", 1, env=with_plugins(game, dies="Dies")
+    )
     assert "worker process died" in results["easy"]["error"] and results["later"]["status"] == "matched"
 
 
@@ -260,9 +296,16 @@ def test_help_loads_nothing_heavy():
 def test_the_demo_builds_and_matches_from_assembly_alone(project):
     done = project.suiko("demo", "the demo")
     stubs = list(project.root.glob("the demo/asm/*.s"))
-    assert done.returncode == 0 and f"Matched {len(stubs)} of {len(stubs)} functions" in done.stdout and len(stubs) >= 10
+    assert (
+        done.returncode == 0 and f"Matched {len(stubs)} of {len(stubs)} functions" in done.stdout and len(stubs) >= 10
+    )
     sources = "".join(path.read_text() for path in project.root.glob("the demo/src/*.c"))
-    assert not any(f" {stub.stem}(" in line for stub in stubs for line in sources.splitlines() if line.endswith("{") and line[0] != " ")
+    assert not any(
+        f" {stub.stem}(" in line
+        for stub in stubs
+        for line in sources.splitlines()
+        if line.endswith("{") and line[0] != " "
+    )
     # With the matches in place of the stubs, the game is the same.
     for source in project.root.glob("the demo/src/*.c"):
         text = source.read_text()

@@ -52,7 +52,9 @@ def test_a_mizuchi_file_is_read_unchanged(project, form, monkeypatch):
 
 def test_an_unknown_key_is_met_with_the_nearest_known_one(project):
     config = load_config(project.write("suiko.yaml", MIZUCHI.replace("maxIterations", "maxIteration")))
-    assert config.warnings == ("Unknown key plugins.decomp-permuter.maxIteration is ignored. Did you mean maxIterations?",)
+    assert config.warnings == (
+        "Unknown key plugins.decomp-permuter.maxIteration is ignored. Did you mean maxIterations?",
+    )
 
 
 @pytest.mark.parametrize(
@@ -73,16 +75,24 @@ def test_a_bad_file_gets_a_message_with_the_cause(project, content, message):
 
 
 def test_a_task_may_start_its_assembly_with_a_tab(project):
-    project.write("prompts/easy-f/settings.yaml", "functionName: f\r\ntargetObjectPath: build\\f.o\r\nasm: |\r\n  \tbx lr\r\n")
+    project.write(
+        "prompts/easy-f/settings.yaml", "functionName: f\r\ntargetObjectPath: build\\f.o\r\nasm: |\r\n  \tbx lr\r\n"
+    )
     (task,) = load_tasks(load_config(project.write("suiko.yaml", MIZUCHI)))
     assert (task.function, task.target_object, task.asm) == ("f", project.root / "build/f.o", "\tbx lr\n")
 
 
 @pytest.mark.parametrize(
     "script",
-    ["printf %s {{v}}", 'printf %s "{{v}}"', "printf %s '{{v}}'", 'printf %s "$(printf %s "{{v}}")"', "# it's here\nprintf %s {{v}}"],
+    [
+        "printf %s {{v}}",
+        'printf %s "{{v}}"',
+        "printf %s '{{v}}'",
+        'printf %s "$(printf %s "{{v}}")"',
+        "# it's here\nprintf %s {{v}}",
+    ],
 )
-@pytest.mark.parametrize("value", ["plain/path.o", "a b", "$(touch ran) `touch ran`; touch ran", "it's \"quoted\" \\"])
+@pytest.mark.parametrize("value", ["plain/path.o", "a b", "$(touch ran) `touch ran`; touch ran", 'it\'s "quoted" \\'])
 def test_a_value_reaches_a_script_whole_and_is_never_run(tmp_path, script, value):
     filled, variables = process.fill_script(script, {"v": value})
     assert subprocess.check_output(["/bin/bash", "-ec", filled], env=variables, cwd=tmp_path, text=True) == value

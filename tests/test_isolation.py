@@ -3,9 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support import compilers
 
 from suiko.judge.compiler import Compiler, Toolchain, probe
-from support import compilers
 
 
 def through(file):
@@ -53,8 +53,13 @@ def test_a_failed_step_cannot_pass_off_the_last_compiles_file(project):
 
 
 @pytest.mark.parametrize(
-    ("compiler", "big_endian", "char_signed"), [("thumb", False, False), ("mips", True, True), ("gcc-powerpc", True, False)]
+    ("compiler", "big_endian", "char_signed"),
+    [("thumb", False, False), ("mips", True, True), ("gcc-powerpc", True, False)],
 )
 def test_the_probe_learns_the_compilers_layout(project, compiler, big_endian, char_signed):
     toolchain = probe(Toolchain(project.root, compilers.script(compiler), 60), "f", parallel=False)
-    assert (toolchain.model.big_endian, toolchain.model.char_signed, toolchain.habits.name) == (big_endian, char_signed, "modern")
+    assert (toolchain.model.big_endian, toolchain.model.char_signed, toolchain.habits.name) == (
+        big_endian,
+        char_signed,
+        "modern",
+    )

@@ -1,11 +1,11 @@
 """The judge, on what real compilers make of C."""
 
 import pytest
+from support import compilers
 
 from suiko.errors import ScriptError
 from suiko.judge.batch import BatchScorer
 from suiko.judge.diagnostics import read_diagnostics
-from support import compilers
 
 CONTEXT = "extern int score[4], lives[4]; void open_door(int), close_door(int), say(const char *), scale(float *);\n"
 SOURCE = """\
@@ -42,7 +42,9 @@ def test_only_the_true_source_matches(project, compiler):
     project.configure(compiler, CONTEXT).task("f", others + SOURCE)
     with project.judge() as judge:
         assert judge.check(SOURCE).matched
-        assert [name for name, (old, new) in MISTAKES.items() if judge.check(SOURCE.replace(old, new)).distance in (0, None)] == []
+        assert [
+            name for name, (old, new) in MISTAKES.items() if judge.check(SOURCE.replace(old, new)).distance in (0, None)
+        ] == []
 
 
 def test_no_setting_loosens_the_verdict(project):
@@ -146,7 +148,10 @@ def test_the_word_asm_in_a_comment_or_string_is_no_assembly(project):
     assert project.check('/* asm("nop") */ const char *note = "asm(";\n' + SIMPLE).matched
 
 
-@pytest.mark.parametrize(("cheat", "setting", "trick"), [("pin", "allowRegisterPins", "register pin"), ("barrier", "allowBarriers", "empty barrier")])
+@pytest.mark.parametrize(
+    ("cheat", "setting", "trick"),
+    [("pin", "allowRegisterPins", "register pin"), ("barrier", "allowBarriers", "empty barrier")],
+)
 def test_an_allowed_trick_is_recorded(project, cheat, setting, trick):
     project.configure("thumb", **{setting: True}).task("f", SIMPLE)
     project.write("f.c", CHEATS[cheat])
@@ -159,7 +164,10 @@ def test_an_allowed_trick_is_recorded(project, cheat, setting, trick):
     ("context", "candidate"),
     [
         (SIMPLE, "int unrelated;"),
-        ('asm(".global f; .type f, %function; .thumb_func; f: adds r0, r0, #1; bx lr");\n', "extern __inline__ " + SIMPLE),
+        (
+            'asm(".global f; .type f, %function; .thumb_func; f: adds r0, r0, #1; bx lr");\n',
+            "extern __inline__ " + SIMPLE,
+        ),
     ],
 )
 def test_a_context_that_defines_the_function_gives_no_match(project, context, candidate):
@@ -212,7 +220,10 @@ def test_ido_lines_do_not_count_the_context(project):
 def test_a_batch_scores_each_candidate_as_it_is_alone(project, compiler):
     project.configure(compiler, CONTEXT + "struct Unused { int a; };\n").task("f", SOURCE)
     sources = [("", SOURCE.replace(*mistake)) for mistake in MISTAKES.values()]
-    sources += [(f"struct S {{ {kind} a; }}; extern struct S own;", SOURCE.replace("lives[0]", "own.a")) for kind in ("int", "char")]
+    sources += [
+        (f"struct S {{ {kind} a; }}; extern struct S own;", SOURCE.replace("lives[0]", "own.a"))
+        for kind in ("int", "char")
+    ]
     sources += [("", SOURCE.replace("+= 3", "+= missing")), ("", SOURCE.replace("break;", "break", 1)), ("", SOURCE)]
     with project.judge() as judge:
         batched = [score and score.cost for score in BatchScorer(judge).score(sources)]

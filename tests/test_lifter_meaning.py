@@ -3,6 +3,8 @@
 import random
 
 import pytest
+from support import compilers, samples
+from support.emulator import behaviour
 
 from suiko import habits
 from suiko.c.context import Context
@@ -11,8 +13,6 @@ from suiko.c.types import DataModel
 from suiko.lift.lifter import Lifter
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import read_function
-from support import compilers, samples
-from support.emulator import behaviour
 
 BUILDS = [
     ("thumb", "-O1"), ("thumb", "-Os"), ("mips", "-O2"), ("mipsel", "-O1"),
@@ -42,21 +42,40 @@ def test_first_draft_does_what_the_code_does(compiler, flags, name):
     assert_same(compiler, name, original, context, lifter.first.unit)
 
 
-@pytest.mark.parametrize(("compiler", "compiler_habits"), [("thumb", habits.AGBCC), ("mips", habits.IDO)], ids=["thumb", "mips"])
+@pytest.mark.parametrize(
+    ("compiler", "compiler_habits"), [("thumb", habits.AGBCC), ("mips", habits.IDO)], ids=["thumb", "mips"]
+)
 @pytest.mark.parametrize("name", samples.INTEGERS)
 def test_picks_change_the_form_and_not_the_meaning(compiler, compiler_habits, name):
     context = samples.CONTEXT + samples.prototype(name)
     original, lifter = lifter_for(compiler, "-O1", name, context, compiler_habits)
     rng = random.Random(name)
     # The other kinds are guesses at facts that the code does not show, such as the size of a buffer.
-    free = {key: choice for key, choice in lifter.first.choices.items() if key.kind not in ("stack object", "extra arguments")}
+    free = {
+        key: choice
+        for key, choice in lifter.first.choices.items()
+        if key.kind not in ("stack object", "extra arguments")
+    }
     for _ in range(2):
         chosen = {key: rng.randrange(choice.options) for key, choice in free.items()}
         assert_same(compiler, name, original, context, lifter.lift(chosen).unit)
 
 
 @pytest.mark.parametrize("compiler", ["thumb", "mips"])
-@pytest.mark.parametrize("name", ["merged_tails", "loop_exits", "nested_loops", "linked_list", "stack_struct", "struct_copy", "bit_fields", "countdown", "aliasing"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "merged_tails",
+        "loop_exits",
+        "nested_loops",
+        "linked_list",
+        "stack_struct",
+        "struct_copy",
+        "bit_fields",
+        "countdown",
+        "aliasing",
+    ],
+)
 def test_structs_and_globals_are_inferred_where_nothing_is_declared(compiler, name):
     callees = "s32 ask(s32); void tell(s32, s32); void show(void *);\n"
     original, lifter = lifter_for(compiler, "-O1", name, TYPEDEFS + callees)

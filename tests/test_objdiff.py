@@ -5,10 +5,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
-from suiko.judge.verdict import compare_objects
 from support import compilers, samples
 from test_judge import CONTEXT, MISTAKES, SOURCE
+
+from suiko.judge.verdict import compare_objects
 
 FOLDER = Path(__file__).parent / "objdiff"
 # objdiff compares where anonymous data is, not what is there.
@@ -20,7 +20,9 @@ def objdiff(pairs):
     compilers.require("node")
     if not (FOLDER / "node_modules").is_dir():
         pytest.skip("run `npm install` in tests/objdiff")
-    done = subprocess.run(["node", "verdicts.js"], cwd=FOLDER, input=json.dumps(pairs, default=str), capture_output=True, text=True)
+    done = subprocess.run(
+        ["node", "verdicts.js"], cwd=FOLDER, input=json.dumps(pairs, default=str), capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout.splitlines()[-1])
 
@@ -28,8 +30,27 @@ def objdiff(pairs):
 def linked(path):
     places = "".join(f"{name} = {0x20001 + 0x100 * index};" for index, name in enumerate(SYMBOLS.split()))
     script, output = path.with_suffix(".ld"), path.with_suffix(".bin")
-    script.write_text(places + "SECTIONS { .text 0x10000 : { *(.text*) *(.rodata*) } /DISCARD/ : { *(.ARM.exidx*) *(.eh_frame) } }")
-    subprocess.run([compilers.ZIG, "ld.lld", "-T", script, "-e", "0", "--noinhibit-exec", "--oformat", "binary", path, "-o", output], check=True, capture_output=True)
+    script.write_text(
+        places + "SECTIONS { .text 0x10000 : { *(.text*) *(.rodata*) } /DISCARD/ : { *(.ARM.exidx*) *(.eh_frame) } }"
+    )
+    subprocess.run(
+        [
+            compilers.ZIG,
+            "ld.lld",
+            "-T",
+            script,
+            "-e",
+            "0",
+            "--noinhibit-exec",
+            "--oformat",
+            "binary",
+            path,
+            "-o",
+            output,
+        ],
+        check=True,
+        capture_output=True,
+    )
     return output.read_bytes()
 
 
@@ -44,11 +65,20 @@ def test_verdicts_agree_except_where_objdiff_is_blind(compiler, tmp_path):
         pairs[label] = [*paths, name]
 
     for label, mistake in (MISTAKES | {"none": ("", "")}).items():
-        add(label, "f", *(compilers.compiled(compiler, CONTEXT + source) for source in (SOURCE, SOURCE.replace(*mistake))))
+        add(
+            label,
+            "f",
+            *(compilers.compiled(compiler, CONTEXT + source) for source in (SOURCE, SOURCE.replace(*mistake))),
+        )
     for name in list(samples.INTEGERS)[::2]:
         source = samples.CONTEXT + samples.INTEGERS[name]
         for flags in ("-O1", "-O2"):
-            add(f"{name} {flags}", name, compilers.compiled(compiler, source), compilers.compiled(compiler, source, flags))
+            add(
+                f"{name} {flags}",
+                name,
+                compilers.compiled(compiler, source),
+                compilers.compiled(compiler, source, flags),
+            )
     ours = {label: compare_objects(*pair).matched for label, pair in pairs.items()}
     theirs = dict(zip(pairs, objdiff(list(pairs.values())), strict=True))
     assert sum(ours.values()) >= 14 and sum(not same for same in theirs.values()) >= 6

@@ -3,7 +3,6 @@
 import os
 
 import pytest
-
 from support import compilers, samples
 
 CONTEXT = "typedef int s32; typedef signed char s8; struct Unused { int a; }; int ask(int); void fill(char *);\n"
@@ -15,7 +14,9 @@ def test_a_stage_that_is_enabled_but_missing_says_so(project, stage, section):
     plugins = {section: {"enable": True, "path": "nowhere"}, "lift": {"enable": False}, "search": {"enable": False}}
     done = project.configure("thumb", CONTEXT, plugins=plugins).task("f", TRUE).suiko("run")
     assert done.returncode == 2 and done.stderr.count(f"The {stage} stage is enabled, but {section} was not found") == 1
-    assert [(report["stage"], report["outcome"]) for report in project.results("run")["f"]["stages"]] == [(stage, "missing")]
+    assert [(report["stage"], report["outcome"]) for report in project.results("run")["f"]["stages"]] == [
+        (stage, "missing")
+    ]
 
 
 def test_m2c_is_run_so_that_its_output_compiles(project):
@@ -39,7 +40,9 @@ s32 f(void *arg0) {
 
 
 def test_a_crash_of_m2c_is_a_failure_and_not_an_empty_result(project):
-    project.configure("thumb", CONTEXT).task("f", TRUE).write("tools/m2c/m2c.py", "raise SystemExit('no module graphviz')")
+    project.configure("thumb", CONTEXT).task("f", TRUE).write(
+        "tools/m2c/m2c.py", "raise SystemExit('no module graphviz')"
+    )
     (report,) = project.results("run", "--stages", "m2c")["f"]["stages"]
     assert report["outcome"] == "failed" and "no module graphviz" in report["detail"]
 

@@ -4,14 +4,14 @@ import random
 from collections import defaultdict
 
 import pytest
+from support import compilers, samples
+from support.emulator import Machine, link
 
 from suiko.c.context import Context
 from suiko.c.printer import preamble_text, text
 from suiko.c.statements import parse_candidate
 from suiko.search.draft import Draft
 from suiko.search.rewrites import REWRITES, Safety
-from support import compilers, samples
-from support.emulator import Machine, link
 
 CONTEXT = Context(samples.CONTEXT)
 # Shapes that the samples lack, under the name and signature of one of them.
@@ -35,7 +35,9 @@ def offers(rewrite, draft):
 
 
 def batch(name, units):
-    return "".join(text(unit.function).replace(f" {name}(", f" v{number}(", 1) + "\n" for number, unit in enumerate(units))
+    return "".join(
+        text(unit.function).replace(f" {name}(", f" v{number}(", 1) + "\n" for number, unit in enumerate(units)
+    )
 
 
 @pytest.mark.parametrize("rewrite", REWRITES, ids=lambda rewrite: rewrite.name)
@@ -71,7 +73,9 @@ def test_any_walk_of_rewrites_stays_c(seed):
 
 def test_edits_in_different_places_combine():
     draft = draft_of("f", "void f(s32 a, s32 b) { gCount = a + b; gScale = a * b; }")
-    swap, move = (next(rewrite for rewrite in REWRITES if rewrite.name == name) for name in ("swap_operands", "move_statement"))
+    swap, move = (
+        next(rewrite for rewrite in REWRITES if rewrite.name == name) for name in ("swap_operands", "move_statement")
+    )
     combined = draft.apply([offers(move, draft)[0], *offers(swap, draft)])
     assert text(combined.function.body).split("\n")[1:3] == ["gScale = b * a;", "gCount = b + a;"]
 
@@ -108,12 +112,19 @@ def test_search_fixes_arms_loop_form_and_switch_in_a_persons_draft(project, comp
 
 
 def test_a_seed_and_a_count_give_the_same_result_on_any_number_of_cores(project):
-    project.configure("thumb", samples.CONTEXT, "-O0").task("f", TRUE).write("draft.c", DRAFT.replace("ask(3)", "ask(77)"))
+    project.configure("thumb", samples.CONTEXT, "-O0").task("f", TRUE).write(
+        "draft.c", DRAFT.replace("ask(3)", "ask(77)")
+    )
     first, second, other_seed = (
-        project.results("search", "f", "draft.c", "--max-candidates", 600, "--budget", 200, "-j", jobs, "--seed", seed)["f"]
+        project.results("search", "f", "draft.c", "--max-candidates", 600, "--budget", 200, "-j", jobs, "--seed", seed)[
+            "f"
+        ]
         for jobs, seed in ((1, 1), (3, 1), (1, 2))
     )
-    figures = [(result["source"], result["candidates"], result["stages"][0]["outputs"]) for result in (first, second, other_seed)]
+    figures = [
+        (result["source"], result["candidates"], result["stages"][0]["outputs"])
+        for result in (first, second, other_seed)
+    ]
     assert figures[0] == figures[1] != figures[2]
 
 

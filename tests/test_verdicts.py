@@ -5,12 +5,12 @@ import random
 from pathlib import Path
 
 import pytest
+from support import compilers, samples
 
 from suiko.errors import ObjectError
 from suiko.judge.verdict import compare, compare_objects
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import read_compiled, read_function
-from support import compilers, samples
 
 FOLDER = Path(__file__).parent / "verdicts"
 CASES = {row["case"]: row for row in csv.DictReader((FOLDER / "cases.csv").read_text().splitlines())}
@@ -58,7 +58,9 @@ def test_the_first_difference_is_named(case, kind, target, candidate, tmp_path):
 def test_no_changed_bit_of_code_or_data_goes_unnoticed(compiler, name):
     data = compilers.compiled(compiler, samples.CONTEXT + samples.ALL[name])
     target, rng = read_function(compilers.as_object(data), name), random.Random(name)
-    sections = [section for section in target.file.sections if section.name.startswith((".text", ".rodata")) and section.data]
+    sections = [
+        section for section in target.file.sections if section.name.startswith((".text", ".rodata")) and section.data
+    ]
     tried = 0
     for _ in range(150):
         section = rng.choice(sections)

@@ -32,19 +32,19 @@ class Section(BaseModel):
         """Keys may be typed in any case, and one with nothing after it means the default."""
         if not isinstance(data, dict):
             return data
-        known = {key.lower(): key for key in cls.keys()}
+        known = {key.lower(): key for key in cls.known_keys()}
         return {known.get(str(key).lower(), str(key)): value for key, value in data.items() if value is not None}
 
     @classmethod
-    def keys(cls) -> list[str]:
+    def known_keys(cls) -> list[str]:
         return [field.alias or name for name, field in cls.model_fields.items()]
 
     def unknown_keys(self, path: str = "") -> Iterator[tuple[str, str]]:
         """Each with a warning that names the nearest known key."""
         for key in self.model_extra or ():
-            close = get_close_matches(key, self.keys(), 1, 0.4)
+            close = get_close_matches(key, self.known_keys(), 1, 0.4)
             yield path + key, f"Unknown key {path}{key} is ignored." + (f" Did you mean {close[0]}?" if close else "")
-        for name, key in zip(type(self).model_fields, self.keys(), strict=True):
+        for name, key in zip(type(self).model_fields, self.known_keys(), strict=True):
             if isinstance(value := getattr(self, name), Section):
                 yield from value.unknown_keys(f"{path}{key}.")
 
@@ -162,7 +162,9 @@ def resolve_path(base: Path, path: str) -> Path:
 def read_yaml(path: Path, schema: type[AnySection]) -> AnySection:
     try:
         if path.stat().st_size > MAX_YAML_BYTES:
-            raise ConfigError(f"{path} is over the limit of {MAX_YAML_BYTES >> 20} MiB. Check that it is the right file.")
+            raise ConfigError(
+                f"{path} is over the limit of {MAX_YAML_BYTES >> 20} MiB. Check that it is the right file."
+            )
         # Not libyaml's faster loader: it refuses a block of assembly that starts with a tab.
         data = yaml.safe_load(path.read_text("utf-8-sig", "replace"))
     except OSError as error:
@@ -176,7 +178,7 @@ def read_yaml(path: Path, schema: type[AnySection]) -> AnySection:
     except (yaml.YAMLError, ValueError):
         raise ConfigError(f"{path} is not UTF-8 text that YAML allows. Save it as UTF-8.") from None
     if not isinstance(data, dict):
-        raise ConfigError(f"{path} must hold keys and values, starting with `{schema.keys()[0]}:`.")
+        raise ConfigError(f"{path} must hold keys and values, starting with `{schema.known_keys()[0]}:`.")
     try:
         return schema.model_validate(data)
     except ValidationError as error:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Habits:
     name: str
+    size_type: str = "unsigned int"
     # Instructions are reordered, so their order says little about the source's.
     schedules: bool = False
     # Registers that hold named variables and shared subexpressions, never a passing value.
@@ -23,7 +24,14 @@ class Habits:
     calls_before_targets: bool = False
 
 
-AGBCC = Habits("agbcc", shortens=True, reuses_known_values=True, merges_tails=True, calls_before_operands=True)
+AGBCC = Habits(
+    "agbcc",
+    size_type="unsigned long",
+    shortens=True,
+    reuses_known_values=True,
+    merges_tails=True,
+    calls_before_operands=True,
+)
 GCC2 = Habits(
     "gcc2", schedules=True, shortens=True, reuses_known_values=True, merges_tails=True, calls_before_operands=True
 )

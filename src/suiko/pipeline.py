@@ -9,7 +9,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from suiko.runs.tasks import Task
 from suiko.stages import Phase, Stage, load_stages
 
 _REPORT_SECONDS = 0.25
+Update = Callable[[int, Result], None]
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ def run_job(plan: Plan, task: Task, report: Callable[[Result], None]) -> Result:
             if plan.draft is not None:
                 job.stage = "draft"
                 if problems := job.submit(plan.draft).problems:
-                    raise SuikoError("The draft cannot be searched from. Correct it first.\n" + "\n".join(map(str, problems)))
+                    raise SuikoError(
+                        "The draft cannot be searched from. Correct it first.\n" + "\n".join(map(str, problems))
+                    )
             stages = load_stages(plan.setup.config, plan.stages)
             for index, stage in enumerate(stages):
                 if job.matched == (stage.phase is Phase.POST_MATCH):
@@ -53,9 +56,13 @@ def run_job(plan: Plan, task: Task, report: Callable[[Result], None]) -> Result:
     except workers.Stopped:
         return result
     except Exception as error:
-        result.status, result.error = "matched" if result.status == "matched" else "error", _describe(error)
-    result.finished = True
-    return result
+        return _failed(result, _describe(error))
+    return replace(result, finished=True)
+
+
+def _failed(result: Result, error: str) -> Result:
+    """A match stands, whatever goes wrong after it."""
+    return replace(result, status="matched" if result.status == "matched" else "error", error=error, finished=True)
 
 
 def _describe(error: Exception) -> str:
@@ -69,7 +76,9 @@ def _run_stage(job: Job, stage: Stage, remaining: list[Stage]) -> None:
     began, candidates, outputs = job.cpu_seconds, job.result.candidates, job.outputs
     shares = sum(other.budget_share for other in remaining if other.phase is stage.phase and not other.missing())
     job.stage = stage.name
-    job.deadline = began + (job.options.budget - began) * (stage.budget_share / shares if stage.budget_share and shares else 1)
+    job.deadline = began + (job.options.budget - began) * (
+        stage.budget_share / shares if stage.budget_share and shares else 1
+    )
     report = StageReport(stage.name, "unmatched")
     try:
         if missing := stage.missing():
@@ -111,7 +120,9 @@ def _work(plan: Plan, index: int, task: Task) -> Result:
         nonlocal last, attempts
         if len(result.attempts) > attempts or time.monotonic() - last > _REPORT_SECONDS:
             last, attempts = time.monotonic(), len(result.attempts)
-            _Worker.events.put((index, replace(result, attempts=list(result.attempts), stages=copy.copy(result.stages))))
+            _Worker.events.put(
+                (index, replace(result, attempts=list(result.attempts), stages=copy.copy(result.stages)))
+            )
 
     return run_job(plan, task, report)
 
@@ -119,7 +130,9 @@ def _work(plan: Plan, index: int, task: Task) -> Result:
 @contextmanager
 def _noting_interrupts() -> Iterator[threading.Event]:
     interrupted = threading.Event()
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if threading.current_thread() is threading.main_thread() else ()
+    numbers = (
+        (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if threading.current_thread() is threading.main_thread() else ()
+    )
     handlers = {number: signal.signal(number, lambda *_: interrupted.set()) for number in numbers}
     try:
         yield interrupted
@@ -129,7 +142,15 @@ def _noting_interrupts() -> Iterator[threading.Event]:
 
 
 class Pipeline:
-    def __init__(self, config: Config, tasks: list[Task], stages: list[str] | None, options: Options, jobs: int, use_llm: bool = True) -> None:
+    def __init__(
+        self,
+        config: Config,
+        tasks: list[Task],
+        stages: list[str] | None,
+        options: Options,
+        jobs: int,
+        use_llm: bool = True,
+    ) -> None:
         self.config, self.tasks, self.jobs = config, tasks, jobs
         self.options = replace(options, cores=max(1, jobs // len(tasks)))
         chosen = [stage for stage in load_stages(config, stages) if use_llm or stage.phase is not Phase.AI]
@@ -137,10 +158,12 @@ class Pipeline:
         if stages is None and use_llm and config.plugins.claude_runner:
             self.warnings.append("This version has no AI phase, so the claude-runner section is not used.")
         if stages is None and config.plugins.integrator.enable:
-            self.warnings.append("This version does not put matches into the project, so the integrator section is not used.")
+            self.warnings.append(
+                "This version does not put matches into the project, so the integrator section is not used."
+            )
         self.record = Run([stage.name for stage in chosen], options.budget, options.seed, warnings=self.warnings)
 
-    def run(self, output: Path, on_update: Callable[[int, Result], None], draft: str | None = None) -> Path:
+    def run(self, output: Path, on_update: Update, draft: str | None = None) -> Path:
         """Gives the run's folder. After Ctrl-C, it returns with what was done."""
         name = next((task.function for task in self.tasks if not task.error), "function")
         with prepared(self.config) as unprobed, ExitStack() as stack:
@@ -161,33 +184,35 @@ class Pipeline:
                 recorder.save()
             return recorder.folder
 
-    def _schedule(self, plan: Plan, update: Callable[[int, Result], None], recorder: Recorder, interrupted: threading.Event) -> None:
+    def _schedule(self, plan: Plan, update: Update, recorder: Recorder, interrupted: threading.Event) -> None:
+        """A worker's death breaks its pool, so the tasks that are left get a new one."""
         waiting = list(enumerate(self.tasks))[::-1]
         while waiting and not interrupted.is_set():
-            events, count = workers.PROCESSES.Queue(), min(self.jobs, len(waiting))
-            running: dict[Future[Result], int] = {}
-            woken: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
-            is_broken = False
-            with workers.pool(count, _prepare_worker, events) as pool:
-                while running or (waiting and not is_broken and not interrupted.is_set()):
-                    while waiting and len(running) < count and not is_broken and not interrupted.is_set():
-                        index, task = waiting.pop()
-                        running[future := pool.submit(_work, plan, index, task)] = index
-                        future.add_done_callback(woken.put)
-                    if interrupted.is_set():
-                        workers.stop_workers()
-                    try:
-                        done = woken.get(timeout=0.1)
-                    except queue.Empty:
-                        done = None
-                    while not is_broken and not events.empty():
-                        update(*events.get())
-                    if done:
-                        index = running.pop(done)
-                        try:
-                            update(index, done.result())
-                        except BrokenExecutor:
-                            is_broken, last = True, recorder.result(index) or Result(self.tasks[index].function, self.tasks[index].folder.name)
-                            message = "A worker process died, perhaps for want of memory. Run this function again, with fewer jobs."
-                            update(index, replace(last, status="matched" if last.status == "matched" else "error", error=message, finished=True))
-                    recorder.save_if_due()
+            for index in self._run_pool(plan, waiting, update, recorder, interrupted):
+                task = self.tasks[index]
+                result = recorder.result(index) or Result(task.function, task.folder.name)
+                update(index, _failed(result, "A worker process died, perhaps for want of memory. Try fewer jobs."))
+
+    def _run_pool(
+        self, plan: Plan, waiting: list[tuple[int, Task]], update: Update, recorder: Recorder, stop: threading.Event
+    ) -> list[int]:
+        """Gives the jobs that were lost."""
+        events, count = workers.PROCESSES.Queue(), min(self.jobs, len(waiting))
+        running: dict[Future[Result], int] = {}
+        finished: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
+        with workers.pool(count, _prepare_worker, events) as pool, suppress(BrokenExecutor):
+            while running or (waiting and not stop.is_set()):
+                while waiting and len(running) < count and not stop.is_set():
+                    future = pool.submit(_work, plan, *waiting[-1])
+                    running[future] = waiting.pop()[0]
+                    future.add_done_callback(finished.put)
+                if stop.is_set():
+                    workers.stop_workers()
+                with suppress(queue.Empty):
+                    done = finished.get(timeout=0.1)
+                    update(running[done], done.result())
+                    del running[done]
+                while not stop.is_set() and not events.empty():
+                    update(*events.get())
+                recorder.save_if_due()
+        return list(running.values())

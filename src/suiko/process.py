@@ -86,7 +86,9 @@ def spawn(
                     start_new_session=True,
                 )
             except OSError as error:
-                raise MissingToolError(f"Cannot run {command[0]}: {error.strerror}. Check that it is installed.") from None
+                raise MissingToolError(
+                    f"Cannot run {command[0]}: {error.strerror}. Check that it is installed."
+                ) from None
         yield child
     finally:
         if child:

@@ -145,7 +145,9 @@ class Machine:
         start = self.file.address_of(self.file.by_name[symbol or sample])
         self.cpu.emu_start(start + self.is_arm, END, count=20_000)
         assert self.cpu.reg_read(self.sp) == STACK, "it did not return"
-        registers = {"void": [], "f32": [mips_const.UC_MIPS_REG_F0], "long long": self.results}.get(returns, self.results[:1])
+        registers = {"void": [], "f32": [mips_const.UC_MIPS_REG_F0], "long long": self.results}.get(
+            returns, self.results[:1]
+        )
         result = [self.cpu.reg_read(register) & (0xFFFF if returns == "s16" else 0xFFFFFFFF) for register in registers]
         return result, self.calls, bytes(self.cpu.mem_read(DATA, 0x100))
 

@@ -54,7 +54,13 @@ class Project:
 
     def suiko(self, *arguments, **options):
         done = subprocess.run(
-            [*SUIKO, *map(str, arguments)], cwd=self.root, capture_output=True, text=True, errors="replace", timeout=240, **options
+            [*SUIKO, *map(str, arguments)],
+            cwd=self.root,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=240,
+            **options,
         )
         assert "Traceback" not in done.stderr and "Internal error" not in done.stderr, done.stderr
         return done

@@ -12,14 +12,23 @@ def with_increments(block: Block, typer: Typer) -> Block:
     items = list(block.items)
     for index, item in enumerate(items):
         copy = item.value if isinstance(item, tree.Evaluate) else None
-        if not isinstance(copy, tree.Assign) or copy.op or not isinstance(copy.target, tree.Name) or tree.has_effects(copy.value):
+        if (
+            not isinstance(copy, tree.Assign)
+            or copy.op
+            or not isinstance(copy.target, tree.Name)
+            or tree.has_effects(copy.value)
+        ):
             continue
         name, place, is_local = copy.target.name, text(copy.value), isinstance(copy.value, tree.Name)
         own, kept = typer(copy.value), typer(copy.target)
         holds = own == kept or (isinstance(own, Int) and isinstance(kept, Int) and own.size < kept.size)
         for later in items[index + 1 : index + 2 + 3 * is_local] if holds else ():
             update = build.as_assignment(later)
-            if update and text(update[0]) == place and text(update[1]) in (f"{name} + 1", f"{name} - 1", f"{place} + 1", f"{place} - 1"):
+            if (
+                update
+                and text(update[0]) == place
+                and text(update[1]) in (f"{name} + 1", f"{name} - 1", f"{place} + 1", f"{place} - 1")
+            ):
                 step = tree.Postfix(text(update[1])[-3] * 2, copy.value)
                 items[index] = tree.Evaluate(tree.Assign("", copy.target, step), origin=item.origin + later.origin)
                 items.remove(later)

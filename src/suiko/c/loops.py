@@ -52,11 +52,18 @@ def _counting_up(condition: Expr, step: Expr | None, name: str) -> Expr:
     """Compilers turn `i < n` into `i != n` and `i <= 7`; this is the same test if it holds at the start."""
     if not isinstance(condition, Binary) or not step or text(step) != f"{name}++":
         return condition
-    left, right = (condition.left, condition.right) if text(condition.right) != name else (condition.right, condition.left)
+    left, right = (
+        (condition.left, condition.right) if text(condition.right) != name else (condition.right, condition.left)
+    )
     bound = literal_value(right)
     if text(left) == name and condition.op == "!=" and bound is not None:
         return Binary("<", left, right)
-    if text(condition.left) == name and condition.op == "<=" and bound is not None and bound not in (0x7F, 0xFF, 0x7FFF, 0xFFFF):
+    if (
+        text(condition.left) == name
+        and condition.op == "<="
+        and bound is not None
+        and bound not in (0x7F, 0xFF, 0x7FFF, 0xFFFF)
+    ):
         return Binary("<", left, build.integer(bound + 1))
     return condition
 
@@ -68,7 +75,12 @@ def top_tested(items: Items, index: int, typer: Typer) -> Items | None:
     inside: Items = ()
     if isinstance(node, tree.If) and node.otherwise is None and node.then.items:
         guard, inside, node = node.condition, node.then.items[:-1], node.then.items[-1]
-    if not isinstance(node, Loop) or node.condition is None or node.form == "for" or build.has_labels(node.body) and guard:
+    if (
+        not isinstance(node, Loop)
+        or node.condition is None
+        or node.form == "for"
+        or (build.has_labels(node.body) and guard)
+    ):
         return None
     if node.form == "while" and guard is None and literal_value(node.condition) == 1:
         return _without_break(items, index, node, typer)
@@ -76,7 +88,9 @@ def top_tested(items: Items, index: int, typer: Typer) -> Items | None:
     position = _find_start((*before, *inside), name) if name else None
     start = (*before, *inside)[position] if position is not None else None
     assigned = build.as_assignment(start) if start else None
-    if (inside and (inside != (start,) or not assigned or literal_value(assigned[1]) is None)) or (guard and node.form == "while"):
+    if (inside and (inside != (start,) or not assigned or literal_value(assigned[1]) is None)) or (
+        guard and node.form == "while"
+    ):
         return None
     condition = _counting_up(node.condition, step, name)
     first = build.substituted(condition, name, assigned[1]) if assigned else condition
@@ -85,7 +99,9 @@ def top_tested(items: Items, index: int, typer: Typer) -> Items | None:
     elif guard is None:
         fits = bool(typer.constant(first))
     else:
-        fits = not tree.has_effects(guard) and (_same_test(guard, first) or (not inside and _same_test(guard, condition)))
+        fits = not tree.has_effects(guard) and (
+            _same_test(guard, first) or (not inside and _same_test(guard, condition))
+        )
     if not fits:
         return None
     kept = tuple(item for item in before if item is not start)

@@ -28,7 +28,11 @@ def outline(text: str) -> list[Span]:
     for span in _spans(text):
         if span.text.startswith("{"):
             # In an old-style definition, the parameters' declarations come between the head and the body.
-            heads = (at for at in range(len(spans) - 1, max(-1, len(spans) - 32), -1) if _OLD_STYLE_HEAD.match(spans[at].text))
+            heads = (
+                at
+                for at in range(len(spans) - 1, max(-1, len(spans) - 32), -1)
+                if _OLD_STYLE_HEAD.match(spans[at].text)
+            )
             if (head := next(heads, None)) is not None:
                 span = Span("\n".join(part.text for part in (*spans[head:], span)), spans[head].names[:1], True)
                 del spans[head:]

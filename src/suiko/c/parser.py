@@ -135,8 +135,12 @@ class Parser:
             return Float(4 if "float" in words else 8, alias=alias)
         if words == ["char"]:
             return Int(1, self.scope.model.char_signed, "char", alias=alias)
-        size = 1 if "char" in words or "_Bool" in words else 2 if "short" in words else 8 if words.count("long") > 1 else 4
-        return Int(size, "unsigned" not in words and "_Bool" not in words, "long" * (words.count("long") == 1), alias=alias)
+        size = (
+            1 if "char" in words or "_Bool" in words else 2 if "short" in words else 8 if words.count("long") > 1 else 4
+        )
+        return Int(
+            size, "unsigned" not in words and "_Bool" not in words, "long" * (words.count("long") == 1), alias=alias
+        )
 
     def tagged(self) -> Type:
         start, keyword = self.position, self.take()
@@ -258,7 +262,9 @@ class Parser:
                 ctype = Int(size, ctype.signed)
             suffix = self.since(start)
             self.declare(name, ctype, storage)
-            declared.append(tree.Declare(name, ctype, self.initializer() if self.accept("=") else None, storage, suffix))
+            declared.append(
+                tree.Declare(name, ctype, self.initializer() if self.accept("=") else None, storage, suffix)
+            )
             if self.next == "{" and isinstance(ctype, Signature):
                 break
             if self.next != ";":

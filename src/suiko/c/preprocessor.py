@@ -32,7 +32,11 @@ def expand_context(text: str, root: Path) -> Expanded:
 
 def expand_candidate(text: str, macros: dict[str, str], root: Path) -> Expanded:
     plain = strip_comments(text.replace("\r\n", "\n"))
-    if "#" not in plain and "\\\n" not in text.replace("\r", "") and macros.keys().isdisjoint(IDENTIFIER.findall(plain)):
+    if (
+        "#" not in plain
+        and "\\\n" not in text.replace("\r", "")
+        and macros.keys().isdisjoint(IDENTIFIER.findall(plain))
+    ):
         return Expanded(plain, tuple(range(1, plain.count("\n") + 2)), macros)
     return _expand("\n".join([*macros.values(), f'#line 1 "{_CANDIDATE}"', text]), _CANDIDATE, root)
 

@@ -8,9 +8,7 @@ from suiko.c.types import Array, Float, Int, Pointer, Signature, Struct, Type
 
 BINARY_PRECEDENCE = {
     op: level
-    for level, ops in enumerate(
-        ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"), start=4
-    )
+    for level, ops in enumerate(("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"), start=4)
     for op in ops.split()
 } | {",": 1}
 _ASSIGNMENT, _CONDITIONAL, _UNARY, _POSTFIX = 2, 3, 14, 15

@@ -4,7 +4,18 @@ from suiko.c import tree
 from suiko.c.scope import Scope
 from suiko.c.semantics import COMPARISONS, Typer, literal_value, scope_of
 from suiko.c.tree import Binary, Cast, Expr, Node
-from suiko.c.types import VOID, Int, Pointer, Signature, Type, Void, converts_silently, decayed, is_nameable, unqualified
+from suiko.c.types import (
+    VOID,
+    Int,
+    Pointer,
+    Signature,
+    Type,
+    Void,
+    converts_silently,
+    decayed,
+    is_nameable,
+    unqualified,
+)
 
 
 class _Repair:
@@ -35,7 +46,11 @@ class _Repair:
         if node.op in COMPARISONS and isinstance(own, Pointer):
             return Binary(node.op, left, self.converted(right, own))
         if node.op in ("+", "-") and isinstance(own, Pointer) and isinstance(other, Int):
-            return Binary(node.op, left if self._is_sized_pointer(left) else Cast(Pointer(self.scope.integer(1, False)), left), right)
+            return Binary(
+                node.op,
+                left if self._is_sized_pointer(left) else Cast(Pointer(self.scope.integer(1, False)), left),
+                right,
+            )
         if node.op == "+" and isinstance(own, Int) and self._is_sized_pointer(right):
             return node
         return Binary(node.op, self.converted(left, self.word), self.converted(right, self.word))
@@ -44,9 +59,16 @@ class _Repair:
         own = decayed(self.typer(node.callee))
         signature = own.to if isinstance(own, Pointer) and isinstance(own.to, Signature) else None
         wanted = signature.parameters if signature else None
-        fits = wanted is None or len(wanted) == len(node.arguments) or (signature and signature.variadic and len(wanted) < len(node.arguments))
+        fits = (
+            wanted is None
+            or len(wanted) == len(node.arguments)
+            or (signature and signature.variadic and len(wanted) < len(node.arguments))
+        )
         if signature is None or not fits:
-            return tree.Call(Cast(Pointer(Signature(signature.returns if signature else self.word, None)), node.callee), node.arguments)
+            return tree.Call(
+                Cast(Pointer(Signature(signature.returns if signature else self.word, None)), node.callee),
+                node.arguments,
+            )
         arguments = tuple(map(self.converted, node.arguments, wanted or ()))
         return tree.Call(node.callee, arguments + node.arguments[len(arguments) :])
 
@@ -58,7 +80,9 @@ class _Repair:
                 return self._call(node)
             case tree.Assign(op=""):
                 return tree.Assign("", node.target, self.converted(node.value, self.typer(node.target)))
-            case tree.Assign() if isinstance(self.typer(node.target), Pointer) and not self._is_sized_pointer(node.target):
+            case tree.Assign() if isinstance(self.typer(node.target), Pointer) and not self._is_sized_pointer(
+                node.target
+            ):
                 return self(tree.Assign("", node.target, self._binary(Binary(node.op, node.target, node.value))))
             case tree.Unary(op="*") if not self._is_sized_pointer(node.operand):
                 own = decayed(self.typer(node.operand))

@@ -115,7 +115,11 @@ class Scope:
             names = (pattern.format(8 * ctype.size) for pattern in patterns)
             typedefs = ((name, self.lookup(name)) for name in names)
             plain = Int(ctype.size, ctype.signed) if isinstance(ctype, Int) else Float(ctype.size)
-            named = (replace(found.type, alias=name) for name, found in typedefs if found and found == Entity("typedef", ctype))
+            named = (
+                replace(found.type, alias=name)
+                for name, found in typedefs
+                if found and found == Entity("typedef", ctype)
+            )
             self._spellings[ctype] = next(named, plain)
         return self._spellings[ctype]
 

@@ -90,7 +90,11 @@ class StatementParser(Parser):
             case "for":
                 self.expect("(")
                 declared = self.declaration() if self.at_type() else []
-                first, condition, step = None if declared else self.optional(";"), self.optional(";"), self.optional(")")
+                first, condition, step = (
+                    None if declared else self.optional(";"),
+                    self.optional(";"),
+                    self.optional(")"),
+                )
                 loop = tree.Loop("for", condition, self.body(), first, step)
                 return Block((*declared, loop)) if declared else loop
             case "switch":
@@ -103,7 +107,8 @@ class StatementParser(Parser):
                 jump = tree.Jump(keyword, self.take() if keyword == "goto" else "")
                 self.expect(";")
                 return jump
-        self.fail("a statement")
+            case _:
+                self.fail("a statement")
 
 
 def _preamble_item(span: Span, scope: Scope) -> Stmt:

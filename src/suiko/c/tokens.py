@@ -15,7 +15,9 @@ _COMMENT = re.compile(rf"{STRING}|(//[^\n]*|/\*.*?\*/)", re.S)
 ASM = frozenset({"asm", "__asm", "__asm__"})
 ATTRIBUTES = frozenset({"__attribute__", "__attribute", "__declspec"})
 TAGS = frozenset({"struct", "union", "enum"})
-STORAGE = frozenset({"typedef", "extern", "static", "register", "auto", "inline", "__inline", "__inline__", "_Noreturn"})
+STORAGE = frozenset(
+    {"typedef", "extern", "static", "register", "auto", "inline", "__inline", "__inline__", "_Noreturn"}
+)
 QUALIFIERS = {
     **dict.fromkeys(("const", "__const", "__const__"), "const"),
     **dict.fromkeys(("volatile", "__volatile", "__volatile__"), "volatile"),

@@ -16,14 +16,34 @@ if TYPE_CHECKING:
 
 _MAX_SOURCE_BYTES = 4 << 20
 _PATH = click.Path(path_type=Path, readable=False)
-config_option = click.option("-c", "--config", "config_path", type=_PATH, help="The configuration file. [default: the nearest suiko.yaml or mizuchi.yaml]")
-prompts_option = click.option("-p", "--prompts", type=_PATH, help="The folder of task folders. [default: global.promptsDir]")
-target_option = click.option("-t", "--target", type=_PATH, help="The object that holds the function, in place of a task folder.")
+config_option = click.option(
+    "-c",
+    "--config",
+    "config_path",
+    type=_PATH,
+    help="The configuration file. [default: the nearest suiko.yaml or mizuchi.yaml]",
+)
+prompts_option = click.option(
+    "-p", "--prompts", type=_PATH, help="The folder of task folders. [default: global.promptsDir]"
+)
+target_option = click.option(
+    "-t", "--target", type=_PATH, help="The object that holds the function, in place of a task folder."
+)
 output_option = click.option("-o", "--output", type=_PATH, help="Where suiko-runs/ goes. [default: global.outputDir]")
 jobs_option = click.option("-j", "--jobs", type=click.IntRange(1, 1024), help="Processes to use. [default: all cores]")
-budget_option = click.option("--budget", type=click.FloatRange(0, 1e9, min_open=True), metavar="SECONDS", help="CPU-seconds for each function, compilers included. [default: 20]")
+budget_option = click.option(
+    "--budget",
+    type=click.FloatRange(0, 1e9, min_open=True),
+    metavar="SECONDS",
+    help="CPU-seconds for each function, compilers included. [default: 20]",
+)
 seed_option = click.option("--seed", type=int, default=0, show_default=True, help="For the search's random choices.")
-candidates_option = click.option("--max-candidates", type=click.IntRange(1), metavar="N", help="Stop searching after about N candidates, for a repeatable result.")
+candidates_option = click.option(
+    "--max-candidates",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Stop searching after about N candidates, for a repeatable result.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -73,12 +93,23 @@ def _cores(jobs: int | None) -> int:
 @click.option("--stages", metavar="A,B", help="Run exactly these: lift, m2c, search, permuter, or a plugin's.")
 @seed_option
 @candidates_option
-@click.option("-r", "--retries", type=click.IntRange(0), expose_value=False, help="Attempts for stages that use an LLM.")
+@click.option(
+    "-r", "--retries", type=click.IntRange(0), expose_value=False, help="Attempts for stages that use an LLM."
+)
 @click.option("--no-llm", is_flag=True, help="Run no stage that uses an LLM.")
 @json_option
 def run(
-    functions: tuple[str, ...], config_path: Path | None, prompts: Path | None, output: Path | None, jobs: int | None,
-    budget: float | None, stages: str | None, seed: int, max_candidates: int | None, no_llm: bool, as_json: bool,
+    functions: tuple[str, ...],
+    config_path: Path | None,
+    prompts: Path | None,
+    output: Path | None,
+    jobs: int | None,
+    budget: float | None,
+    stages: str | None,
+    seed: int,
+    max_candidates: int | None,
+    no_llm: bool,
+    as_json: bool,
 ) -> int:
     """Match every task, or the named FUNCTIONS."""
     from suiko.cli.progress import run_and_report
@@ -107,8 +138,17 @@ def run(
 @candidates_option
 @json_option
 def search(
-    function: str, file: Path, config_path: Path | None, prompts: Path | None, target: Path | None, output: Path | None,
-    jobs: int | None, budget: float | None, seed: int, max_candidates: int | None, as_json: bool,
+    function: str,
+    file: Path,
+    config_path: Path | None,
+    prompts: Path | None,
+    target: Path | None,
+    output: Path | None,
+    jobs: int | None,
+    budget: float | None,
+    seed: int,
+    max_candidates: int | None,
+    as_json: bool,
 ) -> int:
     """Improve the draft of FUNCTION in FILE, and print the best C."""
     from suiko.cli.progress import run_and_report
@@ -129,7 +169,9 @@ def search(
 @prompts_option
 @target_option
 @json_option
-def check(function: str, file: Path, config_path: Path | None, prompts: Path | None, target: Path | None, as_json: bool) -> int:
+def check(
+    function: str, file: Path, config_path: Path | None, prompts: Path | None, target: Path | None, as_json: bool
+) -> int:
     """Compile the C in FILE, and show how FUNCTION differs from its target."""
     from suiko import tools
     from suiko.cli import render

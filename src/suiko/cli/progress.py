@@ -24,13 +24,21 @@ def _outcome(result: Result) -> str:
 
 def _line(result: Result, width: int) -> Text:
     figures = f"{result.instructions:5} instructions {result.candidates:7} candidates {result.cpu_seconds:6.1f} s"
-    return Text.assemble(f"{result.function:{width}}  ", (f"{_outcome(result):19}", _STYLES.get(result.status, "yellow")), (figures, "dim"))
+    return Text.assemble(
+        f"{result.function:{width}}  ",
+        (f"{_outcome(result):19}", _STYLES.get(result.status, "yellow")),
+        (figures, "dim"),
+    )
 
 
 def _remarks(result: Result) -> list[str]:
     """A missing stage has been reported once for the whole run."""
     reports = (report for report in result.stages if report.detail and report.outcome != "missing")
-    stages = [f"{report.stage} {report.outcome}: {report.detail}" for report in reports if result.status != "matched" or report.outcome == "failed"]
+    stages = [
+        f"{report.stage} {report.outcome}: {report.detail}"
+        for report in reports
+        if result.status != "matched" or report.outcome == "failed"
+    ]
     return [*filter(None, [result.error]), *stages, *result.notes]
 
 
@@ -64,7 +72,9 @@ def _summary(run: Run, total: int, folder: Path) -> str:
         f"Matched {len(matched)} of {total} function{'s' * (total != 1)} ({instructions}) "
         f"in {run.seconds:.1f} s, {sum(result.cpu_seconds for result in run.results):.1f} CPU-seconds."
     ]
-    lines += [f"{errors} failed with an error."] * bool(errors) + ["The run was interrupted."] * (run.state != "finished")
+    lines += [f"{errors} failed with an error."] * bool(errors) + ["The run was interrupted."] * (
+        run.state != "finished"
+    )
     shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
     return "\n".join([*lines, f"The best C of each function, and run.json, are in {shown}"])
 
@@ -75,14 +85,18 @@ def run_and_report(pipeline: Pipeline, output: Path | None, as_json: bool, draft
     console = Console(stderr=True, highlight=False)
     progress = _Progress(pipeline, console)
     # Refreshed from this thread, since a second one would make forking unsafe.
-    with Live(progress, console=console, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False) as live:
+    with Live(
+        progress, console=console, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False
+    ) as live:
 
         def update(index: int, result: Result) -> None:
             progress.update(index, result)
             if console.is_terminal:
                 live.refresh()
 
-        folder = pipeline.run((output or pipeline.config.beside(pipeline.config.settings.output_dir)).absolute(), update, draft)
+        folder = pipeline.run(
+            (output or pipeline.config.beside(pipeline.config.settings.output_dir)).absolute(), update, draft
+        )
     run = pipeline.record
     click.echo(_summary(run, len(pipeline.tasks), folder), err=as_json or draft is not None)
     if as_json:

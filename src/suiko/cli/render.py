@@ -9,7 +9,8 @@ from suiko.judge.verdict import Line, Side, Verdict
 
 _COLOURS = {
     "missing": "red", "extra": "green", "opcode": "bright_red", "register": "yellow", "stack": "cyan",
-    "immediate": "bright_blue", "symbol": "magenta", "data": "magenta", "branch": "bright_cyan", "encoding": "bright_red",
+    "immediate": "bright_blue", "symbol": "magenta", "data": "magenta", "branch": "bright_cyan",
+    "encoding": "bright_red",
 }  # fmt: skip
 _MIN_WIDTH, _MAX_WIDTH = 24, 64
 
@@ -27,7 +28,11 @@ def verdict(function: str, found: Verdict, as_json: bool) -> int:
 
 def _as_json(function: str, found: Verdict) -> str:
     rows = [
-        {"kind": line.kind or None, "target": line.target and line.target._asdict(), "candidate": line.candidate and line.candidate._asdict()}
+        {
+            "kind": line.kind or None,
+            "target": line.target and line.target._asdict(),
+            "candidate": line.candidate and line.candidate._asdict(),
+        }
         for line in found.lines
     ]
     return json.dumps(

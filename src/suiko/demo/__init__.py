@@ -29,7 +29,9 @@ def set_up(folder: Path, say: Callable[[str], None]) -> Path:
     built = process.run(["make"], what="The demo's build", timeout=300, folder=folder, variables={"MAKEFLAGS": ""})
     if built.status:
         said = "\n".join((built.output + built.errors).splitlines()[-10:])
-        raise ScriptError(f"The demo in {folder} does not build to its checksum. Undo your changes, or name a new folder.\n{said}")
+        raise ScriptError(
+            f"The demo in {folder} does not build to its checksum. Undo your changes, or name a new folder.\n{said}"
+        )
     say("Built it, and the checksum is right. Matching the functions that are still assembly:")
     return folder / "suiko.yaml"
 

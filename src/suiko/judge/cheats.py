@@ -27,7 +27,7 @@ class Finding(NamedTuple):
     @property
     def refusal(self) -> str:
         if self.what in _SETTINGS:
-            return f"Refused: this {self.what} steers the compiler by hand. Remove it, or set global.{_SETTINGS[self.what]}."
+            return f"Refused: this {self.what} is not plain C. Remove it, or set global.{_SETTINGS[self.what]}."
         return f"Refused: {self.what}. The candidate must be plain C."
 
 
@@ -87,7 +87,11 @@ def borrowed_findings(text: str, function: str, context: Context) -> list[Findin
             for finding in findings(span.text):
                 is_attribute = finding.what.startswith("the attribute")
                 if "naked" in finding.what or not is_attribute:
-                    what = finding.what if finding.what in _SETTINGS else f"{finding.what} in the context's {span.names[-1]}"
+                    what = (
+                        finding.what
+                        if finding.what in _SETTINGS
+                        else f"{finding.what} in the context's {span.names[-1]}"
+                    )
                     found.append(Finding(what, 0))
     return found
 

@@ -72,7 +72,10 @@ class Compiler:
         if self._in_place or not toolchain.isolation.parallel:
             # The lock belongs to the open file, so it outlasts the process that takes it.
             lock = shlex.quote(str(process.lock_file(toolchain.root)))
-            lines += [f"exec 9>>{lock}", f"{shlex.quote(sys.executable)} -ISc 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'"]
+            lines += [
+                f"exec 9>>{lock}",
+                f"{shlex.quote(sys.executable)} -ISc 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'",
+            ]
         return "\n".join([*lines, f"cd {shlex.quote(str(folder))}", script, ""])
 
     @property
@@ -157,8 +160,12 @@ def probe(toolchain: Toolchain, function: str, parallel: bool) -> Toolchain:
 def _data_model(file: ObjectFile) -> DataModel:
     is_big, symbol = file.byte_order == "big", file.by_name.get("suiko_facts")
     if symbol is None:
-        raise ScriptError("compilerScript wrote an object that is not its input's. Check that it compiles {{cFilePath}}.")
-    small, wide, signed, enum = struct.unpack_from("<>"[is_big] + "4i", file.sections[symbol.section].data, symbol.offset)
+        raise ScriptError(
+            "compilerScript wrote an object that is not its input's. Check that it compiles {{cFilePath}}."
+        )
+    small, wide, signed, enum = struct.unpack_from(
+        "<>"[is_big] + "4i", file.sections[symbol.section].data, symbol.offset
+    )
     return DataModel(is_big, small, wide, bool(signed), enum < 4)
 
 

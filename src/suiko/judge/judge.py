@@ -90,7 +90,9 @@ class Judge:
             function = read_compiled(compiled.file, name)
         except MissingFunctionError:
             return Verdict(problems=(Problem(f"The compiler made no symbol {name}. Remove `static` and `inline`."),))
-        verdict = compare(self.target, function, self.project, self.scorer, lambda symbol: self.context.defines_function(symbol.name))
+        verdict = compare(
+            self.target, function, self.project, self.scorer, lambda symbol: self.context.defines_function(symbol.name)
+        )
         if verdict.matched and cheats.may_define_in_assembly(self.context):
             alone = self._context_alone.file
             if alone is None or name in alone.by_name:
@@ -108,6 +110,8 @@ class Judge:
         bare = self.compiler.compile("int suiko_nothing;\n", self.target.name)
         if not bare.file:
             raise script_failure(bare)
-        found = [problem_at(text, self.expanded.text, line) for line, text in read_diagnostics(self._context_alone.output)]
+        found = [
+            problem_at(text, self.expanded.text, line) for line, text in read_diagnostics(self._context_alone.output)
+        ]
         said = "\n".join(map(str, found[:3])) or self._context_alone.output.strip()[-1000:]
         raise ScriptError(f"The context does not compile. Correct what getContextScript prints.\n{said}")

@@ -23,7 +23,12 @@ def _is_own_data(symbol: Symbol) -> bool:
 
 def _lacks_thumb_bit(reference: Reference, symbol: Symbol) -> bool:
     """The linker marks an address as Thumb only if it is given by the function's name."""
-    return reference.field.kind == "word" and symbol.is_thumb and not reference.symbol.is_thumb and reference.addend % 2 == 0
+    return (
+        reference.field.kind == "word"
+        and symbol.is_thumb
+        and not reference.symbol.is_thumb
+        and reference.addend % 2 == 0
+    )
 
 
 def plain_name(symbol: Symbol) -> str:
@@ -92,16 +97,22 @@ class Places:
                 return self._same_name(ours.field.kind, home, our_symbol, our_addend, outside, their_addend)
             return our_addend == their_addend and self._same_helper(our_symbol, their_symbol)
         if _is_own_data(their_symbol):
-            return self._same_own_data(home, our_symbol, our_addend, datum_at(self.candidate.file, their_symbol, their_addend))
+            return self._same_own_data(
+                home, our_symbol, our_addend, datum_at(self.candidate.file, their_symbol, their_addend)
+            )
         if not self._same_name(ours.field.kind, home, our_symbol, our_addend, their_symbol, their_addend):
             return False
         if not their_symbol.is_defined or not self.candidate.file.sections[their_symbol.section].data:
             return True
         # A candidate that defines the data must define it as the project does.
         theirs_whole = datum_at(self.candidate.file, their_symbol, 0)
-        return all(self._same_content(datum, theirs_whole) for datum in self._data(home, their_symbol._replace(section=0), 0))
+        return all(
+            self._same_content(datum, theirs_whole) for datum in self._data(home, their_symbol._replace(section=0), 0)
+        )
 
-    def _same_name(self, kind: str, home: ObjectFile, ours: Symbol, addend: int, theirs: Symbol, their_addend: int) -> bool:
+    def _same_name(
+        self, kind: str, home: ObjectFile, ours: Symbol, addend: int, theirs: Symbol, their_addend: int
+    ) -> bool:
         if ours.name != theirs.name:
             if theirs.section != elf.ABSOLUTE:
                 theirs = home.by_name.get(theirs.name, theirs._replace(section=elf.UNDEFINED))
@@ -127,7 +138,9 @@ class Places:
         self._assumed.add(ours.name)
         try:
             helper = read_compiled(self.candidate.file, theirs.name)
-            inner = Places(read_function(self.target.file, ours.name, helper.size), helper, self.project, self.is_projects)
+            inner = Places(
+                read_function(self.target.file, ours.name, helper.size), helper, self.project, self.is_projects
+            )
         except ObjectError:
             return False
         inner._assumed = self._assumed
@@ -175,7 +188,9 @@ class Places:
             is_private = not (ours.symbol and ours.symbol.is_global) and our_place not in self._used_by_others
             identified = same_spot or is_private
         one_to_one = self._paired.setdefault(("target", *our_place), their_place) == their_place
-        return identified and one_to_one and self._paired.setdefault(("candidate", *their_place), our_place) == our_place
+        return (
+            identified and one_to_one and self._paired.setdefault(("candidate", *their_place), our_place) == our_place
+        )
 
     @cached_property
     def _used_by_others(self) -> set[tuple[int, int]]:

@@ -159,7 +159,9 @@ class Scorer:
         if output not in self._scores:
             if len(self._scores) >= MAX_CACHED_OUTPUTS:
                 self._scores.clear()
-            self._scores[output] = Score(0.0, frozenset(), output) if output == self._whole else self._measure(candidate, output)
+            self._scores[output] = (
+                Score(0.0, frozenset(), output) if output == self._whole else self._measure(candidate, output)
+            )
         return self._scores[output]
 
     def _measure(self, candidate: Function, output: int) -> Score:
@@ -188,7 +190,9 @@ class Scorer:
                     blame.add(row.offset)
                     shifts.add(token.stack - their_token.stack)
                     renamings.update(zip(token.registers, their_token.registers, strict=False))
-        astray = [row.offset for row, their_row in branches if aligned.get(row.label, their_row.label) != their_row.label]
+        astray = [
+            row.offset for row, their_row in branches if aligned.get(row.label, their_row.label) != their_row.label
+        ]
         blame.update(astray)
         missing = Indel.distance(self._bag, sorted(theirs.shapes))
         cost = (

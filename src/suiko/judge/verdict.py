@@ -44,11 +44,19 @@ class Verdict:
     compiled: Function | None = field(default=None, repr=False)
 
 
-def compare(target: Function, candidate: Function, project: ProjectSymbols, scorer: Scorer | None = None, is_projects: IsProjects = lambda symbol: symbol.is_global) -> Verdict:
+def compare(
+    target: Function,
+    candidate: Function,
+    project: ProjectSymbols,
+    scorer: Scorer | None = None,
+    is_projects: IsProjects = lambda symbol: symbol.is_global,
+) -> Verdict:
     scorer = scorer or Scorer(target)
     if (target.isa, target.file.byte_order) != (candidate.isa, candidate.file.byte_order):
         ours, theirs = (f"{side.file.byte_order}-endian {side.isa.name}" for side in (target, candidate))
-        return Verdict(problems=(Problem(f"The target is {ours} but the candidate is {theirs}. Check the compiler's flags."),))
+        return Verdict(
+            problems=(Problem(f"The target is {ours} but the candidate is {theirs}. Check the compiler's flags."),)
+        )
     score = scorer.score(candidate)
     if candidate.size > target.size and not target.symbol.size:
         # Compilers leave unreachable code at a function's end, and a target without a size cannot say so.
@@ -75,7 +83,9 @@ def _lines(places: Places, scorer: Scorer, matched: bool) -> list[Line]:
         kind: Kind = "missing" if their_index is None else "extra"
         if our_index is not None and their_index is not None and left and right:
             row, their_row = ours.rows[our_index], theirs.rows[their_index]
-            kind = "" if matched else _kind(places, row, their_row, ours.all[our_index], theirs.all[their_index], aligned)
+            kind = (
+                "" if matched else _kind(places, row, their_row, ours.all[our_index], theirs.all[their_index], aligned)
+            )
             if kind == "encoding":
                 left, right = (s._replace(text=f"{s.text} ({r.bits:#x})") for s, r in ((left, row), (right, their_row)))
         lines.append(Line(kind, left, right))

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import partial
 
 from suiko.lift.sums import is_absolute, scaled
 from suiko.machine.isa import signed
@@ -17,7 +18,14 @@ MIRRORED = _ORDERS | {f"{a}u": f"{b}u" for a, b in _ORDERS.items() if a != b}
 _OPPOSITES = {"eq": "ne", "lt": "ge", "gt": "le", "ltu": "geu", "gtu": "leu", "feq": "fne"}
 OPPOSITE = _OPPOSITES | {b: a for a, b in _OPPOSITES.items()}
 FLOAT_TESTS = frozenset({"feq", "fne", "flt", "fle", "fgt", "fge"})
+FLOAT_HELPERS = {f"fcompare {name}": name for name in _ORDERS}
 TESTS = FLOAT_TESTS | MIRRORED.keys() | {"lnot", "land", "lor"}
+
+
+def _unsigned(test: Callable[[int, int], bool], left: int, right: int) -> bool:
+    return test(left & MASK, right & MASK)
+
+
 _FOLDS: dict[str, Callable[..., int]] = {
     "add": operator.add, "sub": operator.sub, "mul": operator.mul, "and": operator.and_, "or": operator.or_,
     "xor": operator.xor, "not": operator.invert, "neg": operator.neg,
@@ -25,7 +33,7 @@ _FOLDS: dict[str, Callable[..., int]] = {
     "sext8": lambda a: signed(a, 8), "sext16": lambda a: signed(a, 16),
     "zext8": lambda a: a & 0xFF, "zext16": lambda a: a & 0xFFFF,
     **{name: getattr(operator, name) for name in _ORDERS},
-    **{f"{name}u": lambda a, b, test=getattr(operator, name): test(a & MASK, b & MASK) for name in _ORDERS},
+    **{f"{name}u": partial(_unsigned, getattr(operator, name)) for name in _ORDERS},
 }  # fmt: skip
 
 
@@ -248,8 +256,10 @@ def _compare(value: Op, see: See) -> Value | None:
             return inner if name == "ne" else negation(inner)
         if name in ("eq", "ne") and inner.name == "xor":
             return Op(name, inner.args)
-        if inner.name == "fcompare" and name in _ORDERS:
-            return Op("f" + name, inner.args, inner.size)
+        # Each helper answers one question, and is tested for that or for its opposite.
+        if (relation := FLOAT_HELPERS.get(inner.name)) and name in (relation, OPPOSITE[relation]):
+            test = Op("f" + relation, inner.args, inner.size)
+            return test if name == relation else negation(test)
         if inner.name == "ftou" and name in ("lt", "ge"):
             return Const(name == "ge")  # The compiler's own check for overflow, which C leaves undefined.
     # Narrow values are compared in the upper bits, which saves shifting them back.

@@ -59,7 +59,12 @@ def written_bits(place: Load, value: Value) -> tuple[Bits, Value] | None:
     halves = operands(value, "or")
     for old, new in (halves, halves[::-1]) if halves else ((value, Const(0)),):
         kept = by_constant(old, "and")
-        if kept and is_old(kept[0]) and (run := _run(~kept[1] & whole)) and (field := _field_value(new, *run, place.size)):
+        if (
+            kept
+            and is_old(kept[0])
+            and (run := _run(~kept[1] & whole))
+            and (field := _field_value(new, *run, place.size))
+        ):
             return Bits(place, *run), field
     return None
 

@@ -60,12 +60,24 @@ def _mirroring(blocks: list[Block], variable: Var, place: Load, flow: Dataflow) 
 def restore_cached_loads(blocks: list[Block], picks: Picks) -> None:
     flow = Dataflow(blocks)
     for variable, writes in flow.writes.items():
-        place = next((write.value for write in writes if type(write.value) is Load), None)
+        stores = (
+            read
+            for write in writes
+            if type(write.value) is Var
+            for read in flow.reads[write.value]
+            if read.value is write.value
+        )
+        places = [*(write.value for write in writes), *(store.target for store in stores)]
+        place = next((place for place in places if type(place) is Load), None)
         if len(writes) < 2 or place is None or place.volatile or variable in parts(place):
             continue
         if any(type(write.value) is Load and write.value != place for write in writes) or graph.has_effect(place):
             continue
         reads = flow.reads.get(variable, [])
-        if reads and _mirroring(blocks, variable, place, flow).issuperset(reads) and picks.whether("cached", writes[0].at, True):
+        if (
+            reads
+            and _mirroring(blocks, variable, place, flow).issuperset(reads)
+            and picks.whether("cached", writes[0].at, True)
+        ):
             for read in reads:
                 replace_in(read, variable, place)

@@ -56,7 +56,11 @@ class CallWriter(ExpressionWriter):
             return unqualified(own)
         if isinstance(own, Struct):
             return self.declarations.block(self.scope.size_of(own) or 4)
-        return Pointer(VOID) if isinstance(own, Pointer) else self.scope.integer(8 if own in (Int(8, True), Int(8, False)) else 4, True)
+        return (
+            Pointer(VOID)
+            if isinstance(own, Pointer)
+            else self.scope.integer(8 if own in (Int(8, True), Int(8, False)) else 4, True)
+        )
 
     def _natural_types(self, call: Call) -> list[Type | None]:
         types: list[Type | None] = []
@@ -79,7 +83,9 @@ class CallWriter(ExpressionWriter):
     def _guessed(self, calls: list[Call]) -> Signature:
         lists = [self._natural_types(call) for call in calls]
         alike = [types for types in lists if len(types) == len(lists[0])]
-        parameters = tuple(self._agreed(list(column), self.scope.integer(4, True)) for column in zip(*alike, strict=True))
+        parameters = tuple(
+            self._agreed(list(column), self.scope.integer(4, True)) for column in zip(*alike, strict=True)
+        )
         returns = self._agreed([self._result_type(call) for call in calls], VOID)
         has_floats = any(isinstance(ctype, Float) for types in lists for ctype in types)
         return Signature(returns, parameters if len(alike) == len(lists) or has_floats else None)
@@ -111,9 +117,13 @@ class CallWriter(ExpressionWriter):
         types = self.setting.passed_types(signature)
         if len(arguments) < len(types) or (len(arguments) > len(types) and not signature.variadic):
             return False
-        for argument, wanted, place in zip(arguments, types, self.setting.passing(types, signature.variadic, self.scope), strict=False):
+        for argument, wanted, place in zip(
+            arguments, types, self.setting.passing(types, signature.variadic, self.scope), strict=False
+        ):
             is_block = type(argument) is Load and bool(operands(argument.address, "block"))
-            if isinstance(wanted, Struct) != is_block or bool(place.float_register) != bool(operands(argument, "float")):
+            if isinstance(wanted, Struct) != is_block or bool(place.float_register) != bool(
+                operands(argument, "float")
+            ):
                 return False
             if is_block and type(argument) is Load and argument.size != 4 * place.words:
                 return False
@@ -125,7 +135,13 @@ class CallWriter(ExpressionWriter):
             symbol, signed = _WIDE_OPERATORS[name]
             left, right = (self._wide(argument, signed) for argument in call.args[1:])
             is_shift = symbol in ("<<", ">>")
-            return tree.Binary(symbol, left, self.integer(simplified(op("low", call.args[2])) if operands(call.args[2], "pair") else call.args[2]) if is_shift else right)
+            return tree.Binary(
+                symbol,
+                left,
+                self.integer(simplified(op("low", call.args[2])) if operands(call.args[2], "pair") else call.args[2])
+                if is_shift
+                else right,
+            )
         if type(target) is Address and name.isidentifier():
             self.declare_function(name)
             callee: Expr = tree.Name(name)
@@ -155,7 +171,9 @@ class CallWriter(ExpressionWriter):
     def _wide(self, argument: Value, signed: bool) -> Expr:
         halves = [half.value for half in operands(argument, "pair") if type(half) is Const]
         if len(halves) == 2:
-            return tree.Constant(f"{(halves[0] << 32 | halves[1] & 0xFFFFFFFF) & (1 << 64) - 1:#x}{'LL' if signed else 'ULL'}")
+            return tree.Constant(
+                f"{(halves[0] << 32 | halves[1] & 0xFFFFFFFF) & (1 << 64) - 1:#x}{'LL' if signed else 'ULL'}"
+            )
         node = self.integer(argument, 64)
         return node if self.typer(node) == Int(8, signed) else tree.Cast(self.scope.integer(8, signed), node)
 

@@ -24,6 +24,7 @@ from suiko.machine.operations import (
     Var,
     is_float_register,
     op,
+    parts,
     step_parts,
 )
 
@@ -38,6 +39,7 @@ class Interface:
     parameters: dict[Entry, Var] = field(default_factory=dict)
     # Narrow parameters that are also assigned to, with the size and sign that they are kept extended from.
     narrow: dict[Var, tuple[int, bool]] = field(default_factory=dict)
+    wide: set[Var] = field(default_factory=set)
     struct_parameters: list[StackObject] = field(default_factory=list)
     # Words of the arguments that the prologue stores, used or not.
     homed: set[int] = field(default_factory=set)
@@ -63,6 +65,7 @@ class Calls:
         # By call: the offsets stored to since the last one, and whether from a float register.
         self._stored: dict[Step, dict[int, bool]] = {}
         self._read: set[int] = set()
+        self._counts: dict[str, int | None] = {}
         self._has_floats = any(map(is_float_register, registers))
 
     def resolve(self, returns_value: bool | None) -> Interface:
@@ -79,9 +82,8 @@ class Calls:
                 self._use(step, state)
         for step in calls:
             self._pass_declared(step)
-        counts: dict[object, int] = {}
         for step in calls:
-            self._pass_guessed(step, calls, counts)
+            self._pass_guessed(step)
         self._return(exits, returns_value)
         return self.interface
 
@@ -97,7 +99,10 @@ class Calls:
         for step in graph.all_steps(self.blocks):
             evaluated = step_parts(step)
             if type(step.target) is Load and type(step.target.address) is Frame:
-                start, is_single = step.target.address.offset, step.target.floating and type(step.value) is Var and step.target.size == 4
+                start, is_single = (
+                    step.target.address.offset,
+                    step.target.floating and type(step.value) is Var and step.target.size == 4,
+                )
                 stored.update(dict.fromkeys(range(start, start + step.target.size, 4), is_single))
                 evaluated.remove(step.target.address)
             self._read.update(part.offset & ~3 for part in evaluated if type(part) is Frame)
@@ -162,7 +167,9 @@ class Calls:
 
     def _add_results(self, calls: set[Step]) -> None:
         for block in self.blocks:
-            block.steps = [new for step in block.steps for new in (self._with_results(step) if step in calls else [step])]
+            block.steps = [
+                new for step in block.steps for new in (self._with_results(step) if step in calls else [step])
+            ]
 
     def _with_results(self, step: Step) -> list[Step]:
         assert type(step.value) is Call
@@ -189,7 +196,11 @@ class Calls:
     def _passes_through(self, register: str) -> bool:
         """Where the prologue stores every unused parameter, one that is neither used nor stored is passed on."""
         declared, words = self.interface.declared, self.abi.arguments
-        if not self.setting.habits.homes_locals or register not in words or words.index(register) in self.interface.homed:
+        if (
+            not self.setting.habits.homes_locals
+            or register not in words
+            or words.index(register) in self.interface.homed
+        ):
             return False
         return bool(declared and declared.parameters) or words.index(register) < max(self.interface.homed, default=0)
 
@@ -236,14 +247,17 @@ class Calls:
         if most % 2 and most < 3 and all(self._is_fresh(step, name) for name in names[most + 1 : most + 3]):
             most = 4 if most == 1 else most  # The hole before a double.
         likely = max((word + 1 for word in range(first, most) if self._is_fresh(step, names[word])), default=first)
-        homes = [word for word in range(first, most) if self.abi.has_homes and call.stack + 4 * word in stored]
-        likely = max([likely, *(word + 1 for word in homes if call.stack + 4 * word < 0)])
+        likely = max([likely, *(word + 1 for word in self._filled_homes(step, call, range(first, most)))])
         # A value is only put in an argument register once the result registers are taken, or to be passed.
         if self.setting.habits.homes_locals and likely == 0 < most:
             writes = self._writes(step, names[0])
             likely = int(all(not write.implicit and (write.at >= 0 or write in self._used) for write in writes))
         # The callee's address goes in the first register that is free.
-        if most < 4 and self.registers[names[most]] is call.args[0] and all(w.at < 0 for name in names[likely:most] for w in self._writes(step, name)):
+        if (
+            most < 4
+            and self.registers[names[most]] is call.args[0]
+            and all(w.at < 0 for name in names[likely:most] for w in self._writes(step, name))
+        ):
             likely = most
         if most >= 4:
             while (offset := call.stack + self.abi.home(most)) in stored and offset not in self._read:
@@ -255,41 +269,58 @@ class Calls:
 
     def _came_from_float(self, step: Step, word: Value) -> bool:
         if type(word) is Var:
-            return all(type(write.value) is Var and is_float_register(write.value.register) for write in self._writes(step, word.register))
+            return all(
+                type(write.value) is Var and is_float_register(write.value.register)
+                for write in self._writes(step, word.register)
+            )
         return type(word) is Load and type(word.address) is Frame and self._stored[step].get(word.address.offset, False)
 
-    def _pass_guessed(self, step: Step, calls: list[Step], counts: dict[object, int]) -> None:
+    def _pass_guessed(self, step: Step) -> None:
+        """The arguments that no prototype accounts for."""
         call = step.value
         assert type(call) is Call
         prototype = self.interface.signatures.get(call.at)
-        places = self.setting.passing(self.setting.passed_types(prototype)) if prototype else self._float_arguments(step)
+        floats = [] if prototype else self._float_arguments(step)
+        places = self.setting.passing(self.setting.passed_types(prototype)) if prototype else floats
         first = places[-1].word + places[-1].words if places else 0
-        likely, most = self._word_counts(step, first)
-        if prototype and not prototype.variadic:
-            # The context can be wrong, but it takes a register set for nothing else to show that.
-            fresh = likely > first and (likely > 4 or self._is_fresh(step, self.abi.arguments[likely - 1]))
-            written = likely > 4 or (fresh and any(write.at >= 0 for write in self._writes(step, self.abi.arguments[likely - 1])))
-            if not (fresh and written and self.picks.whether("extra arguments", step.at, True)):
+        count, most = self._word_counts(step, first)
+        if not prototype:
+            count = self._agreed_count(step, call, first, count, most)
+        elif not prototype.variadic:
+            if count == first or not self._contradicts_prototype(step, count):
                 return
             del self.interface.signatures[call.at]
-        elif not prototype:
-            callee = self.setting.name_of(call.args[0]) or step
-            if callee not in counts:
-                others = [other for other in calls if type(other.value) is Call and other.value.args[0] == call.args[0]]
-                spans = [self._word_counts(other, first) for other in others] if callee is not step else [(likely, most)]
-                agreed = min(max(span[0] for span in spans), min(span[1] for span in spans))
-                counts[callee] = self.picks.choose("arguments", step.at, most + 1, agreed) if agreed >= likely or callee is step else -1
-            likely = min(most, counts[callee]) if counts[callee] >= 0 and likely <= max(4, counts[callee]) else likely
-        arguments: list[Value] = [] if prototype else [op("float", self.registers[p.float_register], size=4 * p.words) for p in places]
-        words: list[Value] = [self._word(word, call.stack) for word in range(first, likely)]
-        words = [op("float word", word) if not prototype and self._came_from_float(step, word) else word for word in words]
-        # A caller that fills the arguments' homes is passing a struct.
-        homes = [w for w in range(first, min(4, likely)) if self.abi.has_homes and call.stack + 4 * w in self._stored[step]]
-        if homes and call.stack + 4 * homes[0] < 0:
-            end = likely if homes[-1] == 3 else homes[-1] + 1
-            words[homes[0] - first : end - first] = [Op("words", tuple(words[homes[0] - first : end - first]))]
+        arguments = [op("float", self.registers[place.float_register], size=4 * place.words) for place in floats]
+        words: list[Value] = [self._word(word, call.stack) for word in range(first, count)]
+        if not prototype:
+            words = [op("float word", word) if self._came_from_float(step, word) else word for word in words]
+        if homes := self._filled_homes(step, call, range(first, min(4, count))):
+            struct = slice(homes[0] - first, None if homes[-1] == 3 else homes[-1] + 1 - first)
+            words[struct] = [Op("words", tuple(words[struct]))]
         step.value = replace(call, args=(*call.args, *arguments, *words))
         self._use(step, self._states[step])
+
+    def _filled_homes(self, step: Step, call: Call, words: range) -> list[int]:
+        """A caller that fills the arguments' places on the stack is passing a struct."""
+        offsets = {word: call.stack + 4 * word for word in words} if self.abi.has_homes else {}
+        return [word for word, offset in offsets.items() if offset < 0 and offset in self._stored[step]]
+
+    def _contradicts_prototype(self, step: Step, count: int) -> bool:
+        """The context can be wrong, but it takes a register set for nothing else to show that."""
+        last = self.abi.arguments[min(count, 4) - 1]
+        is_shown = count > 4 or (self._is_fresh(step, last) and any(w.at >= 0 for w in self._writes(step, last)))
+        return is_shown and self.picks.whether("extra arguments", step.at, True)
+
+    def _agreed_count(self, step: Step, call: Call, first: int, likely: int, most: int) -> int:
+        """All calls of one function pass as much as the most telling one, if they can."""
+        name = self.setting.name_of(call.args[0])
+        if name not in self._counts or not name:
+            others = [other for other in self._stored if call.args[0] in parts(other.value)[1:2]] if name else [step]
+            spans = [self._word_counts(other, first) for other in others]
+            agreed = min(max(span[0] for span in spans), min(span[1] for span in spans))
+            self._counts[name] = self.picks.choose("arguments", step.at, most + 1, agreed) if agreed >= likely else None
+        count = self._counts[name]
+        return likely if count is None or likely > max(4, count) else min(most, count)
 
     # The result
 
@@ -300,6 +331,12 @@ class Calls:
                 called = self.interface.signatures.get(write.at)
                 if write.implicit and called and isinstance(called.returns, Void) and write not in self._used:
                     write.target = None
+
+    def _ends_in_wide_result(self, exits: list[Step]) -> bool:
+        halves = [write for step in exits for name in self.abi.results for write in self._writes(step, name)]
+        return bool(halves) and all(
+            (operands(w.value, "high") or operands(w.value, "low")) and w not in self._used for w in halves
+        )
 
     def _return(self, exits: list[Step], returns_value: bool | None) -> None:
         declared, abi = self.interface.declared, self.abi
@@ -318,7 +355,9 @@ class Calls:
             names = [name for name in (abi.results[0], abi.float_result) if name]
             fresh = [any(self._is_fresh(step, name) for step in exits) for name in names]
             kind = int(returns_value) if returns_value is not None else fresh.index(True) + 1 if any(fresh) else 0
-            if returns_value is None:
+            if self._ends_in_wide_result(exits) and returns_value is not False:
+                kind, value = 1, self.setting.joined(value, self.registers[abi.results[1]])
+            elif returns_value is None:
                 usable = [any(self._is_set(step, name) for step in exits) for name in names]
                 kind = self.picks.choose("result", 0, 1 + (2 if usable[-1] and len(names) > 1 else usable[0]), kind)
         self.interface.returns = ("nothing", "word", "float")[kind]

@@ -52,7 +52,10 @@ def gather_copies(blocks: list[Block], setting: Setting, picks: Picks) -> None:
             if type(step.target) is not Load or not source or type(step.value) is not Var:
                 continue
             if source[1].size == step.target.size and flow.place[source[0]][0] is block:
-                (origin, start), (goal, offset) = _anchored(source[1].address, flow), _anchored(step.target.address, flow)
+                (origin, start), (goal, offset) = (
+                    _anchored(source[1].address, flow),
+                    _anchored(step.target.address, flow),
+                )
                 move = _Move(source[0], step, step.target.size, start, offset)
                 found = runs.setdefault((origin, goal, offset - start), [[]])
                 if found[-1] and abs(move.source - found[-1][-1].source) > 12:
@@ -83,7 +86,12 @@ def _gather(moves: list[_Move], flow: Dataflow, setting: Setting, picks: Picks) 
     moves = moves[:count]
     default = _looks_copied(moves, setting)
     source, target, size = moves[0].load.value, moves[0].store.target, sum(move.size for move in moves)
-    if (count < 2 and not default) or type(source) is not Load or type(target) is not Load or (size < 4 and not default):
+    if (
+        (count < 2 and not default)
+        or type(source) is not Load
+        or type(target) is not Load
+        or (size < 4 and not default)
+    ):
         return
     members = {step for move in moves for step in move[:2]}
     ordered = sorted(members, key=lambda step: flow.place[step][1])

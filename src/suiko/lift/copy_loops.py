@@ -50,10 +50,20 @@ def fold_copy_loops(blocks: list[Block]) -> bool:
 def _fold(before: Block, loop: Block, after: Block) -> bool:
     state: dict[Var, Value] = {}
     stores, test = _run(loop.body, state), operands(loop.steps[-1].value, "ne")
-    if len(stores) != 3 or not test or type(first := stores[0][2]) is not Load or any(graph.has_effect(s.value) for s in loop.steps):
+    if (
+        len(stores) != 3
+        or not test
+        or type(first := stores[0][2]) is not Load
+        or any(graph.has_effect(s.value) for s in loop.steps)
+    ):
         return False
     target, source = split(stores[0][1].address).base, split(first.address).base
-    if type(target) is not Var or type(source) is not Var or test[0] is not source or _copied(stores, target, source) != 12:
+    if (
+        type(target) is not Var
+        or type(source) is not Var
+        or test[0] is not source
+        or _copied(stores, target, source) != 12
+    ):
         return False
     if any(by_constant(state.get(pointer, pointer), "add") != (pointer, 12) for pointer in (target, source)):
         return False
@@ -75,7 +85,9 @@ def _fold(before: Block, loop: Block, after: Block) -> bool:
         blank(step)
     total = size + _copied(rest, target, source)
     is_aligned = not operands(first.address, "unaligned")
-    places = [Load(op("block", pointer if is_aligned else op("unaligned", pointer)), total) for pointer in (target, source)]
+    places = [
+        Load(op("block", pointer if is_aligned else op("unaligned", pointer)), total) for pointer in (target, source)
+    ]
     origin = tuple(step.at for step in loop.steps)
     loop.steps = [Step(places[0], places[1], loop.at, origin)]
     loop.steps += [Step(pointer, op("add", pointer, Const(size)), loop.at) for pointer in (target, source)]

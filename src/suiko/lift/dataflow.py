@@ -5,7 +5,19 @@ from functools import cached_property
 from suiko.lift import graph
 from suiko.lift.algebra import by_constant
 from suiko.lift.sums import may_overlap
-from suiko.machine.operations import NOTHING, Block, Call, Load, Step, Value, Var, at_address, parts, rebuilt, step_parts
+from suiko.machine.operations import (
+    NOTHING,
+    Block,
+    Call,
+    Load,
+    Step,
+    Value,
+    Var,
+    at_address,
+    parts,
+    rebuilt,
+    step_parts,
+)
 
 
 class Dataflow:
@@ -80,11 +92,15 @@ class Dataflow:
             added = definition and by_constant(definition.value, "add")
             return rebuilt(definition.value, expanded) if definition and added and self.definition(added[0]) else value
 
-        return may_overlap(first, second) and may_overlap(*(at_address(place, rebuilt(place.address, expanded)) for place in (first, second)))
+        return may_overlap(first, second) and may_overlap(
+            *(at_address(place, rebuilt(place.address, expanded)) for place in (first, second))
+        )
 
     def waits(self, first: Step, second: Step) -> bool:
         """Whether a statement or a branch comes between the steps."""
-        return self.place[first][0] is not self.place[second][0] or any(map(graph.is_effect, self.between(first, second)))
+        return self.place[first][0] is not self.place[second][0] or any(
+            map(graph.is_effect, self.between(first, second))
+        )
 
     def unchanged(self, value: Value, first: Step, second: Step) -> bool:
         """Whether a value computed at the first step would be the same at the second."""

@@ -4,7 +4,20 @@ from typing import NamedTuple
 
 from suiko.c import tree
 from suiko.c.scope import Definition, Entity, round_up
-from suiko.c.types import VOID, Array, Float, Int, Member, Pointer, Signature, Struct, Type, is_nameable, qualified, unqualified
+from suiko.c.types import (
+    VOID,
+    Array,
+    Float,
+    Int,
+    Member,
+    Pointer,
+    Signature,
+    Struct,
+    Type,
+    is_nameable,
+    qualified,
+    unqualified,
+)
 from suiko.lift.inference import Inference, is_vague
 from suiko.lift.paths import Access, access_paths
 from suiko.lift.slots import Part, Slot
@@ -49,7 +62,9 @@ class Declarations:
             return self.scope.integer(8, slot.votes >= 0)
         if size == 4 and slot.points and (slot.cells or slot.parts or slot.is_called or not isinstance(known, Int)):
             return self._pointer(slot, known)
-        is_signed = slot.votes > 0 or (slot.votes == 0 and size == 4 and not (isinstance(known, Int) and not known.signed))
+        is_signed = slot.votes > 0 or (
+            slot.votes == 0 and size == 4 and not (isinstance(known, Int) and not known.signed)
+        )
         return self.scope.integer(size, is_signed)
 
     def _pointer(self, slot: Slot, known: Type | None) -> Type:
@@ -61,7 +76,10 @@ class Declarations:
             return Pointer(self.view(slot))
         if slot.is_called:
             return Pointer(Signature(VOID, None))
-        return next((unqualified(ctype) for ctype in (known, *slot.hints) if isinstance(ctype, Pointer) and is_nameable(ctype)), Pointer(VOID))
+        return next(
+            (unqualified(ctype) for ctype in (known, *slot.hints) if isinstance(ctype, Pointer) and is_nameable(ctype)),
+            Pointer(VOID),
+        )
 
     def view(self, slot: Slot, size: int = 0) -> Type:
         """A type for what a pointer points at, made from the uses that its known type does not explain."""
@@ -83,7 +101,9 @@ class Declarations:
             stride = 0
         if stride:
             cells = {_within(access, stride): cell for access, cell in cells.items()}
-            parts = {Part(p.offset % stride, tuple(s for s in p.scales if s % stride)): inner for p, inner in parts.items()}
+            parts = {
+                Part(p.offset % stride, tuple(s for s in p.scales if s % stride)): inner for p, inner in parts.items()
+            }
             if row := self._row(cells, stride):
                 self._views[slot] = row
                 return
@@ -121,7 +141,9 @@ class Declarations:
             if not part.scales and (ctype := self._embedded(part.offset, inner.root, cells, parts, owner)):
                 items.append(Item(part.offset, ctype))
         items += self._arrays(cells, parts, owner)
-        plain = sorted((access for access in cells if not access.scales), key=lambda access: (access.is_block, -access.size))
+        plain = sorted(
+            (access for access in cells if not access.scales), key=lambda access: (access.is_block, -access.size)
+        )
         items += [Item(access.offset, self._cell_type(access, cells[access])) for access in plain if not access.bits]
         units: dict[tuple[int, int], list[tuple[int, int, bool]]] = {}
         for access in plain:
@@ -143,7 +165,7 @@ class Declarations:
             return None
         pointer = self.type_of(inner)
         size = self.scope.size_of(pointer.to) if isinstance(pointer, Pointer) else None
-        if not size or not isinstance(pointer, Pointer) or pointer.to.const and isinstance(pointer.to, Struct):
+        if not size or not isinstance(pointer, Pointer) or (pointer.to.const and isinstance(pointer.to, Struct)):
             return None
         ctype = unqualified(pointer.to)
         for access in cells:
@@ -178,7 +200,12 @@ class Declarations:
         """Where no struct could have the size of an element, it is a row of a table."""
         sizes = {access.size for access in cells} or {1}
         size = min(sizes)
-        if not stride % self.scope.model.struct_align or len(sizes) > 1 or stride % size or any(access.bits for access in cells):
+        if (
+            not stride % self.scope.model.struct_align
+            or len(sizes) > 1
+            or stride % size
+            or any(access.bits for access in cells)
+        ):
             return None
         scalar = self.type_of(max(cells.values(), key=lambda cell: cell.root.votes, default=Slot()), size)
         return scalar if size == stride else Array(scalar, stride // size)
@@ -233,18 +260,22 @@ class Declarations:
         if isinstance(known, Pointer) and not is_vague(known, self.setting) and is_nameable(known):
             ctype, unit = unqualified(known.to), self.scope.size_of(known.to)
             if unit and all(self.inference.fits(slot, ctype)) and (not size or unit <= round_up(size, 4)):
-                is_array = any(key.scales or key.offset >= unit for key in _keys(slot.cells, slot.parts)) or size >= 2 * unit
+                is_array = (
+                    any(key.scales or key.offset >= unit for key in _keys(slot.cells, slot.parts)) or size >= 2 * unit
+                )
                 return Array(ctype, size // unit or None) if is_array or (unit == 1 and not slot.cells) else ctype
         sizes = {access.size for access in slot.cells if not access.bits and not access.is_block}
         unit = min(sizes, default=1)
-        is_regular = len(sizes) == 1 and all(access.offset % unit == 0 and not access.bits and not access.is_block for access in slot.cells)
+        is_regular = len(sizes) == 1 and all(
+            access.offset % unit == 0 and not access.bits and not access.is_block for access in slot.cells
+        )
         if size and (not slot.cells or (is_regular and size > unit and size % unit == 0)):
             return Array(self.type_of(next(iter(slot.cells.values()), Slot()), unit), size // unit)
         ctype = self.view(slot, size)
         is_indexed = all(key.scales for key in _keys(slot.cells, slot.parts)) and not isinstance(ctype, Struct)
         unit = self.scope.size_of(ctype) or 1
         is_indexed |= any(scale % unit == 0 for key in _keys(slot.cells, slot.parts) for scale in key.scales)
-        return Array(ctype, None) if not size and (is_indexed or not slot.cells and ctype == self.byte) else ctype
+        return Array(ctype, None) if not size and (is_indexed or (not slot.cells and ctype == self.byte)) else ctype
 
 
 def _keys(cells: Cells, parts: dict[Part, Slot]) -> list[Access | Part]:

@@ -6,10 +6,29 @@ from suiko.c import build, tree
 from suiko.c.scope import Entity
 from suiko.c.semantics import wrapped
 from suiko.c.tree import Binary, Cast, Expr, Unary
-from suiko.c.types import Array, Float, Int, Pointer, Signature, Struct, Type, Void, converts_silently, decayed, is_nameable, unqualified
+from suiko.c.types import (
+    Float,
+    Int,
+    Pointer,
+    Struct,
+    Type,
+    converts_silently,
+    decayed,
+    is_nameable,
+    unqualified,
+)
 from suiko.errors import UnsupportedError
 from suiko.lift import literals
-from suiko.lift.algebra import EXTENSIONS, FLOAT_TESTS, MIRRORED, TESTS, by_constant, narrowness, operands
+from suiko.lift.algebra import (
+    EXTENSIONS,
+    FLOAT_HELPERS,
+    FLOAT_TESTS,
+    MIRRORED,
+    TESTS,
+    by_constant,
+    narrowness,
+    operands,
+)
 from suiko.lift.bitfields import masked_bits, read_bits
 from suiko.lift.inference import FLOAT_ARITHMETIC, Inference
 from suiko.lift.places import PlaceWriter
@@ -58,7 +77,11 @@ class ExpressionWriter(PlaceWriter):
         if load.size >= 4:
             return node
         # Where every load says its sign, a load of the other sign was a cast.
-        return self.extended(node, load.size, load.signed) if bits > 8 * load.size or self.setting.habits.homes_locals else node
+        return (
+            self.extended(node, load.size, load.signed)
+            if bits > 8 * load.size or self.setting.habits.homes_locals
+            else node
+        )
 
     def _real_constant(self, load: Load) -> Expr | None:
         place = self.inference.place(load.address)
@@ -68,9 +91,16 @@ class ExpressionWriter(PlaceWriter):
 
     def extended(self, node: Expr, size: int, signed: bool) -> Expr:
         ctype = self.typer(node)
-        if isinstance(ctype, Int) and ((ctype.size, ctype.signed) == (size, signed) or (ctype.size < size and (signed or not ctype.signed))):
+        if isinstance(ctype, Int) and (
+            (ctype.size, ctype.signed) == (size, signed) or (ctype.size < size and (signed or not ctype.signed))
+        ):
             return node
-        if isinstance(node, Cast) and isinstance(ctype, Int) and ctype.size >= size and isinstance(self.typer(node.operand), Int):
+        if (
+            isinstance(node, Cast)
+            and isinstance(ctype, Int)
+            and ctype.size >= size
+            and isinstance(self.typer(node.operand), Int)
+        ):
             return self.extended(node.operand, size, signed)
         return Cast(self.scope.integer(size, signed), node)
 
@@ -142,7 +172,9 @@ class ExpressionWriter(PlaceWriter):
     def converted(self, value: Value, wanted: Type) -> Expr:
         """For an assignment, an argument or a result."""
         if isinstance(wanted, Float):
-            return self.floating((operands(value, "float") or operands(value, "float word") or (value,))[0], wanted.size)
+            return self.floating(
+                (operands(value, "float") or operands(value, "float word") or (value,))[0], wanted.size
+            )
         if isinstance(wanted, Pointer):
             return self.pointer(value, wanted)
         if isinstance(wanted, Struct):
@@ -153,7 +185,9 @@ class ExpressionWriter(PlaceWriter):
             return self.value(value)
         if type(value) is Const:
             number = wrapped(value.value, wanted)
-            return literals.whole(value.value if not wanted.signed and -0x80 <= value.value < 0 and wanted.size == 4 else number)
+            return literals.whole(
+                value.value if not wanted.signed and -0x80 <= value.value < 0 and wanted.size == 4 else number
+            )
         return self.integer(value, 8 * wanted.size)
 
     # Operations
@@ -219,7 +253,11 @@ class ExpressionWriter(PlaceWriter):
             return Binary("+", node, literals.whole(right.value))
         if value.name == "add":
             return build.plus(node, wrapped(right.value, Int(2, True)) if bits == 16 else right.value)
-        return Binary(_WRAPPING[value.name], node, build.integer(right.value) if value.name == "mul" else literals.mask(right.value))
+        return Binary(
+            _WRAPPING[value.name],
+            node,
+            build.integer(right.value) if value.name == "mul" else literals.mask(right.value),
+        )
 
     def _pointer_difference(self, left: Value, right: Value) -> Expr | None:
         if not self.inference.slot(left).points or not self.inference.slot(right).points:
@@ -231,7 +269,13 @@ class ExpressionWriter(PlaceWriter):
     def _comparison(self, value: Op) -> Expr:
         (left, right), symbol = value.args, _RELATIONS[value.name[:2]]
         flag = operands(left, "bits")
-        if flag[2:] == (Const(1),) and type(flag[1]) is Const and right == Const(0) and type(left) is Op and not self._field(left):
+        if (
+            flag[2:] == (Const(1),)
+            and type(flag[1]) is Const
+            and right == Const(0)
+            and type(left) is Op
+            and not self._field(left)
+        ):
             left = op("and", flag[0], 1 << flag[1].value)
         bits = masked_bits(left) if value.name in ("eq", "ne") else None
         if bits and type(right) is Const and not right.value & ~(((1 << bits.width) - 1) << bits.shift):
@@ -240,7 +284,7 @@ class ExpressionWriter(PlaceWriter):
                 return Binary(symbol, field, build.integer(right.value >> bits.shift))
         if value.name not in ("lt", "le", "gt", "ge"):
             for one, other in ((left, right), (right, left)):
-                if type(one) is not Const and self.inference.slot(one).points or type(one) in (Address, Frame):
+                if (type(one) is not Const and self.inference.slot(one).points) or type(one) in (Address, Frame):
                     node = self.value(one)
                     if isinstance(own := decayed(self.typer(node)), Pointer):
                         second = self.pointer(other, own)
@@ -284,7 +328,9 @@ class ExpressionWriter(PlaceWriter):
     def declare_intrinsic(self, name: str) -> None:
         self.declare_function(name)
         pragma = f"#pragma intrinsic({name})"
-        if self.setting.habits.homes_locals and f"intrinsic({name})" not in self.setting.context.text.replace(" (", "("):
+        if self.setting.habits.homes_locals and f"intrinsic({name})" not in self.setting.context.text.replace(
+            " (", "("
+        ):
             self.declarations.externals[pragma] = tree.Verbatim(pragma)
 
     def _rare_operation(self, value: Op) -> Expr:
@@ -295,7 +341,9 @@ class ExpressionWriter(PlaceWriter):
             return self.value(op("sar" if name == "sbits" else "shr", raised, 32 - args[2].value))
         if name == "biased":
             node = self.with_sign(args[0], True)
-            return tree.Conditional(Binary("<", node, tree.Constant("0")), Binary("+", node, self.integer(args[1])), node)
+            return tree.Conditional(
+                Binary("<", node, tree.Constant("0")), Binary("+", node, self.integer(args[1])), node
+            )
         if name in ("high", "low"):
             node = self.integer(args[0], 64)
             return Cast(word, Binary(">>", node, tree.Constant("32")) if name == "high" else node)
@@ -308,7 +356,7 @@ class ExpressionWriter(PlaceWriter):
         if name in ("mulhi", "mulhiu"):
             left, right = (Cast(self.scope.integer(4, name == "mulhi"), self.integer(arg)) for arg in args)
             return Cast(word, Binary(">>", Binary("*", Cast(wide, left), right), tree.Constant("32")))
-        if name == "fcompare":
+        if name in FLOAT_HELPERS:
             first, second = (self.floating(arg, value.size) for arg in args)
             return tree.Conditional(Binary("<", first, second), build.integer(-1), Binary("!=", first, second))
         raise UnsupportedError(f"The operation `{name}` has no spelling in C.")

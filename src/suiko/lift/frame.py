@@ -133,7 +133,12 @@ class Stack:
             displaced = by_constant(value, "add")
             definition = displaced and flow.definition(displaced[0])
             terms = operands(definition.value, "add") if definition else ()
-            if displaced and definition and Frame(self.bottom) in terms and flow.unchanged(definition.value, definition, step):
+            if (
+                displaced
+                and definition
+                and Frame(self.bottom) in terms
+                and flow.unchanged(definition.value, definition, step)
+            ):
                 return op("add", Frame(self.bottom + displaced[1]), terms[terms[0] == Frame(self.bottom)])
             return value
 
@@ -161,7 +166,9 @@ class Stack:
             self.indexed.update(arg.offset for arg in operands(step.value, "add") if type(arg) is Frame)
             self.taken.update({offset: 0 for offset in taken if offset not in self.taken})
             if type(call := step.value) is Call and call.at in signatures:
-                for argument, wanted in zip(call.args[1:], self.setting.passed_types(signatures[call.at]), strict=False):
+                for argument, wanted in zip(
+                    call.args[1:], self.setting.passed_types(signatures[call.at]), strict=False
+                ):
                     if type(argument) is Frame and isinstance(wanted, Pointer) and isinstance(wanted.to, Struct):
                         size = self.setting.context.size_of(wanted.to) or 0
                         self.taken[argument.offset] = max(self.taken[argument.offset], size)

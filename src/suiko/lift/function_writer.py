@@ -4,11 +4,11 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from suiko.c import build, tree
+from suiko.c.printer import declarator, text
 from suiko.c.scope import Entity
 from suiko.c.tokens import IDENTIFIER
 from suiko.c.tree import Declare, Stmt
 from suiko.c.types import VOID, Array, Float, Int, Pointer, Signature, Struct, Type, is_nameable
-from suiko.c.printer import declarator, text
 from suiko.lift import graph
 from suiko.lift.algebra import by_constant, operands
 from suiko.lift.bitfields import written_bits
@@ -82,25 +82,39 @@ class FunctionWriter(CallWriter):
         parameters = self.interface.parameters
         live = {entry for entry, variable in parameters.items() if variable in self.flow.reads}
         floats = max((entry.word + 1 for entry in live if entry.floating), default=0)
-        count = max([entry.word + 1 for entry in live if not entry.floating] + [word + 1 for word in self.interface.homed | in_memory], default=0)
+        count = max(
+            [entry.word + 1 for entry in live if not entry.floating]
+            + [word + 1 for word in self.interface.homed | in_memory],
+            default=0,
+        )
         entries = [Entry(index, True) for index in range(floats)]
         types = [self.scope.spelled(Float(self.inference.slot(parameters[entry]).floating or 4)) for entry in entries]
         places = self.setting.passing(types)
         for word in range(places[-1].word + places[-1].words if places else 0, count):
             variable = parameters.get(Entry(word), Var(""))
+            if parameters.get(Entry(word - 1)) in self.interface.wide:
+                continue
             slot = self.inference.slot(variable)
             narrow = narrow_parameter(variable, self.blocks)
             if word in in_memory:
                 found = next(found for found in self.inference.stack.objects if found.word == word)
                 ctype = self.declarations.object_type(self.inference.object(Frame(found.start)), found.size)
             elif variable in self.narrow:
-                ctype = self.scope.integer(self.narrow[variable][0], self.narrow[variable][1] or self._is_sign_extended(variable))
+                ctype = self.scope.integer(
+                    self.narrow[variable][0], self.narrow[variable][1] or self._is_sign_extended(variable)
+                )
             elif narrow and self.interface.declared is None and self.picks.whether("narrow parameter", word, True):
                 ctype = self.scope.integer(*narrow)
             else:
                 ctype = self.declarations.type_of(slot)
-            is_leading = bool(self.setting.abi.float_arguments) and len(types) < 2 and all(isinstance(t, Float) for t in types)
-            if isinstance(ctype, Array) or self.scope.size_of(ctype) == 8 or (isinstance(ctype, Float) and (is_leading or self.interface.declared)):
+            is_leading = (
+                bool(self.setting.abi.float_arguments) and len(types) < 2 and all(isinstance(t, Float) for t in types)
+            )
+            if (
+                isinstance(ctype, Array)
+                or (self.scope.size_of(ctype) == 8 and variable not in self.interface.wide)
+                or (isinstance(ctype, Float) and (is_leading or self.interface.declared))
+            ):
                 ctype = self.scope.integer(4, True)
             entries.append(Entry(word))
             types.append(ctype)
@@ -135,12 +149,19 @@ class FunctionWriter(CallWriter):
                 if self._joins_earlier(variable, ctype):
                     continue
                 self.variables[variable] = name = tree.Name(self._new_name(self._stem(variable, ctype), ctype))
-                self.locals.append(Local(Declare(name.name, ctype), variable.home if (variable.home or 0) < 0 else None))
+                self.locals.append(
+                    Local(Declare(name.name, ctype), variable.home if (variable.home or 0) < 0 else None)
+                )
 
     def _joins_earlier(self, variable: Var, ctype: Type) -> bool:
         """Values of one type that take turns in a register may have been one variable."""
         sharers = self._sharers.setdefault((variable.register, declarator(ctype), self.narrow.get(variable)), [])
-        if sharers and variable in self.flow.writes and not variable.partial and variable.register not in ("stack", "result"):
+        if (
+            sharers
+            and variable in self.flow.writes
+            and not variable.partial
+            and variable.register not in ("stack", "result")
+        ):
             is_likely = self.setting.habits.homes_locals and isinstance(ctype, Float)
             is_free = not any(interfere(self.blocks, self._live, variable, other) for other in sharers)
             if is_free and self.picks.whether("same register", self.flow.writes[sharers[0]][0].at, is_likely):
@@ -168,7 +189,11 @@ class FunctionWriter(CallWriter):
         return ctype if is_nameable(ctype) else Pointer(VOID)
 
     def _is_compared_signed(self, variable: Var) -> bool:
-        tests = (operands(read.value, name) for read in self.flow.reads.get(variable, ()) for name in ("lt", "le", "gt", "ge"))
+        tests = (
+            operands(read.value, name)
+            for read in self.flow.reads.get(variable, ())
+            for name in ("lt", "le", "gt", "ge")
+        )
         return any(variable in test for test in tests)
 
     def _is_sign_extended(self, variable: Var) -> bool:
@@ -188,7 +213,10 @@ class FunctionWriter(CallWriter):
 
     def _ordered_locals(self, used: set[str]) -> list[Declare]:
         loose = [local.declaration for local in self.locals if local.home is None and local.declaration.name in used]
-        homed = sorted((local for local in self.locals if local.home is not None), key=lambda local: local.home or 0)
+        homed = sorted(
+            (local for local in self.locals if local.home is not None and local.declaration.name in used),
+            key=lambda local: local.home or 0,
+        )
         loose += [declaration for declaration in self.scratch if declaration.name in used]
         if not self.setting.habits.homes_locals:
             return [local.declaration for local in homed] + loose
@@ -212,7 +240,9 @@ class FunctionWriter(CallWriter):
         if block not in self._statements:
             steps = (step for step in block.body if type(step.value) is not Entry)
             effects = [(self._effect(step), step.origin) for step in steps]
-            self._statements[block] = [tree.Evaluate(node, origin=origin) for node, origin in effects if not _is_idle(node)]
+            self._statements[block] = [
+                tree.Evaluate(node, origin=origin) for node, origin in effects if not _is_idle(node)
+            ]
         return self._statements[block]
 
     def _effect(self, step: Step) -> tree.Expr:
@@ -232,14 +262,20 @@ class FunctionWriter(CallWriter):
         step = block.steps[-1]
         # Old compilers let a function with a result end without one.
         is_unset = type(step.value) is Var and step.value not in self.flow.writes and step.value.register != "parameter"
-        if step.value == NOTHING or (is_unset and step.value not in self.narrow and self.setting.habits.name != "modern"):
+        if step.value == NOTHING or (
+            is_unset and step.value not in self.narrow and self.setting.habits.name != "modern"
+        ):
             return tree.Return(self._result, origin=step.origin)
         return tree.Return(self.converted(step.value, self.returns), origin=step.origin)
 
     def with_aliases(self, body: list[Stmt]) -> list[Stmt]:
         """A parameter that is always cast to reach its members was cast once, into a variable."""
         casts: dict[str, tree.Cast] = {}
-        fixed = {text(self.variables[v]) for v in self.interface.parameters.values() if v in self.variables and self.flow.definition(v)}
+        fixed = {
+            text(self.variables[v])
+            for v in self.interface.parameters.values()
+            if v in self.variables and self.flow.definition(v)
+        }
         for node in tree.walk(tree.Block(tuple(body))):
             if isinstance(node, tree.Field) and isinstance(node.base, tree.Cast) and text(node.base.operand) in fixed:
                 casts.setdefault(text(node.base), node.base)
@@ -252,7 +288,10 @@ class FunctionWriter(CallWriter):
         return body
 
     def unit(self, body: list[Stmt]) -> tree.Unit:
-        used = set(IDENTIFIER.findall(text(tree.Block(tuple(body)))))
+        whole = tree.Block(tuple(body))
+        used = set(IDENTIFIER.findall(text(whole))) - {
+            node.name for node in tree.walk(whole) if isinstance(node, Declare)
+        }
         declared = self.interface.declared
         function = tree.Function(
             self.setting.function.name,
@@ -275,7 +314,12 @@ def _aliased(spelled: str, alias: tree.Name, node: tree.Node) -> tree.Node:
 
 
 def _is_idle(node: tree.Expr) -> bool:
-    return isinstance(node, tree.Assign) and not node.op and isinstance(node.value, tree.Name) and text(node.target) == node.value.name
+    return (
+        isinstance(node, tree.Assign)
+        and not node.op
+        and isinstance(node.value, tree.Name)
+        and text(node.target) == node.value.name
+    )
 
 
 def _name_of(item: Stmt) -> str:

@@ -48,7 +48,9 @@ def _remainder(arm: Block, join: Block, tested: Value, state: dict[Var, Value]) 
         return None
     register, inside = fix.steps[0].target, _evaluate(arm.steps, state)
     masked = inside.get(register) if type(register) is Var else None
-    mask = masked and (by_constant(masked, "and") or (operands(masked, "zext8") and (operands(masked, "zext8")[0], 255)))
+    mask = masked and (
+        by_constant(masked, "and") or (operands(masked, "zext8") and (operands(masked, "zext8")[0], 255))
+    )
     if type(register) is not Var or not masked or not mask or mask[0] != tested or state.get(register) != masked:
         return None
     tests_zero = _known(arm.steps[-1].value, inside) == op("eq", masked, 0)
@@ -82,7 +84,9 @@ def fold_branches(blocks: list[Block]) -> None:
             held = Var("held")
             block.steps.insert(block.steps.index(test), Step(held, operands(test.value, "ge")[0], test.at))
             origin = (test.at, *(step.at for step in arm.steps))
-            block.steps[-1] = Step(found[0], Op(found[1].name, (held, *found[1].args[1:]), found[1].size), test.at, origin)
+            block.steps[-1] = Step(
+                found[0], Op(found[1].name, (held, *found[1].args[1:]), found[1].size), test.at, origin
+            )
             block.kind, block.successors = "goto", [join]
     graph.tidy(blocks)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from suiko.c.types import Array, Float, Int, Pointer, Signature, Struct, Type, Void
 from suiko.lift import graph
-from suiko.lift.algebra import EXTENSIONS, FLOAT_TESTS, MIRRORED, by_constant, operands
+from suiko.lift.algebra import EXTENSIONS, FLOAT_HELPERS, FLOAT_TESTS, MIRRORED, by_constant, operands
 from suiko.lift.bitfields import Bits, read_bits, written_bits
 from suiko.lift.calls import Interface
 from suiko.lift.frame import Stack
@@ -14,7 +14,21 @@ from suiko.lift.setting import Setting
 from suiko.lift.slots import Part, Slot
 from suiko.lift.sums import is_absolute, split
 from suiko.machine import elf
-from suiko.machine.operations import NOTHING, Address, Block, Call, Const, Frame, Load, Op, Step, Value, Var, is_float_register, parts
+from suiko.machine.operations import (
+    NOTHING,
+    Address,
+    Block,
+    Call,
+    Const,
+    Frame,
+    Load,
+    Op,
+    Step,
+    Value,
+    Var,
+    is_float_register,
+    parts,
+)
 from suiko.machine.references import named
 
 FLOAT_ARITHMETIC = {"fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/", "fneg": "-", "fabs": "fabs", "fsqrt": "sqrt"}
@@ -46,7 +60,9 @@ def is_vague(ctype: Type | None, setting: Setting) -> bool:
 
 
 class Inference:
-    def __init__(self, setting: Setting, interface: Interface, stack: Stack, picks: Picks, pointers: set[Value]) -> None:
+    def __init__(
+        self, setting: Setting, interface: Interface, stack: Stack, picks: Picks, pointers: set[Value]
+    ) -> None:
         self.setting, self.interface, self.stack, self.picks = setting, interface, stack, picks
         self.scope = setting.context
         self.slots: dict[Value, Slot] = {}
@@ -102,6 +118,7 @@ class Inference:
                 if found.word in words:
                     self.object(Frame(found.start)).type = Pointer(words[found.word])
         for entry, variable in self.interface.parameters.items():
+            self.slot(variable).is_wide |= variable in self.interface.wide
             if entry.floating:
                 self.slot(variable).moved_as_float = 4
         if self.interface.returns == "float":
@@ -114,7 +131,9 @@ class Inference:
             base, offset, indices = split(address, self._rank)
             if type(base) is Address:
                 symbol, offset = named(self.setting.function.file, base.symbol, offset)
-                base, offset = (Address(symbol, offset), 0) if symbol.kind == elf.SECTION else (Address(symbol, 0), offset)
+                base, offset = (
+                    (Address(symbol, offset), 0) if symbol.kind == elf.SECTION else (Address(symbol, 0), offset)
+                )
             elif type(base) is Frame and (holder := self.stack.holder(base.offset)):
                 base, offset = Frame(holder.start), offset + base.offset - holder.start
             self._places[address] = Place(base, offset, indices)
@@ -209,7 +228,7 @@ class Inference:
             self._cell(bits.place, bits)
             return Slot(is_integer=True)
         inner = [self.slot(argument) for argument in value.args]
-        if name in FLOAT_ARITHMETIC or name in FLOAT_TESTS or name in ("ftoi", "ftou", "fcompare", "float", "fconvert"):
+        if name in FLOAT_ARITHMETIC or name in (*FLOAT_TESTS, *FLOAT_HELPERS, "ftoi", "ftou", "float", "fconvert"):
             for slot in inner:
                 slot.root.floating = 12 - value.size if name == "fconvert" else value.size
         if name in ("float result", "float word", "float"):
@@ -226,7 +245,9 @@ class Inference:
             self._sums.append(value)
         for slot in inner:
             slot.root.votes += (name in _SIGNED) - (name in _UNSIGNED)
-            slot.root.is_integer |= name not in ("after", "pair", "high", "low") and name not in FLOAT_TESTS and not slot.root.floating
+            slot.root.is_integer |= (
+                name not in ("after", "pair", "high", "low") and name not in FLOAT_TESTS and not slot.root.floating
+            )
         votes = int(name in _SIGNED and name not in MIRRORED) - int(name in _UNSIGNED and name not in MIRRORED)
         return Slot(is_integer=name != "pair", is_wide=name == "pair", votes=votes * (name not in EXTENSIONS))
 
@@ -243,7 +264,8 @@ class Inference:
             elif isinstance(ctype, Float):
                 slot.floating = ctype.size
         declared = signature or self.setting.signature(name)
-        return Slot(type=declared.returns if declared and not isinstance(declared.returns, Void | Struct) else None)
+        returns = declared.returns if declared and not isinstance(declared.returns, Void | Struct) else None
+        return Slot(type=returns, is_wide=isinstance(returns, Int) and returns.size == 8)
 
     # Spreading
 
@@ -272,7 +294,11 @@ class Inference:
     def _paths(self, pointee: Type, use: Access | Part, strays: bool = False) -> list[Path]:
         key, known = (pointee, pointee.const, use, strays), self.setting.paths
         if key not in known:
-            found = access_paths(self.scope, pointee, use, strays) if isinstance(use, Access) else paths(self.scope, pointee, *use, strays)
+            found = (
+                access_paths(self.scope, pointee, use, strays)
+                if isinstance(use, Access)
+                else paths(self.scope, pointee, *use, strays)
+            )
             known[key] = [path for path in found if not path.rest or path.bit_field]
         return known[key]
 
@@ -314,13 +340,17 @@ class Inference:
         """Of the nested objects that start at an address, the one that its uses suit."""
         options = [path.type for path in self._paths(pointee, part) if not path.bit_field]
         options = [ctype.of if isinstance(ctype, Array) else ctype for ctype in options]
-        hinted = [ctype for ctype in options if Pointer(ctype) in inner.hints or self.scope.size_of(ctype) == inner.stride]
+        hinted = [
+            ctype for ctype in options if Pointer(ctype) in inner.hints or self.scope.size_of(ctype) == inner.stride
+        ]
         return next((ctype for ctype in hinted + options if all(self.fits(inner, ctype))), None)
 
     def _take_hint(self, slot: Slot) -> None:
         hints = [hint for hint in slot.hints if isinstance(hint, Pointer) and not is_vague(hint, self.setting)]
         for hint in hints:
-            if all(self.fits(slot, hint.to)) and not (isinstance(hint.to, Int) and hint.to.size == 1 and len(slot.cells) > 1):
+            if all(self.fits(slot, hint.to)) and not (
+                isinstance(hint.to, Int) and hint.to.size == 1 and len(slot.cells) > 1
+            ):
                 slot.type = hint
                 return
         # A struct that is passed as a smaller one starts with it.

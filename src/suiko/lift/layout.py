@@ -36,7 +36,11 @@ def _join(blocks: list[Block], index: int, sources: dict[Block, list[Block]], pi
     if second.body:
         # Assignments go inside the condition only where nested ifs would need a `goto`.
         position = blocks.index(shared)
-        is_else = position > index + 2 and shared not in blocks[position - 1].successors and blocks[position - 1].kind == "goto"
+        is_else = (
+            position > index + 2
+            and shared not in blocks[position - 1].successors
+            and blocks[position - 1].kind == "goto"
+        )
         simple = len(second.body) <= 2 and all(type(step.target) is Var for step in second.body)
         if not simple or not (position == index + 2 or is_else) or not picks.whether("comma", second.at, True):
             return False
@@ -80,7 +84,12 @@ def rotate_loops(blocks: list[Block]) -> None:
 
 def bring_closer(blocks: list[Block], source: Block, target: Block) -> bool:
     """Spare a `goto` by moving its destination to it, or by copying a short one."""
-    if target.kind not in ("goto", "return") or target is source or target in target.successors or source.kind == "switch":
+    if (
+        target.kind not in ("goto", "return")
+        or target is source
+        or target in target.successors
+        or source.kind == "switch"
+    ):
         return False
     position = blocks.index(target)
     if len(graph.predecessors(blocks)[target]) == 1:

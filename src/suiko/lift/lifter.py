@@ -76,7 +76,7 @@ class Lifter:
             inference = Inference(setting, interface, stack, picks, inference.pointers())
             inference.run(blocks)
         writer = FunctionWriter(inference, blocks, self._bottom)
-        body = polished(_structured(blocks, writer, picks), writer.typer)
+        body = polished(_structured(blocks, writer, picks), writer.typer, setting.habits, picks)
         return Lifted(writer.unit(writer.with_aliases(body)), picks.asked), writer.pointer_signatures
 
     def _recover_values(self, blocks: list[Block], interface: Interface, picks: Picks) -> Stack:
@@ -97,7 +97,11 @@ class Lifter:
         if stack.slots:
             split_into_webs(blocks, frozenset(), lambda variable: variable.register == "stack")
             propagation.run()
-        variables.coalesce(blocks, picks, parameters.fixed_parameters(interface, setting) | {v for v, held in propagation.held.items() if held})
+        variables.coalesce(
+            blocks,
+            picks,
+            parameters.fixed_parameters(interface, setting) | {v for v, held in propagation.held.items() if held},
+        )
         if habits.schedules:
             variables.sink_into_branches(blocks, picks)
         else:
@@ -115,6 +119,7 @@ class Lifter:
         sweep(blocks)
         reuse.restore_reloads(blocks, habits, picks)
         parameters.adopt_narrow_copies(blocks, interface, setting)
+        parameters.join_wide_parameters(blocks, interface, setting)
         variables.Inlining(blocks, setting, picks, propagation.held).run()
         graph.tidy(blocks)
         return stack

@@ -31,7 +31,12 @@ def real(bits: int, size: int) -> Expr | None:
     if not math.isfinite(number):
         return None
     spellings = (repr(float(f"{number:.{digits}g}")) for digits in range(1, 18))
-    spelling = next(text for text in spellings if abs(float(text)) < 3.4028235e38 * 1.00000001 or size == 8 if struct.pack(form, float(text)) == data)
+    spelling = next(
+        text
+        for text in spellings
+        if abs(float(text)) < 3.4028235e38 * 1.00000001 or size == 8
+        if struct.pack(form, float(text)) == data
+    )
     digits = tree.Constant(spelling.lstrip("-") + "f" * (size == 4))
     return tree.Unary("-", digits) if spelling.startswith("-") else digits
 
@@ -45,5 +50,7 @@ def string(data: bytes) -> Expr | None:
     if not _TEXT.fullmatch(data):
         return None
     plain = (_ESCAPES.get(byte) if byte != 63 or b"??" in data else "?" for byte in data)
-    spelled = (text or (chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}") for text, byte in zip(plain, data, strict=True))
+    spelled = (
+        text or (chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}") for text, byte in zip(plain, data, strict=True)
+    )
     return tree.Constant(f'"{"".join(spelled)}"')

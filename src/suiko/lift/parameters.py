@@ -7,7 +7,7 @@ from suiko.lift.dataflow import Dataflow, blank, sweep
 from suiko.lift.frame import Stack
 from suiko.lift.setting import Setting
 from suiko.lift.variables import narrow_variable
-from suiko.machine.operations import Block, Entry, Frame, Load, Op, Var
+from suiko.machine.operations import Block, Entry, Frame, Load, Op, Var, replace_in, step_parts
 
 
 def declared_types(interface: Interface, setting: Setting) -> dict[Entry, Type]:
@@ -23,7 +23,9 @@ def read_from_memory(blocks: list[Block], interface: Interface, stack: Stack) ->
         variable = interface.parameters.get(Entry(found.word or 0)) if found.word is not None else None
         for step in (step for block in blocks for step in block.steps):
             target = step.target
-            is_home = type(target) is Load and type(target.address) is Frame and target.address.offset == found.start & ~3
+            is_home = (
+                type(target) is Load and type(target.address) is Frame and target.address.offset == found.start & ~3
+            )
             if variable and step.target is variable and type(step.value) is Entry:
                 step.value = Load(Frame(found.start), found.size)
             elif variable and step.value is variable and is_home:
@@ -47,6 +49,19 @@ def fixed_parameters(interface: Interface, setting: Setting) -> set[Var]:
     }
 
 
+def join_wide_parameters(blocks: list[Block], interface: Interface, setting: Setting) -> None:
+    """Two words that are only ever used as the halves of one value were one parameter."""
+    flow = Dataflow(blocks)
+    for entry, first in list(interface.parameters.items()) if interface.declared is None else ():
+        second = interface.parameters.get(Entry(entry.word + 1)) if not entry.floating else None
+        if second and (entry.word % 2 == 0 or setting.context.model.wide_align == 4):
+            pair, reads = setting.joined(first, second), flow.reads.get(first, [])
+            if reads and reads == flow.reads.get(second) and all(pair in step_parts(read) for read in reads):
+                interface.wide.add(first)
+                for read in reads:
+                    replace_in(read, pair, first)
+
+
 def adopt_narrow_copies(blocks: list[Block], interface: Interface, setting: Setting) -> None:
     """A narrow parameter is extended on entry; if the result is assigned to later, it is the parameter."""
     flow, types = Dataflow(blocks), declared_types(interface, setting)
@@ -55,7 +70,12 @@ def adopt_narrow_copies(blocks: list[Block], interface: Interface, setting: Sett
         if len(reads) != 1 or flow.place[reads[0]][0] is not blocks[0] or not flow.definition(variable):
             continue
         target, value = reads[0].target, reads[0].value
-        if type(target) is not Var or type(value) is not Op or value.args != (variable,) or not (narrow := narrowness(value)):
+        if (
+            type(target) is not Var
+            or type(value) is not Op
+            or value.args != (variable,)
+            or not (narrow := narrowness(value))
+        ):
             continue
         if flow.definition(target):
             continue

@@ -84,10 +84,10 @@ def _inside(
 
 def access_paths(scope: Scope, pointee: Type, access: Access, strays: bool = False) -> Iterator[Path]:
     """The objects that an access reads or writes exactly."""
+    kinds = (Struct,) if access.is_block else (Int, Float, Pointer)
     for path in paths(scope, pointee, access.offset, access.scales, strays):
         if access.bits or path.bit_field:
             if access.bits and path.bit_field and (-path.rest, path.bit_field.width) == access.bits:
                 yield path
-        elif path.rest == 0 and isinstance(path.type, Struct if access.is_block else Int | Float | Pointer):
-            if scope.size_of(path.type) == access.size:
-                yield path
+        elif path.rest == 0 and isinstance(path.type, kinds) and scope.size_of(path.type) == access.size:
+            yield path

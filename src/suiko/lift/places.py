@@ -80,7 +80,9 @@ class PlaceWriter(ABC):
         if base.symbol.kind == elf.FUNCTION or name in self.inference.sites:
             return True
         wanted = [ctype for inner in slot.parts.values() for ctype in (inner.root.type, *inner.root.hints)]
-        return not slot.cells and any(isinstance(ctype, Pointer) and isinstance(ctype.to, Signature) for ctype in wanted)
+        return not slot.cells and any(
+            isinstance(ctype, Pointer) and isinstance(ctype.to, Signature) for ctype in wanted
+        )
 
     def _define_static(self, base: Address) -> None:
         datum, slot = self.datum(base), self.inference.object(base)
@@ -89,7 +91,9 @@ class PlaceWriter(ABC):
         self.scope.entities[name] = Entity("object", Array(self.declarations.byte, None))
         if datum is None:
             is_code = base.symbol.is_defined and self.setting.function.file.sections[base.symbol.section].is_code
-            self.declarations.declare(name, Signature(VOID, None) if is_code else Array(self.declarations.byte, None), "extern")
+            self.declarations.declare(
+                name, Signature(VOID, None) if is_code else Array(self.declarations.byte, None), "extern"
+            )
             return
         room, pointers = datum.end - datum.offset, datum.pointers(0, datum.end - datum.offset)
         spelled = literals.string(datum.read(0, datum.length) or b"") if datum.length < room else None
@@ -112,7 +116,9 @@ class PlaceWriter(ABC):
             inner = text(self.address(Address(pointer.symbol, pointer.addend), None)) if pointer else values[index]
             values[index] = f"(void *){inner}"
         initial = tree.Constant("{ " + ", ".join(values) + " }") if datum.file.sections[datum.section].data else None
-        self.declarations.declare(name, Array(qualified(element, "const" * datum.is_constant), len(words)), "static", initial)
+        self.declarations.declare(
+            name, Array(qualified(element, "const" * datum.is_constant), len(words)), "static", initial
+        )
 
     def _viewpoints(self, place: Place) -> Iterator[tuple[Expr, Type]]:
         """The base as a pointer: by its own type, then by the types that its uses suggest."""
@@ -149,11 +155,15 @@ class PlaceWriter(ABC):
             if node is None and index is None and not step.constant:
                 node = build.dereference(pointer)
             else:
-                node = tree.Index(node or pointer, build.plus(index, step.constant) if index else build.integer(step.constant))
+                node = tree.Index(
+                    node or pointer, build.plus(index, step.constant) if index else build.integer(step.constant)
+                )
         return node or pointer
 
     def _bytewise(self, place: Place) -> Expr:
-        node = None if place.base is None else self.recast(self.base_pointer(place.base), Pointer(self.declarations.byte))
+        node = (
+            None if place.base is None else self.recast(self.base_pointer(place.base), Pointer(self.declarations.byte))
+        )
         for index, scale in place.indices:
             term = self.integer(index)
             term = term if scale == 1 else tree.Binary("*", term, build.integer(scale))
@@ -191,8 +201,16 @@ class PlaceWriter(ABC):
                 return part
         if wanted is None or not is_nameable(wanted):
             is_aligned = not operands((operands(load.address, "block") or (load.address,))[0], "unaligned")
-            wanted = self.declarations.block(load.size, is_aligned) if access.is_block else self.scope.integer(load.size, load.signed)
-            wanted = self.declarations.type_of(cell, load.size) if cell and not access.is_block and load.size >= 4 else wanted
+            wanted = (
+                self.declarations.block(load.size, is_aligned)
+                if access.is_block
+                else self.scope.integer(load.size, load.signed)
+            )
+            wanted = (
+                self.declarations.type_of(cell, load.size)
+                if cell and not access.is_block and load.size >= 4
+                else wanted
+            )
         ctype = Pointer(qualified(wanted, "volatile" * load.volatile))
         return tree.Unary("*", self.recast(self._nearest(place), ctype))
 
@@ -227,7 +245,11 @@ class PlaceWriter(ABC):
         own = self.inference.slot(value)
         for pointer, pointee in self._viewpoints(place):
             strays = bool(place.base and self.inference.object(place.base).stride)
-            found = [p for p in paths(self.scope, pointee, place.offset, place.scales, strays) if not p.rest and not p.bit_field]
+            found = [
+                p
+                for p in paths(self.scope, pointee, place.offset, place.scales, strays)
+                if not p.rest and not p.bit_field
+            ]
             if found:
                 if wanted is None or isinstance(wanted, Void):
                     wanted = self.inference.part_type(own, pointee, Part(place.offset, place.scales))

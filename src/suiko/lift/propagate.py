@@ -123,9 +123,17 @@ class Propagation:
         habits, reads = self.setting.habits, self.flow.reads.get(variable, [])
         if variable not in self.held:
             is_named = variable.register in habits.variable_registers or variable.register in self.setting.abi.arguments
-            is_moved = bool(habits.variable_registers) and is_named and copy.at >= 0 and not copy.implicit and source.register != "stack"
+            is_moved = (
+                bool(habits.variable_registers)
+                and is_named
+                and copy.at >= 0
+                and not copy.implicit
+                and source.register != "stack"
+            )
             as_base = is_moved and any(type(read.target) is Load and variable in parts(read.target) for read in reads)
-            self.held[variable] = as_base and self.picks.whether("copy", copy.at, len(self.flow.writes.get(source, ())) > 1 and variable.register[0] != "s")
+            self.held[variable] = as_base and self.picks.whether(
+                "copy", copy.at, len(self.flow.writes.get(source, ())) > 1 and variable.register[0] != "s"
+            )
         return self.held[variable]
 
     def _is_held(self, variable: Var, definition: Step) -> bool:
@@ -145,7 +153,11 @@ class Propagation:
         as_base = any(displaces(read, variable) for read in reads)
         if habits.schedules:
             is_whole = type(value) is Const or len(definition.origin) > 1
-            return is_whole and variable.register in habits.variable_registers and self.picks.whether("hold", definition.at, False)
+            return (
+                is_whole
+                and variable.register in habits.variable_registers
+                and self.picks.whether("hold", definition.at, False)
+            )
         is_stored = any(read.value is variable and type(read.target) is Load for read in reads)
         if type(value) is Const and is_stored and any(self._updates_constant(read, variable) for read in reads):
             self.stored_constants.add(variable)

@@ -40,7 +40,13 @@ def share_shifts(blocks: list[Block]) -> None:
     flow = Dataflow(blocks)
     for step in graph.all_steps(blocks):
         narrow, shift = step.target, by_constant(step.value, "shr")
-        if type(narrow) is Var and shift and shift[1] in (16, 24) and type(wide := shift[0]) is Var and flow.definition(wide):
+        if (
+            type(narrow) is Var
+            and shift
+            and shift[1] in (16, 24)
+            and type(wide := shift[0]) is Var
+            and flow.definition(wide)
+        ):
             for read in flow.reads[wide]:
                 if flow.precedes(step, read) and all(other.target is not narrow for other in flow.between(step, read)):
                     replace_in(read, op("sar", *shift), op(extension(4 - shift[1] // 8, True), narrow))
@@ -115,7 +121,13 @@ def restore_updates(blocks: list[Block], constants: set[Var], held: dict[Var, bo
             goals = [later.target for later in flow.reads.get(read.target, ())] if type(read.target) is Var else []
             for store in stores:
                 place = store.target
-                if type(place) is Load and place.size == 4 and place in goals and flow.precedes(store, read) and flow.unchanged(place, store, read):
+                if (
+                    type(place) is Load
+                    and place.size == 4
+                    and place in goals
+                    and flow.precedes(store, read)
+                    and flow.unchanged(place, store, read)
+                ):
                     replace_in(read, variable, place)
 
 
@@ -126,16 +138,30 @@ def restore_steps(blocks: list[Block], picks: Picks) -> None:
     amounts: dict[Var, int] = {}
 
     def is_base(variable: Var) -> bool:
-        copies = [read.target for read in flow.reads.get(variable, ()) if read.value is variable and type(read.target) is Var]
+        copies = [
+            read.target for read in flow.reads.get(variable, ()) if read.value is variable and type(read.target) is Var
+        ]
         stores = (read.target for name in (variable, *copies) for read in flow.reads.get(name, ()))
         return any(type(place) is Load and not {variable, *copies}.isdisjoint(parts(place)) for place in stores)
 
     chains: dict[Var, list[Step]] = {}
     for step in graph.all_steps(blocks):
         new, added = step.target, by_constant(step.value, "add")
-        if type(new) is Var and added and type(old := added[0]) is Var and old.register == new.register and not step.implicit:
+        if (
+            type(new) is Var
+            and added
+            and type(old := added[0]) is Var
+            and old.register == new.register
+            and not step.implicit
+        ):
             first = merged.get(old, old)
-            if type(first) is Var and flow.definition(new) and flow.definition(old) and is_base(old) and amounts.setdefault(first, added[1]) == added[1]:
+            if (
+                type(first) is Var
+                and flow.definition(new)
+                and flow.definition(old)
+                and is_base(old)
+                and amounts.setdefault(first, added[1]) == added[1]
+            ):
                 merged[new] = first
                 chains.setdefault(first, []).append(step)
     for first, steps in chains.items():
@@ -158,7 +184,10 @@ def restore_reloads(blocks: list[Block], habits: Habits, picks: Picks) -> None:
             continue
         forms: dict[Value, Value] = {variable: place}
         if place.size < 4:
-            forms = {op(extension(place.size, sign), variable): Load(place.address, place.size, sign) for sign in (False, True)}
+            forms = {
+                op(extension(place.size, sign), variable): Load(place.address, place.size, sign)
+                for sign in (False, True)
+            }
         reads = [
             read
             for read in dict.fromkeys(flow.reads[variable])
@@ -171,7 +200,11 @@ def restore_reloads(blocks: list[Block], habits: Habits, picks: Picks) -> None:
         earlier = (flow.definition(part) for part in parts(definition.value))
         updates = any(step and type(step.value) is Load and step.value.address == place.address for step in earlier)
         only_these = len(flow.reads[variable]) == len(reads) + 1
-        is_passing = bool(habits.variable_registers) and variable.register not in habits.variable_registers and variable.register[0] in "tf"
+        is_passing = (
+            bool(habits.variable_registers)
+            and variable.register not in habits.variable_registers
+            and variable.register[0] in "tf"
+        )
         if picks.whether("reload", store.at, place.size < 4 or (only_these and (updates or is_passing))):
             for read in reads:
                 for old, new in forms.items():

@@ -16,9 +16,9 @@ from suiko.machine.references import named
 
 # Compilers know these, and object to any other prototype; the rest are their own helpers.
 _LIBRARY = """
-void *memcpy(void *, const void *, unsigned); void *memset(void *, int, unsigned);
-int memcmp(const void *, const void *, unsigned); char *strcpy(char *, const char *);
-int strcmp(const char *, const char *); unsigned strlen(const char *); int abs(int);
+void *memcpy(void *, const void *, size_t); void *memset(void *, int, size_t);
+int memcmp(const void *, const void *, size_t); char *strcpy(char *, const char *);
+int strcmp(const char *, const char *); size_t strlen(const char *); int abs(int);
 float sqrtf(float); float fabsf(float); double sqrt(double); double fabs(double);
 long long __muldi3(long long, long long), __divdi3(long long, long long), __moddi3(long long, long long);
 long long __ashldi3(long long, int), __ashrdi3(long long, int), __negdi2(long long);
@@ -30,8 +30,8 @@ long long __ull_div(long long, long long), __ull_rem(long long, long long), __ul
 
 
 @cache
-def library() -> Context:
-    return Context(_LIBRARY)
+def library(habits: Habits) -> Context:
+    return Context(_LIBRARY.replace("size_t", habits.size_type))
 
 
 class Passing(NamedTuple):
@@ -62,7 +62,9 @@ class Setting:
         return symbol.name if addend in (0, 1) else ""
 
     def declared(self, name: str) -> Type | None:
-        entity = self.context.lookup(name) or (None if self.context.declares(name) else library().lookup(name))
+        entity = self.context.lookup(name) or (
+            None if self.context.declares(name) else library(self.habits).lookup(name)
+        )
         return entity.type if entity and entity.kind == "object" else None
 
     def signature(self, name: str) -> Signature | None:

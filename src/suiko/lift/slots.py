@@ -43,7 +43,9 @@ class Slot:
     @property
     def points(self) -> bool:
         root = self.root
-        return bool(root.cells or root.parts or root.hints or root.stride or root.is_called) or isinstance(root.type, Pointer)
+        return bool(root.cells or root.parts or root.hints or root.stride or root.is_called) or isinstance(
+            root.type, Pointer
+        )
 
     @property
     def float_size(self) -> int:

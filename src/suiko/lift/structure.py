@@ -139,7 +139,11 @@ class Structure:
         # A case that does what the default does still counts toward the table's bounds, or the tree's shape.
         is_sparse = sum(target is not default for target in block.successors) < 5
         for value, target in zip(block.cases, block.successors, strict=False):
-            if target is not default or value in (block.cases[0], block.cases[-1]) or (is_sparse and len(block.cases) < 12):
+            if (
+                target is not default
+                or value in (block.cases[0], block.cases[-1])
+                or (is_sparse and len(block.cases) < 12)
+            ):
                 labels.setdefault(target, []).append(tree.Case(build.integer(value)))
         if default is not after:
             labels.setdefault(default, []).append(tree.Case(None))

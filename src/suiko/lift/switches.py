@@ -28,7 +28,12 @@ def recover_tables(blocks: list[Block]) -> None:
         if len(flow.sources[block]) == 1 and guard.kind == "branch" and not block.body:
             test, is_taken = guard.steps[-1].value, guard.successors[0] is block
             name = (test.name if is_taken else OPPOSITE.get(test.name, "")) if type(test) is Op else ""
-            if name in ("ltu", "leu") and type(test) is Op and test.args[0] == step.value and type(test.args[1]) is Const:
+            if (
+                name in ("ltu", "leu")
+                and type(test) is Op
+                and test.args[0] == step.value
+                and type(test.args[1]) is Const
+            ):
                 count = min(len(block.cases), test.args[1].value + (name == "leu"))
                 guard.kind, guard.cases = "switch", block.cases[:count]
                 guard.successors = [*block.successors[:count], guard.successors[is_taken]]
@@ -118,7 +123,13 @@ def _as_switch(tree: list[Block], subject: Value, flow: Dataflow, picks: Picks) 
     defaults = [leaf for leaf, ranges in reaching.items() if sum(high - low + 1 for low, high in ranges) > _MAX_CASES]
     if len(defaults) != 1 or any(leaf in tree for leaf in reaching):
         return False
-    listed = {value: leaf for leaf, ranges in reaching.items() if leaf is not defaults[0] for low, high in ranges for value in range(low, high + 1)}
+    listed = {
+        value: leaf
+        for leaf, ranges in reaching.items()
+        if leaf is not defaults[0]
+        for low, high in ranges
+        for value in range(low, high + 1)
+    }
     tests = (_comparison(block) for block in tree)
     idle = {test[2]: defaults[0] for test in tests if test and test[1] in ("eq", "ne")}
     cases = sorted((idle | listed).items(), key=lambda case: case[0])

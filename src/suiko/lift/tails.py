@@ -47,7 +47,9 @@ def _last_merged_use(join: Block, sources: list[Block], live: set[Var], setting:
         if reads:
             last = index
             addresses = [part.address for part in (step.target, step.value) if type(part) is Load]
-            telling |= graph.is_effect(step) or any(type(p) is Var and p in tainted for a in addresses for p in parts(a))
+            telling |= graph.is_effect(step) or any(
+                type(p) is Var and p in tainted for a in addresses for p in parts(a)
+            )
         if type(step.value) is Call:
             tainted.clear()
         elif type(step.target) is Var:

@@ -1,7 +1,16 @@
 """Decides which values were variables in the source, and folds the rest into expressions."""
 
 from suiko.lift import graph
-from suiko.lift.algebra import COMMUTATIVE, EXTENSIONS, TESTS, by_constant, narrowness, operands, simplified
+from suiko.lift.algebra import (
+    COMMUTATIVE,
+    EXTENSIONS,
+    FLOAT_HELPERS,
+    TESTS,
+    by_constant,
+    narrowness,
+    operands,
+    simplified,
+)
 from suiko.lift.dataflow import Dataflow, blank, sweep
 from suiko.lift.picks import Picks
 from suiko.lift.propagate import absorb, displaces
@@ -24,7 +33,7 @@ from suiko.machine.operations import (
 
 _MAX_PARTS = 120
 # Parts of one operation, which the source had no name for.
-_UNNAMED = frozenset({"high", "low", "float result", "biased", "fcompare", "mulhi", "mulhiu"})
+_UNNAMED = frozenset({"high", "low", "float result", "biased", "mulhi", "mulhiu", *FLOAT_HELPERS})
 
 
 def sink_into_branches(blocks: list[Block], picks: Picks) -> None:
@@ -34,7 +43,12 @@ def sink_into_branches(blocks: list[Block], picks: Picks) -> None:
         if block.kind != "branch" or not block.body:
             continue
         step, test = block.steps[-2:]
-        if type(step.target) is not Var or step.at <= test.at or graph.is_effect(step) or step.target in parts(test.value):
+        if (
+            type(step.target) is not Var
+            or step.at <= test.at
+            or graph.is_effect(step)
+            or step.target in parts(test.value)
+        ):
             continue
         needing = [successor for successor in block.successors if step.target in live[successor]]
         if len(needing) != 1 or len(sources[needing[0]]) != 1:
@@ -74,7 +88,9 @@ def coalesce(blocks: list[Block], picks: Picks, fixed: set[Var]) -> None:
             continue
         live = live or graph.live_in(blocks)
         default = is_parameter or "stack" in (source.register, target.register) or source.register == target.register
-        if not interfere(blocks, live, target, source) and (step.at < 0 or picks.whether("same variable", step.at, default)):
+        if not interfere(blocks, live, target, source) and (
+            step.at < 0 or picks.whether("same variable", step.at, default)
+        ):
             kept, dropped = (target, source) if target.register == "parameter" else (source, target)
             kept.partial |= dropped.partial
             kept.home = dropped.home if kept.home is None and (dropped.home or 0) < 0 else kept.home
@@ -136,8 +152,14 @@ class Inlining:
             return True
         if type(value) is Var or type(value) is Const or step.at < 0:
             return True
-        default = self._was_passing(step, variable, reads[0]) if len(reads) == 1 else self._was_repeated(step, variable, reads)
-        is_obvious = default and len(reads) == 1 and flow.place[reads[0]] == (flow.place[step][0], flow.place[step][1] + 1)
+        default = (
+            self._was_passing(step, variable, reads[0])
+            if len(reads) == 1
+            else self._was_repeated(step, variable, reads)
+        )
+        is_obvious = (
+            default and len(reads) == 1 and flow.place[reads[0]] == (flow.place[step][0], flow.place[step][1] + 1)
+        )
         return is_obvious or self.picks.whether("inline", step.at, default)
 
     def _converts_parameter(self, value: Op) -> bool:
@@ -166,7 +188,9 @@ class Inlining:
     def _holds_variable(self, variable: Var, read: Step) -> bool:
         abi = self.setting.abi
         is_argument = variable.register in abi.arguments + abi.float_arguments
-        if not self.habits.variable_registers or not (is_argument or variable.register in self.habits.variable_registers):
+        if not self.habits.variable_registers or not (
+            is_argument or variable.register in self.habits.variable_registers
+        ):
             return False
         if type(read.target) is Var and read.target.register == variable.register:
             return False
@@ -183,8 +207,12 @@ class Inlining:
             return not self._holds_variable(variable, read)
         if self.habits.shortens and self._is_compared_signed(step, variable, [read]):
             return False
-        between = [other for other in self.flow.between(step, read) if graph.is_effect(other) or self._is_statement(other)]
-        feeding = [other for other in between if type(other.target) is Var and self.flow.reads.get(other.target) == [read]]
+        between = [
+            other for other in self.flow.between(step, read) if graph.is_effect(other) or self._is_statement(other)
+        ]
+        feeding = [
+            other for other in between if type(other.target) is Var and self.flow.reads.get(other.target) == [read]
+        ]
         return self.flow.place[step][0] is self.flow.place[read][0] and len(between) == len(feeding)
 
     def _is_statement(self, step: Step) -> bool:
@@ -203,11 +231,17 @@ class Inlining:
             return False
         as_address = [any(type(p) is Load and p.address is variable for p in (r.target, *step_parts(r))) for r in reads]
         if by_constant(value, "add") and not is_absolute(value):
-            is_indexed = not self.habits.schedules and all(operands(r.value, "add") and not by_constant(r.value, "add") for r in reads)
-            return not self._is_named_pointer(step, variable, reads) and (any(as_address) or is_indexed or variable.home is not None)
+            is_indexed = not self.habits.schedules and all(
+                operands(r.value, "add") and not by_constant(r.value, "add") for r in reads
+            )
+            return not self._is_named_pointer(step, variable, reads) and (
+                any(as_address) or is_indexed or variable.home is not None
+            )
         if operands(value, "add") and not self.habits.schedules and not is_absolute(value):
             # An element that is only reached into, from its first mention on, needed no name.
-            only_reached = all(direct or displaces(read, variable) for direct, read in zip(as_address, reads, strict=True))
+            only_reached = all(
+                direct or displaces(read, variable) for direct, read in zip(as_address, reads, strict=True)
+            )
             return all(as_address) or (only_reached and not self.flow.waits(step, reads[0]))
         if self.habits.variable_registers and not any(self._holds_variable(variable, read) for read in reads):
             return True

@@ -76,7 +76,9 @@ def assemble(text: str, family: str, script: str = "", root: Path = Path()) -> b
     elif zig := bundled_zig():
         command = [str(zig), "clang", "-c", *dialect.clang_flags]
     else:
-        raise MissingToolError(f"No assembler was found. Put {dialect.prefixes[0]}as on PATH, or build the target object.")
+        raise MissingToolError(
+            f"No assembler was found. Put {dialect.prefixes[0]}as on PATH, or build the target object."
+        )
     if family.startswith("mips"):
         numbers = {name: 2 * index for index, name in enumerate(_FLOAT_NAMES)}
         text = re.sub(r"\$(f[vtas]\d)(f?)\b", lambda m: f"$f{numbers.get(m[1], 0) + len(m[2])}", text)
@@ -87,5 +89,7 @@ def assemble(text: str, family: str, script: str = "", root: Path = Path()) -> b
         done = process.run([*command, "asm.s", "-o", "asm.o"], what="The assembler", timeout=60, folder=folder)
         if done.status:
             problems = "\n".join(done.errors.strip().splitlines()[:6])
-            raise ScriptError(f"The assembly text does not assemble. Correct it, or build the target object.\n{problems}")
+            raise ScriptError(
+                f"The assembly text does not assemble. Correct it, or build the target object.\n{problems}"
+            )
         return (folder / "asm.o").read_bytes()

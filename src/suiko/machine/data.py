@@ -58,7 +58,9 @@ def datum_at(file: ObjectFile, symbol: Symbol, addend: int) -> Datum:
     offset = symbol.offset + addend
     if symbol.kind == elf.SECTION:
         return Datum(file, symbol.section, offset, offset, next_boundary(file, symbol.section, offset), None)
-    end = symbol.offset + symbol.size if symbol.size else next_boundary(file, symbol.section, max(offset, symbol.offset))
+    end = (
+        symbol.offset + symbol.size if symbol.size else next_boundary(file, symbol.section, max(offset, symbol.offset))
+    )
     return Datum(file, symbol.section, offset, symbol.offset, end, symbol)
 
 

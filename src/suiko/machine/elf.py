@@ -170,7 +170,9 @@ def load_object(path: Path) -> ObjectFile:
     try:
         status = path.stat()
         if status.st_size > MAX_OBJECT_BYTES:
-            raise ObjectError(f"{path} is over the limit of {MAX_OBJECT_BYTES >> 20} MiB. Give the function's own object.")
+            raise ObjectError(
+                f"{path} is over the limit of {MAX_OBJECT_BYTES >> 20} MiB. Give the function's own object."
+            )
         return _load(path, status.st_mtime_ns, status.st_size)
     except OSError as error:
         raise ObjectError(f"Cannot read {path}: {error.strerror}. Build the project, or correct the path.") from None

@@ -184,7 +184,11 @@ class _Reader:
 
     def _compact_cases(self, at: int, flow: Flow) -> list[int]:
         reference = self.references.get(at)
-        cases = compact_cases(self.data, at, reference.symbol.name if reference else "") if reference or flow is _COMPUTED else []
+        cases = (
+            compact_cases(self.data, at, reference.symbol.name if reference else "")
+            if reference or flow is _COMPUTED
+            else []
+        )
         if cases:
             self.cases[at - self.start] = [case - self.start for case in cases]
         return cases
@@ -211,7 +215,11 @@ class _Reader:
             end = self.limit if inline else next_boundary(self.file, section, at)
             entries = references(self.file, section)
             while at < end and (entry := entries.get(at)) and entry.field.kind == "word":
-                if entry.symbol.section != self.symbol.section or entry.offset <= self.start or (inline and at in self.code):
+                if (
+                    entry.symbol.section != self.symbol.section
+                    or entry.offset <= self.start
+                    or (inline and at in self.code)
+                ):
                     break
                 if inline:
                     self.words.add(at)

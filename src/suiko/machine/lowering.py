@@ -7,7 +7,20 @@ from suiko.machine.data import ProjectSymbols, datum_at
 from suiko.machine.function import Function, Row
 from suiko.machine.isa import Flow
 from suiko.machine.listing import shown_text
-from suiko.machine.operations import NOTHING, Abi, Address, Block, Call, Load, Registers, Routine, Step, Value, Var
+from suiko.machine.operations import (
+    NOTHING,
+    Abi,
+    Address,
+    Block,
+    Call,
+    Ending,
+    Load,
+    Registers,
+    Routine,
+    Step,
+    Value,
+    Var,
+)
 from suiko.machine.references import Reference
 
 
@@ -52,7 +65,12 @@ class Lowering(ABC):
                 if offset in self._leaders or offset in self.blocks:
                     self.finish("goto", None, offset)
                     break
-        return Routine(sorted([*self.blocks.values(), *self.edges], key=lambda block: block.at), self.registers, self.abi, self.returns_value)
+        return Routine(
+            sorted([*self.blocks.values(), *self.edges], key=lambda block: block.at),
+            self.registers,
+            self.abi,
+            self.returns_value,
+        )
 
     def _after_call(self, offset: int) -> bool:
         """Nothing need follow a call that never returns."""
@@ -69,10 +87,10 @@ class Lowering(ABC):
         target = self.registers[target] if isinstance(target, str) else target
         self.block.steps.append(Step(target, value, self.at, (self.at,), implicit, wide))
 
-    def finish(self, kind: str, value: Value | None, *successors: int | None) -> None:
+    def finish(self, kind: Ending, value: Value | None, *successors: int | None) -> None:
         if value is not None:
             self.emit(None, value)
-        self.block.kind = kind  # type: ignore[assignment]
+        self.block.kind = kind
         self.block.successors = [self.block_at(offset) for offset in successors if offset is not None]
 
     def call(self, callee: Value) -> None:
@@ -101,7 +119,9 @@ class Lowering(ABC):
 
     def switch(self, selector: Value, cases: list[int]) -> None:
         if not cases:
-            raise UnsupportedError(f"The jump table used at offset {self.at:#x} is not in any of the project's objects.")
+            raise UnsupportedError(
+                f"The jump table used at offset {self.at:#x} is not in any of the project's objects."
+            )
         self.block.cases = list(range(len(cases)))
         self.finish("switch", selector, *cases, cases[-1])
 

@@ -62,7 +62,9 @@ class MipsLowering(Lowering):
 
     @cached_property
     def _last_return(self) -> int:
-        return max((row.offset for row in self.function.rows if row.opcode and row.opcode.flow is Flow.RETURN), default=0)
+        return max(
+            (row.offset for row in self.function.rows if row.opcode and row.opcode.flow is Flow.RETURN), default=0
+        )
 
     def _destination(self, row: Row) -> tuple[int | None, bool]:
         """Where a jump led before the assembler filled its delay slot, and whether the slot is the jump's own.
@@ -153,7 +155,14 @@ class MipsLowering(Lowering):
             self.emit("condition", op("ne" if name == "bc1t" else "eq", self.registers["fcc"], 0))
         # A jump over nothing shows that an `else` was there, until its one instruction went into the slot.
         skip = self.rows.get(target - 8)
-        is_else = has_slot and target == row.label and skip and skip.opcode and skip.opcode.flow is Flow.JUMP and skip.label == target
+        is_else = (
+            has_slot
+            and target == row.label
+            and skip
+            and skip.opcode
+            and skip.opcode.flow is Flow.JUMP
+            and skip.label == target
+        )
         is_else = is_else and (is_likely or self._is_repeatable(row))
         if has_slot and not is_likely:
             count = len(self.block.steps)
@@ -280,7 +289,9 @@ class MipsLowering(Lowering):
         elif formats and operation == "mov":
             self._write_float(result, source, size)
         elif operation == "c" and formats[0] in _FLOAT_TESTS | _FLOAT_NEGATED_TESTS:
-            test = op((_FLOAT_TESTS | _FLOAT_NEGATED_TESTS)[formats[0]], source, self._read_float(second, size), size=size)
+            test = op(
+                (_FLOAT_TESTS | _FLOAT_NEGATED_TESTS)[formats[0]], source, self._read_float(second, size), size=size
+            )
             self.emit("fcc", test if formats[0] in _FLOAT_TESTS else op("eq", test, 0))
         elif operation in ("cvt", "trunc") and formats[0] == "w":
             is_unsigned = operation == "cvt" and self._checks_overflow(row)
@@ -293,4 +304,6 @@ class MipsLowering(Lowering):
 
     def _checks_overflow(self, row: Row) -> bool:
         following = self.function.rows[row.offset // 4 :][:12]
-        return any(later.opcode and later.opcode.mnemonic == "andi" and later.bits & 0x78 == 0x78 for later in following)
+        return any(
+            later.opcode and later.opcode.mnemonic == "andi" and later.bits & 0x78 == 0x78 for later in following
+        )

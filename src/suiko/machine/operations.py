@@ -78,6 +78,7 @@ class Call:
 
 
 Value: TypeAlias = Var | Const | Address | Frame | Entry | Load | Op | Call
+Ending = Literal["goto", "branch", "switch", "return"]
 ZERO = Const(0)
 NOTHING = Op("nothing", ())
 
@@ -106,7 +107,7 @@ class Block:
 
     at: int
     steps: list[Step] = field(default_factory=list)
-    kind: Literal["goto", "branch", "switch", "return"] = "goto"
+    kind: Ending = "goto"
     successors: list["Block"] = field(default_factory=list, repr=False)
     cases: list[int] = field(default_factory=list)
 

@@ -70,7 +70,9 @@ def decode(bits: int) -> Opcode:
 def _any_register(bits: int) -> Opcode:
     operation, first, second = bits >> 8 & 3, bits & 7 | bits >> 4 & 8, bits >> 3 & 15
     if operation == 3:
-        return _opcode("blx", "R", second, flow=Flow.CALL) if bits & 0x80 else _opcode("bx", "R", second, flow=Flow.RETURN)
+        return (
+            _opcode("blx", "R", second, flow=Flow.CALL) if bits & 0x80 else _opcode("bx", "R", second, flow=Flow.RETURN)
+        )
     flow = Flow.NEXT if first != PC or operation == 1 else Flow.RETURN if second == LR else Flow.COMPUTED
     return _opcode(("add", "cmp", "mov")[operation], "R, R", first, second, flow=flow)
 

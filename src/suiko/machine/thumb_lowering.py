@@ -33,7 +33,9 @@ _HELPERS: dict[str, tuple[str, tuple[int, ...], int]] = {
 }
 for _mode, _size in (("sf", 4), ("df", 8)):
     _HELPERS |= {f"__{name}{_mode}3": (f"f{name}", (_size, _size), _size) for name in ("add", "sub", "mul", "div")}
-    _HELPERS |= {f"__{name}{_mode}2": ("fcompare", (_size, _size), 4) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+    _HELPERS |= {
+        f"__{name}{_mode}2": (f"fcompare {name}", (_size, _size), 4) for name in ("eq", "ne", "lt", "le", "gt", "ge")
+    }
     _HELPERS |= {
         f"__neg{_mode}2": ("fneg", (_size,), _size),
         f"__floatsi{_mode}": ("itof", (4,), _size),

@@ -86,11 +86,24 @@ class Job:
         self._submitted.add(source)
         problems = list(map(str, verdict.problems))
         seconds = round(self.cpu_seconds, 3)
-        result.attempts.append(Attempt(self.stage, source, verdict.matched, verdict.distance, seconds, problems, list(verdict.notes), list(edits)))
+        result.attempts.append(
+            Attempt(
+                self.stage,
+                source,
+                verdict.matched,
+                verdict.distance,
+                seconds,
+                problems,
+                list(verdict.notes),
+                list(edits),
+            )
+        )
         if verdict.score:
             result.candidates += not is_counted
             self.drafts.append(Judged(self.stage, source, verdict))
-            self.drafts.sort(key=lambda draft: (not draft.verdict.matched, draft.verdict.score and draft.verdict.score.cost))
+            self.drafts.sort(
+                key=lambda draft: (not draft.verdict.matched, draft.verdict.score and draft.verdict.score.cost)
+            )
             best = self.drafts[0]
             result.engine, result.source, result.distance = best.stage, best.source, best.verdict.distance
             result.status, result.tricks = "matched" if best.verdict.matched else "unmatched", list(best.verdict.tricks)

@@ -80,7 +80,9 @@ class Run:
     def exit_status(self) -> int:
         unmatched = [result for result in self.results if result.status != "matched"]
         outcomes = {report.outcome for result in unmatched for report in result.stages}
-        if any(result.status == "error" for result in unmatched) or outcomes & {"missing", "failed"} and not outcomes & {"unmatched"}:
+        if any(result.status == "error" for result in unmatched) or (
+            outcomes & {"missing", "failed"} and not outcomes & {"unmatched"}
+        ):
             return 2
         return int(self.state != "finished" or any(result.status != "matched" for result in self.results))
 

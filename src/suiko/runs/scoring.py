@@ -15,7 +15,9 @@ _MIN_SHARE = 12
 _lane: list[BatchScorer] = []
 
 
-def _score_share(setup: Setup, task: Task, short_cuts: tuple[bool, bool], sources: Sequence[Source]) -> tuple[list[Score | None], float]:
+def _score_share(
+    setup: Setup, task: Task, short_cuts: tuple[bool, bool], sources: Sequence[Source]
+) -> tuple[list[Score | None], float]:
     began = process.cpu_seconds()
     with until_stopped():
         if not _lane:
@@ -41,7 +43,10 @@ def scoring(job: Job, scorer: BatchScorer) -> Iterator[Callable[[Sequence[Source
         nonlocal charged
         size = max(_MIN_SHARE, -(-len(sources) // cores))
         shares = [sources[start : start + size] for start in range(0, len(sources), size)]
-        futures = [lanes.submit(_score_share, job.setup, job.task, (scorer.cuts, scorer.batches), share) for share in shares[1:]]
+        futures = [
+            lanes.submit(_score_share, job.setup, job.task, (scorer.cuts, scorer.batches), share)
+            for share in shares[1:]
+        ]
         scores = scorer.score(shares[0])
         for future in futures:
             found, seconds = future.result()

@@ -102,7 +102,8 @@ class Setup:
         )
         if done.status:
             said = "\n".join(done.errors.strip().splitlines()[-8:])
-            raise ScriptError(f"getContextScript failed with exit status {done.status}. Correct it in {self.config.path.name}.\n{said}".strip())
+            cure = f"Correct it in {self.config.path.name}."
+            raise ScriptError(f"getContextScript failed with exit status {done.status}. {cure}\n{said}".strip())
         # Files that were joined each bring their own byte-order mark.
         return done.output.replace("\ufeff", "")
 
@@ -112,7 +113,9 @@ def prepared(config: Config) -> Iterator[Setup]:
     """Every temporary file of a run lies in one folder, which goes when the run ends."""
     with tempfile.TemporaryDirectory(prefix="suiko-", ignore_cleanup_errors=True) as folder:
         settings, scratch = config.settings, Path(folder)
-        toolchain = Toolchain(config.root, settings.compiler_script, settings.compile_timeout_ms / 1000, scratch=scratch)
+        toolchain = Toolchain(
+            config.root, settings.compiler_script, settings.compile_timeout_ms / 1000, scratch=scratch
+        )
         yield Setup(config, toolchain, scratch)
 
 
@@ -123,7 +126,9 @@ def _expanded(context: str, root: Path) -> Expanded:
     except TimeLimitError:
         raise
     except ScriptError as error:
-        raise ScriptError(f"The context cannot be preprocessed. Correct what getContextScript prints.\n{str(error)[:1000]}") from None
+        raise ScriptError(
+            f"The context cannot be preprocessed. Correct what getContextScript prints.\n{str(error)[:1000]}"
+        ) from None
 
 
 @lru_cache(maxsize=1)

@@ -37,7 +37,9 @@ def checked_name(name: str) -> str:
 
 
 def _settings_file(folder: Path) -> Path | None:
-    return next((path for path in sorted(folder.iterdir()) if path.name.lower() in ("settings.yaml", "settings.yml")), None)
+    return next(
+        (path for path in sorted(folder.iterdir()) if path.name.lower() in ("settings.yaml", "settings.yml")), None
+    )
 
 
 def load_task(folder: Path, root: Path) -> Task:
@@ -63,7 +65,9 @@ def _task_folders(config: Config, prompts: Path | None) -> list[Path]:
 
 def _mentions(folder: Path, names: list[str]) -> bool:
     path = _settings_file(folder)
-    return folder.name in names or bool(path and any(name.encode(errors="replace") in path.read_bytes() for name in names))
+    return folder.name in names or bool(
+        path and any(name.encode(errors="replace") in path.read_bytes() for name in names)
+    )
 
 
 def load_tasks(config: Config, prompts: Path | None = None, names: list[str] | None = None) -> list[Task]:
@@ -86,4 +90,6 @@ def _named(name: str, likely: list[Task], folders: list[Path], config: Config) -
     known = {task.function.lower(): task.function for task in (load_task(folder, config.root) for folder in folders)}
     close = get_close_matches(name.lower(), known, 1)
     advice = f"Did you mean {known[close[0]]}?" if close else "Add a task folder for it."
-    return Task(name, folders[0].parent, error=f"No task in {folders[0].parent} is for a function {name[:80]!r}. {advice}")
+    return Task(
+        name, folders[0].parent, error=f"No task in {folders[0].parent} is for a function {name[:80]!r}. {advice}"
+    )

@@ -102,6 +102,9 @@ class Draft:
         items, index = self.place(statement)
         return items[index + 1] if index + 1 < len(items) else None
 
+    def is_local(self, node: Declare) -> bool:
+        return self.locals.get(node.name) is node and node not in self.function.parameters
+
     def is_written(self, node: Expr) -> bool:
         parent = self.parent[node]
         if isinstance(parent, tree.Unary):
@@ -116,7 +119,11 @@ class Draft:
         if isinstance(parent, tree.Loop) and node is not parent.condition:
             return False
         is_owner = isinstance(parent, tree.Field) and not parent.arrow
-        return not is_owner and not self.is_written(node) and not (isinstance(parent, tree.Call) and parent.callee is node and type(node) is Name)
+        return (
+            not is_owner
+            and not self.is_written(node)
+            and not (isinstance(parent, tree.Call) and parent.callee is node and type(node) is Name)
+        )
 
     def is_test(self, node: Expr) -> bool:
         parent = self.parent[node]

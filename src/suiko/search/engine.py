@@ -86,6 +86,7 @@ class Search:
         self._rejected: set[int] = set()
         self._lifted: set[Hashable] = set()
         self._stalled = 0
+        self._per_visit = min(_PER_VISIT, self.batch)
 
     def run(self, starts: Sequence[Start]) -> Iterator[Point | None]:
         """Yields after every batch: the best candidate, if it is new."""
@@ -119,6 +120,7 @@ class Search:
         is_new = key not in self._seen
         if len(self._seen) > _MAX_REMEMBERED:
             self._seen.clear()
+            self._experience.promise.clear()
         self._seen.add(key)
         return is_new
 
@@ -133,11 +135,13 @@ class Search:
         point.visits += 1
         self._output_visits[point.output] += 1
         if point.moves is None:
-            point.moves = Moves(Draft(point.unit, point.scope, self.is_declared), point.blame, self._experience, self._rng)
+            point.moves = Moves(
+                Draft(point.unit, point.scope, self.is_declared), point.blame, self._experience, self._rng
+            )
         found: list[Point] = []
-        while len(found) < _PER_VISIT and (move := point.moves.single()):
+        while len(found) < self._per_visit and (move := point.moves.single()):
             found += filter(self._is_new, [self._moved(point, [move])])
-        if missing := _PER_VISIT - len(found):
+        if missing := self._per_visit - len(found):
             point.visits += 1
             found += filter(self._is_new, (self._moved(point, walk) for walk in point.moves.walks(missing)))
         return found
@@ -153,7 +157,12 @@ class Search:
             return []
         if point.flips is None:
             blame = sorted(point.blame)
-            options = [{key: option} for key, (count, taken) in point.choices.items() for option in range(count) if option != taken]
+            options = [
+                {key: option}
+                for key, (count, taken) in point.choices.items()
+                for option in range(count)
+                if option != taken
+            ]
             weights = [
                 blame_weight([key[1]] * (key[1] > 0), blame) * self._experience.promise.get((key, option), 1.0)
                 for flip in options
@@ -164,7 +173,7 @@ class Search:
             ranked = sorted(zip(weights, options, strict=True), key=lambda entry: -entry[0])
             point.flips = [flip for weight, flip in ranked if weight >= lowest]
         found: list[Point] = []
-        while point.flips and len(found) < _PER_VISIT // 2:
+        while point.flips and len(found) < self._per_visit // 2:
             found += filter(self._is_new, self._flipped(point, point.flips.pop(0)))
         return found
 
@@ -185,17 +194,23 @@ class Search:
                 winners.setdefault(point.parent, {}).setdefault(point.output, point)
         for parent, by_output in winners.items():
             points = list(by_output.values())[:_MAX_MERGES]
-            groups = [points[:count] for count in range(2, len(points) + 1)] + [[points[0], other] for other in points[2:]]
+            groups = [points[:count] for count in range(2, len(points) + 1)] + [
+                [points[0], other] for other in points[2:]
+            ]
             for group in groups:
                 if group[0].flipped:
-                    yield from self._flipped(parent, {k: v for point in reversed(group) for k, v in point.flipped.items()})
+                    yield from self._flipped(
+                        parent, {k: v for point in reversed(group) for k, v in point.flipped.items()}
+                    )
                 elif parent.moves:
                     yield self._moved(parent, [step for point in group for step in point.steps])
         for point in scored:
             point.parent, point.steps = None, ()
 
     def _evaluate(self, points: list[Point]) -> list[Point]:
-        scores = self.score([(preamble_text(point.unit), text(point.unit.function)) for point in points]) if points else []
+        scores = (
+            self.score([(preamble_text(point.unit), text(point.unit.function)) for point in points]) if points else []
+        )
         scored: list[Point] = []
         for point, score in zip(points, scores, strict=True):
             parent = point.parent
@@ -209,7 +224,11 @@ class Search:
                 self.outputs.add(score.output)
                 point.cost, point.blame, point.output = score.cost, score.blame, score.output
                 if parent:
-                    point.trail = (*parent.trail, *(step.rewrite.name for step in point.steps), *(key[0] for key in point.flipped))
+                    point.trail = (
+                        *parent.trail,
+                        *(step.rewrite.name for step in point.steps),
+                        *(key[0] for key in point.flipped),
+                    )
                 scored += [point] * (score.output not in self._rejected)
         self._admit(scored)
         return scored

@@ -24,11 +24,6 @@ class Move(NamedTuple):
     number: int
     edit: Edit
 
-    @property
-    def key(self) -> Hashable:
-        """The same for the same edit of another candidate that has this statement."""
-        return self.rewrite.name, text(self.node), self.number, getattr(self.node, "origin", ())
-
 
 class Experience:
     """What this search has seen of each rewrite, and of each edit."""
@@ -97,7 +92,11 @@ class Moves:
         ordered, blamed = sorted(blame), dict[Node, float]()
         for node in draft.nodes:
             is_statement = isinstance(node, Stmt)
-            blamed[node] = weight = blame_weight(getattr(node, "origin", ()), ordered) if is_statement or node is draft.unit else blamed[draft.parent[node]]
+            blamed[node] = weight = (
+                blame_weight(getattr(node, "origin", ()), ordered)
+                if is_statement or node is draft.unit
+                else blamed[draft.parent[node]]
+            )
             for rewrite in experience.by_kind.get(type(node), ()):
                 if weights[rewrite.name]:
                     self._push(weight * weights[rewrite.name], rewrite, node, None)
@@ -108,7 +107,8 @@ class Moves:
         heapq.heappush(self._queue, (after + self.rng.expovariate(weight), self._count, weight, rewrite, node, move))
 
     def key(self, move: Move) -> Hashable:
-        return move.key, self.draft.statement(move.node).origin
+        """The same for the same edit of another candidate that has this statement."""
+        return hash((move.rewrite.name, text(move.node), move.number, self.draft.statement(move.node).origin))
 
     def single(self) -> Move | None:
         while self._queue:

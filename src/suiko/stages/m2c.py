@@ -79,7 +79,9 @@ def _target(job: Job) -> str:
 
 def _repaired(output: str, job: Job) -> str:
     context, name = job.judge.context, job.target.name
-    macros = [f"#define {macro}" for key, macro in _MACROS.items() if key in output and key not in job.judge.expanded.macros]
+    macros = [
+        f"#define {macro}" for key, macro in _MACROS.items() if key in output and key not in job.judge.expanded.macros
+    ]
     try:
         text = job.judge.expand("\n".join([*macros, output])).text
     except ScriptError:
@@ -90,9 +92,14 @@ def _repaired(output: str, job: Job) -> str:
     # Stack slots that it reads before writing, and names that it gives no declaration.
     stack = sorted(word for word in used if re.fullmatch(r"(unk)?sp[0-9A-F]*|saved_reg_\w+|subroutine_arg\w+", word))
     undeclared = [word for word in stack if not re.search(rf"\w[ *]+{word}\b *[;,)\[]", text.replace("return ", ";"))]
-    text = re.sub(rf"(\b{re.escape(name)}\([^;{{]*\{{)", lambda m: m[1] + "".join(f"\ns32 {w};" for w in undeclared), text, count=1)
+    text = re.sub(
+        rf"(\b{re.escape(name)}\([^;{{]*\{{)",
+        lambda m: m[1] + "".join(f"\ns32 {w};" for w in undeclared),
+        text,
+        count=1,
+    )
     if "memcpy" in used and not context.declares("memcpy"):
-        text = "void *memcpy(void *, const void *, unsigned int);\n" + text
+        text = f"void *memcpy(void *, const void *, {job.setup.toolchain.habits.size_type});\n{text}"
     wanted = (short for short in _SHORT_TYPES if (short in used or short == "s32") and not context.declares(short))
     text = "".join(f"typedef {declarator(_SHORT_TYPES[short], short)};\n" for short in wanted) + text
     with suppress(ParseError):

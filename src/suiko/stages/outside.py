@@ -8,7 +8,9 @@ from pathlib import Path
 from suiko.config import Config, resolve_path
 
 
-def find_tool(config: Config, setting: str, script: str, folders: tuple[str, ...], commands: tuple[str, ...]) -> list[str] | None:
+def find_tool(
+    config: Config, setting: str, script: str, folders: tuple[str, ...], commands: tuple[str, ...]
+) -> list[str] | None:
     """The command for a Python tool: by the setting, in the project's `tools`, or on PATH."""
     if setting:
         named = resolve_path(config.root, setting)
@@ -20,6 +22,8 @@ def find_tool(config: Config, setting: str, script: str, folders: tuple[str, ...
     if path is None or path.suffix != ".py":
         return [str(path)] if path else None
     # The tool's own dependencies are in the project's environment, not in suiko's.
-    environments = (folder / name / "bin" / "python3" for folder in (path.parent, config.root) for name in (".venv", "venv"))
+    environments = (
+        folder / name / "bin" / "python3" for folder in (path.parent, config.root) for name in (".venv", "venv")
+    )
     python = next((str(found) for found in environments if os.access(found, os.X_OK)), None)
     return [python or shutil.which("python3") or sys.executable, str(path)]

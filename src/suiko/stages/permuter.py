@@ -33,13 +33,15 @@ class PermuterStage(Stage):
 
     @cached_property
     def command(self) -> list[str] | None:
-        return find_tool(self.config, self.config.plugins.permuter.path, "permuter.py", ("decomp-permuter",), ("permuter.py",))
+        return find_tool(
+            self.config, self.config.plugins.permuter.path, "permuter.py", ("decomp-permuter",), ("permuter.py",)
+        )
 
     def is_enabled(self) -> bool:
         return self.config.plugins.permuter.enable
 
     def missing(self) -> str | None:
-        cure = "Clone github.com/simonlindholm/decomp-permuter to tools/decomp-permuter, or set plugins.decomp-permuter.path."
+        cure = "Clone github.com/simonlindholm/decomp-permuter into tools/, or set plugins.decomp-permuter.path."
         return None if self.command else f"The permuter stage is enabled, but decomp-permuter was not found. {cure}"
 
     def run(self, job: Job) -> None:
@@ -63,7 +65,9 @@ class PermuterStage(Stage):
 
     def _flags(self) -> list[str]:
         """suiko runs functions in parallel, and decides itself when one has matched."""
-        flags = re.sub(r"(?<!\S)(-j\s*\d+|--stop-on-zero|--quiet|--show-errors)", "", " ".join(self.config.plugins.permuter.flags))
+        flags = re.sub(
+            r"(?<!\S)(-j\s*\d+|--stop-on-zero|--quiet|--show-errors)", "", " ".join(self.config.plugins.permuter.flags)
+        )
         return shlex.split(flags)
 
     def _prepare(self, job: Job) -> Path:
@@ -75,13 +79,19 @@ class PermuterStage(Stage):
         folder.mkdir()
         draft = job.judge.expand(job.drafts[0].source).text
         (folder / "base.c").write_bytes(process.encode(job.judge.context.cut(IDENTIFIER.findall(draft)) + draft))
-        (folder / "target.o").write_bytes(assemble(assembly(job.target, exact=True), family, toolchain.script, toolchain.root))
+        (folder / "target.o").write_bytes(
+            assemble(assembly(job.target, exact=True), family, toolchain.script, toolchain.root)
+        )
         (folder / "compile.sh").write_bytes(process.encode(job.judge.compiler.standalone_script(name)))
         (folder / "compile.sh").chmod(0o700)
-        kind = self.config.plugins.permuter.compiler_type or ("ido" if toolchain.habits.name == "ido" else "mwcc" if family == "powerpc" else "gcc")
+        kind = self.config.plugins.permuter.compiler_type or (
+            "ido" if toolchain.habits.name == "ido" else "mwcc" if family == "powerpc" else "gcc"
+        )
         disassemble = f"{shlex.quote(objdump)} {_OBJDUMP_FLAGS.get(family, '-drz -m mips:4300')}"
         settings = {"func_name": name, "compiler_type": kind, "objdump_command": disassemble}
-        (folder / "settings.toml").write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items()))
+        (folder / "settings.toml").write_text(
+            "".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items())
+        )
         return folder
 
     def _watch(self, job: Job, child: subprocess.Popen[bytes], log: Path, scorer: BatchScorer) -> None:
@@ -110,7 +120,11 @@ def _own_part(text: str, job: Job) -> Source:
     """Without the context, which the permuter prints again."""
     spans = [span for span in outline(text) if span.names and not span.is_directive]
     is_target = [span.is_function and span.names[-1] == job.target.name for span in spans]
-    own = (span.text for span, chosen in zip(spans, is_target, strict=True) if not chosen and not any(map(job.judge.context.declares, span.names)))
+    own = (
+        span.text
+        for span, chosen in zip(spans, is_target, strict=True)
+        if not chosen and not any(map(job.judge.context.declares, span.names))
+    )
     return "\n".join(own), "\n".join(span.text for span, chosen in zip(spans, is_target, strict=True) if chosen)
 
 
@@ -122,7 +136,11 @@ def _rule_on_outputs(job: Job, folder: Path, scorer: BatchScorer) -> None:
         sources = [_own_part(process.decode((output / "source.c").read_bytes()), job) for output in outputs]
         for output in outputs:
             (output / "score.txt").unlink()
-        scored = [(score.cost, len(source[1]), source) for score, source in zip(scorer.score(sources), sources, strict=True) if score]
+        scored = [
+            (score.cost, len(source[1]), source)
+            for score, source in zip(scorer.score(sources), sources, strict=True)
+            if score
+        ]
         for cost, _, source in sorted(scored)[:5]:
             best = job.drafts[0].verdict.score
             if not job.matched and best and (cost == 0 or cost < best.cost):

@@ -17,7 +17,7 @@ from suiko.stages.base import Stage
 _STARTS = 3
 # Starting an interpreter or an emulator costs as much as hundreds of candidates.
 _SLOW_TO_START = re.compile(r"python|\.py\b|wine|wibo|qemu|docker|\bnode\b")
-_MAX_BATCH_INSTRUCTIONS = 24_000
+_MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
 
 
 class SearchStage(Stage):
@@ -39,7 +39,7 @@ class SearchStage(Stage):
                 score,
                 job.setup.toolchain.habits.name,
                 job.judge.context.declares(job.target.name),
-                _batch_size(job) if scorer.batches else 1,
+                _batch_size(job) if scorer.batches else _MIN_BATCH,
                 job.options.seed,
                 lambda chosen: _lifted(job, chosen),
             )
@@ -52,7 +52,9 @@ class SearchStage(Stage):
             try:
                 start = _lifted(job, {}) if draft.stage == "lift" else None
                 if start is None:
-                    unit, scope = parse_candidate(job.judge.expand(draft.source).text, job.target.name, job.judge.context)
+                    unit, scope = parse_candidate(
+                        job.judge.expand(draft.source).text, job.target.name, job.judge.context
+                    )
                     start = Start(located(unit, offsets), scope)
                 drafts.append(draft)
                 starts.append(start)
@@ -99,4 +101,4 @@ def _lifted(job: Job, chosen: Chosen) -> Start | None:
 def _batch_size(job: Job) -> int:
     toolchain = job.setup.toolchain
     size = 480 if _SLOW_TO_START.search(toolchain.script) else 96 if toolchain.habits.name == "agbcc" else 192
-    return max(48, min(size, _MAX_BATCH_INSTRUCTIONS // job.target.instructions))
+    return max(_MIN_BATCH, min(size, _MAX_BATCH_INSTRUCTIONS // job.target.instructions))

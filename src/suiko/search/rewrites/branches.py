@@ -47,9 +47,17 @@ def swap_arms(draft: Draft, node: If | Conditional) -> Offers:
 def leave_early(draft: Draft, node: If) -> Offers:
     """An `else` after a `return`, or none; a guard clause, or a nested body."""
     rest = _rest(draft, node)
-    if any(map(build.has_labels, rest)) or any(isinstance(item, tree.Declare) for item in (*node.then.items[:1], *(node.otherwise or block()).items[:1])):
+    if any(map(build.has_labels, rest)) or any(
+        isinstance(item, tree.Declare) for item in (*node.then.items[:1], *(node.otherwise or block()).items[:1])
+    ):
         return
-    ending = rest[0] if len(rest) == 1 and isinstance(rest[0], Return | Jump) else None if rest else _exit_at_end(draft, node)
+    ending = (
+        rest[0]
+        if len(rest) == 1 and isinstance(rest[0], Return | Jump)
+        else None
+        if rest
+        else _exit_at_end(draft, node)
+    )
     then = node.then.items if leaves(node.then.items) or not ending else (*node.then.items, ending)
     if node.otherwise and leaves(then):
         yield (If(node.condition, Block(then)), *node.otherwise.items)
@@ -94,14 +102,21 @@ def _agree(draft: Draft, one: Expr, other: Expr) -> bool:
 @rewrite(Safety.RISKY, 3, If)
 def choose_value(draft: Draft, node: If) -> Offers:
     """One of two values, as `?:`, as two arms, or as a default that is overridden."""
-    then, otherwise, opposite = _only_assignment(node.then), _only_assignment(node.otherwise), negated(node.condition, draft.typer)
+    then, otherwise, opposite = (
+        _only_assignment(node.then),
+        _only_assignment(node.otherwise),
+        negated(node.condition, draft.typer),
+    )
     items, index = draft.place(node)
     before = build.as_assignment(items[index - 1]) if index and not node.otherwise else None
     if then and before and text(before[0]) == text(then[0]):
         default, name = items[index - 1], text(then[0])
         test, value = (build.substituted(part, name, before[1]) for part in (node.condition, then[1]))
         overriding = block(Evaluate(Assign("", then[0], value)))
-        forms: list[Stmt] = [If(test, overriding, block(default)), If(negated(test, draft.typer), block(default), overriding)]
+        forms: list[Stmt] = [
+            If(test, overriding, block(default)),
+            If(negated(test, draft.typer), block(default), overriding),
+        ]
         if _agree(draft, then[1], before[1]):
             forms += [Evaluate(Assign("", then[0], Conditional(test, value, before[1])))]
             forms += [Evaluate(Assign("", then[0], Conditional(negated(test, draft.typer), before[1], value)))]
@@ -131,7 +146,9 @@ def return_test(draft: Draft, node: If | Return) -> Offers:
     values = [arm.value for arm in arms if isinstance(arm, Return) and arm.value]
     if len(values) == len(arms) == 2 and _agree(draft, *values):
         numbers = [literal_value(value) for value in values]
-        test = node.condition if numbers == [1, 0] else negated(node.condition, draft.typer) if numbers == [0, 1] else None
+        test = (
+            node.condition if numbers == [1, 0] else negated(node.condition, draft.typer) if numbers == [0, 1] else None
+        )
         for value in filter(None, (test, Conditional(node.condition, *values))):
             yield _absorbing(node, (Return(value),), (after,) if after else ())
 
@@ -150,7 +167,12 @@ def _with_tail(arm: Block, tail: Stmt) -> Block:
     if leaves(arm.items):
         return arm
     if isinstance(last, If) and last.otherwise:
-        return Block((*arm.items[:-1], tree.altered(last, then=_with_tail(last.then, tail), otherwise=_with_tail(last.otherwise, tail))))
+        return Block(
+            (
+                *arm.items[:-1],
+                tree.altered(last, then=_with_tail(last.then, tail), otherwise=_with_tail(last.otherwise, tail)),
+            )
+        )
     assigned = last and build.as_assignment(last)
     if assigned and isinstance(assigned[0], tree.Name) and tree.mentions(tail, assigned[0].name) == 1:
         written = build.as_assignment(tail)
@@ -165,10 +187,17 @@ def share_tail(draft: Draft, node: If) -> Offers:
     after, then, otherwise = draft.following(node), node.then, node.otherwise or block()
     if isinstance(after, Evaluate | Return):
         yield _absorbing(node, (If(node.condition, _with_tail(then, after), _with_tail(otherwise, after)),), (after,))
-        yield _absorbing(node, (If(node.condition, block(*then.items, after), block(*otherwise.items, after)),), (after,))
+        yield _absorbing(
+            node, (If(node.condition, block(*then.items, after), block(*otherwise.items, after)),), (after,)
+        )
     if then.items and otherwise.items and text(then.items[-1]) == text(otherwise.items[-1]):
         yield If(node.condition, Block(then.items[:-1]), Block(otherwise.items[:-1])), then.items[-1]
-    if then.items and otherwise.items and text(then.items[0]) == text(otherwise.items[0]) and isinstance(then.items[0], Evaluate):
+    if (
+        then.items
+        and otherwise.items
+        and text(then.items[0]) == text(otherwise.items[0])
+        and isinstance(then.items[0], Evaluate)
+    ):
         yield then.items[0], If(node.condition, Block(then.items[1:]), Block(otherwise.items[1:]))
 
 
@@ -186,7 +215,12 @@ def to_switch(draft: Draft, node: If) -> Offers:
     items: list[Stmt] = []
     seen: list[int | None] = []
     first = _tested_values(node.condition)
-    if not first or not isinstance(draft.typer(first[0]), Int) or tree.has_effects(first[0]) or build.jumps_out(node, "break"):
+    if (
+        not first
+        or not isinstance(draft.typer(first[0]), Int)
+        or tree.has_effects(first[0])
+        or build.jumps_out(node, "break")
+    ):
         return
     remaining: tuple[Stmt, ...] = (node,)
     while len(remaining) == 1 and isinstance(arm := remaining[0], If):
@@ -235,7 +269,12 @@ def rearrange_switch(draft: Draft, node: Switch) -> Offers:
     for value in dict.fromkeys(unused[:2] + unused[-2:]):
         extra = Case(build.integer(value))
         if None in cases:
-            yield of(*([new for item in run for new in ([extra, item] if text(item) == "default:" else [item])] for run in groups))
+            yield of(
+                *(
+                    [new for item in run for new in ([extra, item] if text(item) == "default:" else [item])]
+                    for run in groups
+                )
+            )
         else:
             yield of(*groups, [extra, Jump("break")])
     if None not in cases:
@@ -251,7 +290,9 @@ def from_switch(draft: Draft, node: Switch) -> Offers:
         body = Block(tuple(group[count : -1 if text(group[-1]) == "break;" else None]))
         if not count or build.has_labels(body) or build.jumps_out(body, "break") or tree.has_effects(node.value):
             return
-        tests = [Binary("==", node.value, case.value) for case in group[:count] if isinstance(case, Case) and case.value]
+        tests = [
+            Binary("==", node.value, case.value) for case in group[:count] if isinstance(case, Case) and case.value
+        ]
         condition = None if len(tests) < count else tests[0]
         for test in tests[1:] if condition else ():
             condition = Binary("||", condition or test, test)

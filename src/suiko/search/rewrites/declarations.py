@@ -11,31 +11,41 @@ from suiko.search.rewrites.expressions import other_integers
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
 
-def _is_local(draft: Draft, node: Declare) -> bool:
-    return draft.locals.get(node.name) is node and node not in draft.function.parameters
-
-
 def _other_sign(draft: Draft, ctype: Type) -> Type | None:
     if isinstance(ctype, Array):
         element = _other_sign(draft, ctype.of)
         return Array(element, ctype.count) if element else None
-    return qualified(draft.scope.integer(ctype.size, not ctype.signed), *ctype.qualifiers.split()) if isinstance(ctype, Int) else None
+    return (
+        qualified(draft.scope.integer(ctype.size, not ctype.signed), *ctype.qualifiers.split())
+        if isinstance(ctype, Int)
+        else None
+    )
 
 
 @rewrite(Safety.RISKY, 3, Declare)
 def retype_variable(draft: Draft, node: Declare) -> Offers:
     """Locals and parameters take any width; what lies in memory can only change its sign."""
     is_parameter = node in draft.function.parameters
-    if (is_parameter and draft.is_declared) or node.name.startswith("pad") or node.initial and isinstance(node.type, Array):
+    if (
+        (is_parameter and draft.is_declared)
+        or node.name.startswith("pad")
+        or (node.initial and isinstance(node.type, Array))
+    ):
         return
-    is_addressed = any(getattr(draft.parent[use], "op", "") == "&" and draft.is_written(use) for use in draft.uses.get(node.name, ()))
+    is_addressed = any(
+        getattr(draft.parent[use], "op", "") == "&" and draft.is_written(use) for use in draft.uses.get(node.name, ())
+    )
     if is_addressed:
         return
     if isinstance(node.type, Int) and draft.locals.get(node.name) is node:
-        assigned = (build.as_assignment(draft.parent[use]) for use in draft.uses.get(node.name, ()) if draft.is_written(use))
+        assigned = (
+            build.as_assignment(draft.parent[use]) for use in draft.uses.get(node.name, ()) if draft.is_written(use)
+        )
         numbers = [number for pair in assigned if pair and (number := literal_value(pair[1])) is not None]
         for other in other_integers(draft, node.type) if node.name in draft.uses else ():
-            if isinstance(other, Int) and (other.size == 4 or all(wrapped(number, other) == number for number in numbers)):
+            if isinstance(other, Int) and (
+                other.size == 4 or all(wrapped(number, other) == number for number in numbers)
+            ):
                 yield tree.altered(node, type=other)
     elif not is_parameter and (other_sign := _other_sign(draft, node.type)):
         yield tree.altered(node, type=other_sign)
@@ -46,7 +56,9 @@ def retype_prototype(draft: Draft, node: Declare) -> Offers:
     """A caller converts arguments and results, and keeps a result register free, as the prototype says."""
     signature = node.type
     calls = [draft.parent[use] for use in draft.uses.get(node.name, ())]
-    if not isinstance(signature, Signature) or not all(isinstance(call, tree.Call) and getattr(call.callee, "name", "") == node.name for call in calls):
+    if not isinstance(signature, Signature) or not all(
+        isinstance(call, tree.Call) and getattr(call.callee, "name", "") == node.name for call in calls
+    ):
         return
     results = other_integers(draft, signature.returns) if isinstance(signature.returns, Int) else []
     if all(isinstance(draft.parent[call], tree.Evaluate) for call in calls):
@@ -55,7 +67,9 @@ def retype_prototype(draft: Draft, node: Declare) -> Offers:
     parameters = signature.parameters or ()
     for index, parameter in enumerate(parameters):
         for other in other_integers(draft, parameter) if isinstance(parameter, Int) else ():
-            yield tree.altered(node, type=replace(signature, parameters=(*parameters[:index], other, *parameters[index + 1 :])))
+            yield tree.altered(
+                node, type=replace(signature, parameters=(*parameters[:index], other, *parameters[index + 1 :]))
+            )
 
 
 @rewrite(Safety.RISKY, 2, tree.Function)
@@ -74,16 +88,20 @@ def retype_function(draft: Draft, node: tree.Function) -> Offers:
 @rewrite(Safety.PRESERVING, 2, Declare)
 def reorder_locals(draft: Draft, node: Declare) -> Offers:
     """Their order decides their places on the stack, and breaks ties for registers."""
-    if _is_local(draft, node):
+    if draft.is_local(node):
         items, index = draft.place(node)
         for at, other in enumerate(items):
-            if isinstance(other, Declare) and at not in (index, index - 1) and not any(getattr(item, "initial", None) for item in items[min(at, index) : max(at, index) + 1]):
+            if (
+                isinstance(other, Declare)
+                and at not in (index, index - 1)
+                and not any(getattr(item, "initial", None) for item in items[min(at, index) : max(at, index) + 1])
+            ):
                 yield Edit({node: (), other: (node, other) if at < index else (other, node)})
 
 
 @rewrite(Safety.PRESERVING, 2, Declare)
 def drop_or_split_declaration(draft: Draft, node: Declare) -> Offers:
-    if not _is_local(draft, node):
+    if not draft.is_local(node):
         return
     if node.name not in draft.uses and not node.initial:
         yield ()
@@ -107,7 +125,7 @@ def add_unused_local(draft: Draft, node: tree.Function) -> Offers:
 
 @rewrite(Safety.RISKY, 2, Declare)
 def resize_buffer(draft: Draft, node: Declare) -> Offers:
-    if _is_local(draft, node) and isinstance(node.type, Array) and node.type.count and not node.initial:
+    if draft.is_local(node) and isinstance(node.type, Array) and node.type.count and not node.initial:
         word = max(1, 4 // (draft.scope.size_of(node.type.of) or 4))
         counts = (node.type.count + change for change in (word, -word, 2 * word, -2 * word))
         yield from (tree.altered(node, type=Array(node.type.of, count)) for count in counts if count > 0)

@@ -69,7 +69,11 @@ def respell_operator(draft: Draft, node: Binary) -> Offers:
     elif op in ("*", "/") and is_power:
         yield Binary("<<" if op == "*" else ">>", left, build.integer(amount.bit_length() - 1))
     elif op == "*":
-        yield from (Binary("*", Binary("*", left, build.integer(amount // n)), build.integer(n)) for n in (2, 4) if amount % n == 0)
+        yield from (
+            Binary("*", Binary("*", left, build.integer(amount // n)), build.integer(n))
+            for n in (2, 4)
+            if amount % n == 0
+        )
     elif op == "&" and amount & (amount + 1) == 0:
         yield Binary("%", left, Constant(f"{amount + 1}U"))
         yield from (Cast(draft.scope.integer(size, False), left) for size in (1, 2) if amount == (1 << 8 * size) - 1)
@@ -97,7 +101,12 @@ def distribute(draft: Draft, node: Binary) -> Offers:
 @rewrite(Safety.RISKY, 0.35, tree.Name, tree.Field, tree.Index, Binary, tree.Call, Unary)
 def add_cast(draft: Draft, node: Expr) -> Offers:
     ctype = draft.typer(node)
-    if isinstance(ctype, Int) and draft.is_value(node) and not draft.is_test(node) and type(draft.parent[node]) is not Cast:
+    if (
+        isinstance(ctype, Int)
+        and draft.is_value(node)
+        and not draft.is_test(node)
+        and type(draft.parent[node]) is not Cast
+    ):
         yield from (Cast(other, node) for other in other_integers(draft, ctype))
 
 

@@ -40,7 +40,9 @@ def reshape_loop(draft: Draft, node: Loop) -> Offers:
         yield Loop("while", condition, node.body)
     elif node.start and node.step:
         yield Evaluate(node.start), Loop("do", condition, block(*items, Evaluate(node.step)))
-    forms = {"!=": ("<", ">"), "<": ("!=",), ">": ("!=",)}.get(condition.op, ()) if isinstance(condition, Binary) else ()
+    forms = (
+        {"!=": ("<", ">"), "<": ("!=",), ">": ("!=",)}.get(condition.op, ()) if isinstance(condition, Binary) else ()
+    )
     if isinstance(condition, Binary):
         yield from (Edit({condition: Binary(op, condition.left, condition.right)}) for op in forms)
     for item in items:
@@ -87,7 +89,12 @@ def index_by_counter(draft: Draft, node: Loop) -> Offers:
         return
     for update in node.body.items:
         stepped = build.as_assignment(update)
-        if not stepped or not isinstance(stepped[1], Binary) or stepped[1].op != "+" or text(stepped[1].left) != (name := text(stepped[0])):
+        if (
+            not stepped
+            or not isinstance(stepped[1], Binary)
+            or stepped[1].op != "+"
+            or text(stepped[1].left) != (name := text(stepped[0]))
+        ):
             continue
         for setup in items[:index]:
             begun = build.as_assignment(setup)

@@ -71,7 +71,11 @@ def move_across_branch(draft: Draft, node: Evaluate) -> Offers:
     if isinstance(after, tree.If) and not tree.mentions(after.condition, text(assigned[0])):
         for arm in filter(None, (after.then, after.otherwise)):
             yield Edit({node: (), arm: tree.Block((node, *arm.items))})
-    if isinstance(owner, tree.If) and draft.place(node)[1] == 0 and not tree.mentions(owner.condition, text(assigned[0])):
+    if (
+        isinstance(owner, tree.If)
+        and draft.place(node)[1] == 0
+        and not tree.mentions(owner.condition, text(assigned[0]))
+    ):
         yield Edit({owner: (node, draft.replaced(owner, {node: ()}))})
 
 
@@ -83,12 +87,12 @@ def fold_into_next(draft: Draft, node: Evaluate) -> Offers:
     if not assigned or not after or not head or isinstance(draft.typer(assigned[0]), Struct):
         return
     value = Unary(node.value.op, node.value.operand) if isinstance(node.value, tree.Postfix) else node.value
-    wanted = {text(assigned[0]), text(assigned[1])}
+    copy = head.value if isinstance(after, Evaluate) and isinstance(head, Assign) else None
     for use in tree.walk(head):
-        if isinstance(use, Expr) and text(use) in wanted and draft.is_value(use):
-            if text(use) == text(assigned[0]) or (isinstance(after, Evaluate) and isinstance(head, Assign) and use is head.value):
-                yield Edit({node: (), use: value})
-                return
+        is_same = text(use) == text(assigned[0]) or (use is copy and text(use) == text(assigned[1]))
+        if is_same and isinstance(use, Expr) and draft.is_value(use):
+            yield Edit({node: (), use: value})
+            return
 
 
 @rewrite(Safety.RISKY, 3, Evaluate)
@@ -106,7 +110,9 @@ def fold_increment(draft: Draft, node: Evaluate) -> Offers:
 def take_old_value(draft: Draft, node: Evaluate) -> Offers:
     """`t = x; x = t + 1;` and `t = x++;`, with the update in either place."""
     items, index = draft.place(node)
-    for later in items[index + 1 : index + 4] if isinstance(node.value, Assign) and isinstance(node.value.target, Name) else ():
+    for later in (
+        items[index + 1 : index + 4] if isinstance(node.value, Assign) and isinstance(node.value.target, Name) else ()
+    ):
         joined = with_increments(build.block(node, later), draft.typer).items
         if len(joined) == 1:
             yield Edit({node: (), later: joined})
@@ -120,7 +126,9 @@ def unfold_assignment(draft: Draft, node: Expr) -> Offers:
     if not assigned or not head or not draft.is_value(node) or tree.has_effects(assigned[0]):
         return
     around = [holder for holder in draft.ancestors(node) if isinstance(holder, Expr)]
-    is_conditional = any(isinstance(h, tree.Conditional) or (isinstance(h, Binary) and h.op in ("&&", "||", ",")) for h in around)
+    is_conditional = any(
+        isinstance(h, tree.Conditional) or (isinstance(h, Binary) and h.op in ("&&", "||", ",")) for h in around
+    )
     if not is_conditional:
         yield Edit({statement: (Evaluate(node), draft.replaced(statement, {node: assigned[0]}))})
 
@@ -151,9 +159,9 @@ def split_computation(draft: Draft, node: Evaluate) -> Offers:
             is_number = all(isinstance(draft.typer(side), Int | Float) for side in (start, rest))
             if is_number and text(start) != text(target) and text(target) not in text(rest):
                 yield Evaluate(build.assignment(target, start)), Evaluate(Assign(value.op, target, rest))
-    if after and second and text(second[0]) == text(target) and isinstance(later := second[1], Binary):
-        if text(later.left) == text(target):
-            yield Edit({node: (), after: Evaluate(Assign("", target, Binary(later.op, value, later.right)))})
+    later = second[1] if second and text(second[0]) == text(target) else None
+    if after and isinstance(later, Binary) and text(later.left) == text(target):
+        yield Edit({node: (), after: Evaluate(Assign("", target, Binary(later.op, value, later.right)))})
 
 
 @rewrite(Safety.PRESERVING, 0.6, Evaluate, tree.If, tree.Return, only=("ido",))

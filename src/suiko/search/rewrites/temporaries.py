@@ -6,7 +6,19 @@ from suiko.c import build, tree
 from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, literal_value
 from suiko.c.tree import Assign, Declare, Evaluate, Expr, Name, Node, Stmt
-from suiko.c.types import Array, Float, Int, Pointer, Struct, Type, Void, decayed, is_nameable, is_same_type, unqualified
+from suiko.c.types import (
+    Array,
+    Float,
+    Int,
+    Pointer,
+    Struct,
+    Type,
+    Void,
+    decayed,
+    is_nameable,
+    is_same_type,
+    unqualified,
+)
 from suiko.search.draft import Draft, Edit, Replacement
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
@@ -38,15 +50,28 @@ def inline_variable(draft: Draft, node: Evaluate | Declare) -> Offers:
         return
     later = [use for use in draft.uses.get(name, ()) if draft.order[use] > start and draft.statement(use) is not node]
     stop = next((use for use in later if draft.is_written(use)), None)
-    reads = [use for use in later if not draft.is_written(use) and (not stop or draft.order[use] < draft.order[stop] or draft.statement(use) is draft.statement(stop))]
+    reads = [
+        use
+        for use in later
+        if not draft.is_written(use)
+        and (not stop or draft.order[use] < draft.order[stop] or draft.statement(use) is draft.statement(stop))
+    ]
     own = decayed(draft.typer(value))
-    if own != declaration.type and not (isinstance(own, Int) and isinstance(declaration.type, Int) and declaration.type.size == 4):
+    if own != declaration.type and not (
+        isinstance(own, Int) and isinstance(declaration.type, Int) and declaration.type.size == 4
+    ):
         value = tree.Cast(unqualified(declaration.type), value)
     if not reads or (tree.has_effects(value) and len(reads) > 1):
         return
     replace = {old: new for use in reads for old, new in _in_place_of(draft, use, value).items()}
-    is_only = len(draft.uses[name]) == len(reads) + (node is not declaration) and declaration not in draft.function.parameters
-    dropped: dict[Node, Replacement] = {node: (), declaration: ()} if is_only else {node: tree.altered(node, initial=None) if node is declaration else ()}
+    is_only = (
+        len(draft.uses[name]) == len(reads) + (node is not declaration) and declaration not in draft.function.parameters
+    )
+    dropped: dict[Node, Replacement] = (
+        {node: (), declaration: ()}
+        if is_only
+        else {node: tree.altered(node, initial=None) if node is declaration else ()}
+    )
     yield Edit(replace | dropped)
     if len(reads) > 1:
         yield from (Edit(_in_place_of(draft, use, value)) for use in dict.fromkeys([reads[0], *reads[-3:]]))
@@ -103,10 +128,24 @@ def _named(draft: Draft, value: Expr, ctypes: list[Type], stem: str, node: Expr,
                         replace[use] = tree.Unary("*", name) if as_pointer else name
                 inside = {old: new for old, new in replace.items() if anchor in draft.ancestors(old)}
                 outside = {old: new for old, new in replace.items() if old not in inside}
-                yield Edit({**outside, anchor: (Evaluate(Assign("", name, value)), draft.replaced(anchor, inside))}, local)
+                yield Edit(
+                    {**outside, anchor: (Evaluate(Assign("", name, value)), draft.replaced(anchor, inside))}, local
+                )
 
 
-@rewrite(Safety.RISKY, 1.5, tree.Field, tree.Index, tree.Binary, tree.Call, tree.Cast, tree.Unary, tree.Conditional, Name, tree.Constant)
+@rewrite(
+    Safety.RISKY,
+    1.5,
+    tree.Field,
+    tree.Index,
+    tree.Binary,
+    tree.Call,
+    tree.Cast,
+    tree.Unary,
+    tree.Conditional,
+    Name,
+    tree.Constant,
+)
 def name_value(draft: Draft, node: Expr) -> Offers:
     """A variable is computed where it is assigned, and competes for other registers than a passing value."""
     ctype, parent = decayed(draft.typer(node)), draft.parent[node]
@@ -114,9 +153,15 @@ def name_value(draft: Draft, node: Expr) -> Offers:
         return
     if isinstance(node, tree.Binary) and node.op in (*COMPARISONS, "&&", "||", ","):
         return
-    if literal_value(node) is not None and (isinstance(parent, tree.Unary | tree.Index) or getattr(parent, "op", "") in ("<<", ">>")):
+    if literal_value(node) is not None and (
+        isinstance(parent, tree.Unary | tree.Index) or getattr(parent, "op", "") in ("<<", ">>")
+    ):
         return
-    if isinstance(node, Name) and node.name in draft.locals and (draft.uses[node.name][0] is not node or _assignments(draft, node.name)):
+    if (
+        isinstance(node, Name)
+        and node.name in draft.locals
+        and (draft.uses[node.name][0] is not node or _assignments(draft, node.name))
+    ):
         return
     ctypes = [draft.scope.spelled(ctype) if isinstance(ctype, Int | Float) else unqualified(ctype)]
     if isinstance(ctype, Int) and ctype.size < 4:
@@ -131,7 +176,9 @@ def name_address(draft: Draft, node: Expr) -> Offers:
     member = draft.typer.member(node) if isinstance(node, tree.Field) else None
     if not isinstance(ctype, Struct | Int | Float | Pointer) or not is_nameable(ctype) or (member and member.width):
         return
-    if isinstance(node, Name) and (node.name in draft.locals or getattr(draft.scope.lookup(node.name), "kind", "") != "object"):
+    if isinstance(node, Name) and (
+        node.name in draft.locals or getattr(draft.scope.lookup(node.name), "kind", "") != "object"
+    ):
         return
     if isinstance(ctype, Struct) or node is draft.occurrences[text(node)][0]:
         yield from _named(draft, build.address_of(node), [Pointer(ctype)], "ptr", node, True)
@@ -149,7 +196,9 @@ def merge_variables(draft: Draft, node: Declare) -> Offers:
         alike = is_same_type(other.type, node.type) or (isinstance(other.type, Int) and isinstance(node.type, Int))
         if theirs and other is not node and alike and not isinstance(node.type, Array | Struct):
             is_before = draft.order[draft.statement(theirs[-1])] <= draft.order[first]
-            if is_before or (draft.order[draft.statement(theirs[0])] >= draft.order[last] and other not in draft.function.parameters):
+            if is_before or (
+                draft.order[draft.statement(theirs[0])] >= draft.order[last] and other not in draft.function.parameters
+            ):
                 yield Edit({node: (), **{use: Name(other.name) for use in uses}})
 
 
@@ -161,7 +210,11 @@ def split_variable(draft: Draft, node: Evaluate) -> Offers:
     if not assigned or not declaration or draft.statement(draft.uses[declaration.name][0]) is node:
         return
     local, holder = draft.new_local("var", declaration.type), draft.parent[node]
-    later = [use for use in draft.uses[declaration.name] if draft.order[use] > draft.order[node] and draft.statement(use) is not node]
+    later = [
+        use
+        for use in draft.uses[declaration.name]
+        if draft.order[use] > draft.order[node] and draft.statement(use) is not node
+    ]
     if later and all(holder in draft.ancestors(use) for use in later[:1]):
         renamed: dict[Node, Replacement] = {use: Name(local.name) for use in later if holder in draft.ancestors(use)}
         yield Edit(renamed | {node: Evaluate(Assign("", Name(local.name), assigned[1]))}, local)
@@ -177,7 +230,10 @@ def single_return(draft: Draft, node: tree.Function) -> Offers:
             if isinstance(item, tree.Return) and item.value:
                 return (*items[:index], Evaluate(Assign("", Name(local.name), item.value), origin=item.origin))
             if isinstance(item, tree.If) and build.leaves(item.then.items):
-                then, otherwise = assigning(item.then.items), assigning((*(item.otherwise or build.block()).items, *items[index + 1 :]))
+                then, otherwise = (
+                    assigning(item.then.items),
+                    assigning((*(item.otherwise or build.block()).items, *items[index + 1 :])),
+                )
                 arms = then and otherwise and tree.altered(item, then=tree.Block(then), otherwise=tree.Block(otherwise))
                 return (*items[:index], arms) if arms else None
         return None

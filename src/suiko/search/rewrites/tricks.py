@@ -28,7 +28,9 @@ def add_empty_test(draft: Draft, node: tree.Stmt) -> Offers:
 
 @rewrite(Safety.TRICK, 0.4, tree.Declare)
 def keep_in_memory(draft: Draft, node: tree.Declare) -> Offers:
-    is_addressed = any(draft.is_written(use) and type(draft.parent[use]) is tree.Unary for use in draft.uses.get(node.name, ()))
-    if isinstance(node.type, Int | Float | Pointer) and draft.locals.get(node.name) is node and not is_addressed:
-        if node not in draft.function.parameters and not node.type.volatile:
-            yield tree.altered(node, type=qualified(node.type, "volatile"))
+    is_addressed = any(
+        draft.is_written(use) and type(draft.parent[use]) is tree.Unary for use in draft.uses.get(node.name, ())
+    )
+    is_scalar = isinstance(node.type, Int | Float | Pointer) and not node.type.volatile
+    if is_scalar and draft.is_local(node) and not is_addressed:
+        yield tree.altered(node, type=qualified(node.type, "volatile"))

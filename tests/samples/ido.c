@@ -1,0 +1,38 @@
+void narrow_parameters(Thing *thing, u8 kind, s16 x) { thing->kind = kind; tell(kind, x); thing->at.x = x; }
+
+Thing *pointer_scaling(Thing *thing, s32 i) { thing[i].timer = 0; return thing + 2; }
+
+s32 spilled(Thing *thing) { s32 total = thing->id + 1; if (ask(total)) { total = 3; } tell(total, 0); return total; }
+
+f32 named_values(Vector *a, Thing *b) { f32 mass = b->mass; s32 x = a->x; a->y = x * x; return mass * mass; }
+
+void stack_layout(s32 a) { s32 unused; Vector v; s32 more[2]; u8 buffer[12]; v.x = a; show(&v); fill(buffer); }
+
+void passed_through(Thing *thing, s32 a, s32 b, s32 c) { thing->id = 0; pass(thing, a, b, c); }
+
+void statement_order(Thing *thing, s32 a) { thing->timer = 5; thing->id = a + 1; thing->kind = 7; thing->at.x = a; }
+
+s32 form_of_access(Big *big, s32 i) { return big->words[i] == gCount ? big->table[i] : 0; }
+
+void small_copy(Thing *thing, Vector *v) { thing->speed = *v; }
+
+void large_copy(Page *page) { *page = gPage; }
+
+void by_value(Thing *thing) { show_value(thing->speed); }
+
+long long wide_helpers(long long a, long long b) { return a * b / 3; }
+
+void display_list(Big *big, u32 a) {
+    { Command *c = big->commands++; c->w0 = 0xE7000000; c->w1 = 0; }
+    { Command *c = big->commands++; c->w0 = 0xDE000000; c->w1 = a; }
+}
+
+void literals(Thing *thing, u32 a) { thing->mass = 1; gScale = ask_float(1.0f) + a; if (thing->mass < 0.1) { tell(1, 1); } }
+
+s32 rounding(s32 a, s32 b, f32 c) { return a / 4 + b % 8 + a / b + (u32)c; }
+
+s32 cached_field(Thing *thing) { if (thing->id == 0) { ask(1); } thing->id -= 5; if (thing->id < 0) { thing->id = 0; } return thing->id; }
+
+s32 result_variable(Thing *thing) { s32 result = 0; if (thing != 0 && thing->kind == 2) { result = 1; } return result; }
+
+void table_switch(s32 a) { switch (a) { case 1: ask(1); break; case 2: ask(5); break; case 3: tell(1, 2); break; case 4: gCount = 0; break; case 5: ask(9); case 6: gCount++; } }
