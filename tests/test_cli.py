@@ -275,10 +275,10 @@ def test_another_package_adds_stages(game):
     assert (result["engine"], (game.root / "after.c").read_text(), record["warnings"]) == ("answer", EASY, [])
 
 
-def test_the_run_goes_on_after_a_worker_dies(game):
-    results = game.task("later", EASY.replace("easy", "later")).results(
-        "run", "-j", 1, env=with_plugins(game, dies="Dies")
-    )
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_run_goes_on_after_a_worker_dies(game, jobs):
+    game.task("hopeless", asm=HOPELESS).task("later", EASY.replace("easy", "later"))
+    results = game.results("run", "-j", jobs, "--budget", 2, env=with_plugins(game, dies="Dies"))
     assert "worker process died" in results["easy"]["error"] and results["later"]["status"] == "matched"
 
 

@@ -107,8 +107,7 @@ class StatementParser(Parser):
                 jump = tree.Jump(keyword, self.take() if keyword == "goto" else "")
                 self.expect(";")
                 return jump
-            case _:
-                self.fail("a statement")
+        raise ParseError(f"`{keyword}` cannot start a statement")
 
 
 def _preamble_item(span: Span, scope: Scope) -> Stmt:

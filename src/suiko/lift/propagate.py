@@ -150,7 +150,8 @@ class Propagation:
         habits, reads, value = self.setting.habits, self.flow.reads.get(variable, []), definition.value
         if variable.partial or variable.register in ("stack", "result") or len(self.flow.writes[variable]) > 1:
             return False
-        as_base = any(displaces(read, variable) for read in reads)
+        # A block move steps through its base by itself.
+        as_base = any(displaces(read, variable) for read in reads) and not any(read.implicit for read in reads)
         if habits.schedules:
             is_whole = type(value) is Const or len(definition.origin) > 1
             return (

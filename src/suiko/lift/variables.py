@@ -87,7 +87,8 @@ def coalesce(blocks: list[Block], picks: Picks, fixed: set[Var]) -> None:
         if source.register == target.register == "parameter" or source not in flow.writes or only_copied:
             continue
         live = live or graph.live_in(blocks)
-        default = is_parameter or "stack" in (source.register, target.register) or source.register == target.register
+        is_at_entry = flow.place[step][0] is blocks[0]
+        default = (is_parameter and is_at_entry) or "stack" in (source.register, target.register) or source.register == target.register
         if not interfere(blocks, live, target, source) and (
             step.at < 0 or picks.whether("same variable", step.at, default)
         ):
