@@ -90,8 +90,14 @@ IDIOMS = {
 def lifted(isa, name, code, context):
     is_thumb = isa == "thumb"
     compilers.require("arm-none-eabi-as" if is_thumb else "mips-linux-gnu-as")
-    data = assemble(f"thumb_func_start {name}\n{name}:\n{code}" if is_thumb else f"glabel {name}\n{code}", "arm" if is_thumb else isa)
-    scope, function = Context(context, DataModel(big_endian=not is_thumb)), read_function(compilers.as_object(data), name)
+    data = assemble(
+        f"thumb_func_start {name}\n{name}:\n{code}" if is_thumb else f"glabel {name}\n{code}",
+        "arm" if is_thumb else isa,
+    )
+    scope, function = (
+        Context(context, DataModel(big_endian=not is_thumb)),
+        read_function(compilers.as_object(data), name),
+    )
     return data, pretty(Lifter(function, scope, habits.AGBCC if is_thumb else habits.IDO, ProjectSymbols()).first.unit)
 
 

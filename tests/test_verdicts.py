@@ -95,3 +95,18 @@ def test_a_size_that_leaves_out_the_pool_does_not_hide_it():
 def test_thumb_without_a_function_type_is_not_read_as_arm():
     function = read_function(compilers.as_object(compilers.assembled("thumb", ".thumb; f: nop; bx lr")), "f")
     assert (function.isa.name, function.instructions) == ("thumb", 2)
+
+
+@pytest.mark.parametrize("compiler", ["thumb", "mips", "powerpc"])
+def test_a_damaged_object_is_judged_or_refused_and_never_a_crash(compiler):
+    rng, data = random.Random(compiler), compilers.compiled(compiler, samples.CONTEXT + samples.ALL["dense_switch"])
+    target, refused = read_function(compilers.as_object(data), "dense_switch"), 0
+    for _ in range(600):
+        damaged = bytearray(data)
+        for _ in range(rng.randint(1, 6)):
+            damaged[rng.randrange(len(data))] = rng.choice([0, 255, rng.randrange(256)])
+        try:
+            compare(target, read_compiled(compilers.as_object(bytes(damaged)), "dense_switch"), ProjectSymbols())
+        except ObjectError:
+            refused += 1
+    assert 0 < refused < 600

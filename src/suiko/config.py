@@ -170,9 +170,7 @@ def read_yaml(path: Path, schema: type[AnySection]) -> AnySection:
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except yaml.MarkedYAMLError as error:
-        where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        cure = "Indent with spaces, not tabs, and start a script with `|`."
-        raise ConfigError(f"{path} is not valid YAML{where}: {error.problem}. {cure}") from None
+        raise ConfigError(f"{path} is not valid YAML{_at_fault(error)}") from None
     except RecursionError:
         raise ConfigError(f"{path} is nested too deeply to be read. Check that it is the right file.") from None
     except (yaml.YAMLError, ValueError):
@@ -183,6 +181,15 @@ def read_yaml(path: Path, schema: type[AnySection]) -> AnySection:
         return schema.model_validate(data)
     except ValidationError as error:
         raise ConfigError(f"{path}: " + " ".join(_explain(problem) for problem in error.errors())) from None
+
+
+def _at_fault(error: yaml.MarkedYAMLError) -> str:
+    mark, cure = error.problem_mark, "Indent with plain spaces, and start a script with `|`."
+    if mark is None or not mark.buffer:
+        return f": {error.problem}. {cure}"
+    # Spelled as ASCII, so that tabs and no-break spaces show.
+    lines = mark.buffer.rstrip("\0").splitlines()[max(0, mark.line - 1) : mark.line + 1]
+    return f" at line {mark.line + 1}: {error.problem}. {cure}" + "".join(f"\n    {line[:100]!a}" for line in lines)
 
 
 def _explain(problem: Any) -> str:

@@ -51,6 +51,9 @@ class Places:
             return False
         if ours.reference and theirs.reference:
             return ours.bits == theirs.bits and self.same(ours.reference, theirs.reference)
+        reference = ours.reference or theirs.reference
+        if (ours.bits ^ theirs.bits) & ~(reference.field.mask if reference else 0):
+            return False
         return self._linked_bits(ours, self.target.file) == self._linked_bits(theirs, self.candidate.file) is not None
 
     def _linked_bits(self, row: Row, file: ObjectFile) -> int | None:

@@ -88,7 +88,11 @@ def coalesce(blocks: list[Block], picks: Picks, fixed: set[Var]) -> None:
             continue
         live = live or graph.live_in(blocks)
         is_at_entry = flow.place[step][0] is blocks[0]
-        default = (is_parameter and is_at_entry) or "stack" in (source.register, target.register) or source.register == target.register
+        default = (
+            (is_parameter and is_at_entry)
+            or "stack" in (source.register, target.register)
+            or source.register == target.register
+        )
         if not interfere(blocks, live, target, source) and (
             step.at < 0 or picks.whether("same variable", step.at, default)
         ):

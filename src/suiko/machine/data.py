@@ -1,6 +1,7 @@
 """The data that code reaches, and where in the project a name is defined."""
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -42,7 +43,11 @@ class Datum(NamedTuple):
 
     def pointers(self, start: int, end: int) -> dict[int, Reference]:
         held = references(self.file, self.section)
-        return {at: held[self.offset + at] for at in range(start, end) if self.offset + at in held} if held else {}
+        places = range(self.offset + start, self.offset + end)
+        found = (
+            sorted(filter(places.__contains__, held)) if len(held) < len(places) else filter(held.__contains__, places)
+        )
+        return {at - self.offset: held[at] for at in found}
 
     @property
     def length(self) -> int:
@@ -72,25 +77,25 @@ class ProjectSymbols:
         self._found: dict[str, list[tuple[ObjectFile, Symbol]]] = {}
 
     @cached_property
-    def _definers(self) -> dict[str, list[Path]]:
-        definers: dict[str, list[Path]] = {}
+    def _names(self) -> dict[Path, bytes]:
+        """Searching each object's table of names is far cheaper than reading its symbols."""
+        names: dict[Path, bytes] = {}
         for folder, subfolders, files in os.walk(self._root) if self._root else ():
             subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name != "node_modules")
             for path in (Path(folder, name) for name in sorted(files) if name.endswith(".o")):
-                try:
-                    symbols = load_object(path).by_name.values()
-                except ObjectError:
-                    continue  # The host's own tools leave objects too.
-                for symbol in symbols:
-                    if symbol.is_global:
-                        definers.setdefault(symbol.name, []).append(path)
-        return definers
+                with suppress(ObjectError):  # The host's own tools leave objects too.
+                    names[path] = load_object(path).symbol_names
+        return names
 
     def definitions(self, name: str) -> list[tuple[ObjectFile, Symbol]]:
         """Several, where a project keeps several builds."""
         if name not in self._found:
-            files = [load_object(path) for path in self._definers.get(name, ())]
-            self._found[name] = [(file, file.by_name[name]) for file in files if name in file.by_name]
+            self._found[name], wanted = [], name.encode() + b"\0"
+            for path in (path for path, names in self._names.items() if wanted in names):
+                with suppress(ObjectError):
+                    file = load_object(path)
+                    if (symbol := file.by_name.get(name)) and symbol.is_global:
+                        self._found[name].append((file, symbol))
         return self._found[name]
 
     @cached_property

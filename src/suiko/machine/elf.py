@@ -79,18 +79,27 @@ class ObjectFile:
         headers = [struct.unpack_from(self._order + "10I", data, table + 40 * index) for index in range(count)]
         if any(header[1] not in (0, _NO_BITS) and header[4] + header[5] > len(data) for header in headers):
             raise self.damaged()
+        if any(header[5] > MAX_OBJECT_BYTES for header in headers):
+            raise self.damaged()
         bodies = [b"" if header[1] == _NO_BITS else data[header[4] : header[4] + header[5]] for header in headers]
         self.sections = [
             Section(_string(bodies[names], header[0]), header[2], header[3], header[5], body)
             for header, body in zip(headers, bodies, strict=True)
         ]
-        self.symbols: list[Symbol] = []
+        self._symbol_table = self.symbol_names = b""
         self._relocation_tables: dict[int, list[tuple[bool, bytes]]] = {}
         for header, body in zip(headers, bodies, strict=True):
             if header[1] == _SYMBOL_TABLE:
-                self.symbols = list(self._read_symbols(body, bodies[header[6]]))
+                self._symbol_table, self.symbol_names = body, bodies[header[6]]
             elif header[1] in (_REL, _RELA) and not self.is_linked:
                 self._relocation_tables.setdefault(header[7], []).append((header[1] == _RELA, body))
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        try:
+            return list(self._read_symbols(self._symbol_table, self.symbol_names))
+        except (struct.error, IndexError, ValueError):
+            raise self.damaged() from None
 
     def _read_symbols(self, table: bytes, strings: bytes) -> Iterator[Symbol]:
         for name_at, value, size, info, section in struct.iter_unpack(self._order + "IIIBxH", table):
@@ -101,8 +110,9 @@ class ObjectFile:
             if section >= 0xFF00 and section != ABSOLUTE:
                 section, value = UNDEFINED, 0  # A common symbol: the linker places it.
             elif section not in (UNDEFINED, ABSOLUTE):
-                name = self.sections[section].name if kind == SECTION else name
-                value -= self.sections[section].address if self.is_linked else 0
+                holder = self.sections[section]
+                name, value = holder.name if kind == SECTION else name, value - holder.address * self.is_linked
+                size = min(size, holder.size)
             if ":" in name and "::" not in name:
                 name, is_global = name.split(":")[1], False  # asm-processor exports statics as file:name.
             yield Symbol(name, section, value, size, kind, is_global, is_thumb)

@@ -87,9 +87,11 @@ def _named(name: str, likely: list[Task], folders: list[Path], config: Config) -
     for task in likely:
         if task.error:
             return Task(name, task.folder, error=task.error)
-    known = {task.function.lower(): task.function for task in (load_task(folder, config.root) for folder in folders)}
+    tasks = [load_task(folder, config.root) for folder in folders]
+    known = {task.function.lower(): task.function for task in tasks if not task.error}
     close = get_close_matches(name.lower(), known, 1)
     advice = f"Did you mean {known[close[0]]}?" if close else "Add a task folder for it."
+    advice += next((f" One task cannot be read: {task.error}" for task in tasks if task.error), "")
     return Task(
         name, folders[0].parent, error=f"No task in {folders[0].parent} is for a function {name[:80]!r}. {advice}"
     )

@@ -17,6 +17,7 @@ _POOL = 48
 _PER_VISIT = 48
 _ROUNDS_BEFORE_TRICKS = 24
 _MAX_MERGES = 8
+_CANDIDATES_PER_LIFT = 10
 _MAX_REMEMBERED = 400_000
 
 # What the lifter is told to choose, by the kind of guess and the offset that it is about.
@@ -73,6 +74,8 @@ class Search:
     batch: int = 96
     seed: int = 0
     relift: Callable[[Chosen], Start | None] | None = None
+    # A lift costs as much as many rewrites: this many are free, and later ones are earned by trying those.
+    lifts: int = 200
 
     def __post_init__(self) -> None:
         self.candidates = 0
@@ -105,7 +108,7 @@ class Search:
             for _ in range(max(1, self.batch // _PER_VISIT)):
                 point = min(self._pool, key=self._priority)
                 queued += self._visit(point)
-                if point.flips:
+                if any(new.flipped for new in queued[-1:]):
                     break
 
     def reject(self, point: Point) -> None:
@@ -153,7 +156,7 @@ class Search:
 
     def _flips(self, point: Point) -> list[Point]:
         """Picks come before rewrites, since lifting again would lose the rewrites."""
-        if point.chosen is None or not self.relift:
+        if point.chosen is None or len(self._lifted) > self.lifts + self.candidates // _CANDIDATES_PER_LIFT:
             return []
         if point.flips is None:
             blame = sorted(point.blame)

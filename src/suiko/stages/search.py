@@ -15,6 +15,7 @@ from suiko.search.moves import located
 from suiko.stages.base import Stage
 
 _STARTS = 3
+_FREE_LIFT_INSTRUCTIONS = 16_000
 # Starting an interpreter or an emulator costs as much as hundreds of candidates.
 _SLOW_TO_START = re.compile(r"python|\.py\b|wine|wibo|qemu|docker|\bnode\b")
 _MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
@@ -42,6 +43,7 @@ class SearchStage(Stage):
                 _batch_size(job) if scorer.batches else _MIN_BATCH,
                 job.options.seed,
                 lambda chosen: _lifted(job, chosen),
+                _FREE_LIFT_INSTRUCTIONS // job.target.instructions,
             )
             self._drive(job, search, starts)
 
