@@ -65,6 +65,11 @@ class TestDataThatTheTargetOnlyNames:
         assert not verdict.matched and "rate could not be checked" in verdict.notes[0]
         assert project.check(self.NAMED).matched
 
+    def test_nor_can_a_value_that_the_candidate_gives_the_name(self, project):
+        project.configure("mips").task("f", self.NAMED)
+        verdict = project.check(self.NAMED.replace("extern const float rate", "float rate = 0.2f"))
+        assert not verdict.matched and "rate could not be checked" in verdict.notes[0]
+
     def test_it_is_found_in_another_object(self, project):
         project.configure("mips").task("f", self.NAMED)
         project.write("build/data/rates.o", compilers.compiled("mips", "const float other = 3, rate = 0.1f;"))

@@ -36,9 +36,10 @@ class Context(Scope):
         """True even if the declaration cannot be read."""
         return name in self._declarers
 
-    def defines_function(self, name: str) -> bool:
+    def defines(self, name: str) -> bool:
+        """Whether it has the body of a function, or the value of a variable."""
         spans = (self.spans[index] for index in self._declarers.get(name, ()))
-        return any(span.is_function and span.names[-1] == name for span in spans)
+        return any(span.names[-1] == name if span.is_function else _gives_value(span, name) for span in spans)
 
     def _read(self, name: str) -> None:
         for index in self._declarers.get(name, ()):
@@ -76,6 +77,10 @@ class Context(Scope):
         # A tag first met in a parameter list would be local to it.
         forward = "".join(f"{keyword} {tag};\n" for keyword, tag in dict.fromkeys(_TAG.findall(text)))
         return f"{forward}{text}\n"
+
+
+def _gives_value(span: Span, name: str) -> bool:
+    return re.search(rf"(?<![\w$]){re.escape(name)}\b[^;{{=]*=", span.text) is not None and "enum" not in span.text[:16]
 
 
 def _as_needed(span: Span) -> Span:

@@ -14,7 +14,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
     try:
-        status = suiko.main(prog_name="suiko", standalone_mode=False)
+        status = suiko.main(
+            prog_name="suiko", standalone_mode=False, color=False if os.environ.get("NO_COLOR") else None
+        )
         sys.stdout.flush()
     except click.ClickException as error:
         error.show()

@@ -73,7 +73,7 @@ class Judge:
         refused = [at(finding.refusal, finding.line) for finding in findings if finding.what not in self.allowed]
         if refused:
             return Verdict(problems=tuple(refused[:_MAX_PROBLEMS]))
-        if self.context.defines_function(name):
+        if self.context.defines(name):
             raise ScriptError(f"The context already defines {name}. Make getContextScript leave out its body.")
         compiled = self.compiler.compile(self.expanded.text + candidate.text, name)
         if not compiled.file:
@@ -91,7 +91,7 @@ class Judge:
         except MissingFunctionError:
             return Verdict(problems=(Problem(f"The compiler made no symbol {name}. Remove `static` and `inline`."),))
         verdict = compare(
-            self.target, function, self.project, self.scorer, lambda symbol: self.context.defines_function(symbol.name)
+            self.target, function, self.project, self.scorer, lambda symbol: self.context.defines(symbol.name)
         )
         if verdict.matched and cheats.may_define_in_assembly(self.context):
             alone = self._context_alone.file

@@ -11,7 +11,7 @@ from suiko.machine.elf import ObjectFile, Symbol
 from suiko.machine.function import Function, Row, read_compiled, read_function
 from suiko.machine.references import Reference, named, references
 
-# Whether a function in the candidate's object is the project's own, and so known by its name alone.
+# Whether a function or variable in the candidate's object is the project's own, and so known by its name alone.
 IsProjects = Callable[[Symbol], bool]
 _STRING = re.compile(rb"[\t\n\r\x1b\x20-\xff]+\0{1,4}")
 
@@ -105,18 +105,26 @@ class Places:
             )
         if not self._same_name(ours.field.kind, home, our_symbol, our_addend, their_symbol, their_addend):
             return False
-        if not their_symbol.is_defined or not self.candidate.file.sections[their_symbol.section].data:
+        return not their_symbol.is_defined or self._same_definition(home, their_symbol)
+
+    def _same_definition(self, home: ObjectFile, theirs: Symbol) -> bool:
+        """A candidate that gives named data a value must give it the project's."""
+        if not self.candidate.file.sections[theirs.section].data:
             return True
-        # A candidate that defines the data must define it as the project does.
-        theirs_whole = datum_at(self.candidate.file, their_symbol, 0)
-        return all(
-            self._same_content(datum, theirs_whole) for datum in self._data(home, their_symbol._replace(section=0), 0)
-        )
+        data = self._data(home, theirs._replace(section=elf.UNDEFINED), 0)
+        if not data and not self.is_projects(theirs):
+            self._note_unchecked(theirs.name, "Declare it `extern`, with no value.")
+            return False
+        return all(self._same_content(ours, datum_at(self.candidate.file, theirs, 0)) for ours in data)
+
+    def _note_unchecked(self, name: str, cure: str) -> None:
+        note = f"The value of {name} could not be checked: no object of the project defines it. {cure}"
+        self.notes += [note] * (note not in self.notes)
 
     def _same_name(
         self, kind: str, home: ObjectFile, ours: Symbol, addend: int, theirs: Symbol, their_addend: int
     ) -> bool:
-        if ours.name != theirs.name:
+        if ours.name != theirs.name or ours.section == theirs.section == elf.ABSOLUTE:
             if theirs.section != elf.ABSOLUTE:
                 theirs = home.by_name.get(theirs.name, theirs._replace(section=elf.UNDEFINED))
             if ours.section == elf.ABSOLUTE and theirs.section == elf.UNDEFINED:
@@ -166,11 +174,7 @@ class Places:
     def _same_own_data(self, home: ObjectFile, symbol: Symbol, addend: int, theirs: Datum) -> bool:
         data = self._data(home, symbol, addend)
         if not data and theirs.is_constant:
-            note = (
-                f"The value of {symbol.name} could not be checked: no object of the project defines it. "
-                "Use that name in place of the literal."
-            )
-            self.notes += [note] * (note not in self.notes)
+            self._note_unchecked(symbol.name, "Use that name in place of the literal.")
         return bool(data) and all(
             ours.is_constant == theirs.is_constant
             and (ours.is_constant or self._same_variable(ours, theirs))
