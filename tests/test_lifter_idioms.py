@@ -1,6 +1,8 @@
 """What agbcc and IDO do and modern compilers do not, written out by hand. Each draft also runs beside its code."""
 
 import pytest
+from support import compilers, samples
+from support.emulator import behaviour
 
 from suiko import habits
 from suiko.c.context import Context
@@ -11,8 +13,6 @@ from suiko.lift.lifter import Lifter
 from suiko.machine.assembler import assemble
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import read_function
-from support import compilers, samples
-from support.emulator import behaviour
 
 # The instruction set, the sample whose signature it has, its code, and what the C must say.
 IDIOMS = {
