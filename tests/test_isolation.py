@@ -1,5 +1,6 @@
 """Compiles that run at once, with scripts as users write them."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -22,6 +23,9 @@ SCRIPTS = {
     "a tool above the project": ("../tools/check\n" + through("work.c"), True),
     "the project by its absolute path": ('cd "ROOT"\n' + through("work.c"), False),
     "a file outside the project": (through("OUTSIDE/work.c") + "rm OUTSIDE/work.c\n", False),
+    "a file outside, with a space": (through('"OUTSIDE/my tools/work.c"'), False),
+    "a file outside, in a quoted command": ("sh -c '/bin/touch OUTSIDE/flag'\n" + through("work.c"), False),
+    "a tool with a space in its path": ('"OUTSIDE/my tools/check"\n' + through("work.c"), True),
     "a script that needs the real folder": ("test ! -L build\n" + through("work.c"), False),
 }
 
@@ -31,7 +35,10 @@ def test_no_compile_gets_anothers_code(project, kind):
     script, can_overlap = SCRIPTS[kind]
     project.write("leftover.c", "old")
     project.write("build/kept.o", "kept")
-    project.write("../tools/check", "#!/bin/sh\n").chmod(0o755)
+    for folder in ("tools", "my tools"):
+        tool = project.write(f"../{folder}/check", "#!/bin/sh\n")
+        tool.chmod(0o755)
+        os.utime(tool, (0, 0))
     script = script.replace("ROOT", str(project.root)).replace("OUTSIDE", str(project.root.parent))
     toolchain = probe(Toolchain(project.root, script, 60), "f", parallel=True)
 

@@ -6,13 +6,15 @@ writes shared files all the same, by an absolute path say, runs one at a time.
 
 import os
 import re
+import shlex
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 _UNWATCHED = frozenset({".git", "node_modules", "__pycache__", "suiko-runs"})
-_ABSOLUTE_PATH = re.compile(r"""(?:^|(?<=[\s>'"=]))/[^\s'";|&<>)]+""", re.M)
+_SHELL_WORD = re.compile(r"""(?:'[^'\n]*'|"(?:\\.|[^"\\\n])*"|\\.|[^\s'"\\;|&<>()])+""")
 
 
 class Isolation(NamedTuple):
@@ -45,9 +47,20 @@ def changes(root: Path, before: dict[str, int]) -> frozenset[Path]:
     return frozenset(Path(path).relative_to(root) for path in before | after if before.get(path) != after.get(path))
 
 
+def _absolute_paths(commands: str) -> Iterator[str]:
+    for quoted in _SHELL_WORD.findall(commands):
+        word = "".join(shlex.split(quoted))
+        path = word if word.startswith("/") else word.partition("=")[2]
+        if path.startswith("/") and os.path.isdir(os.path.dirname(path)):
+            yield path
+        elif word != quoted:
+            # A quoted command, as `sh -c` takes.
+            yield from _absolute_paths(word)
+
+
 def writes_elsewhere(commands: str, private: Path, since_ns: int) -> bool:
     """Whether the commands name a file outside the private folder that they changed or removed."""
-    for word in _ABSOLUTE_PATH.findall(commands):
+    for word in _absolute_paths(commands):
         path = Path(word)
         if path.is_relative_to(private) or word.startswith(("/dev/", "/proc/")) or len(path.parts) < 3:
             continue
