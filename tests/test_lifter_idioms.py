@@ -123,6 +123,17 @@ def test_a_wrong_prototype_gives_way_to_the_code():
     assert "((void (*)(s32, s32))ask)(1, 2);" in lifted("thumb", "f", code, samples.CONTEXT)[1]
 
 
+def test_a_register_written_for_its_flags_is_no_argument():
+    code = "push {lr}; lsls r3, r1, #29; bpl 1f; bl ask; 1: pop {r0}; bx r0"
+    assert "if (arg1 & 4) { ask(arg0); }" in " ".join(lifted("thumb", "f", code, samples.CONTEXT)[1].split())
+
+
+def test_a_jump_back_to_the_exit_is_no_loop():
+    code = "push {lr}; cmp r0, #0; bne 2f; 1: movs r0, #1; bl ask; pop {r0}; bx r0; 2: bl ask; b 1b"
+    source = lifted("thumb", "f", code, samples.CONTEXT)[1]
+    assert "ask(1);" in source and "while" not in source
+
+
 def test_an_instruction_that_c_cannot_say_is_named():
     with pytest.raises(UnsupportedError, match="svc #6"):
         lifted("thumb", "f", "svc #6; bx lr", "")

@@ -38,6 +38,15 @@ def is_effect(step: Step) -> bool:
     return type(step.target) is Load or has_effect(step.value)
 
 
+def reachable(start: Block) -> set[Block]:
+    reached, pending = {start}, [start]
+    while pending:
+        found = [successor for successor in pending.pop().successors if successor not in reached]
+        reached.update(found)
+        pending += found
+    return reached
+
+
 def tidy(blocks: list[Block]) -> bool:
     """Drop decided branches and empty or unreachable blocks, and join straight runs. True if a branch went."""
     decided = False
@@ -54,11 +63,7 @@ def tidy(blocks: list[Block]) -> bool:
         decided |= bool(idle)
         if not idle:
             break
-    reached, pending = {blocks[0]}, [blocks[0]]
-    while pending:
-        found = [successor for successor in pending.pop().successors if successor not in reached]
-        reached.update(found)
-        pending += found
+    reached = reachable(blocks[0])
     blocks[:] = [block for block in blocks if block in reached]
     sources, kept = predecessors(blocks), blocks[:1]
     for block in blocks[1:]:

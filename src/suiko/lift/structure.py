@@ -6,6 +6,7 @@ from typing import NamedTuple
 from suiko.c import build, tree
 from suiko.c.tree import Expr, Stmt
 from suiko.lift.algebra import negation
+from suiko.lift.graph import reachable
 from suiko.machine.operations import Block, Value
 
 
@@ -33,7 +34,7 @@ class Structure:
         self._open: set[Block] = set()
         for index, block in enumerate(blocks):
             for successor in block.successors:
-                if self.position[successor] <= index:
+                if self.position[successor] <= index and block in reachable(successor):
                     self._latches.setdefault(successor, []).append(index)
 
     def statements(self) -> list[Stmt]:

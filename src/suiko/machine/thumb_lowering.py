@@ -185,10 +185,13 @@ class ThumbLowering(Lowering):
             self._set_flags(_of_subtraction(left, op("neg", right)))
         elif mnemonic == "adds":
             self._set_flags(_of_addition(left, right))
-        elif mnemonic.endswith("s") or mnemonic == "tst":
+        elif mnemonic == "tst":
             self._set_flags(_of_result(value))
         if mnemonic not in ("cmp", "cmn", "tst"):
             self.emit(self._register(values[0]), value)
+        # The flags read the register, so that one written only for them is not taken for an argument.
+        if mnemonic.endswith("s") and mnemonic not in ("subs", "negs", "adds"):
+            self._set_flags(_of_result(self._register(values[0])))
 
     def _multiple(self, mnemonic: str, base: int, numbers: tuple[int, ...]) -> None:
         pointer, size = self._register(base), 4 * len(numbers)

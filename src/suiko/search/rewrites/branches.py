@@ -63,6 +63,9 @@ def leave_early(draft: Draft, node: If) -> Offers:
         yield (If(node.condition, Block(then)), *node.otherwise.items)
     if not node.otherwise and leaves(node.then.items) and rest:
         yield _absorbing(node, (If(node.condition, node.then, Block(rest)),), rest)
+        *body, last = node.then.items
+        if body and text(last) == text(_exit_at_end(draft, node) or block()):
+            yield _absorbing(node, (If(node.condition, block(*body), Block(rest)),), rest)
     if not node.otherwise and ending:
         yield (If(negated(node.condition, draft.typer), block(ending)), *node.then.items)
         if rest:
