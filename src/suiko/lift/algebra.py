@@ -240,7 +240,7 @@ def _logic(value: Op, see: See) -> Value | None:
     if type(right) is not Const:
         return None
     if value.name == "and":
-        return {0: right, -1: left, 0xFF: op("zext8", left), 0xFFFF: op("zext16", left)}.get(right.value)
+        return {0: right, -1: left}.get(right.value)
     if value.name == "xor" and right.value == 1 and type(test := see(left)) is Op and test.name in TESTS:
         return negation(test)
     return left if right.value == 0 else None

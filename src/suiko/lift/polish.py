@@ -18,7 +18,12 @@ def polished(items: list[Stmt], typer: Typer, habits: Habits, picks: Picks) -> l
     def unlabelled(node: tree.Node) -> tree.Node:
         if not isinstance(node, Block):
             return node
-        return Block(tuple(item for item in node.items if not isinstance(item, tree.Label) or item.name in wanted))
+        kept: list[Stmt] = []
+        for item in node.items:
+            is_unreached = isinstance(item, tree.Return) and build.leaves(kept)
+            if not is_unreached and (not isinstance(item, tree.Label) or item.name in wanted):
+                kept.append(item)
+        return Block(tuple(kept))
 
     def shaped(node: tree.Node) -> tree.Node:
         if isinstance(node, tree.If) and node.otherwise is not None:

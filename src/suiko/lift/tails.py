@@ -1,9 +1,11 @@
 """Gives each branch its own copy of an ending that the compiler merged. Runs while variables are registers."""
 
+from itertools import pairwise
+
 from suiko.lift import graph
 from suiko.lift.picks import Picks
 from suiko.lift.setting import Setting
-from suiko.machine.operations import NOTHING, Block, Call, Load, Var, parts, step_parts
+from suiko.machine.operations import NOTHING, Block, Call, Frame, Load, Var, parts, step_parts
 
 _MAX_EFFECTS = 8
 
@@ -26,6 +28,28 @@ def unmerge(blocks: list[Block], setting: Setting, picks: Picks) -> None:
             if end := ends[picks.choose("tail", join.at, len(ends), default)]:
                 _copy_head(blocks, join, end, direct)
     graph.tidy(blocks)
+    if setting.habits.merges_tails:
+        _restore_else_arms(blocks, picks)
+
+
+def _restore_else_arms(blocks: list[Block], picks: Picks) -> None:
+    """`if (a) { store; if (b) { tail } } else { tail }` keeps one tail, and the store rules out `!a || b`."""
+    sources = graph.predecessors(blocks)
+    order = list(blocks)
+    for index, (inner, tail) in enumerate(pairwise(order), 1):
+        outer = sources[tail][0]
+        if sources[tail][1:] != [inner] or not outer.kind == inner.kind == "branch":
+            continue
+        arm = order[order.index(outer) + 1 : index]
+        if (
+            {source for block in arm for source in sources[block]} <= {outer, *arm}
+            and tail.kind in ("goto", "return")
+            and all(successor.at >= tail.at for successor in inner.successors)
+            and any(type(s.target) is Load and type(s.target.address) is not Frame for s in graph.all_steps(arm))
+            and picks.whether("else arm", tail.at, True)
+        ):
+            blocks.insert(blocks.index(tail), copy := graph.duplicate(tail))
+            graph.redirect(inner, tail, copy)
 
 
 def _split_return(blocks: list[Block], join: Block, direct: list[Block], picks: Picks) -> None:

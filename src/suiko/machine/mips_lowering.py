@@ -19,6 +19,7 @@ _OF_REGISTERS = {
 }  # fmt: skip
 _OF_SIGNED = {"addi": "add", "addiu": "add", "slti": "lt", "sltiu": "ltu"}
 _OF_UNSIGNED = {"andi": "and", "ori": "or", "xori": "xor"}
+_CASTS = {0xFF: "zext8", 0xFFFF: "zext16"}
 _SHIFTS = {"sll": "shl", "srl": "shr", "sra": "sar"}
 _LOADS = {"lb": (1, True), "lbu": (1, False), "lh": (2, True), "lhu": (2, False), "lw": (4, False)}
 _STORES = {"sb": 1, "sh": 2, "sw": 4}
@@ -206,6 +207,8 @@ class MipsLowering(Lowering):
             self._write(result, op(_OF_REGISTERS[name], left, right))
         elif name in ("addiu", "addi"):
             self._write(second, self._displaced(row))
+        elif name == "andi" and bits & 0xFFFF in _CASTS:
+            self._write(second, op(_CASTS[bits & 0xFFFF], left))
         elif name in _OF_SIGNED or name in _OF_UNSIGNED:
             immediate = signed(bits, 16) if name in _OF_SIGNED else bits & 0xFFFF
             self._write(second, op((_OF_SIGNED | _OF_UNSIGNED)[name], left, immediate))
