@@ -66,6 +66,7 @@ class Calls:
         self._stored: dict[Step, dict[int, bool]] = {}
         self._read: set[int] = set()
         self._counts: dict[str, int | None] = {}
+        self._first_home_at = 1 << 30
         self._has_floats = any(map(is_float_register, registers))
 
     def resolve(self, returns_value: bool | None) -> Interface:
@@ -117,6 +118,8 @@ class Calls:
         if not self.abi.has_homes or name not in arguments or arguments.index(name) % 4 != word:
             return False
         self.interface.homed.add(word)
+        if word == 0:
+            self._first_home_at = min(self._first_home_at, step.at)
         return place.address.offset not in self._read
 
     def _word(self, word: int, stack: int = 0) -> Var | Load:
@@ -251,7 +254,7 @@ class Calls:
         # A value is only put in an argument register once the result registers are taken, or to be passed.
         if self.setting.habits.homes_locals and likely == 0 < most:
             writes = self._writes(step, names[0])
-            likely = int(all(not write.implicit and (write.at >= 0 or write in self._used) for write in writes))
+            likely = int(all(not w.implicit and (w.at >= 0 or self._stays_in_register(w, call)) for w in writes))
         # The callee's address goes in the first register that is free.
         if (
             most < 4
@@ -266,6 +269,10 @@ class Calls:
             writes = self._writes(step, names[0])
             likely = int(all(type(write.value) is Var for write in writes))
         return likely, most
+
+    def _stays_in_register(self, entry: Step, call: Call) -> bool:
+        """A first parameter that the prologue moves to the stack is loaded again for any call that passes it."""
+        return entry in self._used and self._first_home_at >= call.at
 
     def _came_from_float(self, step: Step, word: Value) -> bool:
         if type(word) is Var:

@@ -170,7 +170,9 @@ class MipsLowering(Lowering):
             self._slot(row)
             for step in self.block.steps[count:]:
                 step.implicit = target != row.label or bool(is_else)
-        self.finish("branch", self.registers["condition"], target, row.offset + 8)
+        # Where another branch leads into the slot, the two paths meet there.
+        meets_in_slot = row.offset + 4 in self._leaders and not is_likely and self._is_repeatable(row)
+        self.finish("branch", self.registers["condition"], target, row.offset + (4 if meets_in_slot else 8))
         if is_else or (has_slot and is_likely):
             edge = self.block.successors[0] = Block(target - 1 if is_else else row.offset + 5)
             self.edges.append(edge)
