@@ -29,6 +29,12 @@ IDIOMS = {
         "cmp r1, #0; beq 1f; movs r1, #5; b 2f; 1: movs r1, #9; 2: strh r1, [r0, #10]; bx lr",
         "if (a != 0) { thing->timer = 5; } else { thing->timer = 9; }",
     ),
+    "an else arm that was merged away": (
+        "thumb", "merged_tails",
+        "cmp r1, #0; beq 1f; str r1, [r0]; cmp r1, #5; ble 2f; 1: movs r2, #9; strh r2, [r0, #10]; 2: bx lr",
+        "thing->id = a; if (a > 5) { thing->timer = 9; } } else { thing->timer = 9; }",
+    ),
+    "a mask is no cast": ("thumb", "divisions", "movs r2, #0xFF; ands r0, r2; adds r0, r0, r1; bx lr", "(a & 0xFF) + b"),
     "a register known to be zero": (
         "thumb", "countdown",
         "ldrb r1, [r0, #8]; cmp r1, #0; bne 1f; strh r1, [r0, #10]; 1: bx lr",
@@ -65,6 +71,17 @@ IDIOMS = {
         "mips", "merged_tails",
         "bltz $a1, 1f; negu $v0, $a1; b 1f; move $v0, $a1; 1: jr $ra; sw $v0, 0($a0)",
         "if (a >= 0) { var = a; } else { var = -a; }",
+    ),
+    "a narrow parameter that is assigned to": (
+        "mips", "narrow",
+        "andi $a0, $a0, 0xFF; slti $at, $a0, 60; bnez $at, 1f; nop; move $a0, $zero; 1: jr $ra; addiu $v0, $a0, 1",
+        "if (a >= 60) { a = 0; } return a + 1;",
+    ),
+    "two paths meet in a delay slot": (
+        "mips", "branches",
+        "slti $at, $a0, 3; bnez $at, 1f; move $v0, $zero; slti $at, $a0, 7; bnez $at, 2f; 1: slti $at, $a1, 5;"
+        "bnez $at, 2f; nop; addiu $v0, $zero, 9; 2: jr $ra; nop",
+        "if ((a < 3 || a >= 7) && b >= 5) {",
     ),
     "a spill is no second variable": (
         "mips", "counted_loop",
@@ -126,6 +143,12 @@ def test_a_wrong_prototype_gives_way_to_the_code():
 def test_a_register_written_for_its_flags_is_no_argument():
     code = "push {lr}; lsls r3, r1, #29; bpl 1f; bl ask; 1: pop {r0}; bx r0"
     assert "if (arg1 & 4) { ask(arg0); }" in " ".join(lifted("thumb", "f", code, samples.CONTEXT)[1].split())
+
+
+def test_a_parameter_that_lives_on_the_stack_is_not_passed_by_chance():
+    code = "addiu $sp, $sp, -24; sw $ra, 20($sp); sw $a0, 24($sp); jal start; nop; jal ask; lw $a0, 24($sp);"
+    code += "lw $ra, 20($sp); jr $ra; addiu $sp, $sp, 24"
+    assert "{ start(); ask(arg0); }" in " ".join(lifted("mips", "f", code, samples.CONTEXT)[1].split())
 
 
 def test_a_jump_back_to_the_exit_is_no_loop():

@@ -82,5 +82,6 @@ def adopt_narrow_copies(blocks: list[Block], interface: Interface, setting: Sett
         declared = types.get(entry, None if interface.declared else Int(*narrow))
         if isinstance(declared, Int) and declared.size == narrow[0] and narrow_variable(target, flow) == narrow:
             interface.parameters[entry], interface.narrow[target] = target, narrow
-            blank(reads[0])
+            # The step stays as the parameter's arrival, or a later assignment would seem to be its only value.
+            reads[0].value, reads[0].at = entry, -1
     sweep(blocks)
