@@ -12,6 +12,7 @@ from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
 _FURTHEST_MOVE = 8
+_FURTHEST_EXCHANGE = 4
 
 
 class Effects(NamedTuple):
@@ -59,6 +60,20 @@ def move_statement(draft: Draft, node: Evaluate) -> Offers:
             if not independent(own, effects(draft, other)):
                 break
             yield Edit({node: (), other: (other, node) if draft.order[other] > draft.order[node] else (node, other)})
+
+
+@rewrite(Safety.RISKY, 2, Evaluate)
+def exchange_statements(draft: Draft, node: Evaluate) -> Offers:
+    """As two moves, the first often looks like a loss."""
+    items, index = draft.place(node)
+    passed = [effects(draft, node)]
+    for other in items[index + 1 : index + 1 + _FURTHEST_EXCHANGE]:
+        theirs = effects(draft, other)
+        if not independent(passed[0], theirs):
+            break
+        if len(passed) > 1 and all(independent(earlier, theirs) for earlier in passed):
+            yield Edit({node: (other,), other: (node,)})
+        passed.append(theirs)
 
 
 @rewrite(Safety.RISKY, 1.5, Evaluate)
