@@ -85,7 +85,7 @@ def test_an_unknown_function_is_met_with_the_nearest_name(game):
 @pytest.mark.parametrize(
     ("setting", "script", "message"),
     [
-        ("compilerScript", "no-such-compiler", "compilerScript fails even on a trivial file"),
+        ("compilerScript", "no-such-compiler", "command fails even on a trivial file"),
         ("compilerScript", "true", "without writing"),
         ("compilerScript", "sleep 987 & wait", "compilerScript did not finish in 1 s"),
         ("getContextScript", "cat missing.h", "getContextScript failed"),
@@ -284,7 +284,7 @@ def test_the_run_goes_on_after_a_worker_dies(game, jobs):
 
 def test_an_unknown_stage_is_met_with_the_list(game):
     done = game.suiko("run", "--stages", "lift,serach")
-    assert done.returncode == 2 and "lift, m2c, permuter, search" in done.stderr
+    assert done.returncode == 2 and "lift, m2c, permuter, reuse, search" in done.stderr
 
 
 def test_help_loads_nothing_heavy():

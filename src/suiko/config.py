@@ -50,7 +50,8 @@ class Section(BaseModel):
 
 
 class GlobalSection(Section):
-    compiler_script: str = Field(min_length=1)
+    build: str = ""
+    compiler_script: str = ""
     get_context_script: str = ""
     prompts_dir: str = "./prompts"
     output_dir: str = "."
@@ -83,6 +84,11 @@ class PermuterSection(M2cSection):
     timeout_ms: PositiveInt = 120_000
     flags: list[str] = []
     compiler_type: Literal["base", "ido", "mwcc", "gcc"] | None = None
+
+
+class EmbeddingsSection(Section):
+    enable: bool = False
+    model: str = "jinaai/jina-embeddings-v2-base-code"
 
 
 class ObjdiffSection(Section):
@@ -120,10 +126,12 @@ class BehavioralSection(Section):
 
 
 class Plugins(Section):
+    reuse: StageSection = Field(default_factory=StageSection)
     lift: StageSection = Field(default_factory=StageSection)
     search: StageSection = Field(default_factory=StageSection)
     m2c: M2cSection = Field(default_factory=M2cSection, alias="m2c")
     permuter: PermuterSection = Field(default_factory=PermuterSection, alias="decomp-permuter")
+    embeddings: EmbeddingsSection = Field(default_factory=EmbeddingsSection)
     objdiff: ObjdiffSection = Field(default_factory=ObjdiffSection)
     claude_runner: ClaudeRunnerSection | None = Field(None, alias="claude-runner")
     integrator: IntegratorSection = Field(default_factory=IntegratorSection)
@@ -183,6 +191,19 @@ def read_yaml(path: Path, schema: type[AnySection]) -> AnySection:
         raise ConfigError(f"{path}: " + " ".join(_explain(problem) for problem in error.errors())) from None
 
 
+class _Dumper(yaml.SafeDumper):
+    pass
+
+
+_Dumper.add_representer(
+    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+)
+
+
+def as_yaml(data: dict[str, Any]) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
+
+
 def _at_fault(error: yaml.MarkedYAMLError) -> str:
     mark, cure = error.problem_mark, "Indent with plain spaces, and start a script with `|`."
     if mark is None or not mark.buffer:
@@ -205,7 +226,9 @@ def find_config(start: Path) -> Path:
         for name in CONFIG_NAMES:
             if (folder / name).is_file():
                 return folder / name
-    raise ConfigError(f"There is no suiko.yaml or mizuchi.yaml in {start} or above it. Write one, or name it with -c.")
+    raise ConfigError(
+        f"There is no suiko.yaml or mizuchi.yaml in {start} or above it. Run `suiko init`, or name one with -c."
+    )
 
 
 def load_config(path: Path | None = None) -> Config:
@@ -214,6 +237,9 @@ def load_config(path: Path | None = None) -> Config:
     root = resolve_path(path.parent, file.settings.project_path).resolve()
     if not root.is_dir():
         raise ConfigError(f"{path}: global.projectPath is {root}, which is not a folder. Correct it, or remove it.")
+    if not (file.settings.build.strip() or file.settings.compiler_script.strip()):
+        hints = "".join(f" {warning}" for _, warning in file.settings.unknown_keys("global."))
+        raise ConfigError(f"{path}: global.compilerScript is missing. Add it, or `build: make`.{hints}")
     return Config(path, root, file.settings, file.plugins, tuple(_warnings(file)))
 
 

@@ -7,7 +7,7 @@ import signal
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -15,15 +15,17 @@ from pathlib import Path
 from typing import Any
 
 from suiko.config import Config
-from suiko.errors import SuikoError, UnsupportedError
+from suiko.errors import ScriptError, SuikoError, UnsupportedError
 from suiko.runs import workers
 from suiko.runs.job import Job, Options
+from suiko.runs.queue import Queue, Turn, merged
 from suiko.runs.record import Recorder, Result, Run, StageReport
 from suiko.runs.setup import Setup, prepared
 from suiko.runs.tasks import Task
 from suiko.stages import Phase, Stage, load_stages
 
 _REPORT_SECONDS = 0.25
+_SERVES_TWINS = "reuse"
 Update = Callable[[int, Result], None]
 
 
@@ -36,11 +38,19 @@ class Plan:
     draft: str | None = None
 
 
+def _unstarted(task: Task) -> Result:
+    result = Result(task.function, task.folder.name, tier=task.tier, round=task.round)
+    if task.entry:
+        result.object, result.instructions = task.entry.target, task.entry.code.instructions
+    return result
+
+
 def run_job(plan: Plan, task: Task, report: Callable[[Result], None]) -> Result:
-    result = Result(task.function, task.folder.name)
+    options = replace(plan.options, seed=plan.options.seed + task.round)
+    result = _unstarted(task)
     try:
         with workers.until_stopped(), plan.setup.judge(task, result.notes) as judge:
-            job = Job(task, plan.setup, judge, plan.options, result, lambda: report(result))
+            job = Job(task, plan.setup, judge, options, result, lambda: report(result))
             job.publish()
             if plan.draft is not None:
                 job.stage = "draft"
@@ -150,11 +160,12 @@ class Pipeline:
         options: Options,
         jobs: int,
         use_llm: bool = True,
+        warnings: Sequence[str] = (),
     ) -> None:
         self.config, self.tasks, self.jobs = config, tasks, jobs
-        self.options = replace(options, cores=max(1, jobs // len(tasks)))
+        self.options = replace(options, cores=max(1, jobs // max(1, len(tasks))))
         chosen = [stage for stage in load_stages(config, stages) if use_llm or stage.phase is not Phase.AI]
-        self.warnings = [*config.warnings, *filter(None, (stage.missing() for stage in chosen))]
+        self.warnings = [*config.warnings, *warnings, *filter(None, (stage.missing() for stage in chosen))]
         if stages is None and use_llm and config.plugins.claude_runner:
             self.warnings.append("This version has no AI phase, so the claude-runner section is not used.")
         if stages is None and config.plugins.integrator.enable:
@@ -165,54 +176,99 @@ class Pipeline:
 
     def run(self, output: Path, on_update: Update, draft: str | None = None) -> Path:
         """Gives the run's folder. After Ctrl-C, it returns with what was done."""
-        name = next((task.function for task in self.tasks if not task.error), "function")
         with prepared(self.config) as unprobed, ExitStack() as stack:
-            setup = unprobed.probed(name, parallel=True)
+            plans = self._plans(unprobed, draft)
             interrupted = stack.enter_context(_noting_interrupts())
             recorder = Recorder(self.record, output)
-
-            def update(index: int, result: Result) -> None:
-                if not recorder.is_finished(index):
-                    recorder.update(index, result)
-                    on_update(index, result)
-
             try:
-                self._schedule(Plan(setup, self.record.stages, self.options, draft), update, recorder, interrupted)
+                _Scheduler(self, plans, recorder, on_update, interrupted).run()
             finally:
                 is_whole = all(map(recorder.is_finished, range(len(self.tasks))))
                 self.record.state = "finished" if is_whole else "interrupted"
                 recorder.save()
             return recorder.folder
 
-    def _schedule(self, plan: Plan, update: Update, recorder: Recorder, interrupted: threading.Event) -> None:
-        """A worker's death breaks its pool, so the tasks that are left get a new one."""
-        waiting = list(enumerate(self.tasks))[::-1]
-        while waiting and not interrupted.is_set():
-            for index in self._run_pool(plan, waiting, update, recorder, interrupted):
-                task = self.tasks[index]
-                result = recorder.result(index) or Result(task.function, task.folder.name)
-                update(index, _failed(result, "A worker process died, perhaps for want of memory. Try fewer jobs."))
+    def _plans(self, unprobed: Setup, draft: str | None) -> list[Plan]:
+        """One for each task. Each distinct compile command is probed once; one that fails costs only its own tasks."""
+        plans: dict[str, Plan] = {}
+        failures: dict[str, ScriptError] = {}
+        chosen, idle = [], Plan(unprobed, self.record.stages, self.options, draft)
+        for number, task in enumerate(self.tasks):
+            setup = unprobed.choosing(task)
+            script = setup.toolchain.script
+            if not task.error and script not in plans and script not in failures:
+                try:
+                    plans[script] = replace(idle, setup=setup.probed(task.function, parallel=True))
+                except ScriptError as error:
+                    failures[script] = error
+            if script in failures:
+                self.tasks[number] = replace(task, error=task.error or str(failures[script]))
+            chosen.append(plans.get(script, idle))
+        if failures and not plans:
+            raise next(iter(failures.values()))
+        return chosen
 
-    def _run_pool(
-        self, plan: Plan, waiting: list[tuple[int, Task]], update: Update, recorder: Recorder, stop: threading.Event
-    ) -> list[int]:
+
+class _Scheduler:
+    def __init__(
+        self, pipeline: Pipeline, plans: list[Plan], recorder: Recorder, on_update: Update, stop: threading.Event
+    ) -> None:
+        self.plans, self.recorder, self.on_update, self.stop = plans, recorder, on_update, stop
+        self.jobs, self.waiting = pipeline.jobs, Queue(pipeline.tasks, _SERVES_TWINS in pipeline.record.stages)
+
+    def run(self) -> None:
+        """A worker's death breaks its pool, so the tasks that are left get a new one."""
+        while self.waiting and not self.stop.is_set():
+            for turn in self._run_pool():
+                result = self.recorder.result(turn.number) or _unstarted(turn.task)
+                if not turn.earlier:
+                    self._finish(
+                        turn, _failed(result, "A worker process died, perhaps for want of memory. Try fewer jobs.")
+                    )
+
+    def _update(self, number: int, result: Result) -> None:
+        self.recorder.update(number, result)
+        self.on_update(number, result)
+
+    def _finish(self, turn: Turn, result: Result) -> None:
+        result = merged(turn.earlier, result) if turn.earlier else result
+        self._update(turn.number, result)
+        if result.finished:
+            self.waiting.finish(turn.number, result)
+
+    def _run_pool(self) -> list[Turn]:
         """Gives the jobs that were lost."""
+        waiting, stop = self.waiting, self.stop
         events, count = workers.PROCESSES.Queue(), min(self.jobs, len(waiting))
-        running: dict[Future[Result], int] = {}
+        running: dict[Future[Result], Turn] = {}
         finished: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
         with workers.pool(count, _prepare_worker, events) as pool, suppress(BrokenExecutor):
             while running or (waiting and not stop.is_set()):
                 while waiting and len(running) < count and not stop.is_set():
-                    future = pool.submit(_work, plan, *waiting[-1])
-                    running[future] = waiting.pop()[0]
+                    turn = waiting.take()
+                    plan = self.plans[turn.number]
+                    try:
+                        future = pool.submit(_work, _for_twins(plan) if turn.earlier else plan, turn.number, turn.task)
+                    except BrokenExecutor:
+                        waiting.put_back(turn)
+                        raise
+                    running[future] = turn
                     future.add_done_callback(finished.put)
                 if stop.is_set():
                     workers.stop_workers()
                 with suppress(queue.Empty):
                     done = finished.get(timeout=0.1)
-                    update(running[done], done.result())
+                    self._finish(running[done], done.result())
                     del running[done]
                 while not stop.is_set() and not events.empty():
-                    update(*events.get())
-                recorder.save_if_due()
+                    number, result = events.get()
+                    if not self.recorder.is_finished(number):
+                        self._update(number, result)
+                self.recorder.save_if_due()
         return list(running.values())
+
+
+def _for_twins(plan: Plan) -> Plan:
+    """A second turn tries only what is new, and then what follows a match."""
+    stages = load_stages(plan.setup.config, plan.stages)
+    return replace(plan, stages=[s.name for s in stages if s.name == _SERVES_TWINS or s.phase is Phase.POST_MATCH])

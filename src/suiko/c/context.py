@@ -1,7 +1,7 @@
 """A preprocessed context. Declarations are parsed on demand, so one that cannot be read costs only its own names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from suiko.c.outline import Span, outline
@@ -36,9 +36,12 @@ class Context(Scope):
         """True even if the declaration cannot be read."""
         return name in self._declarers
 
+    def declarations(self, name: str) -> list[Span]:
+        return [self.spans[index] for index in self._declarers.get(name, ())]
+
     def defines(self, name: str) -> bool:
         """Whether it has the body of a function, or the value of a variable."""
-        spans = (self.spans[index] for index in self._declarers.get(name, ()))
+        spans = self.declarations(name)
         return any(span.names[-1] == name if span.is_function else _gives_value(span, name) for span in spans)
 
     def _read(self, name: str) -> None:
@@ -55,15 +58,16 @@ class Context(Scope):
         self._read(tag)
         return super().record(tag)
 
-    def reached(self, names: Iterable[str]) -> list[Span]:
-        """The declarations that the names need, directly or not, in their order.
+    def reached(self, names: Iterable[str], is_known: Callable[[str], bool] | None = None) -> list[Span]:
+        """The declarations that the names need, directly or not, in their order; but not by way of known names.
 
         Of a function that other files could call, that is only its head.
         """
         seen = set(names)
         pending, chosen = list(seen), {index: self.spans[index] for index in self._directives}
         while pending:
-            for index in self._declarers.get(pending.pop(), ()):
+            name = pending.pop()
+            for index in () if is_known and is_known(name) else self._declarers.get(name, ()):
                 if index not in chosen:
                     chosen[index] = _as_needed(self.spans[index])
                     used = set(IDENTIFIER.findall(chosen[index].text)) - seen

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from suiko.c import tokens
@@ -17,6 +18,9 @@ class Span(NamedTuple):
     text: str
     names: tuple[str, ...]
     is_function: bool = False
+    # Where it lies in the outlined text.
+    start: int = 0
+    end: int = 0
 
     @property
     def is_directive(self) -> bool:
@@ -34,7 +38,8 @@ def outline(text: str) -> list[Span]:
                 if _OLD_STYLE_HEAD.match(spans[at].text)
             )
             if (head := next(heads, None)) is not None:
-                span = Span("\n".join(part.text for part in (*spans[head:], span)), spans[head].names[:1], True)
+                start = spans[head].start
+                span = Span(text[start : span.end], spans[head].names[:1], True, start, span.end)
                 del spans[head:]
         spans.append(span)
     return spans
@@ -55,12 +60,16 @@ def _spans(text: str) -> Iterator[Span]:
         if depth == 0 and (mark == ";" or (mark == "}" and is_function) or mark.lstrip()[0] == "#"):
             piece = text[start : match.end()].strip()
             if piece != ";":
-                yield Span(piece, () if piece[0] == "#" else _names(piece), mark == "}")
+                end = start + len(text[start : match.end()].rstrip())
+                yield Span(piece, () if piece[0] == "#" else _names(piece), mark == "}", end - len(piece), end)
             start, is_function = match.end(), False
     if rest := text[start:].strip():
-        yield Span(rest, _names(rest))
+        end = len(text.rstrip())
+        yield Span(rest, _names(rest), False, end - len(rest), end)
 
 
+# The contexts of one project's functions share nearly all their declarations.
+@lru_cache(maxsize=1 << 15)
 def _names(text: str) -> tuple[str, ...]:
     """Tags and enumerators, then the declarators' names."""
     words = [*tokens.tokenize(text), "", ""]

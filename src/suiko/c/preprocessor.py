@@ -12,7 +12,7 @@ from suiko.c.tokens import IDENTIFIER, strip_comments
 from suiko.errors import ScriptError
 
 _CANDIDATE = "candidate.c"
-_LINE_MARKER = re.compile(r'#\s*(?:line\s+)?(\d+)(?:\s+"(.*)"[ \d]*)?\s*')
+LINE_MARKER = re.compile(r'^#[ \t]*(?:line[ \t]+)?(\d+)(?:[ \t]+"(.*)"[ \d]*)?[ \t\r]*$', re.M)
 # These declare nothing, and name files that a checkout without its ROM does not have.
 _OTHER_FUNCTIONS_ASSEMBLY = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+GLOBAL_ASM\b.*", re.M)
 _MACRO = re.compile(r"#\s*(define|undef)\s+(\w+)")
@@ -48,7 +48,7 @@ def _expand(text: str, name: str, root: Path) -> Expanded:
     macros: dict[str, str] = {}
     number, file = 1, name
     for line in output.split("\n"):
-        if marker := _LINE_MARKER.fullmatch(line):
+        if marker := LINE_MARKER.fullmatch(line):
             number, file = int(marker[1]), marker[2] or file
             continue
         if macro := _MACRO.match(line.lstrip()):

@@ -7,6 +7,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
+from suiko.cli.listings import totals
 from suiko.cli.render import warn
 from suiko.pipeline import Pipeline
 from suiko.runs.record import Result, Run
@@ -47,13 +48,16 @@ class _Progress:
         self.console, self.total = console, len(pipeline.tasks)
         self.width = min(40, max(len(task.function) for task in pipeline.tasks))
         self.running: dict[int, Result] = {}
-        self.done = self.matched = 0
+        self.done: set[int] = set()
+        self.matched = 0
 
     def update(self, index: int, result: Result) -> None:
         self.running[index] = result
         if result.finished:
             del self.running[index]
-            self.done += 1
+            if index in self.done and result.status != "matched":
+                return  # A twin's C did not help.
+            self.done.add(index)
             self.matched += result.status == "matched"
             self.console.print(_line(result, self.width), soft_wrap=True)
             for remark in _remarks(result):
@@ -61,7 +65,7 @@ class _Progress:
 
     def __rich__(self) -> Group:
         lines = (_line(result, self.width) for result in list(self.running.values())[:24])
-        return Group(*lines, Text(f"{self.done} of {self.total} done, {self.matched} matched", "bold"))
+        return Group(*lines, Text(f"{len(self.done)} of {self.total} done, {self.matched} matched", "bold"))
 
 
 def _summary(run: Run, total: int, folder: Path) -> str:
@@ -79,9 +83,16 @@ def _summary(run: Run, total: int, folder: Path) -> str:
     return "\n".join([*lines, f"The best C of each function, and run.json, are in {shown}"])
 
 
-def run_and_report(pipeline: Pipeline, output: Path | None, as_json: bool, draft: str | None = None) -> int:
+def run_and_report(
+    pipeline: Pipeline, output: Path | None, as_json: bool, draft: str | None = None, with_totals: bool = False
+) -> int:
     """Gives the exit status."""
     warn(pipeline.warnings)
+    if not pipeline.tasks:
+        click.echo("No such function is left to match.", err=as_json)
+        pipeline.record.state = "finished"
+        click.echo(pipeline.record.to_json() + "\n" if as_json else "", nl=False)
+        return 0
     console = Console(stderr=True, highlight=False)
     progress = _Progress(pipeline, console)
     # Refreshed from this thread, since a second one would make forking unsafe.
@@ -98,6 +109,8 @@ def run_and_report(pipeline: Pipeline, output: Path | None, as_json: bool, draft
             (output or pipeline.config.beside(pipeline.config.settings.output_dir)).absolute(), update, draft
         )
     run = pipeline.record
+    if with_totals:
+        click.echo(totals(run) + "\n", err=as_json)
     click.echo(_summary(run, len(pipeline.tasks), folder), err=as_json or draft is not None)
     if as_json:
         click.echo(run.to_json())

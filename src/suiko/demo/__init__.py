@@ -1,16 +1,17 @@
 """Writes and builds Burrow, a small game with some of its functions still in assembly."""
 
-import re
 import shutil
 from collections.abc import Callable
 from importlib.resources import as_file, files
 from pathlib import Path
 
 from suiko import process
+from suiko.config import load_config
 from suiko.errors import MissingToolError, ScriptError, SuikoError
 from suiko.machine.assembler import bundled_zig
-
-_STUB = re.compile(r'^INCLUDE_ASM\("asm", (\w+)\);', re.M)
+from suiko.project.detection import detect, write_config
+from suiko.runs.catalogue import Catalogue
+from suiko.tools.prompts import build_prompts, save_prompt
 
 
 def set_up(folder: Path, say: Callable[[str], None]) -> Path:
@@ -32,18 +33,23 @@ def set_up(folder: Path, say: Callable[[str], None]) -> Path:
         raise ScriptError(
             f"The demo in {folder} does not build to its checksum. Undo your changes, or name a new folder.\n{said}"
         )
-    say("Built it, and the checksum is right. Matching the functions that are still assembly:")
+    say("Built it, and the checksum is right.")
+    if not (folder / "suiko.yaml").exists():
+        write_config(folder.resolve(), detect(folder.resolve()))
+        _write_tasks(folder, say)
+        say("Wrote suiko.yaml and prompts/, as `suiko init` and `suiko prompt --save` do.")
+    say("Matching the functions that are still assembly, as `suiko run --all` does:")
     return folder / "suiko.yaml"
+
+
+def _write_tasks(folder: Path, say: Callable[[str], None]) -> None:
+    catalogue = Catalogue(load_config(folder / "suiko.yaml"))
+    names = [entry.name for entry in catalogue.unmatched() if not (folder / "prompts" / entry.name).exists()]
+    for prompt in build_prompts(catalogue, names, say):
+        save_prompt(prompt, folder / "prompts")
 
 
 def _write_project(folder: Path) -> None:
     with as_file(files(__name__) / "project") as project:
         shutil.copytree(project, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     (folder / ".gitignore").write_text("/build/\n/tools/\n/suiko-runs/\n")
-    for source in sorted(folder.glob("src/*.c")):
-        for name in _STUB.findall(source.read_text()):
-            task = folder / "prompts" / name
-            task.mkdir(parents=True)
-            (task / "settings.yaml").write_text(f"functionName: {name}\ntargetObjectPath: build/src/{source.stem}.o\n")
-            assembly = (folder / "asm" / f"{name}.s").read_text()
-            (task / "prompt.md").write_text(f"Write C that compiles to this Thumb code.\n\n```asm\n{assembly}```\n")

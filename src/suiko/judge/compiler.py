@@ -65,7 +65,8 @@ class Compiler:
     def standalone_script(self, function: str) -> str:
         """For an outside tool, which calls it as `script SOURCE -o OBJECT`."""
         toolchain = self.toolchain
-        values = {"cFilePath": '"$1"', "objFilePath": '"$3"', "functionName": shlex.quote(function)}
+        values = {"cFilePath": '"$1"', "objFilePath": '"$3"', "objStem": '"${3%.o}"'}
+        values["functionName"] = shlex.quote(function)
         script, variables = process.fill_script(toolchain.script, values)
         folder = toolchain.root if self._in_place else self._new_mirror("outside").folder
         lines = ["#!/usr/bin/env bash", "set -e", *(f"export {name}={word}" for name, word in variables.items())]
@@ -92,7 +93,8 @@ class Compiler:
         self._mirror.clean()
         return self._mirror.folder
 
-    def compile(self, text: str, function: str, trace: bool = False) -> Compiled:
+    def compile(self, text: str | Path, function: str, trace: bool = False) -> Compiled:
+        """A path stands for one of the project's own files."""
         compiled = self._attempt(text, function, self._in_place, trace)
         # Some scripts cannot work through links: those that mount their folder in a container, say.
         if not compiled.file and not self._has_worked and self._links_fail(function):
@@ -105,12 +107,14 @@ class Compiler:
         self._has_worked = self._attempt(_PROBE, function, False).file is not None
         return not self._has_worked and self._attempt(_PROBE, function, True).file is not None
 
-    def _attempt(self, text: str, function: str, in_place: bool, trace: bool = False) -> Compiled:
+    def _attempt(self, text: str | Path, function: str, in_place: bool, trace: bool = False) -> Compiled:
         toolchain = self.toolchain
-        source, target = self.folder / "candidate.c", self.folder / "candidate.o"
-        source.write_bytes(process.encode(text))
+        source, target = text if isinstance(text, Path) else self.folder / "candidate.c", self.folder / "candidate.o"
+        if isinstance(text, str):
+            source.write_bytes(process.encode(text))
         target.unlink(missing_ok=True)
         values = {"cFilePath": str(source), "objFilePath": str(target), "functionName": function}
+        values["objStem"] = str(target.with_suffix(""))
         script, variables = process.fill_script(toolchain.script, values)
         with nullcontext() if toolchain.isolation.parallel and not in_place else process.exclusive(toolchain.root):
             done = process.run(
@@ -132,8 +136,8 @@ class Compiler:
 def script_failure(compiled: Compiled) -> ScriptError:
     said = "\n".join([line for line in compiled.output.splitlines() if line and not line.startswith("+")][-8:])
     return ScriptError(
-        f"compilerScript fails even on a trivial file (exit status {compiled.status}). "
-        f"Check the compiler's path and flags in the configuration.\n{said}".strip()
+        f"The compile command fails even on a trivial file (exit status {compiled.status}). "
+        f"Check the compiler's path and flags, in compilerScript or in the project's build.\n{said}".strip()
     )
 
 

@@ -18,8 +18,8 @@ from suiko.machine.function import Function, read_compiled
 _MAX_PROBLEMS = 10
 
 
-@lru_cache(maxsize=2)
-def _indexed(text: str, model: DataModel) -> Context:
+@lru_cache(maxsize=4)
+def indexed(text: str, model: DataModel) -> Context:
     return Context(text, model)
 
 
@@ -41,7 +41,7 @@ class Judge:
 
     @cached_property
     def context(self) -> Context:
-        return _indexed(self.expanded.text, self.compiler.toolchain.model)
+        return indexed(self.expanded.text, self.compiler.toolchain.model)
 
     def expand(self, source: str) -> Expanded:
         return expand_candidate(source, self.expanded.macros, self.compiler.toolchain.root)
@@ -81,7 +81,7 @@ class Judge:
             located = [at(text, line - before) for line, text in read_diagnostics(compiled.output) if line > before]
             # A context that breaks off in a declaration is blamed on the line after it.
             if not located or any(line <= before + 1 for line, _ in read_diagnostics(compiled.output)):
-                self._require_working_context()
+                self.require_working_context()
             said = compiled.output.strip()[-2000:] or f"compilerScript failed with exit status {compiled.status}."
             return Verdict(problems=tuple(located[:_MAX_PROBLEMS]) or (Problem(said),))
         try:
@@ -103,7 +103,7 @@ class Judge:
     def _context_alone(self) -> Compiled:
         return self.compiler.compile(self.expanded.text + "int suiko_nothing;\n", self.target.name)
 
-    def _require_working_context(self) -> None:
+    def require_working_context(self) -> None:
         """A broken set-up must not pass for a bad candidate."""
         if self._context_alone.file:
             return
@@ -114,4 +114,4 @@ class Judge:
             problem_at(text, self.expanded.text, line) for line, text in read_diagnostics(self._context_alone.output)
         ]
         said = "\n".join(map(str, found[:3])) or self._context_alone.output.strip()[-1000:]
-        raise ScriptError(f"The context does not compile. Correct what getContextScript prints.\n{said}")
+        raise ScriptError(f"The context does not compile. Correct its headers, or getContextScript.\n{said}")

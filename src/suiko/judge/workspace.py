@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-_UNWATCHED = frozenset({".git", "node_modules", "__pycache__", "suiko-runs"})
+_UNWATCHED = frozenset({".git", "node_modules", "__pycache__", "suiko-runs", ".suiko"})
 _SHELL_WORD = re.compile(r"""(?:'[^'\n]*'|"(?:\\.|[^"\\\n])*"|\\.|[^\s'"\\;|&<>()])+""")
 
 

@@ -27,6 +27,8 @@ class CallWriter(ExpressionWriter):
         super().__init__(inference)
         # The types of the function pointers that were called, which only typing can tell.
         self.pointer_signatures: dict[int, Signature] = {}
+        # The callees whose prototypes do not suit their calls.
+        self.misdeclared: set[str] = set()
 
     def _joined(self, arguments: tuple[Value, ...]) -> list[Value]:
         """Two words that are halves of one value are one argument, and the hole before it is none."""
@@ -156,6 +158,7 @@ class CallWriter(ExpressionWriter):
         arguments = [*call.args[1:fixed], *self._joined(call.args[fixed:])]
         if signature is None or not self._suits(signature, call, arguments, is_float):
             # The declaration is wrong for this call, but the candidate cannot declare the function again.
+            self.misdeclared.add(name)
             arguments = self._joined(call.args[1:])
             signature = self._guessed([call])
             if signature.parameters is None or not self._suits(signature, call, arguments, is_float):

@@ -29,6 +29,7 @@ from suiko.machine.function import Function
 from suiko.machine.lowering import Lowering
 from suiko.machine.mips_lowering import MipsLowering
 from suiko.machine.operations import Block
+from suiko.machine.summary import symbol_name
 from suiko.machine.thumb_lowering import ThumbLowering
 
 LOWERINGS: dict[str, type[Lowering]] = {"thumb": ThumbLowering, "mips": MipsLowering}
@@ -42,7 +43,15 @@ class Lifted(NamedTuple):
 
 
 class Lifter:
-    def __init__(self, function: Function, context: Context, habits: Habits, project: ProjectSymbols) -> None:
+    def __init__(
+        self,
+        function: Function,
+        context: Context,
+        habits: Habits,
+        project: ProjectSymbols,
+        inferred: Mapping[str, Signature] | None = None,
+    ) -> None:
+        """`inferred` has prototypes for callees that the context lacks. Each is a guess that a pick can drop."""
         if function.isa.name not in LOWERINGS:
             raise UnsupportedError(f"The lifter reads Thumb and MIPS; {function.name} is {function.isa.name}.")
         if function.instructions > MAX_INSTRUCTIONS:
@@ -54,16 +63,29 @@ class Lifter:
         graph.tidy(self._routine.blocks)
         fold_branches(self._routine.blocks)
         self._pointer_signatures: dict[int, Signature] = {}
+        self._inferred = dict(inferred or {})
         # Only a whole pass shows the types of function pointers, which decide what their calls pass.
-        self.first, self._pointer_signatures = self._lift({})
-        if self._pointer_signatures:
+        self.first, writer = self._lift({})
+        self._pointer_signatures, unsuited = writer.pointer_signatures, writer.misdeclared & self._inferred.keys()
+        self._inferred = {name: found for name, found in self._inferred.items() if name not in unsuited}
+        if self._pointer_signatures or unsuited:
             self.first = self.lift({})
 
     def lift(self, chosen: Mapping[Key, int]) -> Lifted:
         return self._lift(chosen)[0]
 
-    def _lift(self, chosen: Mapping[Key, int]) -> tuple[Lifted, dict[int, Signature]]:
+    def _trusted(self, picks: Picks) -> dict[str, Signature]:
+        function = self._setting.function
+        first_uses = {symbol_name(function, row): row.offset for row in reversed(function.rows) if row.reference}
+        return {
+            name: signature
+            for name, signature in self._inferred.items()
+            if picks.whether("callee's prototype", first_uses.get(name, 0), True)
+        }
+
+    def _lift(self, chosen: Mapping[Key, int]) -> tuple[Lifted, FunctionWriter]:
         setting, picks, blocks = self._setting, Picks(chosen), graph.copied(self._routine.blocks)
+        setting.inferred = self._trusted(picks) if self._inferred else {}
         calls = Calls(blocks, self._routine.registers, setting, picks, self._pointer_signatures)
         interface = calls.resolve(self._routine.returns_value)
         tails.unmerge(blocks, setting, picks)
@@ -77,7 +99,7 @@ class Lifter:
             inference.run(blocks)
         writer = FunctionWriter(inference, blocks, self._bottom)
         body = polished(_structured(blocks, writer, picks), writer.typer, setting.habits, picks)
-        return Lifted(writer.unit(writer.with_aliases(body)), picks.asked), writer.pointer_signatures
+        return Lifted(writer.unit(writer.with_aliases(body)), picks.asked), writer
 
     def _recover_values(self, blocks: list[Block], interface: Interface, picks: Picks) -> Stack:
         setting, habits = self._setting, self._setting.habits

@@ -1,6 +1,6 @@
 """What every pass may consult: the function, the context, the ABI and the compiler's habits."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -50,6 +50,8 @@ class Setting:
     abi: Abi
     # Paths through the context's types, which every lift of the function asks for again.
     paths: dict[Hashable, list[Path]] = field(default_factory=dict)
+    # For callees that the context lacks, from their own C or code.
+    inferred: Mapping[str, Signature] = field(default_factory=dict)
 
     @property
     def big_endian(self) -> bool:
@@ -65,7 +67,7 @@ class Setting:
         entity = self.context.lookup(name) or (
             None if self.context.declares(name) else library(self.habits).lookup(name)
         )
-        return entity.type if entity and entity.kind == "object" else None
+        return entity.type if entity and entity.kind == "object" else self.inferred.get(name)
 
     def signature(self, name: str) -> Signature | None:
         ctype = self.declared(name)

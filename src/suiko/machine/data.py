@@ -69,6 +69,19 @@ def datum_at(file: ObjectFile, symbol: Symbol, addend: int) -> Datum:
     return Datum(file, symbol.section, offset, symbol.offset, end, symbol)
 
 
+def mapped_addresses(map_file: Path | None) -> dict[str, set[int]]:
+    if not map_file or not map_file.is_file():
+        return {}
+    from mapfile_parser import MapFile
+
+    mapped: dict[str, set[int]] = {}
+    for segment in MapFile.newFromMapStr(map_file.read_text("utf-8", "replace")):
+        for section in segment:
+            for symbol in section:
+                mapped.setdefault(symbol.name, set()).add(symbol.vram)
+    return mapped
+
+
 class ProjectSymbols:
     """What the project's other objects and its map file know. Nothing is read until a name is asked for."""
 
@@ -100,16 +113,7 @@ class ProjectSymbols:
 
     @cached_property
     def _mapped(self) -> dict[str, set[int]]:
-        if not self._map_file or not self._map_file.is_file():
-            return {}
-        from mapfile_parser import MapFile
-
-        mapped: dict[str, set[int]] = {}
-        for segment in MapFile.newFromMapStr(self._map_file.read_text("utf-8", "replace")):
-            for section in segment:
-                for symbol in section:
-                    mapped.setdefault(symbol.name, set()).add(symbol.vram)
-        return mapped
+        return mapped_addresses(self._map_file)
 
     def address(self, name: str) -> int | None:
         """None unless every source that knows the name agrees."""

@@ -58,7 +58,7 @@ class Relocation(NamedTuple):
 
 class ObjectFile:
     def __init__(self, data: bytes, name: str) -> None:
-        self.name = name
+        self.data, self.name = data, name
         if data[:4] != b"\x7fELF":
             raise ObjectError(f"{name} is not an ELF object. Give the .o file that the project's build makes.")
         if data[4:5] == b"\x02":

@@ -83,10 +83,11 @@ def labelled_offsets(function: Function) -> set[int]:
     return offsets
 
 
-def assembly(function: Function, exact: bool = False) -> str:
+def assembly(function: Function, exact: bool = False, annotated: bool = False) -> str:
     """The function and its anonymous constants as GNU assembly.
 
     With `exact`, instructions that name no place are spelled as numbers, so that no assembler can re-encode them.
+    If `annotated`, a comment says what each pool load loads.
     """
     labels, constants = labelled_offsets(function), {}
     start = {"thumb": "thumb_func_start {0}\n{0}:", "arm": "arm_func_start {0}\n{0}:"}
@@ -109,6 +110,8 @@ def assembly(function: Function, exact: bool = False) -> str:
             lines.append(f"    {directive} {row.bits:#x}")
         else:
             lines.append("    " + row_text(function, row, place))
+            if annotated and row.opcode and row.opcode.literal_size:
+                lines[-1] += " @ " + shown_text(function, row).partition(", ")[2]
     for name, datum in constants.items():
         lines += [".section .rodata", ".balign 4", f"dlabel {name}", *_data_lines(function, datum)]
     return "\n".join(lines) + "\n"

@@ -9,6 +9,7 @@ from suiko import process
 from suiko.judge.judge import Judge
 from suiko.judge.verdict import Verdict
 from suiko.lift.lifter import Lifter
+from suiko.runs.drafting import lifter_for
 from suiko.runs.record import Attempt, Result
 from suiko.runs.setup import Setup
 from suiko.runs.tasks import Task
@@ -50,7 +51,7 @@ class Job:
 
     @cached_property
     def lifter(self) -> Lifter:
-        return Lifter(self.target, self.judge.context, self.setup.toolchain.habits, self.judge.project)
+        return lifter_for(self.task, self.judge)
 
     @property
     def matched(self) -> bool:

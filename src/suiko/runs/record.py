@@ -38,6 +38,7 @@ class StageReport:
     candidates: int = 0
     outputs: int = 0
     cpu_seconds: float = 0.0
+    cost_usd: float = 0.0
 
 
 @dataclass
@@ -56,6 +57,11 @@ class Result:
     finished: bool = False
     error: str | None = None
     file: str | None = None
+    # For a function of the index: its object, from the project's root, and its difficulty.
+    object: str | None = None
+    tier: str | None = None
+    # Which of a benchmark's repeats it belongs to.
+    round: int = 0
     tricks: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     stages: list[StageReport] = field(default_factory=list)
@@ -100,6 +106,7 @@ class Recorder:
         self.run = run
         self._results: dict[int, Result] = {}
         self._files: dict[int, str] = {}
+        self._names: set[str] = set()
         self._written: dict[int, str] = {}
         self._began = time.monotonic()
         self._next_save = 0.0
@@ -127,7 +134,8 @@ class Recorder:
         if result.source is not None:
             if index not in self._files:
                 # Overlays reuse names, and some file systems ignore case.
-                is_taken = f"{result.function}.c".lower() in map(str.lower, self._files.values())
+                is_taken = result.function.lower() in self._names
+                self._names.add(result.function.lower())
                 self._files[index] = f"{result.function}-{index}.c" if is_taken else f"{result.function}.c"
             result.file = self._files[index]
             if self._written.get(index) != result.source:

@@ -1,14 +1,18 @@
-"""Mizuchi's task folders."""
+"""A task, and Mizuchi's folders of them."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import Field
 
 from suiko.config import Config, Section, read_yaml, resolve_path
 from suiko.errors import ConfigError
+from suiko.project.entries import Entry
+from suiko.project.homes import Home
 
 _FUNCTION_NAME = re.compile(r"[A-Za-z_$][\w$]{0,199}", re.A)
 
@@ -19,14 +23,34 @@ class TaskSettings(Section):
     asm: str = ""
 
 
+class Twin(NamedTuple):
+    """A function with the same opcodes, whose C is known."""
+
+    entry: Entry
+    home: Home
+    # If a run found it. Otherwise it is in the project.
+    source: str = ""
+
+
 @dataclass(frozen=True)
 class Task:
     function: str
+    # Its task folder, or else its source file.
     folder: Path
     target_object: Path | None = None
     asm: str = ""
     # Why it cannot run. A bad task fails alone.
     error: str = ""
+    # The rest is what the index knows.
+    entry: Entry | None = None
+    home: Home | None = None
+    # Whether its object cannot be trusted, so that its file is compiled again.
+    rebuilds: bool = False
+    drafts: tuple[str, ...] = ()
+    twins: tuple[Twin, ...] = ()
+    callees: tuple[Entry, ...] = ()
+    tier: str | None = None
+    round: int = 0
 
 
 def checked_name(name: str) -> str:
@@ -54,7 +78,9 @@ def load_task(folder: Path, root: Path) -> Task:
 def _task_folders(config: Config, prompts: Path | None) -> list[Path]:
     folder = prompts or config.beside(config.settings.prompts_dir)
     if not folder.is_dir():
-        raise ConfigError(f"There is no task folder {folder}. Set global.promptsDir, or name it with -p.")
+        raise ConfigError(
+            f"There is no task folder {folder}. Name a function or give --all, or name the folder with -p."
+        )
     if _settings_file(folder):
         return [folder]
     folders = sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith("."))
@@ -63,11 +89,20 @@ def _task_folders(config: Config, prompts: Path | None) -> list[Path]:
     return folders
 
 
-def _mentions(folder: Path, names: list[str]) -> bool:
+def _mentions(folder: Path, name: str) -> bool:
     path = _settings_file(folder)
-    return folder.name in names or bool(
-        path and any(name.encode(errors="replace") in path.read_bytes() for name in names)
-    )
+    return folder.name == name or bool(path and name.encode(errors="replace") in path.read_bytes())
+
+
+def find_task(config: Config, prompts: Path | None, name: str) -> Task | None:
+    """By the name of its function or of its folder. Parsing thousands of tasks to find one would be slow."""
+    with suppress(ConfigError):
+        likely = [
+            load_task(folder, config.root) for folder in _task_folders(config, prompts) if _mentions(folder, name)
+        ]
+        broken = (Task(name, task.folder, error=task.error) for task in likely if task.error)
+        return next((task for task in likely if name in (task.function, task.folder.name)), next(broken, None))
+    return None
 
 
 def load_tasks(config: Config, prompts: Path | None = None, names: list[str] | None = None) -> list[Task]:
@@ -75,22 +110,14 @@ def load_tasks(config: Config, prompts: Path | None = None, names: list[str] | N
     folders = _task_folders(config, prompts)
     if not names:
         return [load_task(folder, config.root) for folder in folders]
-    # Parsing thousands of tasks to find one would be slow.
-    likely = [load_task(folder, config.root) for folder in folders if _mentions(folder, names)]
-    return [_named(name, likely, folders, config) for name in dict.fromkeys(names)]
+    return [find_task(config, prompts, name) or _unknown(name, folders, config) for name in dict.fromkeys(names)]
 
 
-def _named(name: str, likely: list[Task], folders: list[Path], config: Config) -> Task:
-    for task in likely:
-        if name in (task.function, task.folder.name):
-            return task
-    for task in likely:
-        if task.error:
-            return Task(name, task.folder, error=task.error)
+def _unknown(name: str, folders: list[Path], config: Config) -> Task:
     tasks = [load_task(folder, config.root) for folder in folders]
     known = {task.function.lower(): task.function for task in tasks if not task.error}
     close = get_close_matches(name.lower(), known, 1)
-    advice = f"Did you mean {known[close[0]]}?" if close else "Add a task folder for it."
+    advice = f"Did you mean {known[close[0]]}?" if close else "Add a task folder for it, or run `suiko index`."
     advice += next((f" One task cannot be read: {task.error}" for task in tasks if task.error), "")
     return Task(
         name, folders[0].parent, error=f"No task in {folders[0].parent} is for a function {name[:80]!r}. {advice}"

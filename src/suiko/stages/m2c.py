@@ -15,7 +15,7 @@ from suiko.errors import ParseError, ScriptError
 from suiko.machine.listing import assembly
 from suiko.runs.job import Job
 from suiko.stages.base import Stage
-from suiko.stages.outside import find_tool
+from suiko.stages.outside import find_m2c
 
 _TIMEOUT_SECONDS = 120
 # What `--valid-syntax` leaves to be defined.
@@ -41,7 +41,7 @@ class M2cStage(Stage):
 
     @cached_property
     def command(self) -> list[str] | None:
-        return find_tool(self.config, self.config.plugins.m2c.path, "m2c.py", ("m2c", "mips_to_c"), ("m2c", "m2c.py"))
+        return find_m2c(self.config)
 
     def is_enabled(self) -> bool:
         section = self.config.plugins.m2c

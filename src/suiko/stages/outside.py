@@ -8,7 +8,21 @@ from pathlib import Path
 from suiko.config import Config, resolve_path
 
 
-def find_tool(
+def find_m2c(config: Config) -> list[str] | None:
+    return _find_tool(config, config.plugins.m2c.path, "m2c.py", ("m2c", "mips_to_c"), ("m2c", "m2c.py"))
+
+
+def find_permuter(config: Config) -> list[str] | None:
+    return _find_tool(config, config.plugins.permuter.path, "permuter.py", ("decomp-permuter",), ("permuter.py",))
+
+
+def outside_tools(config: Config) -> dict[str, str | None]:
+    """Where each was found."""
+    commands = {"m2c": find_m2c(config), "decomp-permuter": find_permuter(config)}
+    return {name: command[-1] if command else None for name, command in commands.items()}
+
+
+def _find_tool(
     config: Config, setting: str, script: str, folders: tuple[str, ...], commands: tuple[str, ...]
 ) -> list[str] | None:
     """The command for a Python tool: by the setting, in the project's `tools`, or on PATH."""

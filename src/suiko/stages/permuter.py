@@ -20,7 +20,7 @@ from suiko.machine.assembler import assemble, family_of, find_binutil
 from suiko.machine.listing import assembly
 from suiko.runs.job import Job
 from suiko.stages.base import Stage
-from suiko.stages.outside import find_tool
+from suiko.stages.outside import find_permuter
 
 _POLL_SECONDS = 0.1
 _OUTPUTS_PER_BATCH = 200
@@ -33,9 +33,7 @@ class PermuterStage(Stage):
 
     @cached_property
     def command(self) -> list[str] | None:
-        return find_tool(
-            self.config, self.config.plugins.permuter.path, "permuter.py", ("decomp-permuter",), ("permuter.py",)
-        )
+        return find_permuter(self.config)
 
     def is_enabled(self) -> bool:
         return self.config.plugins.permuter.enable

@@ -1,0 +1,169 @@
+"""A whole C file after the preprocessor: where its functions are, and what is declared before each."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from suiko.c.outline import Span, outline
+from suiko.c.preprocessor import LINE_MARKER, Expanded
+from suiko.c.tokens import ASM, IDENTIFIER
+from suiko.process import decode, encode
+
+_MACRO = re.compile(r"^[ \t]*#[ \t]*(define|undef)[ \t]+(\w+).*", re.M)
+_ASM_PROCESSOR = re.compile(r"^[ \t]*(?:#[ \t]*pragma[ \t]+GLOBAL_ASM\b.*|GLOBAL_ASM\((?:.*\)|(?s:.*?)^\)))", re.M)
+_ANY_ASM = re.compile(rf"\b(?:{'|'.join(ASM)})\b")
+_ALL_ASM = re.compile(rf'\b(?:__)?naked(?:__)?\b|\b(?:{"|".join(ASM)})\b[^;]*"[^";]*\.include\b|\A(?:static\s+)?asm\s')
+_NAKED = re.compile(r"__attribute__\s*\(\(\s*(?:__)?naked(?:__)?\s*\)\)|\basm\s")
+_MACRO_FILE = re.compile(r'[^"]*"\s*\.include\s+\\"[^"]*(?:macro|label|prelude)[^"/]*\\"[^"]*"\s*\)\s*;')
+_STATIC = re.compile(r"\bstatic\b\s*")
+_INLINE = re.compile(r"\b(?:__)?inline(?:__)?\b")
+_ONLY_THE_PREPROCESSORS = ("__STDC", "__has_")
+
+
+class Place(NamedTuple):
+    """Lines of a file, both ends included."""
+
+    file: str
+    first: int
+    last: int
+
+
+class Definition(NamedTuple):
+    name: str
+    place: Place
+    # Whether its body is all assembly, and whether it has any.
+    is_stub: bool
+    has_assembly: bool
+
+
+def blanked(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
+
+
+def _unescaped(path: str) -> str:
+    """Clang spells the bytes that are not ASCII in octal."""
+    spelled = re.sub(rb"\\([0-7]{3}|.)", lambda m: bytes([int(m[1], 8)]) if len(m[1]) == 3 else m[1], encode(path))
+    return decode(spelled)
+
+
+def as_external(function: str) -> str:
+    """Compilers drop a function that is static and unused."""
+    head, brace, body = function.partition("{")
+    return _INLINE.sub("", _STATIC.sub("", head)) + brace + body
+
+
+def prototype(function: str) -> str:
+    head = _NAKED.sub("", as_external(function.partition("{")[0])).strip()
+    # An old-style definition declares no parameter types to its callers.
+    return re.sub(r"\(.*", "()", head, count=1, flags=re.S) + ";" if ";" in head else head + ";"
+
+
+class Translation:
+    def __init__(self, output: str, name: str, locate: Callable[[str], str] = str, with_headers: bool = True) -> None:
+        """`locate` turns the paths that the preprocessor prints into those that places have."""
+        locate = cache(locate)
+        self._starts: list[int] = []
+        self._origins: list[tuple[str, int]] = []
+        self._macros: list[tuple[int, str, str]] = []
+        pieces, length = list[str](), 0
+        file, parts = name, ["1", "", *LINE_MARKER.split(output.replace("\r\n", "\n"))]
+        for number, named, piece in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+            file = locate(_unescaped(named)) if named else file
+            if with_headers or not file.endswith(".h"):
+                piece = self._without_macros(piece[1:] if pieces or named else piece, length)
+                self._starts.append(length)
+                self._origins.append((file, int(number)))
+                pieces.append(piece)
+                length += len(piece)
+        self.text = "".join(pieces)
+
+    def _without_macros(self, piece: str, start: int) -> str:
+        if "GLOBAL_ASM" in piece:
+            piece = _ASM_PROCESSOR.sub(blanked, piece)
+        removed = 0
+        for match in _MACRO.finditer(piece):
+            if not match[2].startswith(_ONLY_THE_PREPROCESSORS):
+                self._macros.append((start + match.start() - removed, match[2], match[0] * (match[1] == "define")))
+            removed += len(match[0])
+        return _MACRO.sub("", piece) if removed else piece
+
+    @property
+    def files(self) -> list[str]:
+        return list(dict.fromkeys(file for file, _ in self._origins))
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return outline(self.text)
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [match.start() for match in re.finditer("\n", self.text)]
+
+    def _origin(self, offset: int) -> tuple[str, int]:
+        piece = bisect_right(self._starts, offset) - 1
+        file, first = self._origins[piece]
+        before = bisect_right(self._line_ends, self._starts[piece] - 1)
+        return file, first + bisect_right(self._line_ends, offset - 1) - before
+
+    def _offset(self, place: Place) -> int:
+        """Of the start of a line, or the end of the text if the file is not in it."""
+        found = len(self.text)
+        for piece, (file, first) in enumerate(self._origins):
+            if file == place.file and first <= place.first:
+                start, end = self._starts[piece], [*self._starts[piece + 1 : piece + 2], len(self.text)][0]
+                line = bisect_right(self._line_ends, start - 1) + place.first - first
+                found = max(start, min([end, *(at + 1 for at in self._line_ends[line - 1 : line])])) if line else 0
+                if found < end:
+                    break
+        return found
+
+    def definitions(self) -> Iterator[Definition]:
+        for span in self.spans:
+            if span.is_function and span.names:
+                (file, first), (last_file, last) = self._origin(span.start), self._origin(span.end - 1)
+                has_assembly = "asm" in span.text and bool(_ANY_ASM.search(span.text))
+                is_stub = has_assembly and bool(_ALL_ASM.search(span.text))
+                if file == last_file:
+                    yield Definition(span.names[-1], Place(file, first, last), is_stub, has_assembly)
+
+    def context(self, function: str, place: Place | None, keeps_bodies: bool) -> Expanded:
+        """What a function at the place can see; with no place, the whole file. It never has the function's body.
+
+        Other functions are cut to prototypes, unless the compiler could learn something from their bodies.
+        """
+        end = self._offset(place) if place else len(self.text)
+        own = next((span for span in self.spans if span.is_function and span.names[-1:] == (function,)), None)
+        end = own.start if own and place else end
+        seen = [span for span in self.spans if span.end <= end and span is not own]
+        bodies = {span.names[-1] for span in seen if span.names and _keeps_body(span, keeps_bodies)}
+        later = {
+            name for span in self.spans[len(seen) :] if span.is_function or "=" in span.text for name in span.names
+        }
+        elsewhere = (later | {function} | {span.names[-1] for span in seen if span.is_function and span.names}) - bodies
+        lines = (line for span in seen for line in _declared(span, bodies, elsewhere).split("\n"))
+        macros: dict[str, str] = {}
+        for at, name, line in self._macros:
+            if at <= end:
+                macros.pop(name, None)
+                macros.update({name: line} if line else {})
+        return Expanded("".join(f"{line}\n" for line in lines if line and not line.isspace()), (), macros)
+
+
+def _keeps_body(span: Span, keeps_bodies: bool) -> bool:
+    is_wanted = span.is_function and (keeps_bodies or _INLINE.search(span.text.partition("{")[0]))
+    return bool(is_wanted) and not _ALL_ASM.search(span.text)
+
+
+def _declared(span: Span, bodies: set[str], elsewhere: set[str]) -> str:
+    text = span.text
+    if span.is_function:
+        return "" if not span.names else text if span.names[-1] in bodies else prototype(text)
+    if not span.names:
+        is_assembly = not span.is_directive and not ASM.isdisjoint(IDENTIFIER.findall(text[:40]))
+        # The assembler's macros may change what the compiler's output assembles to.
+        return text if not is_assembly or _MACRO_FILE.fullmatch(text) else ""
+    if span.names[-1] in elsewhere and "=" not in text and "{" not in text:
+        return _STATIC.sub("extern ", _INLINE.sub("", _NAKED.sub("", text)))
+    return text

@@ -1,0 +1,103 @@
+"""The commands that work on one function."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from suiko.cli.options import PATH, config_option, json_option, prompts_option, search_options, target_option
+from suiko.cli.run_commands import RunFlags, run_tasks
+from suiko.errors import SuikoError
+
+if TYPE_CHECKING:
+    from suiko.runs.catalogue import Catalogue
+    from suiko.runs.tasks import Task
+
+_MAX_SOURCE_BYTES = 4 << 20
+
+
+def _task(config_path: Path | None, function: str, prompts: Path | None, target: Path | None) -> tuple[Catalogue, Task]:
+    from suiko.config import load_config
+    from suiko.runs.catalogue import Catalogue
+
+    catalogue = Catalogue(load_config(config_path))
+    return catalogue, catalogue.in_object(function, target) if target else catalogue.named([function], prompts)[0]
+
+
+def _source(path: Path) -> str:
+    from suiko.process import decode
+
+    try:
+        with click.open_file(str(path), "rb") as file:
+            data = file.read(_MAX_SOURCE_BYTES + 1)
+    except OSError as error:
+        raise SuikoError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if len(data) > _MAX_SOURCE_BYTES:
+        raise SuikoError(f"{path} is over the limit of {_MAX_SOURCE_BYTES >> 20} MiB. Give only the function's own C.")
+    if b"\0" in data:
+        raise SuikoError(f"{path} is binary or UTF-16. Give a C file, saved as UTF-8 or in the project's own encoding.")
+    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
+
+
+@click.command()
+@click.argument("function")
+@click.argument("file", type=PATH)
+@prompts_option
+@target_option
+@search_options
+def search(function: str, file: Path, prompts: Path | None, target: Path | None, **given: Any) -> int:
+    """Improve the draft of FUNCTION in FILE, and print the best C."""
+    flags, draft = RunFlags(stages="search", **given), _source(file)
+    catalogue, task = _task(flags.config_path, function, prompts, target)
+    return run_tasks(catalogue.config, [task], flags, draft=draft)
+
+
+@click.command()
+@click.argument("function")
+@click.argument("file", type=PATH)
+@config_option
+@prompts_option
+@target_option
+@json_option
+def check(
+    function: str, file: Path, config_path: Path | None, prompts: Path | None, target: Path | None, as_json: bool
+) -> int:
+    """Compile the C in FILE, and show how FUNCTION differs from its target."""
+    from suiko.cli import render
+    from suiko.tools import functions
+
+    (catalogue, task), notes = _task(config_path, function, prompts, target), list[str]()
+    verdict = functions.check(catalogue.config, task, _source(file), notes)
+    render.warn([*catalogue.config.warnings, *notes])
+    return render.verdict(function, verdict, as_json)
+
+
+@click.command()
+@click.argument("target", type=PATH)
+@click.argument("candidate", type=PATH)
+@click.argument("function")
+@json_option
+def diff(target: Path, candidate: Path, function: str, as_json: bool) -> int:
+    """Judge FUNCTION in two objects. Needs no configuration."""
+    from suiko.cli import render
+    from suiko.judge.verdict import compare_objects
+
+    return render.verdict(function, compare_objects(target, candidate, function), as_json)
+
+
+@click.command()
+@click.argument("function")
+@config_option
+@prompts_option
+@target_option
+def lift(function: str, config_path: Path | None, prompts: Path | None, target: Path | None) -> None:
+    """Print a first draft of FUNCTION."""
+    from suiko.cli import render
+    from suiko.tools import functions
+
+    (catalogue, task), notes = _task(config_path, function, prompts, target), list[str]()
+    draft = functions.lift(catalogue.config, task, notes)
+    render.warn([*catalogue.config.warnings, *notes])
+    click.echo(draft, nl=False)

@@ -1,0 +1,141 @@
+"""The project on the terminal: findings, the index, and tables."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from suiko.cli.render import warn
+from suiko.errors import ConfigError
+
+if TYPE_CHECKING:
+    from suiko.project.entries import Entry
+    from suiko.project.index import Index
+    from suiko.runs.catalogue import Catalogue
+    from suiko.runs.record import Run
+    from suiko.tools.choosing import Suggestion
+    from suiko.tools.doctor import Finding
+
+_MARKS = {True: ("ok", "green"), False: ("FAILED", "red"), None: ("note", "yellow")}
+
+
+def table(rows: Sequence[Sequence[object]], alignments: str) -> str:
+    """The first row is the heading."""
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(f"{cell!s:{side}{width}}" for cell, side, width in zip(row, alignments, widths, strict=True)).rstrip()
+        for row in rows
+    ]
+    return "\n".join([click.style(lines[0], bold=True), *lines[1:]])
+
+
+def findings(found: Iterable[Finding], tools: dict[str, str | None]) -> int:
+    """Gives the exit status."""
+    outcomes = []
+    for passed, text in found:
+        mark, colour = _MARKS[passed]
+        click.echo(click.style(f"{mark:8}", fg=colour) + text.replace("\n", "\n" + " " * 8))
+        outcomes.append(passed)
+    click.echo(
+        "\n" + table([("Optional tool", ""), *((name, place or "not found") for name, place in tools.items())], "<<")
+    )
+    click.echo("\nThe set-up does not work yet." if False in outcomes else "\nThe set-up works.")
+    return int(False in outcomes)
+
+
+def _described(index: Index, entry: Entry) -> dict[str, Any]:
+    return {
+        "function": entry.name,
+        "status": entry.status,
+        "file": entry.file,
+        "lines": entry.place and entry.place[1:],
+        "object": entry.target,
+        "address": index.addresses.get(entry),
+        "instructions": entry.code.instructions,
+        "has_draft": bool(entry.draft),
+        "callees": entry.code.calls,
+        "callers": [caller.name for caller in index.callers(entry)],
+    }
+
+
+def index(found: Index, as_json: bool) -> int:
+    warn([*found.config.warnings, *found.problems])
+    if not found.entries:
+        raise ConfigError("No function was found in the project's objects. Build the project, and index it again.")
+    counts, sizes = Counter(entry.status for entry in found.entries), Counter[str]()
+    for entry in found.entries:
+        sizes[entry.status] += entry.code.instructions
+    drafts, units = sum(bool(entry.draft) for entry in found.entries), len(found.includes)
+    lines = [
+        f"Indexed {len(found.entries)} functions in {units} objects, {found.refreshed} of them new or changed.",
+        f"In C: {counts['matched']} ({sizes['matched']} instructions). "
+        f"To match: {counts['unmatched']} ({sizes['unmatched']} instructions), {drafts} with a draft."
+        + f" Written in assembly: {counts['assembly']}."
+        * bool(counts["assembly"]),
+    ]
+    click.echo("\n".join(lines), err=as_json)
+    if as_json:
+        functions = [_described(found, entry) for entry in found.entries]
+        click.echo(json.dumps({"version": 1, "problems": found.problems, "functions": functions}, indent=1))
+    return 0
+
+
+def _reasons(one: Suggestion) -> str:
+    serves = f"serves {one.twins} twin{'s' * (one.twins > 1)}"
+    reasons = {"draft": bool(one.entry.draft), "matched twin": one.has_matched_twin, serves: one.twins}
+    return ", ".join(reason for reason, holds in reasons.items() if holds)
+
+
+def suggestions(catalogue: Catalogue, found: list[Suggestion], as_json: bool) -> None:
+    warn([*catalogue.config.warnings, *catalogue.warnings])
+    if as_json:
+        functions = [
+            _described(catalogue.index, one.entry)
+            | {"tier": one.rating.tier, "chance": round(one.rating.chance, 4), "twins": one.twins}
+            for one in found
+        ]
+        click.echo(json.dumps({"version": 1, "functions": functions}, indent=1))
+    elif found:
+        rows = [
+            (
+                one.entry.name,
+                one.rating.tier,
+                f"{one.rating.chance:.0%}",
+                one.entry.code.instructions,
+                one.entry.file,
+                _reasons(one),
+            )
+            for one in found
+        ]
+        click.echo(table([("Function", "Tier", "Chance", "Instructions", "File", ""), *rows], "<<>><<"))
+    else:
+        click.echo("No such function is left to match.", err=True)
+    if done := sum(entry.key in catalogue.history.sources for entry in catalogue.unmatched()):
+        click.echo(f"Left out: {done} that earlier runs matched, and that are not in the project yet.", err=True)
+
+
+def totals(run: Run) -> str:
+    from suiko.runs.totals import breakdown, total
+
+    rounds = sorted({result.round for result in run.results})
+    groups = {"all": {"": total(run.results)}, **breakdown(run.results, run.stages)}
+    if len(rounds) > 1:
+        groups["repeat"] = {str(n + 1): total([result for result in run.results if result.round == n]) for n in rounds}
+    rows = [
+        (
+            f"{kind} {name}",
+            f"{one.matched}/{one.functions}",
+            f"{one.matched / max(1, one.functions):.0%}",
+            f"{one.matched_instructions}/{one.instructions}",
+            f"{one.matched_instructions / max(1, one.instructions):.0%}",
+            f"{one.cpu_seconds:.1f}",
+            f"${one.cost_usd:.2f}",
+        )
+        for kind, group in groups.items()
+        for name, one in group.items()
+    ]
+    return table([("Matched", "Functions", "", "Instructions", "", "CPU-s", "Cost"), *rows], "<>>>>>>")

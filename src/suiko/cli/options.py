@@ -1,0 +1,80 @@
+"""The flags that several commands share."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path, readable=False)
+config_option = click.option(
+    "-c",
+    "--config",
+    "config_path",
+    type=PATH,
+    help="The configuration file. [default: the nearest suiko.yaml or mizuchi.yaml]",
+)
+prompts_option = click.option(
+    "-p", "--prompts", type=PATH, help="The folder of task folders. [default: global.promptsDir]"
+)
+target_option = click.option(
+    "-t", "--target", type=PATH, help="The object that holds the function, in place of a task folder."
+)
+output_option = click.option("-o", "--output", type=PATH, help="Where suiko-runs/ goes. [default: global.outputDir]")
+jobs_option = click.option("-j", "--jobs", type=click.IntRange(1, 1024), help="Processes to use. [default: all cores]")
+budget_option = click.option(
+    "--budget",
+    type=click.FloatRange(0, 1e9, min_open=True),
+    metavar="SECONDS",
+    help="CPU-seconds for each function, compilers included. [default: 20]",
+)
+seed_option = click.option("--seed", type=int, default=0, show_default=True, help="For the search's random choices.")
+candidates_option = click.option(
+    "--max-candidates",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Stop searching after about N candidates, for a repeatable result.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+search_options = _together(
+    config_option, output_option, jobs_option, budget_option, seed_option, candidates_option, json_option
+)
+run_options = _together(
+    search_options,
+    click.option(
+        "--stages", metavar="A,B", help="Run exactly these: reuse, lift, m2c, search, permuter, or a plugin's."
+    ),
+    click.option("-r", "--retries", type=click.IntRange(0), help="Attempts for stages that use an LLM."),
+    click.option("--no-llm", is_flag=True, help="Run no stage that uses an LLM."),
+)
+filter_options = _together(
+    click.option(
+        "--tier",
+        "tiers",
+        multiple=True,
+        type=click.Choice(["easy", "medium", "hard"], case_sensitive=False),
+        help="Only this difficulty. May be repeated.",
+    ),
+    click.option("--min-size", type=click.IntRange(0), default=0, metavar="N", help="At least N instructions."),
+    click.option("--max-size", type=click.IntRange(1), metavar="N", help="At most N instructions."),
+    click.option(
+        "--file", "paths", multiple=True, metavar="PATH", help="Only in this file, folder or pattern. May be repeated."
+    ),
+)
+
+
+def cores(jobs: int | None) -> int:
+    return jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)

@@ -1,0 +1,108 @@
+"""The commands that set a project up, and look at it."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from suiko.cli.options import config_option, filter_options, json_option, prompts_option
+from suiko.cli.run_commands import take_filters
+from suiko.errors import ConfigError
+
+
+def _say(line: str) -> None:
+    click.echo(line, err=True)
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path, exists=True, file_okay=False), default=".")
+@click.option("--build", default="", metavar="COMMAND", help="Such as 'make VERSION=us'. [default: worked out]")
+def init(folder: Path, build: str) -> None:
+    """Write suiko.yaml from what the project's build does."""
+    from suiko.project.detection import detect, write_config
+
+    root = folder.resolve()
+    detection = detect(root, build.strip())
+    for line in detection.found:
+        click.echo(line)
+    if detection.unknown:
+        click.echo("\nNot worked out:\n" + "\n".join("- " + line.replace("\n", "\n    ") for line in detection.unknown))
+    if not detection.text:
+        raise ConfigError(f"Nothing was written, because suiko cannot tell how {root} is compiled.")
+    if write_config(root, detection):
+        click.echo(f"\nWrote {folder / 'suiko.yaml'}. Next: `suiko doctor`, and then `suiko run --all`.")
+    else:
+        click.echo(
+            f"\nThere is a suiko.yaml already, and it is left as it is. A new one would say:\n\n{detection.text}",
+            nl=False,
+        )
+
+
+@click.command()
+@config_option
+def doctor(config_path: Path | None) -> int:
+    """Prove that the set-up works."""
+    from suiko.cli import listings
+    from suiko.config import load_config
+    from suiko.stages.outside import outside_tools
+    from suiko.tools.doctor import examine, optional_tools
+
+    config = load_config(config_path)
+    return listings.findings(examine(config), outside_tools(config) | optional_tools(config))
+
+
+@click.command()
+@config_option
+@click.option("-s", "--skip-embeddings", is_flag=True, help="Even if plugins.embeddings is enabled.")
+@json_option
+def index(config_path: Path | None, skip_embeddings: bool, as_json: bool) -> int:
+    """Index the project's functions. Other commands do this as needed."""
+    from suiko.cli import listings
+    from suiko.config import load_config
+    from suiko.project.index import load_index
+
+    config = load_config(config_path)
+    found = load_index(config)
+    if config.plugins.embeddings.enable and not skip_embeddings:
+        from suiko.project.embeddings import embed
+
+        embed(found, found.entries, _say)
+    return listings.index(found, as_json)
+
+
+@click.command("next")
+@config_option
+@click.option("-n", "--count", type=click.IntRange(1), default=20, show_default=True, help="How many to list.")
+@filter_options
+@json_option
+def next_functions(config_path: Path | None, count: int, as_json: bool, **given: Any) -> None:
+    """List the functions that are most worth doing."""
+    from suiko.cli import listings
+    from suiko.config import load_config
+    from suiko.runs.catalogue import Catalogue
+    from suiko.tools.choosing import suggestions
+
+    catalogue = Catalogue(load_config(config_path))
+    listings.suggestions(catalogue, suggestions(catalogue, take_filters(given))[:count], as_json)
+
+
+@click.command()
+@click.argument("functions", nargs=-1, required=True)
+@config_option
+@click.option("--save", is_flag=True, help="Write a Mizuchi task folder for each, and print its path.")
+@prompts_option
+def prompt(functions: tuple[str, ...], config_path: Path | None, save: bool, prompts: Path | None) -> None:
+    """Print a task for each of FUNCTIONS, to give to a person or a model."""
+    from suiko.cli.render import warn
+    from suiko.config import load_config
+    from suiko.runs.catalogue import Catalogue
+    from suiko.tools.prompts import build_prompts, save_prompt
+
+    catalogue = Catalogue(load_config(config_path))
+    config = catalogue.config
+    warn(config.warnings)
+    for built in build_prompts(catalogue, functions, _say):
+        if save:
+            click.echo(save_prompt(built, prompts or config.beside(config.settings.prompts_dir)))
+        else:
+            click.echo(built.text, nl=False)

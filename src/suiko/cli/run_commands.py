@@ -1,0 +1,116 @@
+"""The commands that run the pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from suiko.cli.options import PATH, cores, filter_options, jobs_option, prompts_option, run_options
+
+if TYPE_CHECKING:
+    from suiko.config import Config
+    from suiko.runs.tasks import Task
+    from suiko.tools.choosing import Filters
+
+
+class RunFlags(NamedTuple):
+    config_path: Path | None = None
+    output: Path | None = None
+    jobs: int | None = None
+    budget: float | None = None
+    seed: int = 0
+    max_candidates: int | None = None
+    as_json: bool = False
+    stages: str | None = None
+    retries: int | None = None
+    no_llm: bool = False
+
+
+def take_filters(given: dict[str, Any]) -> Filters:
+    from suiko.tools.choosing import Filters
+
+    return Filters(*map(given.pop, Filters._fields))
+
+
+def run_tasks(
+    config: Config,
+    tasks: list[Task],
+    flags: RunFlags,
+    warnings: Sequence[str] = (),
+    draft: str | None = None,
+    with_totals: bool = False,
+) -> int:
+    from suiko.cli.progress import run_and_report
+    from suiko.pipeline import Pipeline
+    from suiko.runs.job import Options
+
+    names = None if flags.stages is None else [name.strip().lower() for name in flags.stages.split(",")]
+    options = Options(flags.budget or config.settings.budget, flags.seed, max_candidates=flags.max_candidates)
+    pipeline = Pipeline(config, tasks, names, options, cores(flags.jobs), not flags.no_llm, warnings)
+    return run_and_report(pipeline, flags.output, flags.as_json, draft, with_totals)
+
+
+@click.command()
+@click.argument("functions", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every unmatched function of the project, likeliest first.")
+@filter_options
+@prompts_option
+@run_options
+def run(functions: tuple[str, ...], everything: bool, prompts: Path | None, **given: Any) -> int:
+    """Match the named FUNCTIONS, --all that are left, or the task folders."""
+    from suiko.config import load_config
+    from suiko.runs.catalogue import Catalogue
+    from suiko.tools.choosing import filtered
+
+    filters, flags = take_filters(given), RunFlags(**given)
+    if everything and (functions or prompts):
+        raise click.UsageError("Give --all, or else functions or task folders.")
+    if any(filters) and not everything:
+        raise click.UsageError("--tier, --min-size, --max-size and --file go with --all.")
+    catalogue = Catalogue(load_config(flags.config_path), flags.output)
+    if everything:
+        tasks = catalogue.rated(filtered(catalogue, catalogue.unmatched(), filters))
+    else:
+        tasks = catalogue.named(functions, prompts) if functions else catalogue.from_folders(prompts)
+    return run_tasks(catalogue.config, tasks, flags, catalogue.warnings if everything else ())
+
+
+@click.command()
+@click.argument("functions", nargs=-1)
+@click.option("--count", type=click.IntRange(1), default=30, show_default=True, help="How many functions to sample.")
+@click.option("--matched", is_flag=True, help="Sample the functions that are in C already, and hide that C.")
+@click.option("--by-tier", is_flag=True, help="Take equally many easy, medium and hard ones.")
+@click.option(
+    "--repeat", type=click.IntRange(1, 1000), default=1, metavar="N", help="Run each N times, with successive seeds."
+)
+@filter_options
+@run_options
+def bench(functions: tuple[str, ...], count: int, matched: bool, by_tier: bool, repeat: int, **given: Any) -> int:
+    """Measure the pipeline on the named FUNCTIONS, or on a seeded sample."""
+    from suiko.config import load_config
+    from suiko.runs.catalogue import Catalogue
+    from suiko.tools.choosing import repeated, sample
+
+    filters, flags = take_filters(given), RunFlags(**given)
+    catalogue = Catalogue(load_config(flags.config_path), is_exam=True)
+    if functions:
+        tasks = catalogue.tiered(catalogue.named(functions))
+    else:
+        tasks = catalogue.rated(sample(catalogue, count, flags.seed, matched, by_tier, filters))
+    return run_tasks(catalogue.config, repeated(tasks, repeat), flags, catalogue.warnings, with_totals=True)
+
+
+@click.command()
+@click.argument("folder", type=PATH, default="suiko-demo")
+@jobs_option
+@click.pass_context
+def demo(context: click.Context, folder: Path, jobs: int | None) -> int:
+    """Write an example project to FOLDER, build it, and match its functions."""
+    from suiko.demo import set_up
+
+    config_path = set_up(folder, lambda line: click.echo(line, err=True))
+    status: int = context.invoke(run, everything=True, config_path=config_path, jobs=jobs, no_llm=True)
+    return status

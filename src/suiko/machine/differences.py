@@ -1,0 +1,72 @@
+"""What sets a function apart from its twin, which has the same opcodes."""
+
+import re
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from suiko.machine.function import Function
+from suiko.machine.isa import signed
+from suiko.machine.listing import describe
+from suiko.machine.summary import instructions, symbol_name
+
+_NUMBER = re.compile(r"(?<![\w$])-?(?:0x[0-9a-fA-F]+|\d+)\b")
+# How far apart the instructions that build one constant may lie.
+_REACH = 6
+
+
+class Differences(NamedTuple):
+    """Each is the twin's, and then the function's."""
+
+    names: dict[str, str]
+    numbers: set[tuple[int, int]]
+    reals: set[tuple[float, float]]
+    strings: dict[str, str]
+
+
+def _numbers(function: Function) -> Iterator[tuple[str, list[int]]]:
+    for row, operand in instructions(function):
+        assert row.opcode
+        text = "" if row.reference or row.label is not None else function.isa.stack_operand.sub("", row.opcode.operands)
+        literal = [signed(operand.bits)] if operand is not row and not operand.reference else []
+        yield row.opcode.mnemonic, literal + [int(number, 0) for number in _NUMBER.findall(text)]
+
+
+def _constants(function: Function) -> list[list[int]]:
+    """For each instruction, its own numbers, and those that it may build with the ones before it."""
+    rows, found = list(_numbers(function)), []
+    for at, (mnemonic, own) in enumerate(rows):
+        built = [number << 16 for number in own if mnemonic in ("lui", "lis")]
+        for earlier, parts in rows[max(0, at - _REACH) : at]:
+            if len(own) == len(parts) == 1 and earlier == "movs" and mnemonic == "lsls":
+                built.append(parts[0] << (own[0] & 31))
+            elif len(own) == len(parts) == 1 and earlier in ("lui", "lis") and mnemonic in ("ori", "addiu", "addi"):
+                built.append((parts[0] << 16) + own[0])
+        found.append(own + built)
+    return found
+
+
+def _as_real(bits: int) -> float:
+    return float(struct.unpack(">f", struct.pack(">I", bits & 0xFFFFFFFF))[0])
+
+
+def differences(twin: Function, function: Function) -> Differences:
+    found = Differences({twin.name: function.name}, set(), set(), {})
+    for theirs, ours in zip(_constants(twin), _constants(function), strict=False):
+        found.numbers.update(pair for pair in zip(theirs, ours, strict=False) if pair[0] != pair[1])
+    found.reals.update((_as_real(old), _as_real(new)) for old, new in found.numbers if max(abs(old), abs(new)) >> 23)
+    for (_, their_row), (_, our_row) in zip(instructions(twin), instructions(function), strict=False):
+        if their_row.reference and our_row.reference:
+            old, new = symbol_name(twin, their_row), symbol_name(function, our_row)
+            was, now = describe(twin, their_row.reference), describe(function, our_row.reference)
+            if old and new:
+                found.names.setdefault(old, new)
+                found.numbers.update({(their_row.reference.addend, our_row.reference.addend)} - {(0, 0)})
+            elif was[0] == now[0] == '"':
+                found.strings[was] = now
+            elif all(re.fullmatch(r"-?\d[\d.e+-]*f", text) for text in (was, now)) and was != now:
+                found.reals.add((float(was[:-1]), float(now[:-1])))
+    return found._replace(
+        names={old: new for old, new in found.names.items() if old != new},
+        numbers={pair for pair in found.numbers if pair[0] != pair[1]},
+    )

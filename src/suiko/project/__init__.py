@@ -1,0 +1,1 @@
+"""A whole project: how its build compiles each file, what functions it has, and how they relate."""

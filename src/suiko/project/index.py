@@ -1,0 +1,212 @@
+"""Every function of the project, kept up to date unit by unit."""
+
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any
+
+from suiko.config import Config
+from suiko.errors import ConfigError
+from suiko.project import files
+from suiko.project.addresses import find_addresses
+from suiko.project.entries import Entry, Reading, read_unit
+from suiko.project.layout import Layout, load_layout, usual_recipe
+from suiko.project.recipes import Unit, script_recipe
+from suiko.project.store import Store, fingerprint
+
+_MAX_NAMED = 3
+
+
+def _some(paths: Sequence[str]) -> str:
+    rest = len(paths) - _MAX_NAMED
+    return ", ".join(paths[:_MAX_NAMED]) + f" and {rest} more" * (rest > 0)
+
+
+def assembly_folders(units: Iterable[Unit]) -> list[str]:
+    """Assembly that lies among the C, or in a library, is taken to have been written that way."""
+    tops = {unit.source.partition("/")[0]: unit for unit in units if files.is_assembly(unit.source)}
+    with_c = {unit.source.partition("/")[0] for unit in units if files.is_c(unit.source)}
+    return sorted(top for top in tops if top.lower() == "asm" or not (top in with_c or top.startswith("lib")))
+
+
+class Index:
+    def __init__(self, config: Config, layout: Layout) -> None:
+        self.config, self.root, self.layout = config, config.root, layout
+        self.entries: list[Entry] = []
+        self.problems = list(layout.problems)
+        # How many units were read, and not taken from the store.
+        self.refreshed = 0
+        # The sources that are newer than their objects.
+        self.stale: set[str] = set()
+        self.includes: dict[Unit, list[str]] = {}
+        self.state = ""
+        self._refresh()
+
+    def _refresh(self) -> None:
+        store, settings = Store(self.root), self.config.settings
+        stored, units = store.read("unit"), self._built_units()
+        wanted, left = (
+            [files.relative(self.root, folder.strip()) for folder in folders]
+            for folders in (settings.non_matching_asm_folders, settings.matching_asm_folders)
+        )
+        wanted = wanted or assembly_folders(units)
+        arguments = {
+            unit: (self._expected(unit), files.is_under(unit.source, wanted) and not files.is_under(unit.source, left))
+            for unit in units
+        }
+        keys = {unit: fingerprint(unit, arguments[unit]) for unit in units}
+        changed = [unit for unit in units if keys[unit] not in stored or not self._holds(stored[keys[unit]])]
+        # Most of the time goes on waiting for the preprocessor.
+        with ThreadPoolExecutor(min(8, 2 * (os.cpu_count() or 1))) as threads:
+            fresh = threads.map(lambda unit: self._record(unit, *arguments[unit]), changed)
+            records = dict(zip(map(keys.__getitem__, changed), fresh, strict=True))
+        store.write("unit", dict.fromkeys(stored.keys() - keys.values()) | records)
+        stored |= records
+        for unit in units:
+            self._take(unit, stored[keys[unit]])
+        self.refreshed = len(changed)
+        self.state = fingerprint([(keys[unit], stored[keys[unit]]["stamps"]) for unit in units])
+        if self.stale:
+            self.problems.append(f"Newer than their objects: {_some(sorted(self.stale))}. Build the project again.")
+
+    def _built_units(self) -> list[Unit]:
+        units, missing, foreign = [], [], []
+        for unit in self.layout.units:
+            if unit.source.lower().endswith(files.OTHER_LANGUAGES):
+                foreign.append(unit.source)
+            elif os.path.isfile(os.path.join(self.root, unit.target or unit.object)):
+                units.append(unit)
+            else:
+                missing.append(unit.target or unit.object)
+        self.problems += [f"Skipped, because they are C++: {_some(foreign)}."] * bool(foreign)
+        self.problems += [f"Skipped, because they are not built: {_some(missing)}. Build the project."] * bool(missing)
+        return units
+
+    def _expected(self, unit: Unit) -> str:
+        path = os.path.join(self.layout.expected_folder, unit.object)
+        return path if os.path.isfile(os.path.join(self.root, path)) else ""
+
+    def _holds(self, record: dict[str, Any]) -> bool:
+        return all(files.stamp(self.root, path) == stamp for path, stamp in record["stamps"].items())
+
+    def _record(self, unit: Unit, expected: str, is_to_decompile: bool) -> dict[str, Any]:
+        # Taken first, so that a file that changes meanwhile is read again next time.
+        own = {path: files.stamp(self.root, path) for path in (unit.source, unit.object, unit.target, expected) if path}
+        reading: Reading = read_unit(self.root, unit, expected, is_to_decompile)
+        return {
+            "stamps": {path: files.stamp(self.root, path) for path in reading.inputs} | own,
+            "entries": [entry.stored() for entry in reading.entries],
+            "includes": reading.includes,
+            "problems": reading.problems,
+        }
+
+    def _take(self, unit: Unit, record: dict[str, Any]) -> None:
+        self.entries += (Entry.recalled(unit, stored) for stored in record["entries"])
+        self.includes[unit] = record["includes"]
+        self.problems += record["problems"]
+        if built := record["stamps"].get(unit.object):
+            self.stale.update(
+                path for path, stamp in record["stamps"].items() if files.is_c(path) and stamp[:1] > built[:1]
+            )
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Entry]]:
+        found: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            found.setdefault(entry.name, []).append(entry)
+        return found
+
+    def find(self, wanted: str) -> Entry:
+        """By `NAME`, or by `FILE:NAME` where several files have one."""
+        file, _, name = wanted.strip().rpartition(":")
+        path = files.relative(self.root, file) if file else ""
+        found = [
+            entry
+            for entry in self.by_name.get(name, ())
+            if not file or any(f"/{own}".endswith(f"/{path}") for own in (entry.file, entry.unit.source, entry.target))
+        ]
+        found = [entry for entry in found if entry.status == "unmatched"] or found
+        if len(found) > 1:
+            choices = _some([f"{entry.unit.source or entry.target}:{name}" for entry in found])
+            raise ConfigError(f"Several files have a function {name}. Name one: {choices}.")
+        if not found:
+            known = {other.lower(): other for other in self.by_name}
+            close = get_close_matches(name.lower(), known, 1)
+            advice = f"Did you mean {known[close[0]]}?" if close else "Check the name, and that its file is built."
+            raise ConfigError(f"The project's objects have no function {wanted[:80]!r}. {advice}")
+        return found[0]
+
+    def resolve(self, name: str, user: Entry) -> Entry | None:
+        """The function that a name means in another's code."""
+        found = self.by_name.get(name, [])
+        found = [entry for entry in found if entry.unit is user.unit] or found if len(found) > 1 else found
+        return found[0] if len(found) == 1 else None
+
+    def callees(self, entry: Entry) -> list[Entry]:
+        return [callee for name in entry.code.calls if (callee := self.resolve(name, entry)) and callee is not entry]
+
+    @cached_property
+    def _callers(self) -> dict[Entry, list[Entry]]:
+        found: dict[Entry, list[Entry]] = {}
+        for entry in self.entries:
+            for callee in self.callees(entry):
+                found.setdefault(callee, []).append(entry)
+        return found
+
+    def callers(self, entry: Entry) -> list[Entry]:
+        return self._callers.get(entry, [])
+
+    @cached_property
+    def _by_opcodes(self) -> dict[str, list[Entry]]:
+        found: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            found.setdefault(entry.code.opcodes, []).append(entry)
+        return found
+
+    def family(self, entry: Entry) -> list[Entry]:
+        """The functions with the same opcodes, itself among them."""
+        return self._by_opcodes[entry.code.opcodes]
+
+    @cached_property
+    def addresses(self) -> dict[Entry, int]:
+        map_file = self.config.settings.map_file_path
+        programs = [self.root / path for path in self.layout.programs]
+        return find_addresses(self.entries, programs, self.root / map_file if map_file else None)
+
+    @cached_property
+    def _c_units(self) -> dict[str, Unit]:
+        """By the stem of their source, where only one has it."""
+        found: dict[str, list[Unit]] = {}
+        for unit in self.layout.units:
+            if unit.recipe.preprocess and (self.root / unit.source).is_file():
+                found.setdefault(files.stem(unit.source), []).append(unit)
+        return {stem: units[0] for stem, units in found.items() if len(units) == 1}
+
+    @cached_property
+    def nowhere(self) -> Unit:
+        """The home of code that belongs to no C file."""
+        usual = usual_recipe(self.layout.units)
+        return Unit("", "", usual or script_recipe(self.config.settings.compiler_script))
+
+    def home(self, entry: Entry) -> Unit:
+        """The C file whose flags and declarations the function gets. It has no source if there is no such file."""
+        unit = entry.unit
+        if unit.recipe.preprocess:
+            return unit if entry.place or (self.root / unit.source).is_file() else unit._replace(source="")
+        return self._c_units.get(files.stem(unit.source or unit.target), self.nowhere)
+
+
+def shares_source(one: Entry, other: Entry) -> bool:
+    """Whether one's C would give away the other's: a file can be included twice, or copied for another version."""
+    return one.name == other.name or (one.place is not None and one.place == other.place)
+
+
+def load_index(config: Config, afresh: bool = False) -> Index:
+    return Index(config, load_layout(config, afresh))
+
+
+def has_index(config: Config) -> bool:
+    """Whether the user has asked for one. Without that, a run of task folders leaves the build alone."""
+    return bool(config.settings.build.strip()) or Store(config.root).path.exists()

@@ -1,0 +1,75 @@
+"""`.suiko/index.db`: what has been worked out about the project. It is only a cache, and safe to delete."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from suiko import process
+from suiko.errors import ConfigError
+
+FOLDER = ".suiko"
+VERSION = 1
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode("utf-8", "backslashreplace")).hexdigest()[:24]
+
+
+class Store:
+    """Holds no connection open, so that worker processes can share it."""
+
+    def __init__(self, root: Path) -> None:
+        self.path = root / FOLDER / "index.db"
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with process.exclusive(self.path):
+                if not self._is_usable():
+                    self._create()
+                with closing(sqlite3.connect(self.path)) as database, database:
+                    yield database
+        except (OSError, sqlite3.Error) as error:
+            raise ConfigError(f"Cannot use {self.path}: {error}. Check that it can be written, or delete it.") from None
+
+    def _is_usable(self) -> bool:
+        try:
+            with closing(sqlite3.connect(self.path)) as database:
+                return bool(database.execute("PRAGMA user_version").fetchone()[0] == VERSION)
+        except sqlite3.DatabaseError:
+            return False
+
+    def _create(self) -> None:
+        self.path.parent.mkdir(exist_ok=True)
+        (self.path.parent / ".gitignore").write_text("*\n")
+        self.path.unlink(missing_ok=True)
+        with closing(sqlite3.connect(self.path)) as database:
+            database.executescript(
+                f"CREATE TABLE facts (kind, key, value, PRIMARY KEY (kind, key)); PRAGMA user_version = {VERSION};"
+            )
+
+    def read(self, kind: str) -> dict[str, Any]:
+        with self._opened() as database:
+            rows = database.execute("SELECT key, value FROM facts WHERE kind = ?", (kind,))
+            return {json.loads(key): json.loads(value) for key, value in rows}
+
+    def write(self, kind: str, values: Mapping[str, Any]) -> None:
+        """None removes a key."""
+        rows = [(kind, json.dumps(key), value and json.dumps(value)) for key, value in values.items()]
+        if rows:
+            with self._opened() as database:
+                database.executemany("REPLACE INTO facts VALUES (?, ?, ?)", rows)
+                database.execute("DELETE FROM facts WHERE kind = ? AND value IS NULL", (kind,))
+
+    def cached(self, kind: str, key: str, compute: Callable[[], Any]) -> Any:
+        """One value of the kind is kept: that of the latest key."""
+        with process.exclusive(self.path, kind):
+            known = self.read(kind)
+            if key not in known:
+                known = dict.fromkeys(known) | {key: [compute()]}
+                self.write(kind, known)
+            return known[key][0]

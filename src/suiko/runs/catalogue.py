@@ -1,0 +1,151 @@
+"""Tasks from the index, which need no folders."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rapidfuzz.distance import Hamming
+
+from suiko.config import Config
+from suiko.errors import ConfigError
+from suiko.project import files
+from suiko.project.entries import Entry
+from suiko.project.homes import Headers, Home, shared_headers
+from suiko.project.index import Index, has_index, load_index, shares_source
+from suiko.project.recipes import Recipe, Unit
+from suiko.runs.history import History, load_history
+from suiko.runs.tasks import Task, Twin, checked_name, find_task, load_tasks
+
+if TYPE_CHECKING:
+    from suiko.project.difficulty import Difficulty
+
+_TWINS, _TWINS_CONSIDERED = 3, 200
+
+
+def nearest_twins(entry: Entry, twins: Iterable[Twin]) -> tuple[Twin, ...]:
+    others = (twin for twin in twins if not shares_source(entry, twin.entry))
+    ranked = sorted(
+        islice(others, _TWINS_CONSIDERED),
+        key=lambda twin: (Hamming.distance(entry.code.shapes, twin.entry.code.shapes), twin.entry.file != entry.file),
+    )
+    return tuple(ranked[:_TWINS])
+
+
+class Catalogue:
+    def __init__(self, config: Config, output: Path | None = None, is_exam: bool = False) -> None:
+        """In an exam, what earlier runs matched is neither offered nor learned from."""
+        self.config, self._output, self._is_exam = config, output, is_exam
+        self._headers: dict[Recipe, Headers] = {}
+        self._twins: dict[str, list[Twin]] = {}
+
+    @cached_property
+    def index(self) -> Index:
+        return load_index(self.config)
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.index.problems if "index" in self.__dict__ else []
+
+    @cached_property
+    def history(self) -> History:
+        return History({}, {}) if self._is_exam else load_history(self.config, self._output)
+
+    @cached_property
+    def difficulty(self) -> "Difficulty":
+        from suiko.project.difficulty import rate
+
+        return rate(self.index, self.history.outcomes)
+
+    def _home(self, unit: Unit, entry: Entry | None = None) -> Home:
+        if unit.source:
+            return Home(unit, entry.place if entry else None)
+        if unit.recipe not in self._headers:
+            self._headers[unit.recipe] = shared_headers(self.index, unit.recipe)
+        return Home(unit, None, self._headers[unit.recipe])
+
+    def _solved(self, entry: Entry) -> list[Twin]:
+        """Those with its opcodes whose C is known."""
+        if entry.code.opcodes not in self._twins:
+            self._twins[entry.code.opcodes] = [
+                Twin(other, self._home(self.index.home(other), other), "" if other.is_plain else source)
+                for other in self.index.family(entry)
+                if (source := self.history.sources.get(other.key, "")) or other.is_plain
+            ]
+        return self._twins[entry.code.opcodes]
+
+    def task(self, entry: Entry) -> Task:
+        """It never holds the C of a function that the project has matched."""
+        index, is_matched = self.index, entry.status == "matched"
+        try:
+            checked_name(entry.name)
+        except ConfigError as error:
+            return Task(entry.name, index.root / entry.file, error=str(error), entry=entry)
+        drafts = () if is_matched else (self.history.sources.get(entry.key), entry.draft)
+        # The object may have been built with NON_MATCHING, or from C that has since been taken back.
+        is_doubtful = bool(entry.draft) or not index.stale.isdisjoint({entry.file, entry.unit.source})
+        return Task(
+            entry.name,
+            index.root / entry.file,
+            index.root / entry.target,
+            entry=entry,
+            home=self._home(index.home(entry), entry),
+            rebuilds=is_doubtful and entry.target == entry.unit.object and bool(entry.unit.recipe.compile),
+            drafts=tuple(filter(None, drafts)),
+            twins=nearest_twins(entry, self._solved(entry)),
+            callees=tuple(index.callees(entry)),
+        )
+
+    def rated(self, entries: Iterable[Entry]) -> list[Task]:
+        return self.tiered(map(self.task, entries))
+
+    def tiered(self, tasks: Iterable[Task]) -> list[Task]:
+        return [replace(task, tier=self.difficulty.ratings[task.entry].tier) if task.entry else task for task in tasks]
+
+    def unmatched(self) -> list[Entry]:
+        """Likeliest first."""
+        ratings = self.difficulty.ratings
+        return sorted((e for e in self.index.entries if e.status == "unmatched"), key=lambda e: -ratings[e].chance)
+
+    def _completed(self, task: Task) -> Task:
+        """A task folder's task, with what the index knows of its function."""
+        if task.error or not has_index(self.config):
+            return task
+        path = files.relative(self.index.root, task.target_object) if task.target_object else ""
+        named = self.index.by_name.get(task.function, [])
+        entries = [entry for entry in named if entry.target == path] or named
+        if len(entries) != 1:
+            units = (unit for unit in self.index.layout.units if unit.recipe.preprocess and unit.object == path)
+            return replace(task, home=self._home(next(units, self.index.nowhere)))
+        known = self.task(entries[0])
+        is_same = entries[0].target == path or not (path or task.asm.strip())
+        return replace(
+            known,
+            folder=task.folder,
+            asm=task.asm,
+            target_object=known.target_object if is_same else task.target_object,
+            rebuilds=known.rebuilds and is_same,
+        )
+
+    def from_folders(self, prompts: Path | None) -> list[Task]:
+        return [self._completed(task) for task in load_tasks(self.config, prompts)]
+
+    def in_object(self, function: str, target: Path) -> Task:
+        return self._completed(Task(checked_name(function), target.parent, target.absolute()))
+
+    def named(self, names: Sequence[str], prompts: Path | None = None) -> list[Task]:
+        """A task folder comes first. A name that is nowhere gives a task that fails alone."""
+        return [self._named(name, prompts) for name in dict.fromkeys(names)]
+
+    def _named(self, name: str, prompts: Path | None) -> Task:
+        has_folders = prompts is not None or self.config.beside(self.config.settings.prompts_dir).is_dir()
+        if has_folders and (task := find_task(self.config, prompts, name)):
+            return self._completed(task)
+        if has_folders and (prompts or not has_index(self.config)):
+            return load_tasks(self.config, prompts, [name])[0]
+        try:
+            return self.task(self.index.find(name))
+        except ConfigError as error:
+            return Task(name, self.config.root, error=str(error))

@@ -1,0 +1,51 @@
+"""Sets the lifter up with what the project knows of a function's callees."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from suiko.c.translation import prototype
+from suiko.c.types import Signature
+from suiko.errors import SuikoError
+from suiko.judge.judge import Judge
+from suiko.lift import prototypes
+from suiko.lift.lifter import Lifter
+from suiko.machine.elf import load_object
+from suiko.machine.function import read_function
+from suiko.project.entries import Entry
+from suiko.project.sources import source_text
+from suiko.runs.tasks import Task
+
+# For all of one function's callees together.
+_MAX_LIFTED_INSTRUCTIONS = 1200
+
+
+def written_prototype(root: Path, entry: Entry) -> str:
+    """Empty unless the project has C for it."""
+    with suppress(SuikoError):
+        if entry.status == "matched" and entry.place:
+            return " ".join(prototype(source_text(root, entry.place)).split())
+    return ""
+
+
+def callee_prototypes(task: Task, judge: Judge) -> dict[str, Signature]:
+    toolchain, context = judge.compiler.toolchain, judge.context
+    found: dict[str, Signature] = {}
+    left = _MAX_LIFTED_INSTRUCTIONS
+    for callee in sorted(task.callees, key=lambda callee: callee.code.instructions):
+        if context.declares(callee.name):
+            continue
+        signature = prototypes.from_declaration(written_prototype(toolchain.root, callee), context)
+        if signature is None and callee.code.instructions <= min(left, prototypes.MAX_INSTRUCTIONS):
+            left -= callee.code.instructions
+            # A guess that cannot be had is no reason to lose the draft.
+            with suppress(Exception):
+                code = read_function(load_object(toolchain.root / callee.target), callee.name)
+                signature = prototypes.from_code(code, context, toolchain.habits)
+        if signature:
+            found[callee.name] = signature
+    return found
+
+
+def lifter_for(task: Task, judge: Judge) -> Lifter:
+    habits = judge.compiler.toolchain.habits
+    return Lifter(judge.target, judge.context, habits, judge.project, callee_prototypes(task, judge))

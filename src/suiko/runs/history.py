@@ -1,0 +1,47 @@
+"""What earlier runs in the project found."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from suiko.config import Config
+from suiko.project import files
+from suiko.project.store import Store
+from suiko.runs.record import RUNS_FOLDER
+
+
+class History(NamedTuple):
+    """By entry's key."""
+
+    outcomes: dict[str, bool]
+    # The C of those that matched.
+    sources: dict[str, str]
+
+
+def _outcomes(path: Path) -> dict[str, str | None]:
+    """A run that left out the lifter or the search says little by failing."""
+    try:
+        record = json.loads(path.read_bytes())
+        is_telling = {"lift", "search"} <= set(record["stages"])
+        results = sorted(record["results"], key=lambda result: result["status"] == "matched")
+        return {
+            f"{result['object']}:{result['function']}": result["source"] if result["status"] == "matched" else None
+            for result in results
+            if result.get("object")
+            and (result["status"] == "matched" or (is_telling and result["finished"] and not result["error"]))
+        }
+    except (OSError, ValueError, LookupError, TypeError):
+        return {}
+
+
+def load_history(config: Config, output: Path | None = None) -> History:
+    store, folders = Store(config.root), {config.beside(config.settings.output_dir), *filter(None, [output])}
+    stored = store.read("run")
+    current: dict[str, Any] = {}
+    for path in sorted(path.absolute() for folder in folders for path in (folder / RUNS_FOLDER).glob("*/run.json")):
+        stamp, known = files.stamp(config.root, str(path)), stored.get(str(path))
+        current[str(path)] = known if known and known[0] == stamp else [stamp, _outcomes(path)]
+    store.write("run", {key: current.get(key) for key in stored | current if current.get(key) is not stored.get(key)})
+    found = [outcomes for _, outcomes in current.values()]
+    sources = {key: source for outcomes in found for key, source in outcomes.items() if source}
+    return History({key: key in sources for outcomes in found for key in outcomes}, sources)

@@ -1,0 +1,51 @@
+"""A run's results, added up by size, tier and engine."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from suiko.runs.record import Result
+
+SIZES = {"1-20": 20, "21-50": 50, "51-100": 100, "over 100": float("inf")}
+
+
+class Total(NamedTuple):
+    matched: int
+    functions: int
+    matched_instructions: int
+    instructions: int
+    cpu_seconds: float
+    cost_usd: float
+
+
+def total(results: Sequence[Result]) -> Total:
+    matched = [result for result in results if result.status == "matched"]
+    return Total(
+        len(matched),
+        len(results),
+        sum(result.instructions for result in matched),
+        sum(result.instructions for result in results),
+        sum(result.cpu_seconds for result in results),
+        sum(result.cost_usd for result in results),
+    )
+
+
+def size_of(result: Result) -> str:
+    return next(name for name, most in SIZES.items() if result.instructions <= most)
+
+
+def _by_engine(results: Sequence[Result], engine: str) -> Total:
+    """What it matched of the whole run, and what its stage spent on all of it."""
+    own, whole = total([result for result in results if result.engine == engine]), total(results)
+    reports = [report for result in results for report in result.stages if report.stage == engine]
+    spent = sum(report.cpu_seconds for report in reports), sum(report.cost_usd for report in reports)
+    return Total(own.matched, whole.functions, own.matched_instructions, whole.instructions, *spent)
+
+
+def breakdown(results: Sequence[Result], stages: Sequence[str]) -> dict[str, dict[str, Total]]:
+    sizes = {name: [result for result in results if size_of(result) == name] for name in SIZES}
+    tiers = {name: [result for result in results if result.tier == name] for name in ("easy", "medium", "hard")}
+    return {
+        "size": {name: total(group) for name, group in sizes.items() if group},
+        "tier": {name: total(group) for name, group in tiers.items() if group},
+        "engine": {stage: _by_engine(results, stage) for stage in stages},
+    }

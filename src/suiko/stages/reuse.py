@@ -1,0 +1,112 @@
+"""Starts from C that exists already: the function's own drafts, and its twins' C."""
+
+import math
+from contextlib import suppress
+
+from suiko.c.context import Context
+from suiko.c.outline import outline
+from suiko.c.preprocessor import expand_candidate
+from suiko.c.printer import pretty
+from suiko.c.repair import with_casts
+from suiko.c.statements import parse_candidate
+from suiko.c.tokens import IDENTIFIER
+from suiko.c.transplant import Surroundings, made_external, transplant
+from suiko.c.types import Struct
+from suiko.errors import ParseError, ScriptError, SuikoError, UnsupportedError
+from suiko.judge.batch import BatchScorer, Source
+from suiko.judge.judge import indexed
+from suiko.judge.verdict import Verdict
+from suiko.machine.differences import Differences, differences
+from suiko.machine.elf import load_object
+from suiko.machine.function import read_function
+from suiko.project.index import has_index
+from suiko.project.sources import source_text
+from suiko.runs.job import Job
+from suiko.runs.tasks import Twin
+from suiko.search.substitutions import Substitutions, Vocabulary, integer_value
+from suiko.stages.base import Stage
+
+_BETWEEN = "\nsuiko_next_variant\n"
+
+
+class ReuseStage(Stage):
+    order = 10
+
+    def is_enabled(self) -> bool:
+        return self.config.plugins.reuse.enable and has_index(self.config)
+
+    def run(self, job: Job) -> None:
+        if not job.task.drafts and not job.task.twins:
+            raise UnsupportedError("")
+        for draft in job.task.drafts:
+            if not job.matched:
+                _submit(job, made_external(draft, job.target.name), "its own draft")
+        for twin in job.task.twins:
+            if not job.matched and job.cpu_left > 0:
+                try:
+                    _adapt(job, twin)
+                except SuikoError:
+                    # A twin's file may have been changed, or broken, since it was built.
+                    if job.judge.is_broken:
+                        raise
+
+
+def _submit(job: Job, source: str, origin: str) -> tuple[str, Verdict]:
+    """With casts, if that is all that a strict compiler lacks."""
+    verdict = job.submit(source, edits=[origin])
+    if verdict.problems:
+        with suppress(ParseError, ScriptError):
+            parsed = parse_candidate(job.judge.expand(source).text, job.target.name, job.judge.context)
+            if (repaired := pretty(with_casts(*parsed))) != pretty(parsed[0]):
+                return repaired, job.submit(repaired, edits=[origin])
+    return source, verdict
+
+
+def _adapt(job: Job, twin: Twin) -> None:
+    root, entry, origin = job.config.root, twin.entry, f"the twin {twin.entry.name}"
+    found = differences(read_function(load_object(root / entry.target), entry.name), job.target)
+    theirs = job.setup.context(entry.name, root / entry.target, twin.home)
+    source = transplant(
+        twin.source or (source_text(root, entry.place) if entry.place else ""),
+        entry.name,
+        found.names | found.strings | {entry.name: job.target.name},
+        Surroundings(indexed(theirs.text, job.setup.toolchain.model), theirs.macros),
+        Surroundings(job.judge.context, job.judge.expanded.macros),
+        lambda text: expand_candidate(text, theirs.macros, root).text,
+    )
+    source, verdict = _submit(job, source, origin)
+    if verdict.score and not verdict.matched and (found.numbers or found.reals):
+        job.submit(_with_its_constants(job, source, verdict, found), is_counted=True, edits=[origin, "constants"])
+
+
+def _with_its_constants(job: Job, source: str, verdict: Verdict, found: Differences) -> str:
+    assert verdict.score
+    scorer = BatchScorer(job.judge)
+
+    def split(text: str) -> Source:
+        spans = outline(text)
+        return "\n".join(span.text for span in spans[:-1]), spans[-1].text
+
+    def score(variants: list[str]) -> list[float]:
+        if job.cpu_left <= 0:
+            return []
+        job.count(len(variants))
+        texts = job.judge.expand(_BETWEEN.join(variants)).text.split(_BETWEEN.strip())
+        return [scored.cost if scored else math.inf for scored in scorer.score(list(map(split, texts)))]
+
+    expanded = job.judge.expand(source)
+    scorer.calibrate(split(expanded.text), verdict.score)
+    cut = job.judge.context.cut(IDENTIFIER.findall(expanded.text))
+    vocabulary = _vocabulary(Context(cut + expanded.text, job.judge.context.model), expanded.macros)
+    return Substitutions(found.numbers, found.reals, vocabulary).improve(source, verdict.score.cost, score)
+
+
+def _vocabulary(context: Context, macros: dict[str, str]) -> Vocabulary:
+    values = {name: integer_value(line.partition(name)[2]) for name, line in macros.items()}
+    constants = {name: value for name, value in values.items() if value is not None}
+    for name in (name for span in context.spans for name in span.names):
+        context.record(name)
+        if (entity := context.lookup(name)) and entity.kind == "constant":
+            constants[name] = entity.value
+    structs = [{m.name: m.offset for m in context.members(Struct(tag))} for tag in list(context.definitions)]
+    return Vocabulary(constants, structs)

@@ -1,0 +1,1 @@
+"""What suiko does besides runs, for any interface to call."""

@@ -1,0 +1,20 @@
+"""Check and lift one function."""
+
+from suiko.c.printer import pretty
+from suiko.config import Config
+from suiko.judge.verdict import Verdict
+from suiko.runs.setup import prepared_for
+from suiko.runs.tasks import Task
+
+
+def check(config: Config, task: Task, source: str, notes: list[str]) -> Verdict:
+    # Only a context that comes from the build depends on what the compiler is.
+    with prepared_for(config, task, probes=task.home is not None) as setup, setup.judge(task, notes) as judge:
+        return judge.check(source)
+
+
+def lift(config: Config, task: Task, notes: list[str]) -> str:
+    from suiko.runs.drafting import lifter_for
+
+    with prepared_for(config, task) as setup, setup.judge(task, notes) as judge:
+        return pretty(lifter_for(task, judge).first.unit)

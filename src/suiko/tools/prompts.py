@@ -1,0 +1,185 @@
+"""A task's prompt: the target, what it uses, and matched functions like it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from suiko import process
+from suiko.c.context import Context
+from suiko.c.outline import Span
+from suiko.c.printer import declarator
+from suiko.c.tokens import IDENTIFIER
+from suiko.c.translation import prototype
+from suiko.config import as_yaml
+from suiko.errors import ConfigError, SuikoError
+from suiko.judge.judge import Judge
+from suiko.machine.function import Function
+from suiko.machine.listing import assembly
+from suiko.project.entries import Entry
+from suiko.project.examples import similar_matched
+from suiko.project.sources import source_text
+from suiko.runs.catalogue import Catalogue
+from suiko.runs.drafting import callee_prototypes, written_prototype
+from suiko.runs.setup import Setup, prepared
+from suiko.runs.tasks import Task
+
+_EXAMPLES, _CALLERS, _MAX_TYPE_CHARACTERS = 5, 8, 12_000
+_PLATFORMS = {
+    "gba": "Game Boy Advance", "nds": "Nintendo DS", "n3ds": "Nintendo 3DS", "n64": "Nintendo 64", "gc": "GameCube",
+    "wii": "Wii", "ps1": "PlayStation", "ps2": "PlayStation 2", "psp": "PlayStation Portable", "win32": "Windows",
+    "switch": "Nintendo Switch", "android_x86": "Android", "irix": "IRIX", "saturn": "Sega Saturn",
+    "dreamcast": "Dreamcast",
+}  # fmt: skip
+_INSTRUCTION_SETS = {"thumb": "Thumb", "arm": "ARM", "mips": "MIPS", "powerpc": "PowerPC"}
+_COMPILERS = {"agbcc": " by agbcc", "ido": " by IDO", "gcc2": " by GCC 2"}
+_RULES = """# Rules
+
+- The project's own declarations and macros come before your code. Do not repeat them, and include no header.
+- Declare whatever else you use. Where a struct is unknown, define one: maintainers refuse casts and byte offsets.
+- Write plain C, with no assembly in any form.
+- End your answer with the whole function, and what it needs, in one C block."""
+
+
+class Example(NamedTuple):
+    entry: Entry
+    source: str
+    assembly: str
+
+
+class Prompt(NamedTuple):
+    task: Task
+    text: str
+    assembly: str
+    examples: list[Example]
+
+
+def fenced(language: str, text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text.strip(chr(10))}\n{fence}"
+
+
+def _listing(function: Function) -> str:
+    return assembly(function, annotated=True).removeprefix(".text\n")
+
+
+def examples(catalogue: Catalogue, setup: Setup, entry: Entry, say: Callable[[str], None]) -> list[Example]:
+    """A second function with the same instructions would teach nothing more."""
+    found: dict[str, Example] = {}
+    for other, _ in similar_matched(catalogue.index, entry, say):
+        if other.code.opcodes not in found and other.place:
+            with suppress(SuikoError):
+                code = setup.target(catalogue.task(other), [])
+                found[other.code.opcodes] = Example(other, source_text(setup.config.root, other.place), _listing(code))
+        if len(found) == _EXAMPLES:
+            break
+    return list(found.values())
+
+
+def _is_type(span: Span) -> bool:
+    return not span.is_function and (span.text.startswith("typedef") or "{" in span.text.partition("=")[0])
+
+
+def declaration_of(context: Context, name: str) -> str:
+    """Without a body or a value."""
+    spans = [span for span in context.declarations(name) if not _is_type(span)]
+    if not spans:
+        return ""
+    text = prototype(spans[-1].text) if spans[-1].is_function else spans[-1].text.partition("=")[0].rstrip("; ") + ";"
+    return " ".join(text.split())
+
+
+def types_used(context: Context, texts: list[str], limit: int = _MAX_TYPE_CHARACTERS) -> list[str]:
+    """Those that the texts name come first, and then the types of their members, while there is room."""
+    names = list(dict.fromkeys(name for text in texts for name in IDENTIFIER.findall(text)))
+    seen, chosen = set(names), dict[int, str]()
+    for name in names:
+        for span in filter(_is_type, context.declarations(name)):
+            is_scalar = "{" not in span.text and re.fullmatch(r"v?[usf]\d+|u?int\d+_t|bool\d*", name)
+            if span.start not in chosen and not is_scalar and len(span.text) <= limit:
+                chosen[span.start], limit = span.text, limit - len(span.text)
+                inner = [word for word in dict.fromkeys(IDENTIFIER.findall(span.text)) if word not in seen]
+                seen.update(inner)
+                names += inner
+    return [chosen[start] for start in sorted(chosen)]
+
+
+def _used(task: Task, judge: Judge, entry: Entry) -> Iterator[str]:
+    inferred = callee_prototypes(task, judge)
+    written = {callee.name: written_prototype(judge.compiler.toolchain.root, callee) for callee in task.callees}
+    for name in entry.code.symbols:
+        if declared := declaration_of(judge.context, name):
+            yield declared
+        elif written.get(name):
+            yield f"{written[name]} /* not declared here */"
+        elif name in inferred:
+            yield f"{declarator(inferred[name], name)}; /* not declared here; inferred from its code */"
+        elif name != entry.name:
+            yield f"/* {name} is not declared */"
+
+
+def _callers(catalogue: Catalogue, context: Context, entry: Entry) -> list[str]:
+    callers = sorted(catalogue.index.callers(entry), key=lambda caller: caller.status != "matched")[:_CALLERS]
+    return [
+        written_prototype(catalogue.config.root, caller)
+        or declaration_of(context, caller.name)
+        or f"/* {caller.name} is not declared */"
+        for caller in callers
+    ]
+
+
+def build_prompt(catalogue: Catalogue, setup: Setup, task: Task, judge: Judge, say: Callable[[str], None]) -> Prompt:
+    """It never shows the C of the function itself, even if the project has that."""
+    entry, context, target = task.entry, judge.context, judge.target
+    assert entry
+    found, listing = examples(catalogue, setup, entry, say), _listing(target)
+    own, used = declaration_of(context, entry.name), list(_used(task, judge, entry))
+    callers, draft = _callers(catalogue, context, entry), entry.draft.strip()
+    types = types_used(context, [own, *used, draft, *(example.source for example in found[:2]), *callers])
+    made = f"{_INSTRUCTION_SETS[target.isa.name]} code for the {_PLATFORMS[catalogue.config.settings.target]}"
+    parts = [
+        f"Decompile `{entry.name}`, from `{entry.file}`. It is {made}, compiled from C"
+        f"{_COMPILERS.get(setup.toolchain.habits.name, '')}. "
+        "Write readable C that the project's compiler turns into exactly the same instructions."
+    ]
+    parts += ["# Similar functions that already match"] * bool(found)
+    for example in found:
+        parts += [f"## `{example.entry.name}`", fenced("c", example.source), fenced("asm", example.assembly)]
+    sections = {
+        "Its declaration": own,
+        "What it calls and uses": "\n".join(used),
+        "Its callers": "\n".join(callers),
+        "Types that it is likely to use": "\n\n".join(types),
+        "The project's draft, which does not match": draft,
+    }
+    parts += [part for title, text in sections.items() if text for part in (f"# {title}", fenced("c", text))]
+    parts += ["# The target", fenced("asm", listing), _RULES]
+    return Prompt(task, "\n\n".join(parts) + "\n", listing, found)
+
+
+def build_prompts(catalogue: Catalogue, names: Sequence[str], say: Callable[[str], None]) -> Iterator[Prompt]:
+    tasks = [catalogue.task(catalogue.index.find(name)) for name in names]
+    setups: dict[str, Setup] = {}
+    with prepared(catalogue.config) as unprobed:
+        for task in tasks:
+            chosen = unprobed.choosing(task)
+            if (script := chosen.toolchain.script) not in setups:
+                setups[script] = chosen.probed(task.function, parallel=False)
+            setup = setups[script]
+            with setup.judge(task, []) as judge:
+                yield build_prompt(catalogue, setup, task, judge, say)
+
+
+def save_prompt(prompt: Prompt, prompts: Path) -> Path:
+    """As a Mizuchi task folder. One that is there may have been edited, so it is never replaced."""
+    task, folder = prompt.task, prompts / prompt.task.function
+    settings = {"functionName": task.function, "targetObjectPath": task.entry and task.entry.target}
+    contents = {"prompt.md": prompt.text, "settings.yaml": as_yaml(settings | {"asm": prompt.assembly})}
+    for name, text in contents.items():
+        if (folder / name).exists() and (folder / name).read_bytes() != process.encode(text):
+            raise ConfigError(f"{folder} has another {name} already. Remove that folder, or name another with -p.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in contents.items():
+        (folder / name).write_bytes(process.encode(text))
+    return folder
