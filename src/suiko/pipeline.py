@@ -14,9 +14,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from suiko import workers
 from suiko.config import Config
 from suiko.errors import ScriptError, SuikoError, UnsupportedError
-from suiko.runs import workers
 from suiko.runs.job import Job, Options
 from suiko.runs.queue import Queue, Turn, merged
 from suiko.runs.record import Recorder, Result, Run, StageReport

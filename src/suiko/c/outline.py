@@ -47,7 +47,7 @@ def outline(text: str) -> list[Span]:
 
 def _spans(text: str) -> Iterator[Span]:
     depth = start = 0
-    is_function = False
+    is_function, head = False, ""
     for match in _STRUCTURE.finditer(text):
         mark = match[0]
         if mark == "{":
@@ -61,7 +61,8 @@ def _spans(text: str) -> Iterator[Span]:
             piece = text[start : match.end()].strip()
             if piece != ";":
                 end = start + len(text[start : match.end()].rstrip())
-                yield Span(piece, () if piece[0] == "#" else _names(piece), mark == "}", end - len(piece), end)
+                names = () if piece[0] == "#" else _names(head if mark == "}" else piece)
+                yield Span(piece, names, mark == "}", end - len(piece), end)
             start, is_function = match.end(), False
     if rest := text[start:].strip():
         end = len(text.rstrip())

@@ -93,5 +93,16 @@ class _Repair:
         return node
 
 
+def as_declared(unit: tree.Unit, scope: Scope) -> tree.Unit:
+    """With the result and parameter types of the function's prototype, if it has one."""
+    function, entity = unit.function, scope.lookup(unit.function.name)
+    if entity is None or not isinstance(declared := entity.type, Signature) or declared.parameters is None:
+        return unit
+    names = [parameter.name for parameter in function.parameters]
+    names += [f"arg{number}" for number in range(len(names), len(declared.parameters))]
+    parameters = tuple(map(tree.Declare, names, declared.parameters))
+    return tree.Unit(unit.preamble, tree.altered(function, returns=declared.returns, parameters=parameters))
+
+
 def with_casts(unit: tree.Unit, scope: Scope) -> tree.Unit:
     return tree.Unit(unit.preamble, tree.transform(unit.function, _Repair(unit, scope)))

@@ -67,7 +67,10 @@ def transplant(
     )
     differs = any(destination.macros.get(name, origin.macros[name]) != origin.macros[name] for name in macros)
     if is_hidden or differs or "#" in text:
-        text, macros = expanded, []
+        # One macro may define several functions.
+        spans = outline(expanded)
+        last = next((at for at, span in enumerate(spans) if span.is_function and function in span.names), len(spans))
+        text, macros = "\n".join(span.text for span in spans[: last + 1]), []
     # The types that a match brought along are named after its function.
     tags = {
         word: word.removesuffix(function) + renames[function] for word in all_words if word.endswith(f"_{function}")

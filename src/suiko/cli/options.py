@@ -1,6 +1,5 @@
 """The flags that several commands share."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -74,7 +73,3 @@ filter_options = _together(
         "--file", "paths", multiple=True, metavar="PATH", help="Only in this file, folder or pattern. May be repeated."
     ),
 )
-
-
-def cores(jobs: int | None) -> int:
-    return jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from suiko.cli.options import PATH, cores, filter_options, jobs_option, prompts_option, run_options
+from suiko.cli.options import PATH, filter_options, jobs_option, prompts_option, run_options
 
 if TYPE_CHECKING:
     from suiko.config import Config
@@ -46,10 +46,11 @@ def run_tasks(
     from suiko.cli.progress import run_and_report
     from suiko.pipeline import Pipeline
     from suiko.runs.job import Options
+    from suiko.workers import cores
 
     names = None if flags.stages is None else [name.strip().lower() for name in flags.stages.split(",")]
     options = Options(flags.budget or config.settings.budget, flags.seed, max_candidates=flags.max_candidates)
-    pipeline = Pipeline(config, tasks, names, options, cores(flags.jobs), not flags.no_llm, warnings)
+    pipeline = Pipeline(config, tasks, names, options, flags.jobs or cores(), not flags.no_llm, warnings)
     return run_and_report(pipeline, flags.output, flags.as_json, draft, with_totals)
 
 

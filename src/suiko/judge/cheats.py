@@ -67,6 +67,17 @@ def _kind_of_assembly(words: list[str], index: int) -> str:
     return PIN if is_pin else "assembly"
 
 
+def without_tricks(text: str, allowed: frozenset[str]) -> str:
+    """Takes out the register pins and barriers that would be refused. The text's macros are expanded."""
+    matches = list(tokens.TOKEN.finditer(text))
+    words = [match[0] for match in matches] + [""]
+    for index in reversed(range(len(matches))):
+        if words[index] in tokens.ASM and _kind_of_assembly(words, index) in _SETTINGS.keys() - allowed:
+            end = tokens.skip_group(words, words.index("(", index))
+            text = text[: matches[index].start()].rstrip(" ") + text[matches[min(end, len(matches)) - 1].end() :]
+    return text
+
+
 def _harmful_attribute(words: list[str], start: int) -> str:
     position, end = start + 1, tokens.skip_group(words, start)
     while position < end:

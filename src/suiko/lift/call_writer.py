@@ -22,6 +22,19 @@ _WIDE_OPERATORS = {
 }  # fmt: skip
 
 
+def _sharpened(inferred: Signature, guessed: Signature) -> Signature:
+    """Where the callee's code shows only a word, the caller's pointer says more."""
+
+    def better(own: Type, other: Type) -> Type:
+        is_vague = own in (Int(4, True), Int(4, False), Pointer(VOID))
+        return other if is_vague and isinstance(other, Pointer) else own
+
+    parameters = inferred.parameters
+    if parameters and guessed.parameters and len(parameters) == len(guessed.parameters):
+        parameters = tuple(map(better, parameters, guessed.parameters))
+    return Signature(better(inferred.returns, guessed.returns), parameters, inferred.variadic)
+
+
 class CallWriter(ExpressionWriter):
     def __init__(self, inference: Inference) -> None:
         super().__init__(inference)
@@ -96,9 +109,11 @@ class CallWriter(ExpressionWriter):
         if self.scope.lookup(name) or not self.declarations.is_free(name):
             return
         signature = self.setting.signature(name)
-        if signature is None and name in self.inference.sites:
-            self.declarations.declare(name, Signature(VOID, None))  # Its own arguments may mention it.
-            signature = self._guessed(self.inference.sites[name])
+        is_loose = name in self.setting.inferred and self.setting.inferred[name].is_from_code
+        if (signature is None or is_loose) and name in self.inference.sites:
+            self.declarations.declare(name, signature or Signature(VOID, None))  # Its own arguments may mention it.
+            guessed = self._guessed(self.inference.sites[name])
+            signature = _sharpened(signature, guessed) if signature else guessed
             self.typer.forget()
         if signature is None:
             uses = [slot.root for value, slot in self.inference.slots.items() if self.setting.name_of(value) == name]
@@ -156,6 +171,8 @@ class CallWriter(ExpressionWriter):
         followed = self.inference.interface.signatures.get(call.at)
         fixed = 1 + len(self.setting.passed_types(followed)) if followed else 1
         arguments = [*call.args[1:fixed], *self._joined(call.args[fixed:])]
+        if any(type(argument) is Var and argument.partial for argument in arguments):
+            self.misdeclared.add(name)
         if signature is None or not self._suits(signature, call, arguments, is_float):
             # The declaration is wrong for this call, but the candidate cannot declare the function again.
             self.misdeclared.add(name)

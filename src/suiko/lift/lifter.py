@@ -21,7 +21,7 @@ from suiko.lift.inference import Inference
 from suiko.lift.picks import Choice, Key, Picks
 from suiko.lift.polish import polished
 from suiko.lift.propagate import Propagation
-from suiko.lift.setting import Setting
+from suiko.lift.setting import Inferred, Setting
 from suiko.lift.structure import Structure
 from suiko.lift.webs import split_into_webs
 from suiko.machine.data import ProjectSymbols
@@ -49,7 +49,7 @@ class Lifter:
         context: Context,
         habits: Habits,
         project: ProjectSymbols,
-        inferred: Mapping[str, Signature] | None = None,
+        inferred: Mapping[str, Inferred] | None = None,
     ) -> None:
         """`inferred` has prototypes for callees that the context lacks. Each is a guess that a pick can drop."""
         if function.isa.name not in LOWERINGS:
@@ -74,12 +74,12 @@ class Lifter:
     def lift(self, chosen: Mapping[Key, int]) -> Lifted:
         return self._lift(chosen)[0]
 
-    def _trusted(self, picks: Picks) -> dict[str, Signature]:
+    def _trusted(self, picks: Picks) -> dict[str, Inferred]:
         function = self._setting.function
         first_uses = {symbol_name(function, row): row.offset for row in reversed(function.rows) if row.reference}
         return {
-            name: signature
-            for name, signature in self._inferred.items()
+            name: found
+            for name, found in self._inferred.items()
             if picks.whether("callee's prototype", first_uses.get(name, 0), True)
         }
 

@@ -34,6 +34,12 @@ def library(habits: Habits) -> Context:
     return Context(_LIBRARY.replace("size_t", habits.size_type))
 
 
+class Inferred(NamedTuple):
+    signature: Signature
+    # From code, a word that is only passed on could be of any type.
+    is_from_code: bool
+
+
 class Passing(NamedTuple):
     """Where one argument travels."""
 
@@ -51,7 +57,7 @@ class Setting:
     # Paths through the context's types, which every lift of the function asks for again.
     paths: dict[Hashable, list[Path]] = field(default_factory=dict)
     # For callees that the context lacks, from their own C or code.
-    inferred: Mapping[str, Signature] = field(default_factory=dict)
+    inferred: Mapping[str, Inferred] = field(default_factory=dict)
 
     @property
     def big_endian(self) -> bool:
@@ -67,10 +73,10 @@ class Setting:
         entity = self.context.lookup(name) or (
             None if self.context.declares(name) else library(self.habits).lookup(name)
         )
-        return entity.type if entity and entity.kind == "object" else self.inferred.get(name)
+        return entity.type if entity and entity.kind == "object" else None
 
     def signature(self, name: str) -> Signature | None:
-        ctype = self.declared(name)
+        ctype = self.declared(name) or (self.inferred[name].signature if name in self.inferred else None)
         return ctype if isinstance(ctype, Signature) else None
 
     def returns_in_memory(self, signature: Signature) -> bool:

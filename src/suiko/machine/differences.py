@@ -22,6 +22,8 @@ class Differences(NamedTuple):
     numbers: set[tuple[int, int]]
     reals: set[tuple[float, float]]
     strings: dict[str, str]
+    # Where one of the twin's names stands for several: the one in `names`, and another.
+    rivals: set[tuple[str, str]]
 
 
 def _numbers(function: Function) -> Iterator[tuple[str, list[int]]]:
@@ -51,7 +53,7 @@ def _as_real(bits: int) -> float:
 
 
 def differences(twin: Function, function: Function) -> Differences:
-    found = Differences({twin.name: function.name}, set(), set(), {})
+    found = Differences({twin.name: function.name}, set(), set(), {}, set())
     for theirs, ours in zip(_constants(twin), _constants(function), strict=False):
         found.numbers.update(pair for pair in zip(theirs, ours, strict=False) if pair[0] != pair[1])
     found.reals.update((_as_real(old), _as_real(new)) for old, new in found.numbers if max(abs(old), abs(new)) >> 23)
@@ -60,7 +62,8 @@ def differences(twin: Function, function: Function) -> Differences:
             old, new = symbol_name(twin, their_row), symbol_name(function, our_row)
             was, now = describe(twin, their_row.reference), describe(function, our_row.reference)
             if old and new:
-                found.names.setdefault(old, new)
+                if found.names.setdefault(old, new) != new:
+                    found.rivals.add((found.names[old], new))
                 found.numbers.update({(their_row.reference.addend, our_row.reference.addend)} - {(0, 0)})
             elif was[0] == now[0] == '"':
                 found.strings[was] = now

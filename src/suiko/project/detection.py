@@ -11,7 +11,7 @@ from suiko.config import CONFIG_NAMES, Platform, as_yaml, load_config
 from suiko.errors import ConfigError, ObjectError
 from suiko.machine import elf
 from suiko.machine.elf import load_object
-from suiko.project import files
+from suiko.project import files, markers
 from suiko.project.index import assembly_folders
 from suiko.project.layout import Layout, discover, remember
 from suiko.project.manifests import Manifests, read_manifests
@@ -62,6 +62,21 @@ def _map_file(root: Path, layout: Layout, told: Manifests) -> str:
     beside = [program.rpartition(".")[0] + ".map" for program in layout.programs]
     named = [told.map_file, f"build/{told.map_file}"] if told.map_file else []
     return next((path for path in (*named, *beside) if (root / path).is_file()), "")
+
+
+def _assembly_folders(root: Path, layout: Layout) -> list[str]:
+    """Those whose files hold functions, and those that stubs point into."""
+    candidates, found = assembly_folders(layout.units), set[str]()
+    for unit in layout.units:
+        top = unit.source.partition("/")[0]
+        with suppress(ConfigError):
+            if files.is_c(unit.source):
+                paths = (marker.assembly for marker in markers.markers(files.read_text(root, unit.source)))
+                found.update(path.partition("/")[0] for path in paths if "/" in path)
+            elif top in candidates and top not in found and markers.function_starts(files.read_text(root, unit.source)):
+                found.add(top)
+    with_c = {unit.source.partition("/")[0] for unit in layout.units if files.is_c(unit.source)}
+    return sorted(found - with_c - {"", ".", ".."})
 
 
 def _plural(count: int, noun: str) -> str:
@@ -127,7 +142,7 @@ def detect(root: Path, build: str = "") -> Detection:
         "target": _platform(root, layout, told),
         "build": layout.build,
         "compilerScript": "" if layout.build else script,
-        "nonMatchingAsmFolders": list(dict.fromkeys([*told.assembly_folders, *assembly_folders(layout.units)])),
+        "nonMatchingAsmFolders": list(dict.fromkeys([*told.assembly_folders, *_assembly_folders(root, layout)])),
         "mapFilePath": _map_file(root, layout, told),
     }
     kept = {

@@ -2,21 +2,22 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from suiko import workers
 from suiko.config import Config
 from suiko.errors import ConfigError
 from suiko.project import files
 from suiko.project.addresses import find_addresses
-from suiko.project.entries import Entry, Reading, read_unit
+from suiko.project.entries import Entry, read_unit
 from suiko.project.layout import Layout, load_layout, usual_recipe
 from suiko.project.recipes import Unit, script_recipe
 from suiko.project.store import Store, fingerprint
 
-_MAX_NAMED = 3
+_MAX_NAMED, _MAX_WORKERS, _UNITS_FOR_A_WORKER = 3, 6, 4
 
 
 def _some(paths: Sequence[str]) -> str:
@@ -29,6 +30,28 @@ def assembly_folders(units: Iterable[Unit]) -> list[str]:
     tops = {unit.source.partition("/")[0]: unit for unit in units if files.is_assembly(unit.source)}
     with_c = {unit.source.partition("/")[0] for unit in units if files.is_c(unit.source)}
     return sorted(top for top in tops if top.lower() == "asm" or not (top in with_c or top.startswith("lib")))
+
+
+def _record(work: tuple[Path, Unit, str, bool]) -> dict[str, Any]:
+    root, unit, expected, _ = work
+    # Taken first, so that a file that changes meanwhile is read again next time.
+    own = {path: files.stamp(root, path) for path in (unit.source, unit.object, unit.target, expected) if path}
+    with workers.until_stopped():
+        reading = read_unit(*work)
+    return {
+        "stamps": {path: files.stamp(root, path) for path in reading.inputs} | own,
+        "entries": [entry.stored() for entry in reading.entries],
+        "includes": reading.includes,
+        "problems": reading.problems,
+    }
+
+
+def _records(works: list[tuple[Path, Unit, str, bool]]) -> list[dict[str, Any]]:
+    count = min(workers.cores(), _MAX_WORKERS, len(works) // _UNITS_FOR_A_WORKER)
+    if count < 2:
+        return list(map(_record, works))
+    with workers.pool(count) as pool:
+        return list(pool.map(_record, works, chunksize=2))
 
 
 class Index:
@@ -58,10 +81,8 @@ class Index:
         }
         keys = {unit: fingerprint(unit, arguments[unit]) for unit in units}
         changed = [unit for unit in units if keys[unit] not in stored or not self._holds(stored[keys[unit]])]
-        # Most of the time goes on waiting for the preprocessor.
-        with ThreadPoolExecutor(min(8, 2 * (os.cpu_count() or 1))) as threads:
-            fresh = threads.map(lambda unit: self._record(unit, *arguments[unit]), changed)
-            records = dict(zip(map(keys.__getitem__, changed), fresh, strict=True))
+        fresh = _records([(self.root, unit, *arguments[unit]) for unit in changed])
+        records = dict(zip(map(keys.__getitem__, changed), fresh, strict=True))
         store.write("unit", dict.fromkeys(stored.keys() - keys.values()) | records)
         stored |= records
         for unit in units:
@@ -90,17 +111,6 @@ class Index:
 
     def _holds(self, record: dict[str, Any]) -> bool:
         return all(files.stamp(self.root, path) == stamp for path, stamp in record["stamps"].items())
-
-    def _record(self, unit: Unit, expected: str, is_to_decompile: bool) -> dict[str, Any]:
-        # Taken first, so that a file that changes meanwhile is read again next time.
-        own = {path: files.stamp(self.root, path) for path in (unit.source, unit.object, unit.target, expected) if path}
-        reading: Reading = read_unit(self.root, unit, expected, is_to_decompile)
-        return {
-            "stamps": {path: files.stamp(self.root, path) for path in reading.inputs} | own,
-            "entries": [entry.stored() for entry in reading.entries],
-            "includes": reading.includes,
-            "problems": reading.problems,
-        }
 
     def _take(self, unit: Unit, record: dict[str, Any]) -> None:
         self.entries += (Entry.recalled(unit, stored) for stored in record["entries"])

@@ -19,6 +19,8 @@ _DRAFT_SWITCH = re.compile(r"(!\s*)?(?:defined[\s(]*)?\bNON_?(?:MATCHING|EQUIVAL
 _FUNCTION_START = re.compile(
     r"^[ \t]*(?:\w*(?:thumb|arm)_func_start|glabel|\.fn|leaf|\.ent)[ \t(]+([A-Za-z_$][\w$]*)", re.M | re.I
 )
+# What is left of an #if that chooses among several heads for one body, or that guards its end.
+_STRAY_DIRECTIVES = re.compile(r"\A\s*(?:#\s*el[^{]*?)?#\s*endif.*|^[ \t]*#\s*if.*\s*\Z", re.M)
 _HEAD = re.compile(r"([A-Za-z_$][\w$]*)\s*\(")
 
 
@@ -81,7 +83,7 @@ def markers(source: str) -> Iterator[Marker]:
         elif match[1] == "GLOBAL_ASM" and not inside.lstrip().startswith('"'):
             path, names = "", function_starts(inside)
         elif match[1] == "NONMATCH" and (closed := _END_NONMATCH.search(text, end)):
-            body, end = text[end + 1 : closed.start()].rstrip(), closed.end()
+            body, end = _STRAY_DIRECTIVES.sub("", text[end + 1 : closed.start()]).rstrip(), closed.end()
             draft = f"{rest}{body}\n" if IDENTIFIER.search(body) else ""
         named_by_file = path.rpartition("/")[2].rpartition(".")[0]
         yield Marker((*names, named_by_file), path, line, line + text.count("\n", match.start(), end), draft)

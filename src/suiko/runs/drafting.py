@@ -4,11 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from suiko.c.translation import prototype
-from suiko.c.types import Signature
 from suiko.errors import SuikoError
 from suiko.judge.judge import Judge
 from suiko.lift import prototypes
 from suiko.lift.lifter import Lifter
+from suiko.lift.setting import Inferred
 from suiko.machine.elf import load_object
 from suiko.machine.function import read_function
 from suiko.project.entries import Entry
@@ -27,14 +27,14 @@ def written_prototype(root: Path, entry: Entry) -> str:
     return ""
 
 
-def callee_prototypes(task: Task, judge: Judge) -> dict[str, Signature]:
+def callee_prototypes(task: Task, judge: Judge) -> dict[str, Inferred]:
     toolchain, context = judge.compiler.toolchain, judge.context
-    found: dict[str, Signature] = {}
+    found: dict[str, Inferred] = {}
     left = _MAX_LIFTED_INSTRUCTIONS
     for callee in sorted(task.callees, key=lambda callee: callee.code.instructions):
         if context.declares(callee.name):
             continue
-        signature = prototypes.from_declaration(written_prototype(toolchain.root, callee), context)
+        signature = written = prototypes.from_declaration(written_prototype(toolchain.root, callee), context)
         if signature is None and callee.code.instructions <= min(left, prototypes.MAX_INSTRUCTIONS):
             left -= callee.code.instructions
             # A guess that cannot be had is no reason to lose the draft.
@@ -42,7 +42,7 @@ def callee_prototypes(task: Task, judge: Judge) -> dict[str, Signature]:
                 code = read_function(load_object(toolchain.root / callee.target), callee.name)
                 signature = prototypes.from_code(code, context, toolchain.habits)
         if signature:
-            found[callee.name] = signature
+            found[callee.name] = Inferred(signature, written is None)
     return found
 
 

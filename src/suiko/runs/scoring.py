@@ -9,7 +9,7 @@ from suiko.judge.score import Score
 from suiko.runs.job import Job
 from suiko.runs.setup import Setup
 from suiko.runs.tasks import Task
-from suiko.runs.workers import pool, until_stopped
+from suiko.workers import pool, until_stopped
 
 _MIN_SHARE = 12
 _lane: list[BatchScorer] = []

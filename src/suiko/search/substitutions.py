@@ -44,9 +44,14 @@ def _new_values(value: int, pairs: Collection[tuple[int, int]]) -> Iterator[int]
 
 class Substitutions:
     def __init__(
-        self, numbers: Collection[tuple[int, int]], reals: Collection[tuple[float, float]], vocabulary: Vocabulary
+        self,
+        numbers: Collection[tuple[int, int]],
+        reals: Collection[tuple[float, float]],
+        names: Collection[tuple[str, str]],
+        vocabulary: Vocabulary,
     ) -> None:
         self._numbers, self._reals, self._vocabulary = sorted(numbers), sorted(reals), vocabulary
+        self._names = sorted(names)
         self._shifts = {new - old for old, new in numbers}
 
     def _named(self, name: str, value: int) -> str:
@@ -56,6 +61,7 @@ class Substitutions:
         return best if "_" in name[: Prefix.similarity(name, best)] else number(value)
 
     def _alternatives(self, word: str, is_member: bool) -> Iterator[str]:
+        yield from (new for old, new in self._names if old == word)
         if is_member:
             for members in (members for members in self._vocabulary.structs if word in members):
                 yield from (name for name, offset in members.items() if offset - members[word] in self._shifts)

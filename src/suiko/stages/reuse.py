@@ -7,13 +7,14 @@ from suiko.c.context import Context
 from suiko.c.outline import outline
 from suiko.c.preprocessor import expand_candidate
 from suiko.c.printer import pretty
-from suiko.c.repair import with_casts
+from suiko.c.repair import as_declared, with_casts
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import IDENTIFIER
 from suiko.c.transplant import Surroundings, made_external, transplant
 from suiko.c.types import Struct
 from suiko.errors import ParseError, ScriptError, SuikoError, UnsupportedError
 from suiko.judge.batch import BatchScorer, Source
+from suiko.judge.cheats import without_tricks
 from suiko.judge.judge import indexed
 from suiko.judge.verdict import Verdict
 from suiko.machine.differences import Differences, differences
@@ -52,13 +53,15 @@ class ReuseStage(Stage):
 
 
 def _submit(job: Job, source: str, origin: str) -> tuple[str, Verdict]:
-    """With casts, if that is all that a strict compiler lacks."""
-    verdict = job.submit(source, edits=[origin])
+    """If it is not accepted, then without its tricks, under its prototype, and with the casts that it lacks."""
+    verdict, judge = job.submit(source, edits=[origin]), job.judge
     if verdict.problems:
+        repaired = source
         with suppress(ParseError, ScriptError):
-            parsed = parse_candidate(job.judge.expand(source).text, job.target.name, job.judge.context)
-            if (repaired := pretty(with_casts(*parsed))) != pretty(parsed[0]):
-                return repaired, job.submit(repaired, edits=[origin])
+            repaired = without_tricks(judge.expand(source).text, judge.allowed)
+            unit, scope = parse_candidate(repaired, job.target.name, judge.context)
+            repaired = pretty(with_casts(as_declared(unit, judge.context), scope))
+        return repaired, job.submit(repaired, edits=[origin, "repairs"])
     return source, verdict
 
 
@@ -75,7 +78,7 @@ def _adapt(job: Job, twin: Twin) -> None:
         lambda text: expand_candidate(text, theirs.macros, root).text,
     )
     source, verdict = _submit(job, source, origin)
-    if verdict.score and not verdict.matched and (found.numbers or found.reals):
+    if verdict.score and not verdict.matched and (found.numbers or found.reals or found.rivals):
         job.submit(_with_its_constants(job, source, verdict, found), is_counted=True, edits=[origin, "constants"])
 
 
@@ -98,7 +101,9 @@ def _with_its_constants(job: Job, source: str, verdict: Verdict, found: Differen
     scorer.calibrate(split(expanded.text), verdict.score)
     cut = job.judge.context.cut(IDENTIFIER.findall(expanded.text))
     vocabulary = _vocabulary(Context(cut + expanded.text, job.judge.context.model), expanded.macros)
-    return Substitutions(found.numbers, found.reals, vocabulary).improve(source, verdict.score.cost, score)
+    return Substitutions(found.numbers, found.reals, found.rivals, vocabulary).improve(
+        source, verdict.score.cost, score
+    )
 
 
 def _vocabulary(context: Context, macros: dict[str, str]) -> Vocabulary:

@@ -114,7 +114,7 @@ def _used(task: Task, judge: Judge, entry: Entry) -> Iterator[str]:
         elif written.get(name):
             yield f"{written[name]} /* not declared here */"
         elif name in inferred:
-            yield f"{declarator(inferred[name], name)}; /* not declared here; inferred from its code */"
+            yield f"{declarator(inferred[name].signature, name)}; /* not declared here; inferred from its code */"
         elif name != entry.name:
             yield f"/* {name} is not declared */"
 

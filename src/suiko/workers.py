@@ -61,6 +61,10 @@ def _start_worker(parent: int, prepare: Callable[..., None] | None, *arguments: 
         prepare(*arguments)
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def stop_workers() -> None:
     for child in multiprocessing.active_children():
         child.terminate()
