@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from support.games import Game
 from support.projects import Project
 
 
@@ -20,3 +21,8 @@ def pytest_runtest_makereport(item):
 def project(tmp_path):
     """A space in the path, as many users have."""
     return Project(tmp_path / "my game")
+
+
+@pytest.fixture
+def game(project):
+    return Game(project)

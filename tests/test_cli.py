@@ -251,19 +251,9 @@ class Dies(Stage):
 """
 
 
-def with_plugins(project, **stages):
-    project.write("site/plugin.py", PLUGIN)
-    project.write("site/plugin-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: plugin\nVersion: 1\n")
-    project.write(
-        "site/plugin-1.dist-info/entry_points.txt",
-        "[suiko.stages]\n" + "".join(f"{k} = plugin:{v}\n" for k, v in stages.items()),
-    )
-    return os.environ | {"PYTHONPATH": str(project.root / "site")}
-
-
 def test_another_package_adds_stages(game):
     game.configure("thumb", CONTEXT, plugins={"answer": {"source": EASY}})
-    environment = with_plugins(game, answer="Answer", liar="Liar", after="After")
+    environment = game.plugin(PLUGIN, answer="Answer", liar="Liar", after="After")
     done = subprocess.run([*SUIKO, "run", "--json"], cwd=game.root, env=environment, capture_output=True, text=True)
     record = json.loads(done.stdout)
     (result,) = record["results"]
@@ -278,7 +268,7 @@ def test_another_package_adds_stages(game):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_the_run_goes_on_after_a_worker_dies(game, jobs):
     game.task("hopeless", asm=HOPELESS).task("later", EASY.replace("easy", "later"))
-    results = game.results("run", "-j", jobs, "--budget", 2, env=with_plugins(game, dies="Dies"))
+    results = game.results("run", "-j", jobs, "--budget", 2, env=game.plugin(PLUGIN, dies="Dies"))
     assert "worker process died" in results["easy"]["error"] and results["later"]["status"] == "matched"
 
 

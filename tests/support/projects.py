@@ -1,6 +1,7 @@
 """A user's project in a temporary folder."""
 
 import json
+import os
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -64,6 +65,14 @@ class Project:
         )
         assert "Traceback" not in done.stderr and "Internal error" not in done.stderr, done.stderr
         return done
+
+    def plugin(self, source, **stages):
+        """Installs stages from another package, and gives the environment that has them."""
+        self.write("site/plugin.py", source)
+        self.write("site/plugin-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: plugin\nVersion: 1\n")
+        points = "".join(f"{name} = plugin:{stage}\n" for name, stage in stages.items())
+        self.write("site/plugin-1.dist-info/entry_points.txt", "[suiko.stages]\n" + points)
+        return os.environ | {"PYTHONPATH": str(self.root / "site")}
 
     def results(self, *arguments, **options):
         done = self.suiko(*arguments, "--json", **options)

@@ -63,7 +63,7 @@ class Setup:
         target, context = self.target(task, notes), self.context(task.function, task.target_object, task.home)
         if task.entry and task.entry.status == "matched" and settings.get_context_script.strip():
             # The script may print the very C that is to be found.
-            context = context._replace(text=Translation(context.text, "").context(task.function, None, True).text)
+            context = context._replace(text=Translation(context.text, "").context(task.function, None, False).text)
         allowed = {cheats.PIN: settings.allow_register_pins, cheats.BARRIER: settings.allow_barriers}
         map_file = self.config.root / settings.map_file_path if settings.map_file_path else None
         with Compiler(self.toolchain) as compiler:
