@@ -1,7 +1,7 @@
 """`suiko.yaml` and `mizuchi.yaml`, which share one schema."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -95,17 +95,42 @@ class ObjdiffSection(Section):
     diff_settings: dict[str, Any] = {}
 
 
-class ClaudeRunnerSection(Section):
-    model: str = "claude-sonnet-4-6"
+Effort = Annotated[Literal["low", "medium", "high", "xhigh", "max"], _lowercase]
+
+
+class SoftTimeout(Section):
+    soft_timeout_ms: PositiveInt | None = None
+    prompt: str = ""
+    model: str = ""
+    effort: Effort | None = None
+
+
+class Price(Section):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class AgentSection(StageSection):
+    model: str = Field("claude-sonnet-4-6", min_length=1)
+    models: list[str] = []
+    effort: Effort | None = None
+    max_cost: PositiveFloat = 3
+    prices: dict[str, Price] = {}
     system_prompt: str = ""
     kickoff_message: str = ""
     timeout_ms: PositiveInt = 600_000
     ttft_timeout_ms: PositiveInt = 180_000
-    soft_timeout: dict[str, Any] = {}
-    tool_call_limit: int = 7
-    stall_threshold: int = 3
+    soft_timeout: SoftTimeout = Field(default_factory=SoftTimeout)
+    tool_call_limit: int = Field(7, ge=0)
+    stall_threshold: PositiveInt = 3
     cache_path: str = ""
     debug: bool = False
+
+    @property
+    def all_models(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.model, *self.models, self.soft_timeout.model])))
 
 
 class IntegratorSection(Section):
@@ -133,9 +158,14 @@ class Plugins(Section):
     permuter: PermuterSection = Field(default_factory=PermuterSection, alias="decomp-permuter")
     embeddings: EmbeddingsSection = Field(default_factory=EmbeddingsSection)
     objdiff: ObjdiffSection = Field(default_factory=ObjdiffSection)
-    claude_runner: ClaudeRunnerSection | None = Field(None, alias="claude-runner")
+    agent: AgentSection | None = None
+    claude_runner: AgentSection | None = Field(None, alias="claude-runner")
     integrator: IntegratorSection = Field(default_factory=IntegratorSection)
     behavioral: BehavioralSection = Field(default_factory=BehavioralSection, alias="behavioral-match")
+
+    @property
+    def model_section(self) -> AgentSection | None:
+        return self.agent or self.claude_runner
 
 
 class ConfigFile(Section):
@@ -153,6 +183,13 @@ class Config:
 
     def beside(self, path: str) -> Path:
         return resolve_path(self.path.parent, path)
+
+    def with_model(self, model: str | None, retries: int | None) -> "Config":
+        """As the flags change it."""
+        settings = self.settings if retries is None else self.settings.model_copy(update={"max_retries": retries})
+        section = self.plugins.model_section or AgentSection.model_validate({})
+        named = {"agent": section.model_copy(update={"model": model.strip(), "enable": True})} if model else {}
+        return replace(self, settings=settings, plugins=self.plugins.model_copy(update=named))
 
     def section(self, stage: str) -> dict[str, Any]:
         """The settings of a stage from another package."""

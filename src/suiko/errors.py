@@ -25,6 +25,14 @@ class TimeLimitError(ScriptError):
     """A child process outlived its time-out."""
 
 
+class StoppedPhaseError(SuikoError):
+    """A phase cannot go on in this run, and `--resume` should take its jobs up again."""
+
+    def __init__(self, message: str, is_fault: bool = True) -> None:
+        super().__init__(message)
+        self.is_fault = is_fault
+
+
 class MissingToolError(SuikoError):
     """An outside tool is not installed."""
 

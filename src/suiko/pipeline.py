@@ -1,6 +1,5 @@
 """Runs the phases over many jobs at once: set-up, programmatic stages, the AI phase, and post-match stages."""
 
-import copy
 import gc
 import queue
 import signal
@@ -16,10 +15,11 @@ from typing import Any
 
 from suiko import workers
 from suiko.config import Config
-from suiko.errors import ScriptError, SuikoError, UnsupportedError
-from suiko.runs.job import Job, Options
-from suiko.runs.queue import Queue, Turn, merged
-from suiko.runs.record import Recorder, Result, Run, StageReport
+from suiko.errors import ConfigError, ScriptError, StoppedPhaseError, SuikoError, UnsupportedError
+from suiko.llm.ledger import Ledger
+from suiko.runs.job import Job, Options, unstarted
+from suiko.runs.queue import Queue, Turn
+from suiko.runs.record import Recorder, Result, Run, StageReport, find_runs, load_run, merged, sum_of_costs
 from suiko.runs.setup import Setup, prepared
 from suiko.runs.tasks import Task
 from suiko.stages import Phase, Stage, load_stages
@@ -38,19 +38,17 @@ class Plan:
     draft: str | None = None
 
 
-def _unstarted(task: Task) -> Result:
-    result = Result(task.function, task.folder.name, tier=task.tier, round=task.round)
-    if task.entry:
-        result.object, result.instructions = task.entry.target, task.entry.code.instructions
-    return result
+def _identity(result: Result) -> tuple[str, str, int]:
+    return result.function, result.object or result.task, result.round
 
 
 def run_job(plan: Plan, task: Task, report: Callable[[Result], None]) -> Result:
     options = replace(plan.options, seed=plan.options.seed + task.round)
-    result = _unstarted(task)
+    result = unstarted(task)
     try:
         with workers.until_stopped(), plan.setup.judge(task, result.notes) as judge:
             job = Job(task, plan.setup, judge, options, result, lambda: report(result))
+            job.stage_names = plan.stages
             job.publish()
             if plan.draft is not None:
                 job.stage = "draft"
@@ -89,26 +87,35 @@ def _run_stage(job: Job, stage: Stage, remaining: list[Stage]) -> None:
     job.deadline = began + (job.options.budget - began) * (
         stage.budget_share / shares if stage.budget_share and shares else 1
     )
-    report = StageReport(stage.name, "unmatched")
+    report, reports, job.ending = StageReport(stage.name, "unmatched", started=job.seconds), job.result.stages, ""
+    position, replies = len(reports), len(job.result.replies)
     try:
         if missing := stage.missing():
             report.outcome, report.detail = "missing", missing
         else:
             stage.run(job)
-            report.outcome = "matched" if job.matched else "unmatched"
+            report.outcome, report.detail = "matched" if job.matched else "unmatched", job.ending
             own = [attempt for attempt in job.result.attempts if attempt.stage == stage.name]
-            if own and all(attempt.problems for attempt in own):
+            if own and not job.ending and all(attempt.problems for attempt in own):
                 report.detail = f"Its draft was not accepted: {own[-1].problems[0]}"
     except UnsupportedError as error:
         report.outcome, report.detail = "skipped", str(error)
+    except StoppedPhaseError as error:
+        report.outcome, report.detail = "stopped", "" if error.is_fault else str(error)
+        job.result.error = str(error) if error.is_fault else None
     except Exception as error:
         if job.judge.is_broken:
             raise
         report.outcome, report.detail = "failed", _describe(error)
     finally:
-        report.candidates, report.outputs = job.result.candidates - candidates, job.outputs - outputs
-        report.cpu_seconds = round(job.cpu_seconds - began, 3)
-        job.result.stages.append(report)
+        # What ran behind it has reports of its own.
+        behind = reports[position:]
+        report.candidates = job.result.candidates - candidates - sum(other.candidates for other in behind)
+        report.outputs = job.outputs - outputs - sum(other.outputs for other in behind)
+        report.cpu_seconds = round(job.cpu_seconds - began - sum(other.cpu_seconds for other in behind), 3)
+        report.cost_usd = sum_of_costs(reply.cost_usd for reply in job.result.replies[replies:])
+        report.seconds = round(job.seconds - report.started, 3)
+        reports.insert(position, report)
 
 
 class _Worker:
@@ -128,11 +135,10 @@ def _work(plan: Plan, index: int, task: Task) -> Result:
 
     def report(result: Result) -> None:
         nonlocal last, attempts
-        if len(result.attempts) > attempts or time.monotonic() - last > _REPORT_SECONDS:
-            last, attempts = time.monotonic(), len(result.attempts)
-            _Worker.events.put(
-                (index, replace(result, attempts=list(result.attempts), stages=copy.copy(result.stages)))
-            )
+        if len(result.attempts) + len(result.replies) > attempts or time.monotonic() - last > _REPORT_SECONDS:
+            last, attempts = time.monotonic(), len(result.attempts) + len(result.replies)
+            lists: dict[str, Any] = {name: list(getattr(result, name)) for name in ("attempts", "stages", "replies")}
+            _Worker.events.put((index, replace(result, **lists)))
 
     return run_job(plan, task, report)
 
@@ -166,20 +172,43 @@ class Pipeline:
         self.options = replace(options, cores=max(1, jobs // max(1, len(tasks))))
         chosen = [stage for stage in load_stages(config, stages) if use_llm or stage.phase is not Phase.AI]
         self.warnings = [*config.warnings, *warnings, *filter(None, (stage.missing() for stage in chosen))]
-        if stages is None and use_llm and config.plugins.claude_runner:
-            self.warnings.append("This version has no AI phase, so the claude-runner section is not used.")
+        self.uses_llm = any(stage.phase is Phase.AI for stage in chosen)
+        self.notices = [line for stage in chosen if not stage.missing() for line in stage.notices(len(tasks), options)]
         if stages is None and config.plugins.integrator.enable:
             self.warnings.append(
                 "This version does not put matches into the project, so the integrator section is not used."
             )
         self.record = Run([stage.name for stage in chosen], options.budget, options.seed, warnings=self.warnings)
+        if self.uses_llm and (section := config.plugins.model_section):
+            self.record.model, self.record.max_cost = section.model, options.max_cost
+        # Of a run that is being resumed: its folder, and its results by their tasks' numbers.
+        self._resumed: Path | None = None
+        self.earlier: dict[int, Result] = {}
+
+    def resume(self, output: Path) -> Path | None:
+        """Takes up the latest run of the same stages that has no function that this one lacks, if there is one."""
+        numbers = {_identity(unstarted(task)): number for number, task in enumerate(self.tasks)}
+        for folder in reversed(find_runs(output)):
+            with suppress(ConfigError):
+                run = load_run(folder)
+                if run.results and all(_identity(result) in numbers for result in run.results):
+                    if run.stages != self.record.stages:
+                        continue
+                    self._resumed, self.earlier = folder, {numbers[_identity(result)]: result for result in run.results}
+                    self.record.started, self.record.seconds = run.started, run.seconds
+                    break
+        return self._resumed
 
     def run(self, output: Path, on_update: Update, draft: str | None = None) -> Path:
         """Gives the run's folder. After Ctrl-C, it returns with what was done."""
         with prepared(self.config) as unprobed, ExitStack() as stack:
             plans = self._plans(unprobed, draft)
             interrupted = stack.enter_context(_noting_interrupts())
-            recorder = Recorder(self.record, output)
+            recorder = Recorder(self.record, output, self._resumed)
+            for number, result in self.earlier.items():
+                recorder.update(number, replace(result, finished=result.is_settled), saves=False)
+            # The limit is for the whole run, however often it is resumed.
+            Ledger(unprobed.scratch, self.options.max_cost).settle(sum(r.cost_usd or 0 for r in self.earlier.values()))
             try:
                 _Scheduler(self, plans, recorder, on_update, interrupted).run()
             finally:
@@ -214,13 +243,16 @@ class _Scheduler:
         self, pipeline: Pipeline, plans: list[Plan], recorder: Recorder, on_update: Update, stop: threading.Event
     ) -> None:
         self.plans, self.recorder, self.on_update, self.stop = plans, recorder, on_update, stop
-        self.jobs, self.waiting = pipeline.jobs, Queue(pipeline.tasks, _SERVES_TWINS in pipeline.record.stages)
+        settled = {number for number, result in pipeline.earlier.items() if result.is_settled}
+        self.jobs, self.waiting = pipeline.jobs, Queue(pipeline.tasks, _SERVES_TWINS in pipeline.record.stages, settled)
+        # What unsettled jobs had spent is still part of the run's cost.
+        self.spent = {number: result.cost_usd for number, result in pipeline.earlier.items() if number not in settled}
 
     def run(self) -> None:
         """A worker's death breaks its pool, so the tasks that are left get a new one."""
         while self.waiting and not self.stop.is_set():
             for turn in self._run_pool():
-                result = self.recorder.result(turn.number) or _unstarted(turn.task)
+                result = self.recorder.result(turn.number) or unstarted(turn.task)
                 if not turn.earlier:
                     self._finish(
                         turn, _failed(result, "A worker process died, perhaps for want of memory. Try fewer jobs.")
@@ -232,6 +264,7 @@ class _Scheduler:
 
     def _finish(self, turn: Turn, result: Result) -> None:
         result = merged(turn.earlier, result) if turn.earlier else result
+        result.cost_usd = sum_of_costs([result.cost_usd, self.spent.pop(turn.number, 0.0)])
         self._update(turn.number, result)
         if result.finished:
             self.waiting.finish(turn.number, result)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from suiko.cli.render import warn
+from suiko.cli.render import money, warn
 from suiko.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ def totals(run: Run) -> str:
             f"{one.matched_instructions}/{one.instructions}",
             f"{one.matched_instructions / max(1, one.instructions):.0%}",
             f"{one.cpu_seconds:.1f}",
-            f"${one.cost_usd:.2f}",
+            money(one.cost_usd),
         )
         for kind, group in groups.items()
         for name, one in group.items()

@@ -54,9 +54,20 @@ search_options = _together(
 run_options = _together(
     search_options,
     click.option(
-        "--stages", metavar="A,B", help="Run exactly these: reuse, lift, m2c, search, permuter, or a plugin's."
+        "--stages", metavar="A,B", help="Run exactly these: reuse, lift, m2c, search, permuter, agent, or a plugin's."
     ),
-    click.option("-r", "--retries", type=click.IntRange(0), help="Attempts for stages that use an LLM."),
+    click.option("-r", "--retries", type=click.IntRange(0), help="A model's attempts at each function. [default: 25]"),
+    click.option(
+        "--model",
+        metavar="PROVIDER:NAME",
+        help="Give what is left to this model. A plain name is Claude's, by the Agent SDK.",
+    ),
+    click.option(
+        "--max-cost", type=click.FloatRange(0, 1e9), metavar="USD", help="The most that the run may spend on models."
+    ),
+    click.option("--no-cache", is_flag=True, help="Ask the model again, and keep none of its replies."),
+    click.option("--label", metavar="TEXT", help="A name for this set-up, which comparisons keep apart from others."),
+    click.option("--resume", is_flag=True, help="Go on with the latest run of these functions, if there is one."),
     click.option("--no-llm", is_flag=True, help="Run no stage that uses an LLM."),
 )
 filter_options = _together(

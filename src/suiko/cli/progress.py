@@ -8,9 +8,9 @@ from rich.live import Live
 from rich.text import Text
 
 from suiko.cli.listings import totals
-from suiko.cli.render import warn
+from suiko.cli.render import money, warn
 from suiko.pipeline import Pipeline
-from suiko.runs.record import Result, Run
+from suiko.runs.record import Result, Run, sum_of_costs
 
 _STYLES = {"matched": "green", "error": "red"}
 
@@ -25,6 +25,7 @@ def _outcome(result: Result) -> str:
 
 def _line(result: Result, width: int) -> Text:
     figures = f"{result.instructions:5} instructions {result.candidates:7} candidates {result.cpu_seconds:6.1f} s"
+    figures += f" {len(result.replies):3} attempts {money(result.cost_usd):>7}" * bool(result.replies)
     return Text.assemble(
         f"{result.function:{width}}  ",
         (f"{_outcome(result):19}", _STYLES.get(result.status, "yellow")),
@@ -48,8 +49,8 @@ class _Progress:
         self.console, self.total = console, len(pipeline.tasks)
         self.width = min(40, max(len(task.function) for task in pipeline.tasks))
         self.running: dict[int, Result] = {}
-        self.done: set[int] = set()
-        self.matched = 0
+        self.done = {number for number, result in pipeline.earlier.items() if result.is_settled}
+        self.matched = sum(result.status == "matched" for result in pipeline.earlier.values())
 
     def update(self, index: int, result: Result) -> None:
         self.running[index] = result
@@ -76,6 +77,10 @@ def _summary(run: Run, total: int, folder: Path) -> str:
         f"Matched {len(matched)} of {total} function{'s' * (total != 1)} ({instructions}) "
         f"in {run.seconds:.1f} s, {sum(result.cpu_seconds for result in run.results):.1f} CPU-seconds."
     ]
+    if replies := [reply for result in run.results for reply in result.replies]:
+        tokens = f"{sum(r.input_tokens for r in replies)} tokens in, {sum(r.output_tokens for r in replies)} out"
+        cost, cached = sum_of_costs(result.cost_usd for result in run.results), sum(r.was_cached for r in replies)
+        lines.append(f"Models: {len(replies)} attempts, {cached} from the cache; {tokens}; cost {money(cost)}.")
     lines += [f"{errors} failed with an error."] * bool(errors) + ["The run was interrupted."] * (
         run.state != "finished"
     )
@@ -84,7 +89,7 @@ def _summary(run: Run, total: int, folder: Path) -> str:
 
 
 def run_and_report(
-    pipeline: Pipeline, output: Path | None, as_json: bool, draft: str | None = None, with_totals: bool = False
+    pipeline: Pipeline, output: Path, as_json: bool, draft: str | None = None, with_totals: bool = False
 ) -> int:
     """Gives the exit status."""
     warn(pipeline.warnings)
@@ -93,6 +98,8 @@ def run_and_report(
         pipeline.record.state = "finished"
         click.echo(pipeline.record.to_json() + "\n" if as_json else "", nl=False)
         return 0
+    for notice in pipeline.notices:
+        click.echo(notice, err=True)
     console = Console(stderr=True, highlight=False)
     progress = _Progress(pipeline, console)
     # Refreshed from this thread, since a second one would make forking unsafe.
@@ -105,9 +112,7 @@ def run_and_report(
             if console.is_terminal:
                 live.refresh()
 
-        folder = pipeline.run(
-            (output or pipeline.config.beside(pipeline.config.settings.output_dir)).absolute(), update, draft
-        )
+        folder = pipeline.run(output, update, draft)
     run = pipeline.record
     if with_totals:
         click.echo(totals(run) + "\n", err=as_json)

@@ -7,7 +7,7 @@ import click
 
 from suiko.cli.options import config_option, filter_options, json_option, prompts_option
 from suiko.cli.run_commands import take_filters
-from suiko.errors import ConfigError
+from suiko.errors import ConfigError, MissingToolError
 
 
 def _say(line: str) -> None:
@@ -106,3 +106,18 @@ def prompt(functions: tuple[str, ...], config_path: Path | None, save: bool, pro
             click.echo(save_prompt(built, prompts or config.beside(config.settings.prompts_dir)))
         else:
             click.echo(built.text, nl=False)
+
+
+@click.command()
+@config_option
+def mcp(config_path: Path | None) -> None:
+    """Serve suiko's tools to a coding agent, over standard input and output."""
+    from importlib.util import find_spec
+
+    from suiko.config import load_config
+
+    if not find_spec("mcp"):
+        raise MissingToolError('The MCP server needs a library. In suiko\'s folder, run: pip install ".[mcp]"')
+    from suiko.mcp import server
+
+    server(load_config(config_path)).run()

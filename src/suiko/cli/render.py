@@ -20,6 +20,10 @@ def warn(messages: Iterable[str]) -> None:
         click.echo(click.style("warning: ", fg="yellow") + message, err=True)
 
 
+def money(cost: float | None) -> str:
+    return "unknown" if cost is None else f"${cost:.2f}" if cost >= 0.01 or not cost else f"${cost:.4f}"
+
+
 def verdict(function: str, found: Verdict, as_json: bool) -> int:
     """Gives the exit status."""
     click.echo(_as_json(function, found) if as_json else "\n".join(_as_lines(function, found)))

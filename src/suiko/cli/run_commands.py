@@ -27,6 +27,11 @@ class RunFlags(NamedTuple):
     stages: str | None = None
     retries: int | None = None
     no_llm: bool = False
+    model: str | None = None
+    max_cost: float | None = None
+    no_cache: bool = False
+    resume: bool = False
+    label: str | None = None
 
 
 def take_filters(given: dict[str, Any]) -> Filters:
@@ -42,6 +47,7 @@ def run_tasks(
     warnings: Sequence[str] = (),
     draft: str | None = None,
     with_totals: bool = False,
+    needs_cost_limit: bool = False,
 ) -> int:
     from suiko.cli.progress import run_and_report
     from suiko.pipeline import Pipeline
@@ -49,9 +55,17 @@ def run_tasks(
     from suiko.workers import cores
 
     names = None if flags.stages is None else [name.strip().lower() for name in flags.stages.split(",")]
-    options = Options(flags.budget or config.settings.budget, flags.seed, max_candidates=flags.max_candidates)
+    config = config.with_model(flags.model, flags.retries)
+    budget = flags.budget or config.settings.budget
+    options = Options(budget, flags.seed, 1, flags.max_candidates, flags.max_cost, not flags.no_cache)
     pipeline = Pipeline(config, tasks, names, options, flags.jobs or cores(), not flags.no_llm, warnings)
-    return run_and_report(pipeline, flags.output, flags.as_json, draft, with_totals)
+    pipeline.record.label = flags.label
+    if needs_cost_limit and pipeline.uses_llm and flags.max_cost is None:
+        raise click.UsageError("With a model, --all needs a limit. Add --max-cost USD, or --no-llm.")
+    output = (flags.output or config.beside(config.settings.output_dir)).absolute()
+    if flags.resume and (folder := pipeline.resume(output)):
+        click.echo(f"Going on with the run {folder.name}.", err=True)
+    return run_and_report(pipeline, output, flags.as_json, draft, with_totals)
 
 
 @click.command()
@@ -76,7 +90,9 @@ def run(functions: tuple[str, ...], everything: bool, prompts: Path | None, **gi
         tasks = catalogue.rated(filtered(catalogue, catalogue.unmatched(), filters))
     else:
         tasks = catalogue.named(functions, prompts) if functions else catalogue.from_folders(prompts)
-    return run_tasks(catalogue.config, tasks, flags, catalogue.warnings if everything else ())
+    return run_tasks(
+        catalogue.config, tasks, flags, catalogue.warnings if everything else (), needs_cost_limit=everything
+    )
 
 
 @click.command()
@@ -96,6 +112,7 @@ def bench(functions: tuple[str, ...], count: int, matched: bool, by_tier: bool, 
     from suiko.tools.choosing import repeated, sample
 
     filters, flags = take_filters(given), RunFlags(**given)
+    flags = flags._replace(no_cache=flags.no_cache or repeat > 1)
     catalogue = Catalogue(load_config(flags.config_path), is_exam=True)
     if functions:
         tasks = catalogue.tiered(catalogue.named(functions))

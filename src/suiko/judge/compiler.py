@@ -1,5 +1,6 @@
 """Runs the user's compiler script."""
 
+import os
 import shlex
 import shutil
 import struct
@@ -68,7 +69,9 @@ class Compiler:
         values = {"cFilePath": '"$1"', "objFilePath": '"$3"', "objStem": '"${3%.o}"'}
         values["functionName"] = shlex.quote(function)
         script, variables = process.fill_script(toolchain.script, values)
-        folder = toolchain.root if self._in_place else self._new_mirror("outside").folder
+        folder = (
+            toolchain.root if self._in_place else self._new_mirror(f"outside-{len(os.listdir(self.folder))}").folder
+        )
         lines = ["#!/usr/bin/env bash", "set -e", *(f"export {name}={word}" for name, word in variables.items())]
         if self._in_place or not toolchain.isolation.parallel:
             # The lock belongs to the open file, so it outlasts the process that takes it.

@@ -20,21 +20,22 @@ from suiko.project.store import Store, fingerprint
 Tier = Literal["easy", "medium", "hard"]
 TIERS: tuple[Tier, ...] = ("easy", "medium", "hard")
 Numbers = NDArray[np.float64]
-# Where the fit starts from, and what it is held towards. docs/projects.md says how these were found.
+# Where the fit starts from, and what it is held towards. docs/benchmarks.md says how these were found.
 PRIOR = {
-    "constant": -7.0,
-    "instructions": 2.0,
-    "branches": 0.2,
-    "loops": 0.5,
-    "calls": -0.5,
-    "stack use": 1.0,
-    "float use": 0.5,
-    "nearest example": -1.5,
-    "declared names": -0.3,
+    "constant": -8.5,
+    "instructions": 1.9,
+    "branches": 0.1,
+    "loops": 0.7,
+    "calls": -0.6,
+    "stack use": 1.1,
+    "float use": 0.7,
+    "variety": 0.7,
+    "nearest example": -0.5,
+    "declared names": -0.2,
 }
-_PRIOR_STRENGTH = 4.0
-# People match what they meet first as well as what is easy, so all of the project counts as this many outcomes.
-_PROJECT_WEIGHT = 30.0
+_PRIOR_STRENGTH = 10.0
+# People match what they meet first as well as what is easy, so all of the project counts as at most this many outcomes.
+_PROJECT_WEIGHT, _FUNCTIONS_TO_AN_OUTCOME = 10.0, 10
 
 
 class Rating(NamedTuple):
@@ -68,7 +69,7 @@ def features(index: Index) -> Numbers:
     headers = header_files(index)
     nearest, declared = Store(index.root).cached(
         "features",
-        fingerprint(index.state, [files.stamp(index.root, path) for path in headers]),
+        fingerprint(index.state, list(PRIOR), [files.stamp(index.root, path) for path in headers]),
         lambda: (
             nearest_likeness(index.entries, [entry.is_plain for entry in index.entries]),
             _declared_shares(index, headers),
@@ -77,7 +78,7 @@ def features(index: Index) -> Numbers:
     rows = [
         (
             *(1, *map(log1p, (code.instructions, code.branches, code.loops, code.call_sites))),
-            *(count / max(1, code.instructions) for count in (code.stack_uses, code.float_uses)),
+            *(count / max(1, code.instructions) for count in (code.stack_uses, code.float_uses, len(set(code.shapes)))),
             *rest,
         )
         for code, *rest in zip((entry.code for entry in index.entries), nearest, declared, strict=True)
@@ -113,20 +114,25 @@ def _trained(index: Index, rows: Numbers, outcomes: Mapping[str, bool]) -> Numbe
         *(np.full(len(group), label) for label, group in enumerate(groups)),
         np.array([not outcomes[index.entries[at].key] for at in tried]),
     ]
+    each_kind = min([_PROJECT_WEIGHT / 2, *(len(group) / _FUNCTIONS_TO_AN_OUTCOME for group in groups)])
     counts = [
-        *(np.full(len(group), min(1, _PROJECT_WEIGHT / 2 / len(group))) for group in groups),
+        *(np.full(len(group), each_kind / len(group)) for group in groups),
         np.ones(len(tried)),
     ]
     # How far the project has got says nothing of a match's chance, so its rows have a constant of their own.
     own_constant = np.arange(len(chosen)) < len(chosen) - len(tried)
+    # About the middle, so that a change of slope does not move every chance.
+    middle, prior = np.append(0, rows.mean(axis=0)[1:]), np.array([*PRIOR.values()])
+    prior[0] += middle @ prior
     weights = fit(
-        np.column_stack([rows[chosen], own_constant]),
+        np.column_stack([rows[chosen] - middle, own_constant]),
         np.concatenate(failed).astype(float),
         np.concatenate(counts),
-        np.array([*PRIOR.values(), 0]),
+        np.append(prior, 0),
         np.array([_PRIOR_STRENGTH / 10, *[_PRIOR_STRENGTH] * (len(PRIOR) - 1), 0.01]),
-    )
-    return weights[:-1]
+    )[:-1]
+    weights[0] -= middle @ weights
+    return weights
 
 
 def _tiers(entries: Sequence[Entry], scores: Numbers) -> dict[Entry, Tier]:

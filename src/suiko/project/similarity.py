@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from suiko.project.entries import Entry
@@ -14,7 +13,7 @@ Vectors = NDArray[np.float32]
 _DIMENSIONS, _GRAM_BITS = 512, 20
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 # A function is compared with only this many, those nearest in size, so that time grows no faster than the project.
-_WINDOW, _BLOCK = 3000, 500
+_WINDOW, _BLOCK, _SHORTLIST = 3000, 500, 6
 
 
 class Neighbour(NamedTuple):
@@ -56,15 +55,14 @@ def by_vectors(vector: Vectors, pool: Sequence[Entry], vectors: Vectors) -> list
     return [Neighbour(pool[at], max(0.0, float(scores[at]))) for at in np.argsort(-scores, kind="stable")]
 
 
-def _aligned(text: str, others: list[str]) -> Vectors:
-    return np.asarray(process.cdist([text], others, scorer=Indel.normalized_similarity)[0], np.float32)
+def likeness(one: Entry, other: Entry) -> float:
+    """The share of two functions' instructions that line up: half by opcode alone, and half by operands too."""
+    by_opcode = Indel.normalized_similarity(one.code.opcodes, other.code.opcodes)
+    return (by_opcode + Indel.normalized_similarity(one.code.shapes, other.code.shapes)) / 2
 
 
 def by_instructions(entry: Entry, pool: Sequence[Entry]) -> list[Neighbour]:
-    """The share of two functions' instructions that line up: half by opcode alone, and half by operands too."""
-    scores = _aligned(entry.code.opcodes, [other.code.opcodes for other in pool])
-    scores += _aligned(entry.code.shapes, [other.code.shapes for other in pool])
-    return [Neighbour(pool[at], float(scores[at]) / 2) for at in np.argsort(-scores, kind="stable")]
+    return sorted((Neighbour(other, likeness(entry, other)) for other in pool), key=lambda found: -found.likeness)
 
 
 def nearest_likeness(entries: Sequence[Entry], is_example: Sequence[bool]) -> list[float]:
@@ -81,5 +79,9 @@ def nearest_likeness(entries: Sequence[Entry], is_example: Sequence[bool]) -> li
         near = examples[first : first + _WINDOW]
         scores = vectors[block] @ vectors[near].T
         scores[block[:, None] == near] = 0
-        found[block] = scores.max(axis=1)
-    return [round(float(value), 3) for value in found.clip(0, 1)]
+        # The sketches only shortlist, and the instructions decide.
+        for own, ranked in zip(
+            block, np.argpartition(-scores, min(_SHORTLIST, len(near) - 1))[:, :_SHORTLIST], strict=True
+        ):
+            found[own] = max((likeness(entries[own], entries[at]) for at in near[ranked] if at != own), default=0)
+    return [round(float(value), 3) for value in found]

@@ -17,7 +17,7 @@ from suiko.project.homes import Headers, Home, shared_headers
 from suiko.project.index import Index, has_index, load_index, shares_source
 from suiko.project.recipes import Recipe, Unit
 from suiko.runs.history import History, load_history
-from suiko.runs.tasks import Task, Twin, checked_name, find_task, load_tasks
+from suiko.runs.tasks import Draft, Task, Twin, checked_name, find_task, load_tasks
 
 if TYPE_CHECKING:
     from suiko.project.difficulty import Difficulty
@@ -70,9 +70,9 @@ class Catalogue:
         """Those with its opcodes whose C is known."""
         if entry.code.opcodes not in self._twins:
             self._twins[entry.code.opcodes] = [
-                Twin(other, self._home(self.index.home(other), other), "" if other.is_plain else source)
+                Twin(other, self._home(self.index.home(other), other), *(() if other.is_plain else source or ()))
                 for other in self.index.family(entry)
-                if (source := self.history.sources.get(other.key, "")) or other.is_plain
+                if (source := self.history.sources.get(other.key)) or other.is_plain
             ]
         return self._twins[entry.code.opcodes]
 
@@ -83,7 +83,9 @@ class Catalogue:
             checked_name(entry.name)
         except ConfigError as error:
             return Task(entry.name, index.root / entry.file, error=str(error), entry=entry)
-        drafts = () if is_matched else (self.history.sources.get(entry.key), entry.draft)
+        drafts = (
+            () if is_matched else (self.history.sources.get(entry.key), Draft(entry.draft) if entry.draft else None)
+        )
         # The object may have been built with NON_MATCHING, or from C that has since been taken back.
         is_doubtful = bool(entry.draft) or not index.stale.isdisjoint({entry.file, entry.unit.source})
         return Task(

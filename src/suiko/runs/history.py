@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from suiko.config import Config
 from suiko.project import files
 from suiko.project.store import Store
-from suiko.runs.record import RUNS_FOLDER
+from suiko.runs.record import find_runs
+from suiko.runs.tasks import Draft
 
 
 class History(NamedTuple):
@@ -15,17 +16,19 @@ class History(NamedTuple):
 
     outcomes: dict[str, bool]
     # The C of those that matched.
-    sources: dict[str, str]
+    sources: dict[str, Draft]
 
 
-def _outcomes(path: Path) -> dict[str, str | None]:
+def _outcomes(path: Path) -> dict[str, tuple[str, bool] | None]:
     """A run that left out the lifter or the search says little by failing."""
     try:
         record = json.loads(path.read_bytes())
         is_telling = {"lift", "search"} <= set(record["stages"])
         results = sorted(record["results"], key=lambda result: result["status"] == "matched")
         return {
-            f"{result['object']}:{result['function']}": result["source"] if result["status"] == "matched" else None
+            f"{result['object']}:{result['function']}": (result["source"], result["by_llm"])
+            if result["status"] == "matched"
+            else None
             for result in results
             if result.get("object")
             and (result["status"] == "matched" or (is_telling and result["finished"] and not result["error"]))
@@ -38,10 +41,10 @@ def load_history(config: Config, output: Path | None = None) -> History:
     store, folders = Store(config.root), {config.beside(config.settings.output_dir), *filter(None, [output])}
     stored = store.read("run")
     current: dict[str, Any] = {}
-    for path in sorted(path.absolute() for folder in folders for path in (folder / RUNS_FOLDER).glob("*/run.json")):
+    for path in ((run / "run.json").absolute() for folder in sorted(folders) for run in find_runs(folder)):
         stamp, known = files.stamp(config.root, str(path)), stored.get(str(path))
         current[str(path)] = known if known and known[0] == stamp else [stamp, _outcomes(path)]
     store.write("run", {key: current.get(key) for key in stored | current if current.get(key) is not stored.get(key)})
     found = [outcomes for _, outcomes in current.values()]
-    sources = {key: source for outcomes in found for key, source in outcomes.items() if source}
+    sources = {key: Draft(*source) for outcomes in found for key, source in outcomes.items() if source}
     return History({key: key in sources for outcomes in found for key in outcomes}, sources)

@@ -1,5 +1,6 @@
 """One function being worked on. Stages submit candidates to it, and only its judge can say "matched"."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +10,9 @@ from suiko import process
 from suiko.judge.judge import Judge
 from suiko.judge.verdict import Verdict
 from suiko.lift.lifter import Lifter
+from suiko.llm.replies import Reply
 from suiko.runs.drafting import lifter_for
-from suiko.runs.record import Attempt, Result
+from suiko.runs.record import Attempt, Result, sum_of_costs
 from suiko.runs.setup import Setup
 from suiko.runs.tasks import Task
 
@@ -24,12 +26,25 @@ class Options:
     cores: int = 1
     # Stop searching after this many candidates, for a result that does not depend on the machine's speed.
     max_candidates: int | None = None
+    # US dollars, for the whole run.
+    max_cost: float | None = None
+    uses_cache: bool = True
 
 
 class Judged(NamedTuple):
     stage: str
     source: str
     verdict: Verdict
+    by_llm: bool = False
+    # Whether it has code that only steers the compiler.
+    has_tricks: bool = False
+
+
+def unstarted(task: Task) -> Result:
+    result = Result(task.function, task.folder.name, tier=task.tier, round=task.round)
+    if task.entry:
+        result.object, result.instructions = task.entry.target, task.entry.code.instructions
+    return result
 
 
 class Job:
@@ -43,6 +58,10 @@ class Job:
         # Candidates that compiled, nearest first.
         self.drafts: list[Judged] = []
         self.outputs = 0
+        # The run's stages, and why the one that is running ended without a match.
+        self.stage_names: list[str] = []
+        self.ending = ""
+        self._started = time.monotonic()
         self._report = report
         self._began = process.cpu_seconds()
         self._elsewhere = 0.0
@@ -62,6 +81,10 @@ class Job:
         return process.cpu_seconds() - self._began + self._elsewhere
 
     @property
+    def seconds(self) -> float:
+        return round(time.monotonic() - self._started, 3)
+
+    @property
     def cpu_left(self) -> float:
         return self.deadline - self.cpu_seconds
 
@@ -75,11 +98,22 @@ class Job:
         self.outputs += outputs
         self.publish()
 
+    def add_reply(self, reply: Reply) -> None:
+        self.result.replies.append(reply)
+        self.result.cost_usd = sum_of_costs([self.result.cost_usd, reply.cost_usd])
+
     def publish(self) -> None:
-        self.result.cpu_seconds = round(self.cpu_seconds, 3)
+        self.result.cpu_seconds, self.result.seconds = round(self.cpu_seconds, 3), self.seconds
         self._report()
 
-    def submit(self, source: str, is_counted: bool = False, edits: Sequence[str] = ()) -> Verdict:
+    def submit(
+        self,
+        source: str,
+        is_counted: bool = False,
+        edits: Sequence[str] = (),
+        by_llm: bool = False,
+        has_tricks: bool = False,
+    ) -> Verdict:
         """Have the judge rule on a candidate, and record it. `edits` says how it was made from an earlier one."""
         verdict, result = self.judge.check(source), self.result
         if source in self._submitted:
@@ -97,15 +131,17 @@ class Job:
                 problems,
                 list(verdict.notes),
                 list(edits),
+                self.seconds,
             )
         )
         if verdict.score:
             result.candidates += not is_counted
-            self.drafts.append(Judged(self.stage, source, verdict))
+            self.drafts.append(Judged(self.stage, source, verdict, by_llm, has_tricks))
             self.drafts.sort(
                 key=lambda draft: (not draft.verdict.matched, draft.verdict.score and draft.verdict.score.cost)
             )
             best = self.drafts[0]
+            result.by_llm = best.by_llm
             result.engine, result.source, result.distance = best.stage, best.source, best.verdict.distance
             result.status, result.tricks = "matched" if best.verdict.matched else "unmatched", list(best.verdict.tricks)
         self.publish()

@@ -1,6 +1,7 @@
 """The order of a run's jobs. A match sends its twins to the front, even those that have had their turn."""
 
 from collections import OrderedDict
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,23 +20,12 @@ class Turn(NamedTuple):
     earlier: Result | None
 
 
-def merged(earlier: Result, later: Result) -> Result:
-    best = later if later.status == "matched" else earlier
-    attempts = [replace(attempt, cpu_seconds=attempt.cpu_seconds + earlier.cpu_seconds) for attempt in later.attempts]
-    return replace(
-        best,
-        candidates=earlier.candidates + later.candidates,
-        cpu_seconds=round(earlier.cpu_seconds + later.cpu_seconds, 3),
-        stages=earlier.stages + later.stages,
-        attempts=earlier.attempts + attempts,
-        finished=True,
-    )
-
-
 class Queue:
-    def __init__(self, tasks: list[Task], serves_twins: bool) -> None:
+    def __init__(self, tasks: list[Task], serves_twins: bool, settled: Collection[int] = ()) -> None:
         self._tasks = tasks
-        self._waiting: OrderedDict[int, Result | None] = OrderedDict.fromkeys(range(len(tasks)))
+        self._waiting: OrderedDict[int, Result | None] = OrderedDict.fromkeys(
+            n for n in range(len(tasks)) if n not in settled
+        )
         self._families: dict[tuple[int, str], list[int]] = {}
         for number, task in enumerate(tasks):
             if serves_twins and task.entry and task.home:
@@ -73,7 +63,7 @@ class Queue:
             if self._offered[number] < len(found):
                 self._advance(number)
         elif result.status == "matched" and result.source and len(found) < _SERVING_MATCHES:
-            found.append(Twin(task.entry, task.home, result.source))
+            found.append(Twin(task.entry, task.home, result.source, result.by_llm))
             for other in reversed(self._families[self._family[number]]):
                 self._advance(other)
 

@@ -3,13 +3,17 @@
 import json
 import os
 import time
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
 from suiko import process
 from suiko.errors import ConfigError
+from suiko.llm.replies import Reply
 
 VERSION = 1
 RUNS_FOLDER = "suiko-runs"
@@ -28,17 +32,23 @@ class Attempt:
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     edits: list[str] = field(default_factory=list)
+    # By the clock, into the job.
+    seconds: float = 0.0
 
 
 @dataclass
 class StageReport:
     stage: str
-    outcome: Literal["matched", "unmatched", "skipped", "missing", "failed"]
+    outcome: Literal["matched", "unmatched", "skipped", "missing", "failed", "stopped"]
     detail: str = ""
     candidates: int = 0
     outputs: int = 0
     cpu_seconds: float = 0.0
-    cost_usd: float = 0.0
+    cost_usd: float | None = 0.0
+    # By the clock: how far into the job it began, and how long it took.
+    started: float = 0.0
+    seconds: float = 0.0
+    in_background: bool = False
 
 
 @dataclass
@@ -52,7 +62,11 @@ class Result:
     source: str | None = None
     candidates: int = 0
     cpu_seconds: float = 0.0
-    cost_usd: float = 0.0
+    # None if a model's price is not known.
+    cost_usd: float | None = 0.0
+    seconds: float = 0.0
+    # Whether a model had a hand in the best C.
+    by_llm: bool = False
     # False while it runs, and if the run was stopped first.
     finished: bool = False
     error: str | None = None
@@ -66,6 +80,41 @@ class Result:
     notes: list[str] = field(default_factory=list)
     stages: list[StageReport] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
+    system_prompt: str | None = None
+    replies: list[Reply] = field(default_factory=list)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether a resumed run can leave it as it is."""
+        was_stopped = any(report.outcome == "stopped" for report in self.stages)
+        return self.status == "matched" or (self.finished and not self.error and not was_stopped)
+
+
+def sum_of_costs(costs: Iterable[float | None]) -> float | None:
+    """One that is not known makes the sum unknown."""
+    listed = list(costs)
+    return None if None in listed else round(sum(cost or 0.0 for cost in listed), 6)
+
+
+def merged(earlier: Result, later: Result) -> Result:
+    """Of two turns at one function: the better C, and all the work."""
+    is_nearer = later.distance is not None and (earlier.distance is None or later.distance < earlier.distance)
+    shift = earlier.seconds
+    attempts = [
+        replace(a, cpu_seconds=a.cpu_seconds + earlier.cpu_seconds, seconds=a.seconds + shift) for a in later.attempts
+    ]
+    return replace(
+        later if is_nearer else earlier,
+        candidates=earlier.candidates + later.candidates,
+        cpu_seconds=round(earlier.cpu_seconds + later.cpu_seconds, 3),
+        cost_usd=sum_of_costs([earlier.cost_usd, later.cost_usd]),
+        seconds=round(shift + later.seconds, 3),
+        stages=earlier.stages + [replace(report, started=report.started + shift) for report in later.stages],
+        attempts=earlier.attempts + attempts,
+        replies=earlier.replies + [replace(reply, started=reply.started + shift) for reply in later.replies],
+        system_prompt=earlier.system_prompt or later.system_prompt,
+        finished=True,
+    )
 
 
 @dataclass
@@ -73,6 +122,10 @@ class Run:
     stages: list[str]
     budget: float
     seed: int
+    model: str | None = None
+    max_cost: float | None = None
+    # The user's own name for the set-up.
+    label: str | None = None
     started: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     state: Literal["running", "finished", "interrupted"] = "running"
     seconds: float = 0.0
@@ -86,11 +139,32 @@ class Run:
     def exit_status(self) -> int:
         unmatched = [result for result in self.results if result.status != "matched"]
         outcomes = {report.outcome for result in unmatched for report in result.stages}
-        if any(result.status == "error" for result in unmatched) or (
+        if any(result.error for result in unmatched) or (
             outcomes & {"missing", "failed"} and not outcomes & {"unmatched"}
         ):
             return 2
         return int(self.state != "finished" or any(result.status != "matched" for result in self.results))
+
+
+def find_runs(output: Path) -> list[Path]:
+    """Their folders, oldest first."""
+    folders = (path.parent for path in (output / RUNS_FOLDER).glob("*/run.json"))
+    return sorted(folders, key=lambda folder: (folder.name[:17], len(folder.name), folder.name))
+
+
+def load_run(folder: Path) -> Run:
+    from pydantic import TypeAdapter
+
+    path = folder if folder.is_file() else folder / "run.json"
+    try:
+        data = json.loads(path.read_bytes())
+        if data["version"] > VERSION:
+            raise ConfigError(f"{path} was written by a later suiko. Upgrade this one.")
+        return TypeAdapter(Run).validate_python(data)
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}. Name a folder in {RUNS_FOLDER}.") from None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise ConfigError(f"{path} is not a run record, or is damaged. Name another run.") from None
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -99,29 +173,35 @@ def write_atomically(path: Path, text: str) -> None:
     os.replace(partial, path)
 
 
+def _new_folder(output: Path) -> Path:
+    stamp = datetime.now().strftime("%Y-%m-%d-%H%M%S")
+    try:
+        (output / RUNS_FOLDER).mkdir(parents=True, exist_ok=True)
+        for number in count(1):
+            with suppress(FileExistsError):
+                (folder := output / RUNS_FOLDER / (stamp + f"-{number}" * (number > 1))).mkdir()
+                break
+    except OSError as error:
+        raise ConfigError(f"Cannot write to {output}: {error.strerror}. Name another folder with -o.") from None
+    return folder
+
+
 class Recorder:
     """Each run has a folder of its own, so nothing that an earlier one found is overwritten."""
 
-    def __init__(self, run: Run, output: Path) -> None:
+    def __init__(self, run: Run, output: Path, folder: Path | None = None) -> None:
+        """`folder` is that of a run that is being resumed."""
         self.run = run
         self._results: dict[int, Result] = {}
         self._files: dict[int, str] = {}
         self._names: set[str] = set()
         self._written: dict[int, str] = {}
-        self._began = time.monotonic()
+        self._began = time.monotonic() - run.seconds
         self._next_save = 0.0
         self._is_stale = False
-        stamp = datetime.now().strftime("%Y-%m-%d-%H%M%S")
-        try:
-            (output / RUNS_FOLDER).mkdir(parents=True, exist_ok=True)
-            for number in range(1, 10_000):
-                self.folder = output / RUNS_FOLDER / (stamp + f"-{number}" * (number > 1))
-                if not self.folder.exists():
-                    self.folder.mkdir()
-                    break
-        except OSError as error:
-            raise ConfigError(f"Cannot write to {output}: {error.strerror}. Name another folder with -o.") from None
-        self.save()
+        self.folder = folder or _new_folder(output)
+        if not folder:
+            self.save()
 
     def result(self, index: int) -> Result | None:
         return self._results.get(index)
@@ -129,7 +209,7 @@ class Recorder:
     def is_finished(self, index: int) -> bool:
         return index in self._results and self._results[index].finished
 
-    def update(self, index: int, result: Result) -> None:
+    def update(self, index: int, result: Result, saves: bool = True) -> None:
         self._results[index] = result
         if result.source is not None:
             if index not in self._files:
@@ -142,7 +222,8 @@ class Recorder:
                 write_atomically(self.folder / result.file, result.source)
                 self._written[index] = result.source
         self._is_stale = True
-        self.save_if_due()
+        if saves:
+            self.save_if_due()
 
     def save_if_due(self) -> None:
         if self._is_stale and time.monotonic() >= self._next_save:

@@ -31,9 +31,9 @@ _open = ExitStack()
 
 
 @contextmanager
-def scoring(job: Job, scorer: BatchScorer) -> Iterator[Callable[[Sequence[Source]], list[Score | None]]]:
+def scoring(job: Job, scorer: BatchScorer, cores: int) -> Iterator[Callable[[Sequence[Source]], list[Score | None]]]:
     """The scores do not depend on the number of cores."""
-    cores = job.options.cores if job.setup.toolchain.isolation.parallel else 1
+    cores = cores if job.setup.toolchain.isolation.parallel else 1
     if cores == 1:
         yield scorer.score
         return

@@ -30,6 +30,12 @@ class Twin(NamedTuple):
     home: Home
     # If a run found it. Otherwise it is in the project.
     source: str = ""
+    by_llm: bool = False
+
+
+class Draft(NamedTuple):
+    source: str
+    by_llm: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class Task:
     home: Home | None = None
     # Whether its object cannot be trusted, so that its file is compiled again.
     rebuilds: bool = False
-    drafts: tuple[str, ...] = ()
+    drafts: tuple[Draft, ...] = ()
     twins: tuple[Twin, ...] = ()
     callees: tuple[Entry, ...] = ()
     tier: str | None = None

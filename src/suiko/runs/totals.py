@@ -1,20 +1,21 @@
 """A run's results, added up by size, tier and engine."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from suiko.runs.record import Result
+from suiko.runs.record import Result, sum_of_costs
 
 SIZES = {"1-20": 20, "21-50": 50, "51-100": 100, "over 100": float("inf")}
 
 
-class Total(NamedTuple):
+@dataclass(frozen=True)
+class Total:
     matched: int
     functions: int
     matched_instructions: int
     instructions: int
     cpu_seconds: float
-    cost_usd: float
+    cost_usd: float | None
 
 
 def total(results: Sequence[Result]) -> Total:
@@ -25,7 +26,7 @@ def total(results: Sequence[Result]) -> Total:
         sum(result.instructions for result in matched),
         sum(result.instructions for result in results),
         sum(result.cpu_seconds for result in results),
-        sum(result.cost_usd for result in results),
+        sum_of_costs(result.cost_usd for result in results),
     )
 
 
@@ -37,7 +38,7 @@ def _by_engine(results: Sequence[Result], engine: str) -> Total:
     """What it matched of the whole run, and what its stage spent on all of it."""
     own, whole = total([result for result in results if result.engine == engine]), total(results)
     reports = [report for result in results for report in result.stages if report.stage == engine]
-    spent = sum(report.cpu_seconds for report in reports), sum(report.cost_usd for report in reports)
+    spent = sum(report.cpu_seconds for report in reports), sum_of_costs(report.cost_usd for report in reports)
     return Total(own.matched, whole.functions, own.matched_instructions, whole.instructions, *spent)
 
 

@@ -1,13 +1,14 @@
 """The seam between the pipeline and a stage."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from enum import IntEnum
 from importlib.metadata import entry_points
 from typing import ClassVar
 
 from suiko.config import STAGE_ENTRY_POINTS, Config
 from suiko.errors import ConfigError
-from suiko.runs.job import Job
+from suiko.runs.job import Job, Judged, Options
 
 
 class Phase(IntEnum):
@@ -34,6 +35,14 @@ class Stage(ABC):
 
     def missing(self) -> str | None:
         """What has to be installed before it can run, and how."""
+        return None
+
+    def notices(self, tasks: int, options: Options) -> list[str]:
+        """What the user must know before a run starts."""
+        return []
+
+    def in_background(self, job: Job, draft: Judged) -> Iterator[bool] | None:
+        """Steps that improve a draft while a model thinks. Each is short, and says whether it had work to do."""
         return None
 
     @abstractmethod

@@ -4,7 +4,9 @@ import json
 import re
 import shlex
 import subprocess
+import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +20,7 @@ from suiko.errors import MissingToolError, ScriptError, UnsupportedError
 from suiko.judge.batch import BatchScorer, Source
 from suiko.machine.assembler import assemble, family_of, find_binutil
 from suiko.machine.listing import assembly
-from suiko.runs.job import Job
+from suiko.runs.job import Job, Judged
 from suiko.stages.base import Stage
 from suiko.stages.outside import find_permuter
 
@@ -45,18 +47,22 @@ class PermuterStage(Stage):
     def run(self, job: Job) -> None:
         if not job.drafts:
             raise UnsupportedError("No earlier stage left a draft that compiles.")
-        folder, scorer = self._prepare(job), BatchScorer(job.judge)
-        if alone := job.drafts[0].verdict.score:
-            scorer.calibrate(_own_part(job.judge.expand(job.drafts[0].source).text, job), alone)
+        for _ in self.in_background(job, job.drafts[0]):
+            time.sleep(_POLL_SECONDS)
+
+    def in_background(self, job: Job, draft: Judged) -> Iterator[bool]:
+        folder, scorer = self._prepare(job, draft), BatchScorer(job.judge)
+        if alone := draft.verdict.score:
+            scorer.calibrate(_own_part(job.judge.expand(draft.source).text, job), alone)
         command = [*(self.command or ()), "--stack-diffs", *self._flags(), str(folder)]
         variables = {"PYTHONUNBUFFERED": "1", "TMPDIR": str(job.judge.compiler.folder)}
         log = folder / "log.txt"
         try:
             with log.open("wb") as output, process.spawn(command, output, output, folder, variables) as child:
-                self._watch(job, child, log, scorer)
+                yield from self._watch(job, child, log, scorer, draft.by_llm)
         finally:
             job.count(_iterations(log))
-        _rule_on_outputs(job, folder, scorer)
+        _rule_on_outputs(job, folder, scorer, draft.by_llm)
         if not _iterations(log) and child.returncode >= 0 and not job.matched:
             said = "\n".join(process.decode(log.read_bytes()).strip().splitlines()[-8:])
             raise ScriptError(f"decomp-permuter stopped before its first iteration:\n{said}")
@@ -68,14 +74,13 @@ class PermuterStage(Stage):
         )
         return shlex.split(flags)
 
-    def _prepare(self, job: Job) -> Path:
+    def _prepare(self, job: Job, start: Judged) -> Path:
         toolchain, family, name = job.setup.toolchain, family_of(job.target.file), job.target.name
         objdump = find_binutil(family, "objdump", toolchain.script, toolchain.root)
         if objdump is None:
             raise MissingToolError(f"decomp-permuter needs objdump for {family}. Put the target's binutils on PATH.")
-        folder = job.judge.compiler.folder / "permuter"
-        folder.mkdir()
-        draft = job.judge.expand(job.drafts[0].source).text
+        folder = Path(tempfile.mkdtemp(prefix="permuter-", dir=job.judge.compiler.folder))
+        draft = job.judge.expand(start.source).text
         (folder / "base.c").write_bytes(process.encode(job.judge.context.cut(IDENTIFIER.findall(draft)) + draft))
         (folder / "target.o").write_bytes(
             assemble(assembly(job.target, exact=True), family, toolchain.script, toolchain.root)
@@ -92,11 +97,17 @@ class PermuterStage(Stage):
         )
         return folder
 
-    def _watch(self, job: Job, child: subprocess.Popen[bytes], log: Path, scorer: BatchScorer) -> None:
+    def _watch(
+        self, job: Job, child: subprocess.Popen[bytes], log: Path, scorer: BatchScorer, by_llm: bool
+    ) -> Iterator[bool]:
         settings, running = self.config.plugins.permuter, psutil.Process(child.pid)
         end, used, lowest = time.monotonic() + settings.timeout_ms / 1000, 0.0, None
+        due = 0.0
         while child.poll() is None and not job.matched:
-            time.sleep(_POLL_SECONDS)
+            yield False
+            if time.monotonic() < due and job.cpu_left > 0:
+                continue
+            due = time.monotonic() + _POLL_SECONDS / 2
             with suppress(psutil.Error):
                 used = sum(running.cpu_times()[:4])
             if used >= job.cpu_left or time.monotonic() > end or _iterations(log) >= settings.max_iterations:
@@ -105,7 +116,7 @@ class PermuterStage(Stage):
             scores = [int(path.parent.name.split("-")[1]) for path in log.parent.glob("output-*/score.txt")]
             if scores and (lowest is None or min(scores) < lowest or min(scores) == 0):
                 lowest = min(scores)
-                _rule_on_outputs(job, log.parent, scorer)
+                _rule_on_outputs(job, log.parent, scorer, by_llm)
 
 
 def _iterations(log: Path) -> int:
@@ -126,7 +137,7 @@ def _own_part(text: str, job: Job) -> Source:
     return "\n".join(own), "\n".join(span.text for span, chosen in zip(spans, is_target, strict=True) if chosen)
 
 
-def _rule_on_outputs(job: Job, folder: Path, scorer: BatchScorer) -> None:
+def _rule_on_outputs(job: Job, folder: Path, scorer: BatchScorer, by_llm: bool) -> None:
     # The score is written after the source, so these sources are whole.
     written = sorted(path.parent for path in folder.glob("output-*/score.txt"))
     for start in range(0, len(written), _OUTPUTS_PER_BATCH):
@@ -142,4 +153,4 @@ def _rule_on_outputs(job: Job, folder: Path, scorer: BatchScorer) -> None:
         for cost, _, source in sorted(scored)[:5]:
             best = job.drafts[0].verdict.score
             if not job.matched and best and (cost == 0 or cost < best.cost):
-                job.submit("\n\n".join(source).strip() + "\n", is_counted=True)
+                job.submit("\n\n".join(source).strip() + "\n", True, by_llm=by_llm, has_tricks=True)

@@ -41,7 +41,7 @@ class ReuseStage(Stage):
             raise UnsupportedError("")
         for draft in job.task.drafts:
             if not job.matched:
-                _submit(job, made_external(draft, job.target.name), "its own draft")
+                _submit(job, made_external(draft.source, job.target.name), "its own draft", draft.by_llm)
         for twin in job.task.twins:
             if not job.matched and job.cpu_left > 0:
                 try:
@@ -52,16 +52,16 @@ class ReuseStage(Stage):
                         raise
 
 
-def _submit(job: Job, source: str, origin: str) -> tuple[str, Verdict]:
+def _submit(job: Job, source: str, origin: str, by_llm: bool) -> tuple[str, Verdict]:
     """If it is not accepted, then without its tricks, under its prototype, and with the casts that it lacks."""
-    verdict, judge = job.submit(source, edits=[origin]), job.judge
+    verdict, judge = job.submit(source, edits=[origin], by_llm=by_llm), job.judge
     if verdict.problems:
         repaired = source
         with suppress(ParseError, ScriptError):
             repaired = without_tricks(judge.expand(source).text, judge.allowed)
             unit, scope = parse_candidate(repaired, job.target.name, judge.context)
             repaired = pretty(with_casts(as_declared(unit, judge.context), scope))
-        return repaired, job.submit(repaired, edits=[origin, "repairs"])
+        return repaired, job.submit(repaired, edits=[origin, "repairs"], by_llm=by_llm)
     return source, verdict
 
 
@@ -77,9 +77,9 @@ def _adapt(job: Job, twin: Twin) -> None:
         Surroundings(job.judge.context, job.judge.expanded.macros),
         lambda text: expand_candidate(text, theirs.macros, root).text,
     )
-    source, verdict = _submit(job, source, origin)
+    source, verdict = _submit(job, source, origin, twin.by_llm)
     if verdict.score and not verdict.matched and (found.numbers or found.reals or found.rivals):
-        job.submit(_with_its_constants(job, source, verdict, found), is_counted=True, edits=[origin, "constants"])
+        job.submit(_with_its_constants(job, source, verdict, found), True, [origin, "constants"], twin.by_llm)
 
 
 def _with_its_constants(job: Job, source: str, verdict: Verdict, found: Differences) -> str:

@@ -1,24 +1,13 @@
 """suiko's own search, from the drafts that the job has so far."""
 
-import re
-from contextlib import suppress
+from collections.abc import Iterator
 
-from suiko.c.printer import preamble_text, pretty, text
-from suiko.c.statements import parse_candidate
-from suiko.errors import ParseError, UnsupportedError
-from suiko.judge.batch import BatchScorer
-from suiko.judge.verdict import Verdict
+from suiko.errors import UnsupportedError
 from suiko.runs.job import Job, Judged
-from suiko.runs.scoring import scoring
-from suiko.search.engine import Chosen, Point, Search, Start
-from suiko.search.moves import located
+from suiko.runs.searching import searching
 from suiko.stages.base import Stage
 
 _STARTS = 3
-_FREE_LIFT_INSTRUCTIONS = 16_000
-# Starting an interpreter or an emulator costs as much as hundreds of candidates.
-_SLOW_TO_START = re.compile(r"python|\.py\b|wine|wibo|qemu|docker|\bnode\b")
-_MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
 
 
 class SearchStage(Stage):
@@ -31,76 +20,8 @@ class SearchStage(Stage):
     def run(self, job: Job) -> None:
         if not job.drafts:
             raise UnsupportedError("No earlier stage left a draft that compiles.")
-        drafts, starts = self._starts(job)
-        scorer = BatchScorer(job.judge)
-        if alone := drafts[0].verdict.score:
-            scorer.calibrate((preamble_text(starts[0].unit), text(starts[0].unit.function)), alone)
-        with scoring(job, scorer) as score:
-            search = Search(
-                score,
-                job.setup.toolchain.habits.name,
-                job.judge.context.declares(job.target.name),
-                _batch_size(job) if scorer.batches else _MIN_BATCH,
-                job.options.seed,
-                lambda chosen: _lifted(job, chosen),
-                _FREE_LIFT_INSTRUCTIONS // job.target.instructions,
-            )
-            self._drive(job, search, starts)
+        for _ in searching(job, job.drafts[:_STARTS], job.options.cores):
+            pass
 
-    def _starts(self, job: Job) -> tuple[list[Judged], list[Start]]:
-        drafts, starts, problem = [], [], None
-        offsets = [row.offset for row in job.target.rows if row.opcode]
-        for draft in job.drafts[:_STARTS]:
-            try:
-                start = _lifted(job, {}) if draft.stage == "lift" else None
-                if start is None:
-                    unit, scope = parse_candidate(
-                        job.judge.expand(draft.source).text, job.target.name, job.judge.context
-                    )
-                    start = Start(located(unit, offsets), scope)
-                drafts.append(draft)
-                starts.append(start)
-            except ParseError as error:
-                problem = error
-        if not starts:
-            raise ParseError(f"The search cannot read the draft: {problem}. Write that part in plain C89.")
-        return drafts, starts
-
-    def _drive(self, job: Job, search: Search, starts: list[Start]) -> None:
-        candidates, outputs, limit = len(starts), 0, job.options.max_candidates
-        unsubmitted: Point | None = None
-        due = 0
-        for improved in search.run(starts):
-            job.count(max(0, search.candidates - candidates), len(search.outputs) - outputs)
-            candidates, outputs = max(candidates, search.candidates), len(search.outputs)
-            unsubmitted = improved if improved and improved.trail else unsubmitted
-            is_over = job.cpu_left <= 0 or (limit is not None and candidates >= limit)
-            # Judging alone is slow, so gains on the way are kept less and less often.
-            if unsubmitted and (unsubmitted.cost == 0 or is_over or candidates >= max(due, 4 * search.batch)):
-                verdict = _submit(job, unsubmitted)
-                if not verdict.matched and (unsubmitted.cost == 0 or verdict.problems):
-                    search.reject(unsubmitted)
-                unsubmitted, due = None, 2 * candidates
-            if job.matched or is_over:
-                return
-        if unsubmitted:
-            _submit(job, unsubmitted)
-
-
-def _submit(job: Job, point: Point) -> Verdict:
-    return job.submit(pretty(point.unit), is_counted=True, edits=point.trail)
-
-
-def _lifted(job: Job, chosen: Chosen) -> Start | None:
-    if chosen and job.cpu_left <= 0:
-        return None
-    with suppress(UnsupportedError):
-        lifted = job.lifter.lift(chosen) if chosen else job.lifter.first
-        return Start(lifted.unit, job.judge.context, lifted.choices)
-    return None
-
-
-def _batch_size(job: Job) -> int:
-    toolchain = job.setup.toolchain
-    size = 480 if _SLOW_TO_START.search(toolchain.script) else 96 if toolchain.habits.name == "agbcc" else 192
-    return max(_MIN_BATCH, min(size, _MAX_BATCH_INSTRUCTIONS // job.target.instructions))
+    def in_background(self, job: Job, draft: Judged) -> Iterator[bool]:
+        return (True for _ in searching(job, [draft]))

@@ -2,6 +2,7 @@
 
 from suiko.c.printer import pretty
 from suiko.config import Config
+from suiko.judge.judge import Judge
 from suiko.judge.verdict import Verdict
 from suiko.runs.setup import prepared_for
 from suiko.runs.tasks import Task
@@ -13,8 +14,12 @@ def check(config: Config, task: Task, source: str, notes: list[str]) -> Verdict:
         return judge.check(source)
 
 
-def lift(config: Config, task: Task, notes: list[str]) -> str:
+def first_draft(task: Task, judge: Judge) -> str:
     from suiko.runs.drafting import lifter_for
 
+    return pretty(lifter_for(task, judge).first.unit)
+
+
+def lift(config: Config, task: Task, notes: list[str]) -> str:
     with prepared_for(config, task) as setup, setup.judge(task, notes) as judge:
-        return pretty(lifter_for(task, judge).first.unit)
+        return first_draft(task, judge)

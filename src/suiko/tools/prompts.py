@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,19 +61,21 @@ def fenced(language: str, text: str) -> str:
     return f"{fence}{language}\n{text.strip(chr(10))}\n{fence}"
 
 
-def _listing(function: Function) -> str:
+def listing(function: Function) -> str:
     return assembly(function, annotated=True).removeprefix(".text\n")
 
 
-def examples(catalogue: Catalogue, setup: Setup, entry: Entry, say: Callable[[str], None]) -> list[Example]:
+def examples(
+    catalogue: Catalogue, setup: Setup, entry: Entry, say: Callable[[str], None], count: int = _EXAMPLES
+) -> list[Example]:
     """A second function with the same instructions would teach nothing more."""
     found: dict[str, Example] = {}
     for other, _ in similar_matched(catalogue.index, entry, say):
         if other.code.opcodes not in found and other.place:
             with suppress(SuikoError):
                 code = setup.target(catalogue.task(other), [])
-                found[other.code.opcodes] = Example(other, source_text(setup.config.root, other.place), _listing(code))
-        if len(found) == _EXAMPLES:
+                found[other.code.opcodes] = Example(other, source_text(setup.config.root, other.place), listing(code))
+        if len(found) == count:
             break
     return list(found.values())
 
@@ -90,16 +93,33 @@ def declaration_of(context: Context, name: str) -> str:
     return " ".join(text.split())
 
 
-def types_used(context: Context, texts: list[str], limit: int = _MAX_TYPE_CHARACTERS) -> list[str]:
-    """Those that the texts name come first, and then the types of their members, while there is room."""
+def _abridged(text: str, named: set[str]) -> str:
+    def is_kept(line: str) -> bool:
+        declared = IDENTIFIER.findall(re.split(r"[\[:=)]", line)[0])[-1:]
+        return "{" in line or "}" in line or not named.isdisjoint(declared)
+
+    groups = groupby(text.split("\n"), is_kept)
+    return "\n".join("\n".join(lines) if kept else "    /* ... */" for kept, lines in groups)
+
+
+def types_used(
+    context: Context, texts: list[str], limit: int = _MAX_TYPE_CHARACTERS, is_thorough: bool = True
+) -> list[str]:
+    """Those that the texts name come first, and then the types of their members, while there is room.
+
+    Unless `is_thorough`, a struct that does not fit is cut down to the members that the texts name.
+    """
     names = list(dict.fromkeys(name for text in texts for name in IDENTIFIER.findall(text)))
+    named = set(names)
     seen, chosen = set(names), dict[int, str]()
     for name in names:
         for span in filter(_is_type, context.declarations(name)):
             is_scalar = "{" not in span.text and re.fullmatch(r"v?[usf]\d+|u?int\d+_t|bool\d*", name)
-            if span.start not in chosen and not is_scalar and len(span.text) <= limit:
-                chosen[span.start], limit = span.text, limit - len(span.text)
-                inner = [word for word in dict.fromkeys(IDENTIFIER.findall(span.text)) if word not in seen]
+            text = re.sub(r"\n\s+", "\n    ", span.text)
+            text = text if is_thorough or len(text) <= limit // 3 else _abridged(text, named)
+            if span.start not in chosen and not is_scalar and len(text) <= limit:
+                chosen[span.start], limit = text, limit - len(text)
+                inner = [word for word in dict.fromkeys(IDENTIFIER.findall(text)) if word not in seen]
                 seen.update(inner)
                 names += inner
     return [chosen[start] for start in sorted(chosen)]
@@ -133,7 +153,7 @@ def build_prompt(catalogue: Catalogue, setup: Setup, task: Task, judge: Judge, s
     """It never shows the C of the function itself, even if the project has that."""
     entry, context, target = task.entry, judge.context, judge.target
     assert entry
-    found, listing = examples(catalogue, setup, entry, say), _listing(target)
+    found, code = examples(catalogue, setup, entry, say), listing(target)
     own, used = declaration_of(context, entry.name), list(_used(task, judge, entry))
     callers, draft = _callers(catalogue, context, entry), entry.draft.strip()
     types = types_used(context, [own, *used, draft, *(example.source for example in found[:2]), *callers])
@@ -154,8 +174,8 @@ def build_prompt(catalogue: Catalogue, setup: Setup, task: Task, judge: Judge, s
         "The project's draft, which does not match": draft,
     }
     parts += [part for title, text in sections.items() if text for part in (f"# {title}", fenced("c", text))]
-    parts += ["# The target", fenced("asm", listing), _RULES]
-    return Prompt(task, "\n\n".join(parts) + "\n", listing, found)
+    parts += ["# The target", fenced("asm", code), _RULES]
+    return Prompt(task, "\n\n".join(parts) + "\n", code, found)
 
 
 def build_prompts(catalogue: Catalogue, names: Sequence[str], say: Callable[[str], None]) -> Iterator[Prompt]:

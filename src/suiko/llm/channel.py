@@ -1,0 +1,102 @@
+"""Runs one conversation on a thread of its own, so that its caller can work while the model does."""
+
+import asyncio
+import queue
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from suiko.llm.backends import open_conversation
+from suiko.llm.seam import Manner, ModelError, ToolSpec, Usage
+
+_CLOSING_SECONDS = 15
+
+
+class Sent(NamedTuple):
+    pass
+
+
+class Token(NamedTuple):
+    text: str
+
+
+class Used(NamedTuple):
+    usage: Usage
+    is_final: bool
+
+
+class ToolRequest(NamedTuple):
+    name: str
+    arguments: dict[str, Any]
+    answer: Future[str]
+
+
+class Answer(NamedTuple):
+    text: str
+
+
+Event = Sent | Token | Used | ToolRequest | Answer | ModelError
+
+
+class Channel:
+    def __init__(self, manner: Manner, system: str, tools: Sequence[ToolSpec]) -> None:
+        self.conversation = open_conversation(manner, system, tools)
+        self._events: queue.SimpleQueue[tuple[float, Event]] = queue.SimpleQueue()
+        self._loop = asyncio.new_event_loop()
+        self._messages: asyncio.Queue[str] = asyncio.Queue()
+        self._task = self._loop.create_task(self._converse())
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def _run(self) -> None:
+        with suppress(asyncio.CancelledError, Exception):
+            self._loop.run_until_complete(self._task)
+        with suppress(Exception):
+            self._loop.run_until_complete(self._loop.shutdown_asyncgens())
+
+    async def _converse(self) -> None:
+        """All in one task, because the libraries must close in the task that opened them."""
+        try:
+            while True:
+                self._put(Answer(await self.conversation.turn(await self._messages.get(), self)))
+        except Exception as error:
+            self._put(error if isinstance(error, ModelError) else ModelError("broken", repr(error)))
+        finally:
+            await self.conversation.close()
+
+    def _put(self, event: Event) -> None:
+        self._events.put((time.monotonic(), event))
+
+    def sent(self) -> None:
+        self._put(Sent())
+
+    def token(self, text: str) -> None:
+        self._put(Token(text))
+
+    def used(self, usage: Usage, is_final: bool) -> None:
+        self._put(Used(usage, is_final))
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> str:
+        self._put(request := ToolRequest(name, arguments, Future()))
+        return await asyncio.wrap_future(request.answer)
+
+    def send(self, message: str) -> None:
+        self._loop.call_soon_threadsafe(self._messages.put_nowait, message)
+
+    def receive(self, patience: float) -> tuple[float, Event | None]:
+        """With the time at which it happened."""
+        try:
+            return self._events.get(timeout=patience) if patience else self._events.get_nowait()
+        except queue.Empty:
+            return time.monotonic(), None
+
+    def close(self) -> list[Event]:
+        """Gives the events that had not been received."""
+        self._loop.call_soon_threadsafe(self._task.cancel)
+        self._thread.join(_CLOSING_SECONDS)
+        if not self._thread.is_alive():
+            self._loop.close()
+        return list(iter(lambda: self.receive(0)[1], None))

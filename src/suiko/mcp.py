@@ -1,0 +1,164 @@
+"""`suiko mcp`: the model's tools, and a few for choosing work and reading runs, for any coding agent."""
+
+import inspect
+import json
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import wraps
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+
+from suiko.config import Config, load_config
+from suiko.errors import SuikoError
+from suiko.judge.excerpt import excerpt
+from suiko.llm.replies import redacted
+from suiko.runs.catalogue import Catalogue
+from suiko.runs.comparison import compare_runs, describe
+from suiko.runs.job import Job, Options, unstarted
+from suiko.runs.record import Recorder, Run, find_runs, merged
+from suiko.runs.setup import prepared_for
+from suiko.runs.totals import total
+from suiko.tools import choosing, functions, prompts, records, toolbox
+from suiko.tools.reading import Reader
+from suiko.tools.workbench import Memory, Workbench
+
+_INSTRUCTIONS = (
+    "Matching decompilation. Pick a function with next_functions, read get_prompt and lift, then improve the C with "
+    "compile_and_diff and search_from until it matches. Matches are saved in suiko-runs/; the project is not changed."
+)
+_STAGE, _MAX_LISTED = "mcp", 200
+
+
+class Session:
+    """Reads the project anew for each call, since its user goes on editing and building."""
+
+    def __init__(self, config_path: Path) -> None:
+        self._path = config_path
+        self._memories: dict[str, Memory] = {}
+        self._recorder: Recorder | None = None
+
+    @property
+    def config(self) -> Config:
+        return load_config(self._path)
+
+    @property
+    def output(self) -> Path:
+        return (config := self.config).beside(config.settings.output_dir)
+
+    @contextmanager
+    def bench(self, function: str) -> Iterator[Workbench]:
+        catalogue = Catalogue(self.config)
+        task = catalogue.named([function])[0]
+        result, key = unstarted(task), task.entry.key if task.entry else task.function
+        with prepared_for(catalogue.config, task) as setup, setup.judge(task, result.notes) as judge:
+            job = Job(task, setup, judge, Options(catalogue.config.settings.budget), result, lambda: None)
+            job.stage = _STAGE
+            yield Workbench(job, catalogue if task.entry else None, self._memories.setdefault(key, Memory()))
+        if result.attempts:
+            self._recorder = self._recorder or Recorder(
+                Run([_STAGE], job.options.budget, 0, state="finished"), self.output
+            )
+            number, result.finished = list(self._memories).index(key), True
+            earlier = self._recorder.result(number)
+            self._recorder.update(number, merged(earlier, result) if earlier else result)
+            self._recorder.save()
+
+    def next_functions(
+        self,
+        count: int = 10,
+        tier: Literal["easy", "medium", "hard"] | None = None,
+        max_size: int | None = None,
+        file: str = "",
+    ) -> str:
+        """List the unmatched functions that are most worth doing. max_size is in instructions."""
+        filters = choosing.Filters([tier] if tier else (), 0, max_size, [file] if file else ())
+        found = choosing.suggestions(Catalogue(self.config), filters)[: min(count, _MAX_LISTED)]
+        rows = (
+            f"{s.entry.name}: {s.rating.tier}, {s.entry.code.instructions} instructions, in {s.entry.file}"
+            for s in found
+        )
+        return "\n".join(rows) or "No such function is left to match."
+
+    def get_prompt(self, function: str) -> str:
+        """Give a function's assembly, the declarations that it uses, and similar functions that already match."""
+        (prompt,) = prompts.build_prompts(Catalogue(self.config), [function], lambda _: None)
+        return prompt.text
+
+    def lift(self, function: str) -> str:
+        """Give a first draft of a function's C, and how it differs from the target."""
+        with self.bench(function) as bench:
+            bench.job.stage = "lift"
+            draft = functions.first_draft(bench.job.task, bench.job.judge)
+            return f"{prompts.fenced('c', draft)}\n{excerpt(bench.job.submit(draft))}"
+
+    def list_runs(self) -> str:
+        """List the latest runs, with their set-ups and totals."""
+        names = [folder.name for folder in find_runs(self.output)[-20:]]
+        runs = records.named_runs(self.output, names, takes_paths=False).items()
+        totals = ((folder.name, run, total(run.results)) for folder, run in runs)
+        return "\n".join(
+            f"{name}: {describe(run)}; {run.state}; {t.matched} of {t.functions} matched" for name, run, t in totals
+        )
+
+    def query_run(
+        self, run: str = "", function: str = "", status: Literal["matched", "unmatched", "error"] | None = None
+    ) -> str:
+        """List a run's results (the latest run by default), or give one function's result with its best C."""
+        (found,) = records.named_runs(self.output, [run] if run else [], takes_paths=False).values()
+        results = [r for r in found.results if function in ("", r.function) and status in (None, r.status)]
+        keys = ["function", "status", "engine", "instructions", "distance", "cpu_seconds", "cost_usd", "error"]
+        keys += ["source", "stages"] if function else []
+        rows = [
+            {key: value for key, value in asdict(result).items() if key in keys} for result in results[:_MAX_LISTED]
+        ]
+        return json.dumps({"count": len(results), "results": rows})
+
+    def compare_runs(self, runs: list[str]) -> str:
+        """Compare runs by name: match rates with intervals, what flipped, cost, and whether a difference is noise."""
+        found = records.named_runs(self.output, runs, takes_paths=False)
+        return json.dumps(compare_runs({folder.name: run for folder, run in found.items()}).as_data())
+
+
+def _for_any_function(session: Session, tool: Callable[..., str]) -> Callable[..., str]:
+    """The AI phase works on one function; here a call names it."""
+    given = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in toolbox.parameters(tool)]
+    named = "function_name" if any(parameter.name == "function_name" for parameter in given) else "function"
+
+    def serve(**arguments: Any) -> str:
+        if not toolbox.needs_function(tool):
+            return tool(Reader(session.config.root), **arguments)
+        with session.bench(arguments.pop(named)) as bench:
+            return tool(bench, **arguments)
+
+    first = [inspect.Parameter(named, inspect.Parameter.KEYWORD_ONLY, annotation=str)] * toolbox.needs_function(tool)
+    signature = inspect.Signature([*first, *(parameter for parameter in given if parameter.name != named)])
+    serve.__dict__["__signature__"], serve.__name__, serve.__doc__ = signature, tool.__name__, tool.__doc__
+    return serve
+
+
+def server(config: Config) -> MCPServer:
+    session, lock = Session(config.path), threading.Lock()
+    found = MCPServer("suiko", instructions=_INSTRUCTIONS, version=version("suiko"), log_level="WARNING")
+
+    def guarded(tool: Callable[..., str]) -> Callable[..., str]:
+        @wraps(tool)
+        def serve(**arguments: Any) -> str:
+            try:
+                with lock:
+                    return redacted(tool(**arguments))
+            except (SuikoError, OSError) as error:
+                raise ToolError(redacted(str(error))) from None
+
+        return serve
+
+    own: list[Callable[..., str]] = [session.next_functions, session.get_prompt, session.lift]
+    own += [session.list_runs, session.query_run, session.compare_runs]
+    for tool in (*own, *(_for_any_function(session, shared) for shared in toolbox.TOOLS.values())):
+        found.add_tool(guarded(tool), structured_output=False)
+    return found

@@ -1,0 +1,98 @@
+"""Runs the search for a job, a batch at a time."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from suiko.c.printer import preamble_text, pretty, text
+from suiko.c.statements import parse_candidate
+from suiko.errors import ParseError, UnsupportedError
+from suiko.judge.batch import BatchScorer
+from suiko.judge.verdict import Verdict
+from suiko.runs.job import Job, Judged
+from suiko.runs.scoring import scoring
+from suiko.search.engine import Chosen, Point, Search, Start
+from suiko.search.moves import located
+
+_FREE_LIFT_INSTRUCTIONS = 16_000
+# Starting an interpreter or an emulator costs as much as hundreds of candidates.
+_SLOW_TO_START = re.compile(r"python|\.py\b|wine|wibo|qemu|docker|\bnode\b")
+_MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
+
+
+def searching(job: Job, given: Sequence[Judged], cores: int = 1) -> Iterator[None]:
+    """Yields after each batch, until there is a match or the job's time is up."""
+    drafts, starts = _starts(job, given)
+    scorer = BatchScorer(job.judge)
+    if alone := drafts[0].verdict.score:
+        scorer.calibrate((preamble_text(starts[0].unit), text(starts[0].unit.function)), alone)
+    with scoring(job, scorer, cores) as score:
+        search = Search(
+            score,
+            job.setup.toolchain.habits.name,
+            job.judge.context.declares(job.target.name),
+            _batch_size(job) if scorer.batches else _MIN_BATCH,
+            job.options.seed,
+            lambda chosen: _lifted(job, chosen),
+            _FREE_LIFT_INSTRUCTIONS // job.target.instructions,
+        )
+        yield from _drive(job, search, starts, any(draft.by_llm for draft in drafts))
+
+
+def _starts(job: Job, given: Sequence[Judged]) -> tuple[list[Judged], list[Start]]:
+    drafts, starts, problem = [], [], None
+    offsets = [row.offset for row in job.target.rows if row.opcode]
+    for draft in given:
+        try:
+            start = _lifted(job, {}) if draft.stage == "lift" else None
+            if start is None:
+                unit, scope = parse_candidate(job.judge.expand(draft.source).text, job.target.name, job.judge.context)
+                start = Start(located(unit, offsets), scope)
+            drafts.append(draft)
+            starts.append(start)
+        except ParseError as error:
+            problem = error
+    if not starts:
+        raise ParseError(f"The search cannot read the draft: {problem}. Write that part in plain C89.")
+    return drafts, starts
+
+
+def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool) -> Iterator[None]:
+    candidates, outputs, limit = len(starts), 0, job.options.max_candidates
+    unsubmitted: Point | None = None
+    due = 0
+    for improved in search.run(starts):
+        job.count(max(0, search.candidates - candidates), len(search.outputs) - outputs)
+        candidates, outputs = max(candidates, search.candidates), len(search.outputs)
+        unsubmitted = improved if improved and improved.trail else unsubmitted
+        is_over = job.cpu_left <= 0 or (limit is not None and candidates >= limit)
+        # Judging alone is slow, so gains on the way are kept less and less often.
+        if unsubmitted and (unsubmitted.cost == 0 or is_over or candidates >= max(due, 4 * search.batch)):
+            verdict = _submit(job, unsubmitted, by_llm)
+            if not verdict.matched and (unsubmitted.cost == 0 or verdict.problems):
+                search.reject(unsubmitted)
+            unsubmitted, due = None, 2 * candidates
+        if job.matched or is_over:
+            return
+        yield
+    if unsubmitted:
+        _submit(job, unsubmitted, by_llm)
+
+
+def _submit(job: Job, point: Point, by_llm: bool) -> Verdict:
+    return job.submit(pretty(point.unit), True, point.trail, by_llm=by_llm, has_tricks=point.tricks > 0)
+
+
+def _lifted(job: Job, chosen: Chosen) -> Start | None:
+    if chosen and job.cpu_left <= 0:
+        return None
+    with suppress(UnsupportedError):
+        lifted = job.lifter.lift(chosen) if chosen else job.lifter.first
+        return Start(lifted.unit, job.judge.context, lifted.choices)
+    return None
+
+
+def _batch_size(job: Job) -> int:
+    toolchain = job.setup.toolchain
+    size = 480 if _SLOW_TO_START.search(toolchain.script) else 96 if toolchain.habits.name == "agbcc" else 192
+    return max(_MIN_BATCH, min(size, _MAX_BATCH_INSTRUCTIONS // job.target.instructions))
