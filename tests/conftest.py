@@ -2,6 +2,7 @@ import os
 
 import pytest
 from support.games import Game
+from support.models import ModelServer
 from support.projects import Project
 
 
@@ -26,3 +27,11 @@ def project(tmp_path):
 @pytest.fixture
 def game(project):
     return Game(project)
+
+
+@pytest.fixture
+def server(tmp_path):
+    (tmp_path / "home").mkdir()
+    found = ModelServer(tmp_path / "home")
+    yield found
+    found.stop()

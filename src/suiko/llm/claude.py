@@ -1,9 +1,10 @@
 """The Claude Agent SDK, which takes an API key or a subscription's log-in."""
 
+import asyncio
 import tempfile
 from collections import deque
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,7 +12,7 @@ import claude_agent_sdk as sdk
 
 from suiko.llm.seam import Conversation, Listener, Manner, ModelError, ToolSpec, Usage, trouble_of
 
-_SERVER = "suiko"
+_SERVER, _INTERRUPT_SECONDS = "suiko", 3
 _VARIABLES = {
     # Waiting and trying again are done above the seam, where they are counted.
     "CLAUDE_CODE_MAX_RETRIES": "0",
@@ -104,4 +105,8 @@ class ClaudeConversation(Conversation):
         raise ModelError("broken", "The Claude process ended without an answer.")
 
     async def close(self) -> None:
+        # Left to itself, it would finish its turn on the way out, at a price.
+        if self._client:
+            with suppress(Exception):
+                await asyncio.wait_for(self._client.interrupt(), _INTERRUPT_SECONDS)
         await self._stack.aclose()

@@ -1,6 +1,7 @@
 """Every provider that pydantic-ai knows, as `PROVIDER:NAME`."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from typing import Any, cast
@@ -14,6 +15,8 @@ from pydantic_ai.usage import RequestUsage
 
 from suiko.llm.seam import Conversation, Listener, Manner, ModelError, ToolSpec, Trouble, Usage, trouble_of
 
+# They are addressed to programmers, and would tear the progress display.
+warnings.filterwarnings("ignore", module="pydantic_ai")
 _TROUBLES: dict[type[Exception], Trouble] = {
     exceptions.ModelQuotaExceededError: "fatal",
     exceptions.ModelAuthenticationError: "fatal",
