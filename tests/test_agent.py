@@ -7,6 +7,8 @@ import yaml
 from support.games import INCLUDE
 from support.models import KEY, MODELS, Say, answer, call
 
+from suiko.stages.agent.briefing import with_fewer_examples
+
 CONTEXT = "int ask(int); void tell(int, int); extern int total;\ntypedef struct { int x; short y; } Point;\n"
 RIGHT = (
     "int f(int a, int b) { tell(a, b + 3); total += ask(a); tell(total, 1); tell(4, 5); tell(6, 7); return total - b; }"
@@ -135,7 +137,10 @@ def test_a_clearly_better_near_miss_goes_back_to_the_model(run, server):
 
 
 def test_the_search_tool(run):
-    assert run(call("search_from", code=NARROW), Say("No."), flags=("-r", 1)) == [("ended", "")] and run.result["status"] == "matched"
+    assert (
+        run(call("search_from", code=NARROW), Say("No."), flags=("-r", 1)) == [("ended", "")]
+        and run.result["status"] == "matched"
+    )
 
 
 @both
@@ -259,3 +264,10 @@ def test_in_a_benchmark_the_model_cannot_find_the_answer_and_repeats_are_not_cac
     assert done.returncode == 1 and len(server.requests) == 4
     assert "secret(2) + 1" in server.said(1) and "quince" not in json.dumps(server.requests)
     assert "--max-cost" in game.suiko("run", "--all", *flags, env=server.environment).stderr
+
+
+def test_examples_that_do_not_fit_are_left_out():
+    examples = [f"## `{name}`\n\n```asm\n# {name * size}\n```\n\n" for name, size in (("a", 40), ("b", 900), ("c", 40))]
+    task = "Intro\n\n# Examples\n\n{}# Primary Objective\n\n## Target\n"
+    assert with_fewer_examples(task.format("".join(examples)), 200) == task.format(examples[0] + examples[2])
+    assert with_fewer_examples(task.format(examples[1]), 200) == "Intro\n\n# Primary Objective\n\n## Target\n"

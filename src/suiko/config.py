@@ -117,6 +117,7 @@ class AgentSection(StageSection):
     models: list[str] = []
     effort: Effort | None = None
     max_cost: PositiveFloat = 3
+    example_bytes: int = Field(6000, ge=0)
     prices: dict[str, Price] = {}
     system_prompt: str = ""
     kickoff_message: str = ""

@@ -62,7 +62,7 @@ def run_job(plan: Plan, task: Task, report: Callable[[Result], None]) -> Result:
                     _run_stage(job, stage, stages[index:])
             job.publish()
     except workers.Stopped:
-        return result
+        return replace(result, cpu_seconds=round(sum(report.cpu_seconds for report in result.stages), 3))
     except Exception as error:
         return _failed(result, _describe(error))
     return replace(result, finished=True)

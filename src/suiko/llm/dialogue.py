@@ -87,8 +87,9 @@ class Dialogue:
         self._note("" if self.is_new else "You were told", reply.message)
         if not self._replay(self._cache.get(key), reply, allowed):
             try:
-                self._attempt(reply, limits)
+                self._attempt(reply, limits, clock := _Clock())
             finally:
+                reply.tokens_per_second = round(reply.output_tokens / clock.writing, 1) if clock.writing else None
                 reply.seconds = round(time.monotonic() - began, 3)
             # What went wrong by chance, or for want of the run's money, is no reply to keep.
             if reply.first_token_seconds is None or reply.outcome in ("failed", "too long") or self._meter.is_run_spent:
@@ -120,8 +121,8 @@ class Dialogue:
         self._meter.charged += cached.charge
         return True
 
-    def _attempt(self, reply: Reply, limits: Limits) -> None:
-        clock, manner, message, waits = _Clock(), Manner(reply.model, reply.effort), reply.message, iter(_WAITS)
+    def _attempt(self, reply: Reply, limits: Limits, clock: _Clock) -> None:
+        manner, message, waits = Manner(reply.model, reply.effort), reply.message, iter(_WAITS)
         while True:
             try:
                 outcome = self._turn(reply, manner, message, limits, clock)
@@ -136,7 +137,6 @@ class Dialogue:
             manner = Manner(limits.hurried_model or reply.model, limits.hurried_effort or reply.effort)
             self._note("You were told", message)
         reply.outcome = outcome
-        reply.tokens_per_second = round(reply.output_tokens / clock.writing, 1) if clock.writing else None
         if reply.first_token_seconds is not None:
             self._failures = 0
         if outcome in ("no first token", "too long"):

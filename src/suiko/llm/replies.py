@@ -11,7 +11,15 @@ from typing import Any, Literal
 from pydantic import TypeAdapter, ValidationError
 
 Outcome = Literal[
-    "answered", "ended", "no first token", "timed out", "too many calls", "cost limit", "too long", "failed"
+    "interrupted",
+    "answered",
+    "ended",
+    "no first token",
+    "timed out",
+    "too many calls",
+    "cost limit",
+    "too long",
+    "failed",
 ]
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.I)
 _MIN_SECRET_LENGTH = 8
@@ -29,7 +37,7 @@ class Reply:
     model: str
     effort: str | None
     message: str
-    outcome: Outcome = "answered"
+    outcome: Outcome = "interrupted"
     text: str = ""
     error: str | None = None
     tool_calls: list[ToolCall] = field(default_factory=list)

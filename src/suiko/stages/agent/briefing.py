@@ -13,8 +13,9 @@ from suiko.tools.reading import CONTEXT_FILE
 from suiko.tools.workbench import Workbench
 
 HURRY = "Time is nearly up. Use no more tools, and give your best version now, in one C block."
-_MAX_DECLARATION_CHARACTERS = 5000
+_MAX_DECLARATION_CHARACTERS = 4000
 _CODE_BLOCK = re.compile(r"^[ \t]*(`{3,})[ \t]*([\w+]*)[^\n]*\n(.*?)^[ \t]*\1", re.M | re.S)
+_EXAMPLES = re.compile(r"^# (?:Examples|Similar functions that already match)\n(?:```(?s:.*?)^```\n|(?!# ).*\n)*", re.M)
 _SYSTEM = f"""You do matching decompilation: you write C that a project's compiler turns into a target's exact code.
 
 Your code is compiled after the project's declarations and macros ({CONTEXT_FILE}). Do not repeat those, and
@@ -66,8 +67,24 @@ def _task_text(bench: Workbench) -> str:
     return f"Decompile `{job.target.name}`.\n\n{fenced('asm', listing(job.target))}"
 
 
+def with_fewer_examples(task: str, room: int) -> str:
+    """Examples are most of a generated prompt, and every request pays for them. They come nearest first."""
+
+    def fitting(section: re.Match[str]) -> str:
+        heading, *examples = re.split(r"^(?=## )", section[0], flags=re.M)
+        kept = ""
+        for example in examples:
+            kept += example * (len(kept) + len(example) <= room)
+        return heading + kept if kept or not examples else ""
+
+    return _EXAMPLES.sub(fitting, task, 1)
+
+
 def brief(bench: Workbench, section: AgentSection) -> Briefing:
-    habits, task = _HABITS.get(bench.job.setup.toolchain.habits.name, ""), _task_text(bench).strip()
+    habits, task = (
+        _HABITS.get(bench.job.setup.toolchain.habits.name, ""),
+        with_fewer_examples(_task_text(bench), section.example_bytes).strip(),
+    )
     template = section.system_prompt or f"{_SYSTEM}\n\n{habits}"
     system, count = re.subn(
         r"\{\{\s*promptContent\s*\}\}", lambda _: task, re.sub(r"\{\{\s*contextFilePath\s*\}\}", CONTEXT_FILE, template)
