@@ -116,6 +116,7 @@ class AgentSection(StageSection):
     model: str = Field("claude-sonnet-4-6", min_length=1)
     models: list[str] = []
     effort: Effort | None = None
+    refine: bool = False
     max_cost: PositiveFloat = 3
     example_bytes: int = Field(6000, ge=0)
     prices: dict[str, Price] = {}
@@ -134,26 +135,40 @@ class AgentSection(StageSection):
         return list(dict.fromkeys(filter(None, [self.model, *self.models, self.soft_timeout.model])))
 
 
+class PullRequest(Section):
+    title: str = "Match {{functionName}}"
+    body: str = ""
+
+
+class BuildFix(Section):
+    enable: bool = False
+    timeout_ms: PositiveInt = 300_000
+    model: str = ""
+
+
 class IntegratorSection(Section):
     enable: bool = False
     verify_build_script: str = ""
-    auto_action: Literal["commit", "push", "pr"] = "commit"
-    commit_message_template: str = ""
-    branch_template: str = ""
-    pr: dict[str, Any] = {}
-    ai_build_fix: dict[str, Any] = {}
+    build_timeout_ms: PositiveInt = 3_600_000
+    auto_action: Annotated[Literal["commit", "push", "pr"], _lowercase] = "commit"
+    commit_message_template: str = "Match {{functionName}}"
+    branch_template: str = "suiko/matches"
+    pr: PullRequest = Field(default_factory=PullRequest)
+    ai_build_fix: BuildFix = Field(default_factory=BuildFix)
+    hook: str = ""
     integrator_module: str = ""
 
 
 class BehavioralSection(Section):
-    scenario_count: int | None = None
-    max_instructions: int | None = None
-    seed: int | None = None
+    scenario_count: PositiveInt = 1000
+    max_instructions: PositiveInt = 10_000
+    seed: int = 0
 
 
 class Plugins(Section):
     reuse: StageSection = Field(default_factory=StageSection)
     lift: StageSection = Field(default_factory=StageSection)
+    tidy: StageSection = Field(default_factory=StageSection)
     search: StageSection = Field(default_factory=StageSection)
     m2c: M2cSection = Field(default_factory=M2cSection, alias="m2c")
     permuter: PermuterSection = Field(default_factory=PermuterSection, alias="decomp-permuter")
@@ -185,12 +200,17 @@ class Config:
     def beside(self, path: str) -> Path:
         return resolve_path(self.path.parent, path)
 
-    def with_model(self, model: str | None, retries: int | None) -> "Config":
+    @property
+    def is_behavioural(self) -> bool:
+        return self.settings.verification_mode == "behavioral-match"
+
+    def with_model(self, model: str | None, retries: int | None, no_llm: bool = False) -> "Config":
         """As the flags change it."""
         settings = self.settings if retries is None else self.settings.model_copy(update={"max_retries": retries})
         section = self.plugins.model_section or AgentSection.model_validate({})
         named = {"agent": section.model_copy(update={"model": model.strip(), "enable": True})} if model else {}
-        return replace(self, settings=settings, plugins=self.plugins.model_copy(update=named))
+        without = {"agent": section.model_copy(update={"enable": False})}
+        return replace(self, settings=settings, plugins=self.plugins.model_copy(update=without if no_llm else named))
 
     def section(self, stage: str) -> dict[str, Any]:
         """The settings of a stage from another package."""
@@ -291,5 +311,5 @@ def _warnings(file: ConfigFile) -> Iterator[str]:
     settings = file.plugins.objdiff.diff_settings
     if loose := [key for key in settings if "." not in key and key != "spaceBetweenArgs"]:
         yield f"objdiff's {', '.join(loose)} is ignored: no setting loosens the verdict."
-    if file.settings.verification_mode != "objdiff":
-        yield "verificationMode: behavioral-match is not available in this version; only exact matches count."
+    if file.plugins.integrator.integrator_module:
+        yield "integratorModule is not run: suiko has the usual layouts built in, and a Python `hook` for others."

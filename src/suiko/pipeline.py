@@ -5,117 +5,33 @@ import queue
 import signal
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from suiko import workers
+from suiko.behaviour.finding import INSTALL, can_run
 from suiko.config import Config
-from suiko.errors import ConfigError, ScriptError, StoppedPhaseError, SuikoError, UnsupportedError
+from suiko.errors import ConfigError, MissingToolError, ScriptError
 from suiko.llm.ledger import Ledger
-from suiko.runs.job import Job, Options, unstarted
+from suiko.runs.job import Options, unstarted
 from suiko.runs.queue import Queue, Turn
-from suiko.runs.record import Recorder, Result, Run, StageReport, find_runs, load_run, merged, sum_of_costs
+from suiko.runs.record import Recorder, Result, Run, find_runs, load_run, merged, sum_of_costs
 from suiko.runs.setup import Setup, prepared
 from suiko.runs.tasks import Task
-from suiko.stages import Phase, Stage, load_stages
+from suiko.stages import Phase, load_stages
+from suiko.stages.running import Plan, failed, run_job
 
 _REPORT_SECONDS = 0.25
 _SERVES_TWINS = "reuse"
 Update = Callable[[int, Result], None]
 
 
-@dataclass(frozen=True)
-class Plan:
-    setup: Setup
-    stages: list[str]
-    options: Options
-    # The user's own draft, for a run of one function.
-    draft: str | None = None
-
-
 def _identity(result: Result) -> tuple[str, str, int]:
     return result.function, result.object or result.task, result.round
-
-
-def run_job(plan: Plan, task: Task, report: Callable[[Result], None]) -> Result:
-    options = replace(plan.options, seed=plan.options.seed + task.round)
-    result = unstarted(task)
-    try:
-        with workers.until_stopped(), plan.setup.judge(task, result.notes) as judge:
-            job = Job(task, plan.setup, judge, options, result, lambda: report(result))
-            job.stage_names = plan.stages
-            job.publish()
-            if plan.draft is not None:
-                job.stage = "draft"
-                if problems := job.submit(plan.draft).problems:
-                    raise SuikoError(
-                        "The draft cannot be searched from. Correct it first.\n" + "\n".join(map(str, problems))
-                    )
-            stages = load_stages(plan.setup.config, plan.stages)
-            for index, stage in enumerate(stages):
-                if job.matched == (stage.phase is Phase.POST_MATCH):
-                    _run_stage(job, stage, stages[index:])
-            job.publish()
-    except workers.Stopped:
-        return replace(result, cpu_seconds=round(sum(report.cpu_seconds for report in result.stages), 3))
-    except Exception as error:
-        return _failed(result, _describe(error))
-    return replace(result, finished=True)
-
-
-def _failed(result: Result, error: str) -> Result:
-    """A match stands, whatever goes wrong after it."""
-    return replace(result, status="matched" if result.status == "matched" else "error", error=error, finished=True)
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, SuikoError | OSError):
-        return str(error)
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return f"Internal error, which is worth reporting: {error!r} at {Path(place.filename).name}:{place.lineno}."
-
-
-def _run_stage(job: Job, stage: Stage, remaining: list[Stage]) -> None:
-    began, candidates, outputs = job.cpu_seconds, job.result.candidates, job.outputs
-    shares = sum(other.budget_share for other in remaining if other.phase is stage.phase and not other.missing())
-    job.stage = stage.name
-    job.deadline = began + (job.options.budget - began) * (
-        stage.budget_share / shares if stage.budget_share and shares else 1
-    )
-    report, reports, job.ending = StageReport(stage.name, "unmatched", started=job.seconds), job.result.stages, ""
-    position, replies = len(reports), len(job.result.replies)
-    try:
-        if missing := stage.missing():
-            report.outcome, report.detail = "missing", missing
-        else:
-            stage.run(job)
-            report.outcome, report.detail = "matched" if job.matched else "unmatched", job.ending
-            own = [attempt for attempt in job.result.attempts if attempt.stage == stage.name]
-            if own and not job.ending and all(attempt.problems for attempt in own):
-                report.detail = f"Its draft was not accepted: {own[-1].problems[0]}"
-    except UnsupportedError as error:
-        report.outcome, report.detail = "skipped", str(error)
-    except StoppedPhaseError as error:
-        report.outcome, report.detail = "stopped", "" if error.is_fault else str(error)
-        job.result.error = str(error) if error.is_fault else None
-    except Exception as error:
-        if job.judge.is_broken:
-            raise
-        report.outcome, report.detail = "failed", _describe(error)
-    finally:
-        # What ran behind it has reports of its own.
-        behind = reports[position:]
-        report.candidates = job.result.candidates - candidates - sum(other.candidates for other in behind)
-        report.outputs = job.outputs - outputs - sum(other.outputs for other in behind)
-        report.cpu_seconds = round(job.cpu_seconds - began - sum(other.cpu_seconds for other in behind), 3)
-        report.cost_usd = sum_of_costs(reply.cost_usd for reply in job.result.replies[replies:])
-        report.seconds = round(job.seconds - report.started, 3)
-        reports.insert(position, report)
 
 
 class _Worker:
@@ -170,14 +86,13 @@ class Pipeline:
     ) -> None:
         self.config, self.tasks, self.jobs = config, tasks, jobs
         self.options = replace(options, cores=max(1, jobs // max(1, len(tasks))))
-        chosen = [stage for stage in load_stages(config, stages) if use_llm or stage.phase is not Phase.AI]
+        chosen = [stage for stage in load_stages(config, stages) if use_llm or not stage.uses_llm]
         self.warnings = [*config.warnings, *warnings, *filter(None, (stage.missing() for stage in chosen))]
-        self.uses_llm = any(stage.phase is Phase.AI for stage in chosen)
+        self.uses_llm = any(stage.uses_llm for stage in chosen)
         self.notices = [line for stage in chosen if not stage.missing() for line in stage.notices(len(tasks), options)]
-        if stages is None and config.plugins.integrator.enable:
-            self.warnings.append(
-                "This version does not put matches into the project, so the integrator section is not used."
-            )
+        self.stages, self.notices = chosen, list(dict.fromkeys(self.notices))
+        if config.is_behavioural and not can_run():
+            raise MissingToolError(INSTALL)
         self.record = Run([stage.name for stage in chosen], options.budget, options.seed, warnings=self.warnings)
         if self.uses_llm and (section := config.plugins.model_section):
             self.record.model, self.record.max_cost = section.model, options.max_cost
@@ -255,7 +170,7 @@ class _Scheduler:
                 result = self.recorder.result(turn.number) or unstarted(turn.task)
                 if not turn.earlier:
                     self._finish(
-                        turn, _failed(result, "A worker process died, perhaps for want of memory. Try fewer jobs.")
+                        turn, failed(result, "A worker process died, perhaps for want of memory. Try fewer jobs.")
                     )
 
     def _update(self, number: int, result: Result) -> None:

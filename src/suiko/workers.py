@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar, cast
 
+Outcome = TypeVar("Outcome")
 # Forking saves each worker its imports; elsewhere than on Linux it is not safe.
 PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
@@ -59,6 +60,23 @@ def _start_worker(parent: int, prepare: Callable[..., None] | None, *arguments: 
     threading.Thread(target=_follow_parent, args=(parent,), daemon=True).start()
     if prepare:
         prepare(*arguments)
+
+
+def isolated(work: Callable[[], Outcome]) -> Outcome | None:
+    """For a native library that may crash its process, in which case it gives None. Only forking can carry `work`."""
+    if PROCESSES.get_start_method() != "fork":
+        return work()
+    receiver, sender = PROCESSES.Pipe(False)
+    child = PROCESSES.Process(target=lambda: sender.send(work()))  # type: ignore[attr-defined]
+    child.start()
+    sender.close()
+    try:
+        return cast(Outcome, receiver.recv())
+    except EOFError:
+        return None
+    finally:
+        child.kill()
+        child.join()
 
 
 def cores() -> int:

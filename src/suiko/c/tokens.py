@@ -10,6 +10,7 @@ TOKEN = re.compile(
     re.X | re.M,
 )
 IDENTIFIER = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*")
+INTEGER = re.compile(r"\(?(0[xX][0-9a-fA-F]+|[1-9]\d*|0)([uUlL]*)\)?")
 _COMMENT = re.compile(rf"{STRING}|(//[^\n]*|/\*.*?\*/)", re.S)
 
 ASM = frozenset({"asm", "__asm", "__asm__"})
@@ -39,6 +40,11 @@ def tokenize(text: str) -> list[str]:
 
 def is_name(token: str) -> bool:
     return (token[:1].isalpha() or token[:1] in ("_", "$")) and token[-1] not in "\"'" and token not in KEYWORDS
+
+
+def integer_value(text: str) -> int | None:
+    match = INTEGER.fullmatch(text.strip())
+    return int(match[1], 0) if match else None
 
 
 def strip_comments(text: str) -> str:

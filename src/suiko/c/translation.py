@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ _ANY_ASM = re.compile(rf"\b(?:{'|'.join(ASM)})\b")
 _ALL_ASM = re.compile(rf'\b(?:__)?naked(?:__)?\b|\b(?:{"|".join(ASM)})\b[^;]*"[^";]*\.include\b|\A(?:static\s+)?asm\s')
 _NAKED = re.compile(r"__attribute__\s*\(\(\s*(?:__)?naked(?:__)?\s*\)\)|\basm\s")
 _MACRO_FILE = re.compile(r'[^"]*"\s*\.include\s+\\"[^"]*(?:macro|label|prelude)[^"/]*\\"[^"]*"\s*\)\s*;')
+_SAYS_NOTHING = re.compile(r"\bvoid\s+\w+\s*\(\s*(?:void)?\s*\);")
 _STATIC = re.compile(r"\bstatic\b\s*")
 _INLINE = re.compile(r"\b(?:__)?inline(?:__)?\b")
 _ONLY_THE_PREPROCESSORS = ("__STDC", "__has_")
@@ -119,6 +120,17 @@ class Translation:
                     break
         return found
 
+    def place_of(self, span: Span) -> Place:
+        return Place(*self._origin(span.start), self._origin(span.end - 1)[1])
+
+    def files_declaring(self, names: Collection[str]) -> list[str]:
+        """For each name, the first; in their order."""
+        found = [(span.start, name) for span in self.spans for name in span.names if name in names]
+        found += [(at, name) for at, name, line in self._macros if line and name in names]
+        firsts = {name: at for at, name in sorted(found, reverse=True)}
+        paths = (self._origin(at)[0] for at in sorted(firsts.values()))
+        return list(dict.fromkeys(path for path in paths if path.endswith(".h")))
+
     def definitions(self) -> Iterator[Definition]:
         for span in self.spans:
             if span.is_function and span.names:
@@ -128,7 +140,7 @@ class Translation:
                 if file == last_file:
                     yield Definition(span.names[-1], Place(file, first, last), is_stub, has_assembly)
 
-    def context(self, function: str, place: Place | None, keeps_bodies: bool) -> Expanded:
+    def context(self, function: str, place: Place | None, keeps_bodies: bool, with_stub_head: bool = True) -> Expanded:
         """What a function at the place can see; with no place, the whole file. It never has the function's body.
 
         Other functions are cut to prototypes, unless the compiler could learn something from their bodies.
@@ -142,7 +154,15 @@ class Translation:
             name for span in self.spans[len(seen) :] if span.is_function or "=" in span.text for name in span.names
         }
         elsewhere = (later | {function} | {span.names[-1] for span in seen if span.is_function and span.names}) - bodies
-        lines = (line for span in seen for line in _declared(span, bodies, elsewhere).split("\n"))
+        lines = [line for span in seen for line in _declared(span, bodies, elsewhere).split("\n")]
+        # A stub's head is binding if it says something, or if the code after it relies on it.
+        head = prototype(own.text) if own and with_stub_head and _ALL_ASM.search(own.text) else ""
+        if (
+            own
+            and head
+            and (not _SAYS_NOTHING.search(head) or re.search(rf"\b{re.escape(function)}\s*\(", self.text[own.end :]))
+        ):
+            lines.append(" ".join(head.split()))
         macros: dict[str, str] = {}
         for at, name, line in self._macros:
             if at <= end:

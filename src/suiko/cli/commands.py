@@ -4,7 +4,7 @@ import click
 
 from suiko.cli.function_commands import check, diff, lift, search
 from suiko.cli.project_commands import doctor, index, init, mcp, next_functions, prompt
-from suiko.cli.run_commands import bench, demo, run
+from suiko.cli.run_commands import apply, bench, demo, run
 
 
 class _InOrder(click.Group):
@@ -23,7 +23,7 @@ def suiko() -> None:
     """
 
 
-for command in (demo, init, doctor, index, next_functions, run, check, lift, search, diff, prompt, bench, mcp):
+for command in (demo, init, doctor, index, next_functions, run, check, lift, search, diff, apply, prompt, bench, mcp):
     suiko.add_command(command)
 suiko.add_command(
     click.Command("index-codebase", params=index.params, callback=index.callback, help=index.help, hidden=True)

@@ -49,8 +49,9 @@ def _source(path: Path) -> str:
 @search_options
 def search(function: str, file: Path, prompts: Path | None, target: Path | None, **given: Any) -> int:
     """Improve the draft of FUNCTION in FILE, and print the best C."""
-    flags, draft = RunFlags(stages="search", **given), _source(file)
+    flags, draft = RunFlags(**given), _source(file)
     catalogue, task = _task(flags.config_path, function, prompts, target)
+    flags = flags._replace(stages="search,tidy" if catalogue.config.plugins.tidy.enable else "search")
     return run_tasks(catalogue.config, [task], flags, draft=draft)
 
 
@@ -60,18 +61,25 @@ def search(function: str, file: Path, prompts: Path | None, target: Path | None,
 @config_option
 @prompts_option
 @target_option
+@click.option("--equivalent", is_flag=True, help="If it does not match, test whether it behaves the same.")
 @json_option
 def check(
-    function: str, file: Path, config_path: Path | None, prompts: Path | None, target: Path | None, as_json: bool
+    function: str,
+    file: Path,
+    config_path: Path | None,
+    prompts: Path | None,
+    target: Path | None,
+    equivalent: bool,
+    as_json: bool,
 ) -> int:
     """Compile the C in FILE, and show how FUNCTION differs from its target."""
     from suiko.cli import render
     from suiko.tools import functions
 
     (catalogue, task), notes = _task(config_path, function, prompts, target), list[str]()
-    verdict = functions.check(catalogue.config, task, _source(file), notes)
+    verdict, behaviour = functions.check(catalogue.config, task, _source(file), notes, equivalent)
     render.warn([*catalogue.config.warnings, *notes])
-    return render.verdict(function, verdict, as_json)
+    return render.verdict(function, verdict, as_json, behaviour)
 
 
 @click.command()

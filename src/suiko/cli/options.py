@@ -54,7 +54,9 @@ search_options = _together(
 run_options = _together(
     search_options,
     click.option(
-        "--stages", metavar="A,B", help="Run exactly these: reuse, lift, m2c, search, permuter, agent, or a plugin's."
+        "--stages",
+        metavar="A,B",
+        help="Run exactly these: reuse, lift, m2c, search, permuter, agent, tidy, refine, integrate, or a plugin's.",
     ),
     click.option("-r", "--retries", type=click.IntRange(0), help="A model's attempts at each function. [default: 25]"),
     click.option(

@@ -12,12 +12,14 @@ from suiko.cli.render import money, warn
 from suiko.pipeline import Pipeline
 from suiko.runs.record import Result, Run, sum_of_costs
 
-_STYLES = {"matched": "green", "error": "red"}
+_STYLES = {"matched": "green", "no-difference": "cyan", "error": "red"}
 
 
 def _outcome(result: Result) -> str:
     if result.status == "matched":
         return f"matched by {result.engine}"
+    if result.status == "no-difference" and result.behaviour:
+        return f"no difference, {result.behaviour.coverage:.0%}"
     if result.status == "error":
         return "error"
     return "no draft" if result.distance is None else f"distance {result.distance}"
@@ -77,6 +79,10 @@ def _summary(run: Run, total: int, folder: Path) -> str:
         f"Matched {len(matched)} of {total} function{'s' * (total != 1)} ({instructions}) "
         f"in {run.seconds:.1f} s, {sum(result.cpu_seconds for result in run.results):.1f} CPU-seconds."
     ]
+    if alike := sum(result.status == "no-difference" for result in run.results):
+        lines.append(f"{alike} more showed no difference in behaviour, which is testing and not proof.")
+    if tidied := [result for result in matched if result.blemishes is not None]:
+        lines.append(f"{sum(not r.blemishes for r in tidied)} of {len(tidied)} have no offset cast, goto or trick.")
     if replies := [reply for result in run.results for reply in result.replies]:
         tokens = f"{sum(r.input_tokens for r in replies)} tokens in, {sum(r.output_tokens for r in replies)} out"
         cost, cached = sum_of_costs(result.cost_usd for result in run.results), sum(r.was_cached for r in replies)
@@ -121,4 +127,7 @@ def run_and_report(
         click.echo(run.to_json())
     elif draft is not None and run.results and run.results[0].source:
         click.echo(run.results[0].source, nl=False)
-    return 130 if run.state == "interrupted" else run.exit_status
+    if run.state == "interrupted":
+        return 130
+    finished = [stage.finish(run, lambda line: click.echo(line, err=True)) for stage in pipeline.stages]
+    return run.exit_status or int(not all(finished))

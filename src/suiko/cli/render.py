@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 
 import click
 
+from suiko.behaviour.finding import Behaviour
 from suiko.judge.verdict import Line, Side, Verdict
 
 _COLOURS = {
@@ -24,13 +26,16 @@ def money(cost: float | None) -> str:
     return "unknown" if cost is None else f"${cost:.2f}" if cost >= 0.01 or not cost else f"${cost:.4f}"
 
 
-def verdict(function: str, found: Verdict, as_json: bool) -> int:
+def verdict(function: str, found: Verdict, as_json: bool, behaviour: Behaviour | None = None) -> int:
     """Gives the exit status."""
-    click.echo(_as_json(function, found) if as_json else "\n".join(_as_lines(function, found)))
-    return int(not found.matched)
+    is_alike = behaviour is not None and behaviour.status == "no-difference"
+    status = "matched" if found.matched else "no-difference" if is_alike else "unmatched"
+    lines = [*_as_lines(function, found), *([str(behaviour)] if behaviour else ())]
+    click.echo(_as_json(function, found, status, behaviour) if as_json else "\n".join(lines))
+    return int(status == "unmatched")
 
 
-def _as_json(function: str, found: Verdict) -> str:
+def _as_json(function: str, found: Verdict, status: str, behaviour: Behaviour | None) -> str:
     rows = [
         {
             "kind": line.kind or None,
@@ -43,11 +48,12 @@ def _as_json(function: str, found: Verdict) -> str:
         {
             "version": 1,
             "function": function,
-            "status": "matched" if found.matched else "unmatched",
+            "status": status,
             "distance": found.distance,
             "problems": [problem._asdict() for problem in found.problems],
             "notes": found.notes,
             "tricks": found.tricks,
+            "behaviour": behaviour and asdict(behaviour),
             "rows": rows,
         },
         indent=1,

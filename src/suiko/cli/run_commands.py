@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from suiko.cli.options import PATH, filter_options, jobs_option, prompts_option, run_options
+from suiko.cli.options import (
+    PATH,
+    config_option,
+    filter_options,
+    jobs_option,
+    output_option,
+    prompts_option,
+    run_options,
+)
 
 if TYPE_CHECKING:
     from suiko.config import Config
@@ -55,7 +63,7 @@ def run_tasks(
     from suiko.workers import cores
 
     names = None if flags.stages is None else [name.strip().lower() for name in flags.stages.split(",")]
-    config = config.with_model(flags.model, flags.retries)
+    config = config.with_model(flags.model, flags.retries, flags.no_llm)
     budget = flags.budget or config.settings.budget
     options = Options(budget, flags.seed, 1, flags.max_candidates, flags.max_cost, not flags.no_cache)
     pipeline = Pipeline(config, tasks, names, options, flags.jobs or cores(), not flags.no_llm, warnings)
@@ -119,6 +127,29 @@ def bench(functions: tuple[str, ...], count: int, matched: bool, by_tier: bool, 
     else:
         tasks = catalogue.rated(sample(catalogue, count, flags.seed, matched, by_tier, filters))
     return run_tasks(catalogue.config, repeated(tasks, repeat), flags, catalogue.warnings, with_totals=True)
+
+
+@click.command()
+@click.argument("functions", nargs=-1)
+@config_option
+@output_option
+@click.option("--dry-run", is_flag=True, help="Verify, and print the patch, but make no branch.")
+@click.option("--no-llm", is_flag=True, help="Do without aiBuildFix.")
+def apply(
+    functions: tuple[str, ...], config_path: Path | None, output: Path | None, dry_run: bool, no_llm: bool
+) -> int:
+    """Commit the runs' matches, or those of FUNCTIONS, to a branch. Your working tree is not touched."""
+    from suiko.cli.render import warn
+    from suiko.config import load_config
+    from suiko.stages.integrate.applying import apply_matches
+    from suiko.tools.records import latest_matches
+
+    config = load_config(config_path).with_model(None, None, no_llm)
+    warn(config.warnings)
+    matches = latest_matches(output or config.beside(config.settings.output_dir), functions)
+    outcome = apply_matches(config, matches, lambda line: click.echo(line, err=dry_run), dry_run)
+    click.echo(outcome.patch, nl=False)
+    return int(not outcome.is_complete)
 
 
 @click.command()

@@ -11,6 +11,7 @@ from suiko.errors import MissingToolError, ScriptError, SuikoError
 from suiko.machine.assembler import bundled_zig
 from suiko.project.detection import detect, write_config
 from suiko.runs.catalogue import Catalogue
+from suiko.stages.integrate.worktree import git
 from suiko.tools.prompts import build_prompts, save_prompt
 
 
@@ -38,8 +39,18 @@ def set_up(folder: Path, say: Callable[[str], None]) -> Path:
         write_config(folder.resolve(), detect(folder.resolve()))
         _write_tasks(folder, say)
         say("Wrote suiko.yaml and prompts/, as `suiko init` and `suiko prompt --save` do.")
+    if shutil.which("git") and not (folder / ".git").exists():
+        _commit(folder)
     say("Matching the functions that are still assembly, as `suiko run --all` does:")
     return folder / "suiko.yaml"
+
+
+def _commit(folder: Path) -> None:
+    """So that `suiko apply` has something to branch from."""
+    git(folder, "init", "--quiet")
+    git(folder, "add", "--all")
+    identity = ["-c", "user.name=suiko", "-c", "user.email=suiko@localhost", "-c", "commit.gpgSign=false"]
+    git(folder, *identity, "commit", "--quiet", "--no-verify", "--message", "Burrow")
 
 
 def _write_tasks(folder: Path, say: Callable[[str], None]) -> None:

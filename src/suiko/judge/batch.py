@@ -20,6 +20,7 @@ Source = tuple[str, str]
 # Compilers treat these specially, and would not under another name.
 _BUILT_IN = frozenset({"memcpy", "memset", "memcmp", "strcpy", "strcmp", "strlen", "abs", "sqrtf", "fabsf"})
 _MAX_FAILED_COMPILES = 12
+_BETWEEN = "suiko_next_candidate"
 
 
 @lru_cache(maxsize=512)
@@ -63,6 +64,14 @@ class BatchScorer:
             self._failures_left = _MAX_FAILED_COMPILES
             self._score_group(group, scores)
         return scores
+
+    def split(self, texts: Sequence[str]) -> list[Source]:
+        """Candidates as they are written, each ending in its function, with their macros expanded in one go."""
+        outlines = map(outline, self.judge.expand(f"\n{_BETWEEN}\n".join(texts)).text.split(_BETWEEN))
+        return [("\n".join(span.text for span in spans[:-1]), spans[-1].text) for spans in outlines]
+
+    def score_texts(self, texts: Sequence[str]) -> list[Score | None]:
+        return self.score(self.split(texts))
 
     def _score_group(self, group: list[tuple[int, Source]], scores: list[Score | None]) -> None:
         while group and self._failures_left > 0:

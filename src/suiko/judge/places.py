@@ -9,7 +9,7 @@ from suiko.machine import elf
 from suiko.machine.data import Datum, ProjectSymbols, datum_at
 from suiko.machine.elf import ObjectFile, Symbol
 from suiko.machine.function import Function, Row, read_compiled, read_function
-from suiko.machine.references import Reference, named, references
+from suiko.machine.references import Reference, named, plain_name, references
 
 # Whether a function or variable in the candidate's object is the project's own, and so known by its name alone.
 IsProjects = Callable[[Symbol], bool]
@@ -29,11 +29,6 @@ def _lacks_thumb_bit(reference: Reference, symbol: Symbol) -> bool:
         and not reference.symbol.is_thumb
         and reference.addend % 2 == 0
     )
-
-
-def plain_name(symbol: Symbol) -> str:
-    """Compilers make a function's statics unique as `name.3`, `name$12` or `function.name`."""
-    return re.sub(r"[.$]\d+$", "", symbol.name).rpartition(".")[2]
 
 
 class Places:

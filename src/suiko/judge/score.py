@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from suiko.judge.places import plain_name
 from suiko.machine import elf
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.function import Function, Row
-from suiko.machine.references import Reference, named, references
+from suiko.machine.references import Reference, named, plain_name, references
 
 # Names made unique for a batch end like this.
 BATCH_SUFFIX = re.compile(r"__sk\d+$")

@@ -70,6 +70,10 @@ class Dialogue:
     def is_new(self) -> bool:
         return not self._history
 
+    @property
+    def charged(self) -> float:
+        return self._meter.charged
+
     def start_anew(self) -> None:
         self.close()
         self._history = []

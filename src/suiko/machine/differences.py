@@ -34,7 +34,7 @@ def _numbers(function: Function) -> Iterator[tuple[str, list[int]]]:
         yield row.opcode.mnemonic, literal + [int(number, 0) for number in _NUMBER.findall(text)]
 
 
-def _constants(function: Function) -> list[list[int]]:
+def constants(function: Function) -> list[list[int]]:
     """For each instruction, its own numbers, and those that it may build with the ones before it."""
     rows, found = list(_numbers(function)), []
     for at, (mnemonic, own) in enumerate(rows):
@@ -54,7 +54,7 @@ def _as_real(bits: int) -> float:
 
 def differences(twin: Function, function: Function) -> Differences:
     found = Differences({twin.name: function.name}, set(), set(), {}, set())
-    for theirs, ours in zip(_constants(twin), _constants(function), strict=False):
+    for theirs, ours in zip(constants(twin), constants(function), strict=False):
         found.numbers.update(pair for pair in zip(theirs, ours, strict=False) if pair[0] != pair[1])
     found.reals.update((_as_real(old), _as_real(new)) for old, new in found.numbers if max(abs(old), abs(new)) >> 23)
     for (_, their_row), (_, our_row) in zip(instructions(twin), instructions(function), strict=False):

@@ -1,5 +1,6 @@
 """Relocations, turned into what they point at: a symbol and an addend."""
 
+import re
 from bisect import bisect_right
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -87,6 +88,11 @@ def next_boundary(file: ObjectFile, section: int, offset: int) -> int:
     position = bisect_right(offsets, offset)
     label = next(file.labels_after(section, offset), None)
     return min(file.sections[section].size, *offsets[position : position + 1], label.offset if label else 1 << 32)
+
+
+def plain_name(symbol: Symbol) -> str:
+    """Compilers make a function's statics unique as `name.3`, `name$12` or `function.name`."""
+    return re.sub(r"[.$]\d+$", "", symbol.name).rpartition(".")[2]
 
 
 def named(file: ObjectFile, symbol: Symbol, addend: int) -> tuple[Symbol, int]:

@@ -62,7 +62,7 @@ class Reading(NamedTuple):
     problems: list[str]
 
 
-def _function_names(file: ObjectFile, also: Collection[str] = ()) -> list[str]:
+def function_names(file: ObjectFile, also: Collection[str] = ()) -> list[str]:
     """Assembly often gives its functions no type, so the source has to name them."""
     found = {
         (symbol.section, symbol.offset): symbol.name
@@ -97,20 +97,20 @@ class _Reader:
         if any(section.is_code and section.size for section in file.sections):
             has_source = files.is_assembly(self.unit.source)
             labelled = set(markers.function_starts(files.read_text(self.root, self.unit.source)) if has_source else ())
-            for name in _function_names(file, labelled):
+            for name in function_names(file, labelled):
                 if code := self._summary(path, name):
                     self.reading.entries.append(Entry(name, self.unit, status, path, code))
 
     def read_c(self) -> None:
         unit = self.unit
         is_built = not unit.target or (self.root / unit.object).is_file()
-        built = _function_names(self._object(unit.object)) if is_built else []
+        built = function_names(self._object(unit.object)) if is_built else []
         sources = Sources(self.root, unit.source, unit.recipe, built)
         self.reading.inputs.extend(sources.files)
         self.reading.includes.extend(sources.includes)
         self.reading.problems.extend(filter(None, [sources.problem]))
         path = unit.target or unit.object
-        for name in _function_names(self._object(path), sources.marked_names):
+        for name in function_names(self._object(path), sources.marked_names):
             if (code := self._summary(path, name)) and (entry := self._entry(name, code, sources, name in built)):
                 self.reading.entries.append(entry)
 

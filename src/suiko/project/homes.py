@@ -33,6 +33,8 @@ class Home(NamedTuple):
     place: Place | None = None
     # Only where the unit has no source.
     headers: Headers | None = None
+    # Declarations to add to what the file has there.
+    extra: str = ""
 
 
 def header_files(index: Index) -> list[str]:

@@ -47,7 +47,7 @@ def discover(root: Path, build: str, script: str, excluded: list[str], told: Man
             problems.append(str(error))
             continue
         units = [unit for unit in read_units(root, read) if not files.is_under(unit.source, excluded)]
-        if any(unit.recipe.compile for unit in units):
+        if any(unit.recipe.preprocess for unit in units):
             build = guess
             break
         problems.append(f"A dry run of `{guess}` compiles no C file. Name the right goal in global.build.")

@@ -122,15 +122,18 @@ class _Reader:
         if found is None:
             return None
         first, source = found[0], self._path(*found)
-        if not files.is_c(source):
+        if source.lower().endswith(files.OTHER_LANGUAGES):
             return Unit(source, step.output)
         scripts = [self._generalised(line, source, step.output) for line in lines]
         kept = [(line, script) for line, script in zip(lines, scripts, strict=True) if "{{" in script]
         commands = [_in_folder(line.folder, script) for line, script in kept]
         piped = ["set -o pipefail"] * any("|" in line.words for line, _ in kept)
+        script = "\n".join([*self.exports, *piped, *commands, ""])
+        if not files.is_c(source):
+            return Unit(source, step.output, Recipe(script, folder=first.folder))
         command, folders = preprocessing([line.words for line, _ in kept], found[1])
         recipe = Recipe(
-            "\n".join([*self.exports, *piped, *commands, ""]),
+            script,
             "\n".join([*self.exports, _in_folder(first.folder, command), ""]),
             first.folder,
             tuple(self._path(first, folder) for folder in folders),

@@ -34,6 +34,18 @@ def nearest_twins(entry: Entry, twins: Iterable[Twin]) -> tuple[Twin, ...]:
     return tuple(ranked[:_TWINS])
 
 
+# By run, so that a worker reads the index once.
+_shared: dict[Path, "Catalogue"] = {}
+
+
+def shared_catalogue(config: Config, run: Path) -> "Catalogue | None":
+    """For stages. It knows nothing of earlier runs."""
+    if run not in _shared and has_index(config):
+        _shared.clear()
+        _shared[run] = Catalogue(config, is_exam=True)
+    return _shared.get(run)
+
+
 class Catalogue:
     def __init__(self, config: Config, output: Path | None = None, is_exam: bool = False) -> None:
         """In an exam, what earlier runs matched is neither offered nor learned from."""

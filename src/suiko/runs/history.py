@@ -31,7 +31,10 @@ def _outcomes(path: Path) -> dict[str, tuple[str, bool] | None]:
             else None
             for result in results
             if result.get("object")
-            and (result["status"] == "matched" or (is_telling and result["finished"] and not result["error"]))
+            and (
+                result["status"] == "matched"
+                or (is_telling and result["finished"] and not result["error"] and result["status"] == "unmatched")
+            )
         }
     except (OSError, ValueError, LookupError, TypeError):
         return {}

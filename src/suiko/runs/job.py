@@ -4,17 +4,22 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from suiko import process
+from suiko.behaviour.finding import Behaviour
 from suiko.judge.judge import Judge
 from suiko.judge.verdict import Verdict
 from suiko.lift.lifter import Lifter
 from suiko.llm.replies import Reply
 from suiko.runs.drafting import lifter_for
-from suiko.runs.record import Attempt, Result, sum_of_costs
+from suiko.runs.record import SOLVED, Attempt, Result, sum_of_costs
 from suiko.runs.setup import Setup
 from suiko.runs.tasks import Task
+from suiko.runs.testing import behaviour_of
+
+if TYPE_CHECKING:
+    from suiko.llm.dialogue import Dialogue, Limits
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,9 @@ class Job:
         # The run's stages, and why the one that is running ended without a match.
         self.stage_names: list[str] = []
         self.ending = ""
+        # Dollars that count towards the function's limit.
+        self.charged = 0.0
+        self._behaviours: dict[str, Behaviour | None] = {}
         self._started = time.monotonic()
         self._report = report
         self._began = process.cpu_seconds()
@@ -75,6 +83,11 @@ class Job:
     @property
     def matched(self) -> bool:
         return self.result.status == "matched"
+
+    @property
+    def is_solved(self) -> bool:
+        """It has a match or, where the configuration asks for no more, behaves the same."""
+        return self.result.status in SOLVED
 
     @property
     def cpu_seconds(self) -> float:
@@ -98,9 +111,43 @@ class Job:
         self.outputs += outputs
         self.publish()
 
-    def add_reply(self, reply: Reply) -> None:
-        self.result.replies.append(reply)
-        self.result.cost_usd = sum_of_costs([self.result.cost_usd, reply.cost_usd])
+    def ask(self, dialogue: "Dialogue", reply: Reply, limits: "Limits") -> None:
+        """The reply is recorded however it ends, unless nothing could be asked."""
+        try:
+            dialogue.ask(reply, limits)
+        finally:
+            self.charged = dialogue.charged
+            if reply.outcome != "cost limit" or reply.input_tokens or reply.was_cached:
+                self.result.replies.append(reply)
+                self.result.cost_usd = sum_of_costs([self.result.cost_usd, reply.cost_usd])
+
+    def behaviour(self, source: str) -> Behaviour | None:
+        if source not in self._behaviours:
+            self._behaviours[source] = behaviour_of(self.config, self.judge, source, self.judge.check(source))
+        return self._behaviours[source]
+
+    def improve(self, source: str, by_llm: bool = False) -> bool:
+        """Puts other C in a match's place, if it matches too. The engine stays the one that found the match."""
+        verdict = self.submit(source, True, by_llm=by_llm) if source != self.result.source else self.drafts[0].verdict
+        if verdict.matched:
+            best = self.drafts[0]
+            self.drafts[0] = best._replace(source=source, verdict=verdict, by_llm=best.by_llm or by_llm)
+            self._adopt(self.drafts[0])
+        return verdict.matched
+
+    def _adopt(self, best: Judged) -> None:
+        result = self.result
+        result.engine, result.source, result.distance = best.stage, best.source, best.verdict.distance
+        result.by_llm, result.tricks, result.behaviour = (
+            best.by_llm,
+            list(best.verdict.tricks),
+            self._behaviours.get(best.source),
+        )
+        result.status = "matched" if best.verdict.matched else "no-difference" if self._is_alike(best) else "unmatched"
+
+    def _is_alike(self, draft: Judged) -> bool:
+        found = self.behaviour(draft.source) if self.config.is_behavioural else None
+        return found is not None and found.status == "no-difference"
 
     def publish(self) -> None:
         self.result.cpu_seconds, self.result.seconds = round(self.cpu_seconds, 3), self.seconds
@@ -138,11 +185,8 @@ class Job:
             result.candidates += not is_counted
             self.drafts.append(Judged(self.stage, source, verdict, by_llm, has_tricks))
             self.drafts.sort(
-                key=lambda draft: (not draft.verdict.matched, draft.verdict.score and draft.verdict.score.cost)
+                key=lambda d: (not d.verdict.matched, not self._is_alike(d), d.verdict.score and d.verdict.score.cost)
             )
-            best = self.drafts[0]
-            result.by_llm = best.by_llm
-            result.engine, result.source, result.distance = best.stage, best.source, best.verdict.distance
-            result.status, result.tricks = "matched" if best.verdict.matched else "unmatched", list(best.verdict.tricks)
+            self._adopt(self.drafts[0])
         self.publish()
         return verdict

@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import Literal
 
 from suiko import process
+from suiko.behaviour.finding import Behaviour
 from suiko.errors import ConfigError
 from suiko.llm.replies import Reply
 
 VERSION = 1
+SOLVED = ("matched", "no-difference")
 RUNS_FOLDER = "suiko-runs"
 
 
@@ -67,6 +69,9 @@ class Result:
     seconds: float = 0.0
     # Whether a model had a hand in the best C.
     by_llm: bool = False
+    # Of a match that has been tidied: the kinds that remain.
+    blemishes: list[str] | None = None
+    behaviour: Behaviour | None = None
     # False while it runs, and if the run was stopped first.
     finished: bool = False
     error: str | None = None
@@ -87,7 +92,7 @@ class Result:
     def is_settled(self) -> bool:
         """Whether a resumed run can leave it as it is."""
         was_stopped = any(report.outcome == "stopped" for report in self.stages)
-        return self.status == "matched" or (self.finished and not self.error and not was_stopped)
+        return self.status in SOLVED or (self.finished and not self.error and not was_stopped)
 
 
 def sum_of_costs(costs: Iterable[float | None]) -> float | None:
@@ -137,13 +142,13 @@ class Run:
 
     @property
     def exit_status(self) -> int:
-        unmatched = [result for result in self.results if result.status != "matched"]
+        unmatched = [result for result in self.results if result.status not in SOLVED]
         outcomes = {report.outcome for result in unmatched for report in result.stages}
         if any(result.error for result in unmatched) or (
             outcomes & {"missing", "failed"} and not outcomes & {"unmatched"}
         ):
             return 2
-        return int(self.state != "finished" or any(result.status != "matched" for result in self.results))
+        return int(self.state != "finished" or bool(unmatched))
 
 
 def find_runs(output: Path) -> list[Path]:

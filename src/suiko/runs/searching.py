@@ -72,7 +72,7 @@ def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool) -> Itera
             if not verdict.matched and (unsubmitted.cost == 0 or verdict.problems):
                 search.reject(unsubmitted)
             unsubmitted, due = None, 2 * candidates
-        if job.matched or is_over:
+        if job.is_solved or is_over:
             return
         yield
     if unsubmitted:

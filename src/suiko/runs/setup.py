@@ -48,6 +48,11 @@ class Setup:
     def probed(self, function: str, parallel: bool) -> "Setup":
         return replace(self, toolchain=probe(self.toolchain, function, parallel))
 
+    @property
+    def allowed(self) -> frozenset[str]:
+        settings = self.config.settings
+        return frozenset([cheats.PIN] * settings.allow_register_pins + [cheats.BARRIER] * settings.allow_barriers)
+
     def choosing(self, task: Task) -> "Setup":
         """With the command of the task's own file, unless the configuration has a script. It is not probed yet."""
         script = self.config.settings.compiler_script
@@ -64,16 +69,15 @@ class Setup:
         if task.entry and task.entry.status == "matched" and settings.get_context_script.strip():
             # The script may print the very C that is to be found.
             context = context._replace(text=Translation(context.text, "").context(task.function, None, False).text)
-        allowed = {cheats.PIN: settings.allow_register_pins, cheats.BARRIER: settings.allow_barriers}
         map_file = self.config.root / settings.map_file_path if settings.map_file_path else None
         with Compiler(self.toolchain) as compiler:
             project = _project_symbols(self.config.root, map_file, self.scratch)
-            yield Judge(target, context, compiler, project, frozenset(what for what in allowed if allowed[what]))
+            yield Judge(target, context, compiler, project, self.allowed)
 
     def target(self, task: Task, notes: list[str]) -> Function:
         if task.rebuilds and task.entry:
             unit = task.entry.unit
-            return read_function(ObjectFile(self._once(unit, lambda: self._rebuilt(unit)), unit.object), task.function)
+            return read_function(ObjectFile(self._once(unit, lambda: self.rebuilt(unit)), unit.object), task.function)
         if task.target_object and (task.target_object.exists() or not task.asm.strip()):
             return read_function(load_object(task.target_object), task.function)
         if not task.asm.strip():
@@ -89,7 +93,7 @@ class Setup:
         notes.append(f"{missing}, so the target was assembled from the task's asm text.")
         return read_function(ObjectFile(data, "the task's asm text"), task.function)
 
-    def _rebuilt(self, unit: Unit) -> bytes:
+    def rebuilt(self, unit: Unit) -> bytes:
         root = self.config.root
         with Compiler(Toolchain(root, unit.recipe.compile, self.toolchain.timeout, scratch=self.scratch)) as compiler:
             compiled = compiler.compile(Path(from_folder(root, unit.recipe, unit.source)), "function")
@@ -109,7 +113,11 @@ class Setup:
             return _expanded("", root)
         # Old compilers look at one function at a time, unless they are told to inline.
         keeps_bodies = self.toolchain.habits == MODERN or bool(re.search(r"-O3|-finline-f", self.toolchain.script))
-        return translation(root, home, self._compiles, self.scratch).context(function, home.place, keeps_bodies)
+        found = self.translation(home).context(function, home.place, keeps_bodies)
+        return found._replace(text=found.text + home.extra)
+
+    def translation(self, home: Home) -> Translation:
+        return translation(self.config.root, home, self._compiles, self.scratch)
 
     def _compiles(self, text: str) -> bool:
         with Compiler(self.toolchain) as compiler:

@@ -11,7 +11,6 @@ from suiko.c import tokens
 from suiko.c.printer import number
 
 _ROUNDS, _MAX_VARIANTS = 6, 160
-_INTEGER = re.compile(r"\(?(0[xX][0-9a-fA-F]+|[1-9]\d*|0)([uUlL]*)\)?")
 _REAL = re.compile(r"(\d+\.\d*(?:[eE][+-]?\d+)?|\.\d+)([fF]?)")
 # By the offset of a token in the source: its length, and what takes its place.
 Edits = dict[int, tuple[int, str]]
@@ -22,11 +21,6 @@ class Vocabulary(NamedTuple):
     constants: Mapping[str, int]
     # For each struct, the offsets of its members.
     structs: Sequence[Mapping[str, int]]
-
-
-def integer_value(text: str) -> int | None:
-    match = _INTEGER.fullmatch(text.strip())
-    return int(match[1], 0) if match else None
 
 
 def _new_values(value: int, pairs: Collection[tuple[int, int]]) -> Iterator[int]:
@@ -67,7 +61,7 @@ class Substitutions:
                 yield from (name for name, offset in members.items() if offset - members[word] in self._shifts)
         elif word in self._vocabulary.constants:
             yield from (self._named(word, new) for new in _new_values(self._vocabulary.constants[word], self._numbers))
-        elif integer := _INTEGER.fullmatch(word):
+        elif integer := tokens.INTEGER.fullmatch(word):
             for new in _new_values(int(integer[1], 0), self._numbers):
                 spelled = f"0x{abs(new):X}" if "x" in word.lower() else str(abs(new))
                 yield f"(-{spelled}{integer[2]})" if new < 0 else spelled + integer[2]

@@ -1,7 +1,7 @@
 """The seam between the pipeline and a stage."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
 from importlib.metadata import entry_points
 from typing import ClassVar
@@ -9,6 +9,7 @@ from typing import ClassVar
 from suiko.config import STAGE_ENTRY_POINTS, Config
 from suiko.errors import ConfigError
 from suiko.runs.job import Job, Judged, Options
+from suiko.runs.record import Run
 
 
 class Phase(IntEnum):
@@ -29,6 +30,11 @@ class Stage(ABC):
     def __init__(self, name: str, config: Config) -> None:
         self.name, self.config = name, config
 
+    @property
+    def uses_llm(self) -> bool:
+        """Then `--no-llm` leaves it out."""
+        return self.phase is Phase.AI
+
     def is_enabled(self) -> bool:
         """Whether it runs when `--stages` does not say."""
         return bool(self.config.section(self.name).get("enable", True))
@@ -44,6 +50,10 @@ class Stage(ABC):
     def in_background(self, job: Job, draft: Judged) -> Iterator[bool] | None:
         """Steps that improve a draft while a model thinks. Each is short, and says whether it had work to do."""
         return None
+
+    def finish(self, run: Run, say: Callable[[str], None]) -> bool:
+        """Called once, in the main process, after the last job. Says whether all went well."""
+        return True
 
     @abstractmethod
     def run(self, job: Job) -> None:

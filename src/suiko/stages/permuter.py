@@ -63,7 +63,7 @@ class PermuterStage(Stage):
         finally:
             job.count(_iterations(log))
         _rule_on_outputs(job, folder, scorer, draft.by_llm)
-        if not _iterations(log) and child.returncode >= 0 and not job.matched:
+        if not _iterations(log) and child.returncode >= 0 and not job.is_solved:
             said = "\n".join(process.decode(log.read_bytes()).strip().splitlines()[-8:])
             raise ScriptError(f"decomp-permuter stopped before its first iteration:\n{said}")
 
@@ -103,7 +103,7 @@ class PermuterStage(Stage):
         settings, running = self.config.plugins.permuter, psutil.Process(child.pid)
         end, used, lowest = time.monotonic() + settings.timeout_ms / 1000, 0.0, None
         due = 0.0
-        while child.poll() is None and not job.matched:
+        while child.poll() is None and not job.is_solved:
             yield False
             if time.monotonic() < due and job.cpu_left > 0:
                 continue
@@ -152,5 +152,5 @@ def _rule_on_outputs(job: Job, folder: Path, scorer: BatchScorer, by_llm: bool) 
         ]
         for cost, _, source in sorted(scored)[:5]:
             best = job.drafts[0].verdict.score
-            if not job.matched and best and (cost == 0 or cost < best.cost):
+            if not job.is_solved and best and (cost == 0 or cost < best.cost):
                 job.submit("\n\n".join(source).strip() + "\n", True, by_llm=by_llm, has_tricks=True)

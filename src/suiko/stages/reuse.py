@@ -4,16 +4,15 @@ import math
 from contextlib import suppress
 
 from suiko.c.context import Context
-from suiko.c.outline import outline
 from suiko.c.preprocessor import expand_candidate
 from suiko.c.printer import pretty
 from suiko.c.repair import as_declared, with_casts
 from suiko.c.statements import parse_candidate
-from suiko.c.tokens import IDENTIFIER
+from suiko.c.tokens import IDENTIFIER, integer_value
 from suiko.c.transplant import Surroundings, made_external, transplant
 from suiko.c.types import Struct
 from suiko.errors import ParseError, ScriptError, SuikoError, UnsupportedError
-from suiko.judge.batch import BatchScorer, Source
+from suiko.judge.batch import BatchScorer
 from suiko.judge.cheats import without_tricks
 from suiko.judge.judge import indexed
 from suiko.judge.verdict import Verdict
@@ -24,10 +23,8 @@ from suiko.project.index import has_index
 from suiko.project.sources import source_text
 from suiko.runs.job import Job
 from suiko.runs.tasks import Twin
-from suiko.search.substitutions import Substitutions, Vocabulary, integer_value
+from suiko.search.substitutions import Substitutions, Vocabulary
 from suiko.stages.base import Stage
-
-_BETWEEN = "\nsuiko_next_variant\n"
 
 
 class ReuseStage(Stage):
@@ -40,10 +37,10 @@ class ReuseStage(Stage):
         if not job.task.drafts and not job.task.twins:
             raise UnsupportedError("")
         for draft in job.task.drafts:
-            if not job.matched:
+            if not job.is_solved:
                 _submit(job, made_external(draft.source, job.target.name), "its own draft", draft.by_llm)
         for twin in job.task.twins:
-            if not job.matched and job.cpu_left > 0:
+            if not job.is_solved and job.cpu_left > 0:
                 try:
                     _adapt(job, twin)
                 except SuikoError:
@@ -86,19 +83,14 @@ def _with_its_constants(job: Job, source: str, verdict: Verdict, found: Differen
     assert verdict.score
     scorer = BatchScorer(job.judge)
 
-    def split(text: str) -> Source:
-        spans = outline(text)
-        return "\n".join(span.text for span in spans[:-1]), spans[-1].text
-
     def score(variants: list[str]) -> list[float]:
         if job.cpu_left <= 0:
             return []
         job.count(len(variants))
-        texts = job.judge.expand(_BETWEEN.join(variants)).text.split(_BETWEEN.strip())
-        return [scored.cost if scored else math.inf for scored in scorer.score(list(map(split, texts)))]
+        return [scored.cost if scored else math.inf for scored in scorer.score_texts(variants)]
 
     expanded = job.judge.expand(source)
-    scorer.calibrate(split(expanded.text), verdict.score)
+    scorer.calibrate(scorer.split([source])[0], verdict.score)
     cut = job.judge.context.cut(IDENTIFIER.findall(expanded.text))
     vocabulary = _vocabulary(Context(cut + expanded.text, job.judge.context.model), expanded.macros)
     return Substitutions(found.numbers, found.reals, found.rivals, vocabulary).improve(

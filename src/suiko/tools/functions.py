@@ -1,17 +1,22 @@
 """Check and lift one function."""
 
+from suiko.behaviour.finding import Behaviour
 from suiko.c.printer import pretty
 from suiko.config import Config
 from suiko.judge.judge import Judge
 from suiko.judge.verdict import Verdict
 from suiko.runs.setup import prepared_for
 from suiko.runs.tasks import Task
+from suiko.runs.testing import behaviour_of
 
 
-def check(config: Config, task: Task, source: str, notes: list[str]) -> Verdict:
+def check(
+    config: Config, task: Task, source: str, notes: list[str], equivalent: bool = False
+) -> tuple[Verdict, Behaviour | None]:
     # Only a context that comes from the build depends on what the compiler is.
     with prepared_for(config, task, probes=task.home is not None) as setup, setup.judge(task, notes) as judge:
-        return judge.check(source)
+        verdict = judge.check(source)
+        return verdict, behaviour_of(config, judge, source, verdict) if equivalent or config.is_behavioural else None
 
 
 def first_draft(task: Task, judge: Judge) -> str:

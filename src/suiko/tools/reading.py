@@ -24,7 +24,7 @@ class Reader:
         self._root, self._extra, self._hidden = root.resolve(), extra or {}, hidden
         self._places = [place._replace(file=os.path.realpath(root / place.file)) for place in places]
 
-    def _inside(self, path: str) -> str:
+    def inside(self, path: str) -> str:
         inside = os.path.relpath(os.path.realpath(self._root / path.replace("\\", "/").replace("\0", "")), self._root)
         if inside != "." and any(part.startswith(".") or part == "suiko-runs" for part in inside.split("/")):
             raise ConfigError(f"Refused: {path} is outside the project's code.")
@@ -33,7 +33,7 @@ class Reader:
     def _lines(self, path: str) -> list[str]:
         if path in self._extra:
             return self._extra[path].split("\n")
-        inside = self._inside(path)
+        inside = self.inside(path)
         if not inside.lower().endswith(_READABLE):
             raise ConfigError(
                 f"Refused: only C, headers, assembly and linker scripts can be read, and {path} is not one."
@@ -62,7 +62,7 @@ class Reader:
         return f"{text}\n({path} has {len(lines)} lines.)"
 
     def search(self, text: str, under: str) -> str:
-        start, wanted, hits = self._inside(under or ".") if under not in self._extra else "", text.lower(), []
+        start, wanted, hits = self.inside(under or ".") if under not in self._extra else "", text.lower(), []
         paths = (
             [start or under]
             if not start or (self._root / start).is_file()

@@ -89,15 +89,23 @@ def specifications() -> list[ToolSpec]:
     return found
 
 
-def call(bench: Workbench, name: str, arguments: dict[str, Any]) -> str:
+def _call(subject: Workbench | Reader, name: str, arguments: dict[str, Any]) -> str:
     """What the model got wrong, it is told."""
-    if name not in TOOLS:
-        return f"There is no tool {name[:60]}. The tools are: {', '.join(TOOLS)}."
+    if name not in TOOLS or needs_function(TOOLS[name]) != isinstance(subject, Workbench):
+        return f"There is no tool {name[:60]}."
     try:
-        given = _arguments(name).model_validate(arguments).model_dump()
-        return TOOLS[name](bench if needs_function(TOOLS[name]) else bench.reader, **given)
+        return TOOLS[name](subject, **_arguments(name).model_validate(arguments).model_dump())
     except ValidationError as error:
         return " ".join(f"{problem['loc'][0]}: {problem['msg']}." for problem in error.errors())
+
+
+def call_on_project(reader: Reader, name: str, arguments: dict[str, Any]) -> str:
+    return _call(reader, name, arguments)
+
+
+def call(bench: Workbench, name: str, arguments: dict[str, Any]) -> str:
+    try:
+        return _call(bench if name in TOOLS and needs_function(TOOLS[name]) else bench.reader, name, arguments)
     except SuikoError as error:
         if bench.job.judge.is_broken:
             raise

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from suiko.behaviour.finding import can_run
 from suiko.c.context import Context
 from suiko.c.printer import declarator
 from suiko.c.tokens import strip_comments, tokenize
@@ -46,6 +47,7 @@ class Workbench:
         self.job, self.catalogue, self.memory = job, catalogue, memory or Memory()
         # Of the last code that was judged: a word for the record, and its verdict.
         self.last: tuple[str, Verdict | None] = ("", None)
+        self.last_source = ""
 
     @cached_property
     def reader(self) -> Reader:
@@ -94,14 +96,16 @@ class Workbench:
                 "same code",
                 f"It compiles to the same code as candidate {first}: the change had no effect.\n",
             )
-        self.last = kind, verdict
-        return f"Candidate {number}. {remark}{excerpt(verdict)}"
+        self.last, self.last_source = (kind, verdict), code
+        found = self.job.behaviour(code) if can_run() and kind == "unmatched" else None
+        is_telling = found and (found.status != "undecided" or self.job.config.is_behavioural)
+        return f"Candidate {number}. {remark}{excerpt(verdict)}" + f"\n{found}" * bool(is_telling)
 
     def search(self, code: str) -> str:
         job, said = self.job, self.judge(code)
         verdict = self.last[1]
         start = next((draft for draft in job.drafts if draft.verdict is verdict), None)
-        if start is None or job.matched:
+        if start is None or job.is_solved:
             return said
         earlier = {draft.source for draft in job.drafts}
         steps = Steps(job, "search", searching(job, [start._replace(stage="", by_llm=True)]), _SEARCH_SECONDS)

@@ -3,7 +3,7 @@
 from suiko.config import AgentSection, Config
 from suiko.errors import ConfigError
 from suiko.llm.backends import missing_library
-from suiko.llm.prices import ASSUMED, Prices, Rates
+from suiko.llm.prices import ASSUMED
 from suiko.llm.seam import Usage
 from suiko.runs.job import Job, Options
 from suiko.stages.base import Phase, Stage
@@ -19,22 +19,26 @@ class AgentStage(Stage):
     def is_enabled(self) -> bool:
         return bool(self.section and self.section.enable)
 
-    def _settings(self) -> AgentSection:
+    @property
+    def uses_llm(self) -> bool:
+        return True
+
+    @property
+    def settings(self) -> AgentSection:
         if self.section is None:
             raise ConfigError("The agent stage has no model. Name one with --model, or add a plugins.agent section.")
         return self.section
 
     def missing(self) -> str | None:
-        return next(filter(None, map(missing_library, self._settings().all_models)), None)
-
-    def _prices(self) -> Prices:
-        return Prices({model: Rates(price.input, price.output) for model, price in self._settings().prices.items()})
+        return next(filter(None, map(missing_library, self.settings.all_models)), None)
 
     def notices(self, tasks: int, options: Options) -> list[str]:
-        section, prices = self._settings(), self._prices()
+        from suiko.stages.agent.consulting import prices_of
+
+        section, prices = self.settings, prices_of(self.settings)
         most = min(tasks * section.max_cost, float("inf") if options.max_cost is None else options.max_cost)
         return [
-            f"What is left unmatched goes to {section.model}. This run can spend at most ${most:.2f}, "
+            f"The model is {section.model}. This run can spend at most ${most:.2f}, "
             f"and ${min(most, section.max_cost):.2f} on one function.",
             *(
                 f"The price of {model} is not known, so its cost is not reported. The limits assume ${ASSUMED.input:g} "
@@ -47,4 +51,4 @@ class AgentStage(Stage):
     def run(self, job: Job) -> None:
         from suiko.stages.agent.loop import Loop
 
-        Loop(job, self._settings(), self._prices()).run()
+        Loop(job, self.settings).run()

@@ -12,7 +12,6 @@ from suiko.tools.prompts import build_prompt, declaration_of, fenced, listing, t
 from suiko.tools.reading import CONTEXT_FILE
 from suiko.tools.workbench import Workbench
 
-HURRY = "Time is nearly up. Use no more tools, and give your best version now, in one C block."
 _MAX_DECLARATION_CHARACTERS = 4000
 _CODE_BLOCK = re.compile(r"^[ \t]*(`{3,})[ \t]*([\w+]*)[^\n]*\n(.*?)^[ \t]*\1", re.M | re.S)
 _EXAMPLES = re.compile(r"^# (?:Examples|Similar functions that already match)\n(?:```(?s:.*?)^```\n|(?!# ).*\n)*", re.M)

@@ -1,29 +1,24 @@
 """The attempts at one function, with the searches that run behind them."""
 
 import time
-from pathlib import Path
 from typing import Any
 
-from suiko.config import AgentSection, Config, resolve_path
+from suiko.config import AgentSection
 from suiko.errors import StoppedPhaseError
-from suiko.llm.dialogue import Dialogue, Limits
-from suiko.llm.ledger import Ledger
-from suiko.llm.meter import Meter
-from suiko.llm.prices import Prices
-from suiko.llm.replies import Reply, ReplyCache, redacted
+from suiko.llm.dialogue import Dialogue
+from suiko.llm.replies import Reply, redacted
 from suiko.machine.summary import summarise
-from suiko.project.index import has_index
-from suiko.project.store import FOLDER, fingerprint
+from suiko.project.store import fingerprint
 from suiko.runs.background import Steps
-from suiko.runs.catalogue import Catalogue
+from suiko.runs.catalogue import shared_catalogue
 from suiko.runs.job import Job, Judged
 from suiko.stages.agent import briefing
+from suiko.stages.agent.consulting import limits_of, meter_of, open_dialogue
 from suiko.stages.agent.ladder import Rung, rungs
 from suiko.stages.base import load_stages
 from suiko.tools import toolbox
 from suiko.tools.workbench import Workbench, cost_of
 
-_SOFT_SHARE = 0.7
 # A model that is shown every small gain of the search chases those, and not the causes.
 _CLEARLY_BETTER, _FEWER_ROWS = 0.7, 2
 _TROUBLES = {
@@ -38,23 +33,11 @@ _REMARKS = {
 }
 
 
-# By run, so that a worker reads the index once.
-_catalogues: dict[Path, Catalogue] = {}
-
-
-def cache_folder(config: Config, section: AgentSection) -> Path:
-    """Mizuchi's `cachePath` names a file of its own, which is left alone."""
-    return resolve_path(config.root, f"{section.cache_path}.d" if section.cache_path else f"{FOLDER}/replies")
-
-
 class Loop:
-    def __init__(self, job: Job, section: AgentSection, prices: Prices) -> None:
+    def __init__(self, job: Job, section: AgentSection) -> None:
         self.job, self.section = job, section
-        catalogue = Catalogue(job.config, is_exam=True)
-        self.bench = Workbench(
-            job, _catalogues.setdefault(job.setup.scratch, catalogue) if has_index(job.config) else None
-        )
-        self.meter = Meter(prices, Ledger(job.setup.scratch, job.options.max_cost), section.max_cost)
+        self.bench = Workbench(job, shared_catalogue(job.config, job.setup.scratch))
+        self.meter = meter_of(section, job.setup.scratch, job.options.max_cost)
         self._helpers = [stage for stage in load_stages(job.config, job.stage_names) if not stage.missing()]
         self._searches: list[Steps] = []
         self._searched: Judged | None = None
@@ -63,7 +46,7 @@ class Loop:
 
     @property
     def is_over(self) -> bool:
-        return self.job.matched
+        return self.job.is_solved
 
     def call(self, name: str, arguments: dict[str, Any]) -> str:
         said = toolbox.call(self.bench, name, arguments)
@@ -73,16 +56,16 @@ class Loop:
     def work(self) -> bool:
         """Each new best attempt takes over the background."""
         job, best = self.job, self.bench.memory.best
-        if best and best is not self._searched and not job.matched:
+        if best and best is not self._searched and not job.is_solved:
             self._stop_searches()
             self._searched = best
             offers = ((stage.name, stage.in_background(job, best)) for stage in self._helpers)
             self._searches = [Steps(job, name, steps, job.options.budget) for name, steps in offers if steps]
-        return sum(search.advance() for search in self._searches if not search.is_done and not job.matched) > 0
+        return sum(search.advance() for search in self._searches if not search.is_done and not job.is_solved) > 0
 
     def _stop_searches(self) -> None:
         for search in self._searches:
-            if not search.is_done and not self.job.matched:
+            if not search.is_done and not self.job.is_solved:
                 search.advance(is_last=True)
             search.close()
 
@@ -95,20 +78,22 @@ class Loop:
         job, told = self.job, briefing.brief(self.bench, self.section)
         code, status = summarise(job.target), job.task.entry and job.task.entry.status
         topic = fingerprint(told, code.digest, code.shapes, status, job.judge.expanded.text, job.setup.toolchain.script)
-        cache = ReplyCache(cache_folder(job.config, self.section) if job.options.uses_cache else None)
-        dialogue = Dialogue(told.system, toolbox.specifications(), self, self.meter, cache, topic)
+        tools = toolbox.specifications()
+        dialogue = open_dialogue(
+            job.config, self.meter, self, told.system, tools, topic if job.options.uses_cache else None
+        )
         job.result.system_prompt = redacted(told.system)
         try:
             job.ending = self._converse(dialogue, told)
             dialogue.close()
             # The last attempt deserves its search too.
-            while not job.matched and (self.work() or not all(search.is_done for search in self._searches)):
+            while not job.is_solved and (self.work() or not all(search.is_done for search in self._searches)):
                 time.sleep(0.001)
         finally:
             dialogue.close()
             for search in self._searches:
                 search.close()
-        if self.meter.is_run_spent and not job.matched:
+        if self.meter.is_run_spent and not job.is_solved:
             raise StoppedPhaseError("The run has spent its --max-cost. Raise that, and add --resume.", is_fault=False)
 
     def _converse(self, dialogue: Dialogue, told: briefing.Briefing) -> str:
@@ -121,7 +106,7 @@ class Loop:
                 said, remark = briefing.opening(job, told, plain, remark), ""
             best, reply = memory.best, self._ask(dialogue, rung, said)
             said = self._verdict(reply)
-            if job.matched:
+            if job.is_solved:
                 return ""
             self._check_halt()
             if reply.outcome == "cost limit":
@@ -141,32 +126,20 @@ class Loop:
         return f"It had its {job.config.settings.max_retries} attempts."
 
     def _ask(self, dialogue: Dialogue, rung: Rung, message: str) -> Reply:
-        job, section, soft = self.job, self.section, self.section.soft_timeout
-        hard_ms = section.timeout_ms * rung.time
-        limits = Limits(
-            section.ttft_timeout_ms / 1000,
-            (soft.soft_timeout_ms * rung.time if soft.soft_timeout_ms else hard_ms * _SOFT_SHARE) / 1000,
-            hard_ms / 1000,
-            section.tool_call_limit,
-            soft.prompt or briefing.HURRY,
-            soft.model,
-            soft.effort,
-        )
-        reply = Reply(rung.model, rung.effort, message, started=job.seconds)
+        reply = Reply(rung.model, rung.effort, message, started=self.job.seconds)
         self._tried = len(self.bench.memory.sources)
-        try:
-            dialogue.ask(reply, limits)
-        finally:
-            if reply.outcome != "cost limit" or reply.input_tokens or reply.was_cached:
-                job.add_reply(reply)
+        self.job.ask(dialogue, reply, limits_of(self.section, rung.time))
         return reply
 
     def _verdict(self, reply: Reply) -> str:
         """Judges the reply's code, and gives the follow-up."""
+        result = self.job.result
         code = briefing.last_code(reply.text) if reply.outcome in ("answered", "cost limit") else None
         said = _TROUBLES.get(reply.outcome, "Your reply had no C block. End it with the whole function in one.")
-        if self.job.matched:
-            reply.verdict, reply.distance = ("matched", 0) if self.job.result.engine == self.job.stage else ("", None)
+        if self.job.is_solved:
+            reply.verdict, reply.distance = (
+                (result.status, result.distance) if result.engine == self.job.stage else ("", None)
+            )
         elif code is not None:
             # Answering with what it has just compiled is the right thing to do, and no repeat.
             said = self.bench.judge(code, self._tried)

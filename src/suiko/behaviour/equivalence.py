@@ -1,0 +1,203 @@
+"""Looks for an input on which two functions differ."""
+
+import random
+from collections.abc import Hashable, Iterator
+from itertools import islice, zip_longest
+
+from suiko.behaviour.finding import Behaviour
+from suiko.behaviour.image import DATA, Addresses, Image
+from suiko.behaviour.inputs import HEAP, HEAP_END, Inputs, Knowledge, interesting_numbers
+from suiko.behaviour.interface import Interface
+from suiko.behaviour.machine import Machine
+from suiko.behaviour.memory import ON_STACK, Event, Memory
+from suiko.errors import UnsupportedError
+from suiko.machine.data import ProjectSymbols
+from suiko.machine.differences import constants
+from suiko.machine.function import Function
+from suiko.machine.isa import Flow, signed
+from suiko.machine.summary import summarise
+
+MIN_COVERAGE, _MIN_TRIALS = 0.9, 20
+# While some code has not run, there are up to this many times as many trials.
+_PERSISTENCE = 4
+# In instructions.
+_WORK_PER_TRIAL, _SHORT_TRIAL = 1500, 1000
+_FRESH_SHARE, _MAX_SHOWN_INPUTS = 0.25, 24
+
+
+class _Comparison:
+    def __init__(self, target: Function, candidate: Function, interface: Interface, project: ProjectSymbols) -> None:
+        self.addresses = addresses = Addresses((target, candidate), project)
+        images = [Image(target, candidate, addresses), Image(candidate, target, addresses)]
+        self.machines = [Machine(image, addresses, interface) for image in images]
+        changeable = (
+            start for start, name in addresses.names.items() if start >= DATA and not interface.is_constant(name)
+        )
+        self._variables = {start >> 18 for start in changeable}
+        taken = (address for name, address in addresses.stubs.items() if name in addresses.taken)
+        self.symbols = [
+            *(address + (target.isa.name == "thumb") for address in taken),
+            *(at for at, name in addresses.names.items() if name),
+        ]
+        numbers = (number & 0xFFFF_FFFF for side in (target, candidate) for row in constants(side) for number in row)
+        spans = self.machines[0].processor.hardware
+        self._names_hardware = any(number in span for number in (*numbers, *addresses.absolute) for span in spans)
+        self.edges: list[set[tuple[int, int, int]]] = [set(), set()]
+
+    def trial(self, inputs: Inputs, instructions: int) -> tuple[bool, str]:
+        """Whether it counts, and the difference if there is one."""
+        initial: dict[tuple[int, int], int] = {}
+        endings = []
+        for machine, patience in zip(self.machines, (instructions, 20 * instructions), strict=True):
+            memory = Memory(
+                machine.image, inputs, initial, machine.processor.hardware, self._variables, self._names_hardware
+            )
+            endings.append(machine.run(memory, inputs, patience))
+            if endings[0] != "returned":
+                return False, ""
+        if difference := next(self._differences(inputs, endings[1]), ""):
+            return True, difference
+        if endings[1] == "returned":
+            for edges, machine in zip(self.edges, self.machines, strict=True):
+                edges |= machine.edges
+        return endings[1] == "returned", ""
+
+    def _differences(self, inputs: Inputs, ending: str) -> Iterator[str]:
+        memories = [machine.memory for machine in self.machines]
+        written: list[dict[int, int]] = [{}, {}]
+        epoch = 0
+        for ours, theirs in zip_longest(*(memory.events for memory in memories)):
+            if theirs is None:
+                # A fault of its own may come of an input that C does not allow, which only it happens to notice.
+                yield from ["The target returns, but the candidate does not."] * (ending == "endless")
+                return
+            if ours[:3] != theirs[:3]:
+                yield f"The target {self._told(ours, inputs)}, but the candidate {self._told(theirs, inputs)}."
+            for side, event in zip(written, (ours, theirs), strict=True):
+                side.update(event.writes)
+            for at in sorted(ours.writes.keys() | theirs.writes.keys()):
+                left, right = (
+                    side[at] if at in side else m.before(at, epoch) for side, m in zip(written, memories, strict=True)
+                )
+                if left != right:
+                    where = f"the byte at {self._place(at, inputs)}"
+                    yield f"When both {self._told(ours, inputs, 'have')}, {where} is {left:#04x} in the target and {right:#04x} in the candidate."
+            if ours.kind == "call" and inputs.clobbers:
+                epoch += 1
+                written = [
+                    {at: byte for at, byte in side.items() if at >> 18 not in self._variables} for side in written
+                ]
+
+    def _told(self, event: Event, inputs: Inputs, form: str = "") -> str:
+        subject = event.subject if isinstance(event.subject, str) else self._place(event.subject, inputs)
+        values = ", ".join(self._value(value, inputs) for value in event.values[event.kind.startswith("hardware") :])
+        if form:
+            return "return" if event.kind == "return" else f"call {subject}"
+        return {
+            "call": f"calls {subject}({values})",
+            "return": f"returns {values}".strip(),
+            "hardware read": f"reads {event.values[:1] and event.values[0]} bytes of the hardware at {subject}",
+            "hardware write": f"writes {values} to the hardware at {subject}",
+        }[event.kind]
+
+    def _value(self, value: object, inputs: Inputs) -> str:
+        if isinstance(value, tuple) and value[0] == ON_STACK:
+            return "a buffer" + f" of {' '.join(f'{b:02x}' for b in value[1:33])}" * (len(value) > 1)
+        if not isinstance(value, int):
+            return value.hex() if isinstance(value, bytes) else str(value)
+        return str(signed(value)) if abs(signed(value)) < 256 and value >> 32 == 0 else self._place(value, inputs)
+
+    def _place(self, address: int, inputs: Inputs, depth: int = 0) -> str:
+        if HEAP <= address < HEAP_END and depth < 4:
+            for key, (value, _) in inputs.taken.items():
+                if value >> 16 == address >> 16:
+                    return self._key(key, inputs, depth + 1) + f"{address - value:+#x}" * (address != value)
+        return self.addresses.describe(address)
+
+    def _key(self, key: Hashable, inputs: Inputs, depth: int = 0) -> str:
+        match key:
+            case ("argument", int(number), _):
+                return f"argument{number + 1}"
+            case ("memory", int(address), int(size), epoch):
+                return f"u{8 * size}[{self._place(address, inputs, depth)}]" + f" after call {epoch}" * bool(epoch)
+            case ("result", name, *_):
+                return f"{name}()"
+            case ("hardware", int(address), _):
+                return f"hardware[{address:#x}]"
+        return "a word that a call put in a buffer"
+
+    def shown(self, inputs: Inputs) -> list[str]:
+        """Those that merely point somewhere are left out."""
+        values = ((key, value & (1 << 8 * size) - 1) for key, (value, size) in inputs.taken.items())
+        lines = (f"{self._key(key, inputs)} = {value:#x}" for key, value in values if not HEAP <= value < HEAP_END)
+        return list(islice(lines, _MAX_SHOWN_INPUTS))
+
+    def coverage(self, side: int) -> float:
+        image = self.machines[side].image
+        ran = {at - image.start for _, start, size in self.edges[side] for at in range(start, start + size, 2)}
+        reachable = _reachable(image.function)
+        return len(reachable & ran) / len(reachable)
+
+
+def _reachable(function: Function) -> set[int]:
+    """Not the traps for a division by zero, nor what follows a jump and has no label: no input may get there."""
+    rows = [row for row in function.rows if row.opcode]
+    is_computed = any(row.opcode and row.opcode.flow is Flow.COMPUTED for row in rows) or function.cases
+    labels, found, left = {row.label for row in rows}, set(), -1
+    for row in rows:
+        assert row.opcode
+        left = -1 if row.offset in labels or is_computed else left
+        if left and row.opcode.mnemonic != "break":
+            found.add(row.offset)
+        left -= left > 0
+        if row.opcode.flow in (Flow.JUMP, Flow.RETURN) and left < 0:
+            left = int(function.isa.has_delay_slots)
+    return found
+
+
+def compare_behaviour(
+    target: Function,
+    candidate: Function,
+    interface: Interface,
+    project: ProjectSymbols,
+    trials: int,
+    instructions: int,
+    seed: int,
+) -> Behaviour:
+    try:
+        if not interface.is_known:
+            raise UnsupportedError("its C cannot be parsed")
+        comparison = _Comparison(target, candidate, interface, project)
+    except UnsupportedError as error:
+        return Behaviour("undecided", reason=f"The function cannot be run, because {error}.")
+    dice, counted = random.Random(seed), 0
+    known = Knowledge(interesting_numbers(target, candidate), summarise(target).float_uses > 0, comparison.symbols)
+    # Inputs that reached something new.
+    corpus: list[Inputs] = []
+    for number in range(_PERSISTENCE * trials):
+        if sum(machine.work for machine in comparison.machines) > _WORK_PER_TRIAL * trials:
+            break
+        if number >= trials and number % 100 == 0 and comparison.coverage(0) == 1:
+            break
+        is_fresh = not corpus or dice.random() < _FRESH_SHARE
+        parent = None if is_fresh else corpus[-1 - int(len(corpus) * dice.random() ** 2)]
+        inputs = parent.varied() if parent else Inputs(known, dice, {}, dice.random() < 0.2)
+        # Most long runs are loops with a silly bound, unless no short one has ended.
+        is_patient = number % 16 == 15 or (number > 16 and counted * 8 < number and dice.random() < 0.5)
+        before = sum(map(len, comparison.edges))
+        counts, difference = comparison.trial(inputs, instructions if is_patient else min(instructions, _SHORT_TRIAL))
+        counted += counts
+        if difference:
+            return Behaviour(
+                "different",
+                counted,
+                comparison.coverage(0),
+                comparison.coverage(1),
+                difference,
+                comparison.shown(inputs),
+            )
+        corpus += [inputs] * (sum(map(len, comparison.edges)) > before)
+    found = Behaviour("no-difference", counted, comparison.coverage(0), comparison.coverage(1))
+    if counted < min(_MIN_TRIALS, trials) or min(found.coverage, found.candidate_coverage) < MIN_COVERAGE:
+        found.status, found.reason = "undecided", f"It takes {MIN_COVERAGE:.0%} of both, and {_MIN_TRIALS} inputs."
+    return found

@@ -1,0 +1,152 @@
+"""Fits a match to the file that it goes into, which may declare more, or less, than the match was made with."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from suiko.c.context import Context
+from suiko.c.outline import Span, outline
+from suiko.c.preprocessor import expand_candidate
+from suiko.c.printer import pretty
+from suiko.c.repair import as_declared, with_casts
+from suiko.c.statements import parse_candidate
+from suiko.c.tokens import IDENTIFIER, strip_comments
+from suiko.c.translation import Place, Translation, prototype
+from suiko.errors import ParseError, ScriptError
+from suiko.project import files
+from suiko.project.sources import preprocessed
+from suiko.runs.setup import Setup
+from suiko.stages.integrate.placing import Change, Site
+
+_INCLUDE = re.compile(r"\s*#\s*include\b.*\.h\b")
+_TAG = re.compile(r"\b(?:struct|union) \w+")
+_DECLARATOR = re.compile(r"[\w\s*]+\([^{}]*\)\s*;|extern\s[^{}]*;")
+
+
+def _spans(source: str) -> list[Span]:
+    """Found without the comments, and then given them back."""
+    plain = re.sub(
+        r'"(?:\\.|[^"\\\n])*"|/\*.*?\*/|//[^\n]*',
+        lambda m: m[0] if m[0][0] == '"' else " " * len(m[0]),
+        source,
+        flags=re.S,
+    )
+    spans, ends = outline(plain), [0]
+    ends += [span.end for span in spans]
+    return [span._replace(text=source[start : span.end].strip()) for span, start in zip(spans, ends, strict=False)]
+
+
+class Fitting:
+    def __init__(self, setup: Setup, site: Site, function: str, headers: Translation | None) -> None:
+        """`headers` is what the match was made with, if that was not this file."""
+        self._setup, self._site, self._function, self._headers = setup, site, function, headers
+        self._root = setup.config.root
+        self._file = preprocessed(self._root, site.unit.recipe, site.unit.source)
+        self._before = self._file.context(function, site.place, False, with_stub_head=False)
+        self._context = Context(self._before.text, setup.toolchain.model)
+
+    @cached_property
+    def _later(self) -> dict[str, str]:
+        """What the file declares further on, where that can be said here already."""
+        found: dict[str, str] = {}
+        for span in self._file.spans:
+            name = span.names[-1] if span.names else ""
+            is_own_stub = span.is_function and name == self._function
+            if name and not self._context.declares(name) and not is_own_stub and not span.text.startswith("typedef"):
+                head = prototype(span.text) if span.is_function else span.text.partition("=")[0].rstrip("; ") + ";"
+                head = " ".join(head.split())
+                is_static = span.text.startswith("static")
+                if "{" not in head:
+                    plain = re.sub(r"^(static|extern) ", "", head)
+                    found.setdefault(name, ("static " if is_static else "" if "(" in plain else "extern ") + plain)
+        return found
+
+    def hoisted(self, names: list[str]) -> str:
+        later = [self._later[name] for name in dict.fromkeys(names) if name in self._later]
+        tags = dict.fromkeys(
+            tag for text in later for tag in _TAG.findall(text) if not self._context.declares(tag.split()[1])
+        )
+        return "".join(f"{text}\n" for text in (*(f"{tag};" for tag in tags), *later))
+
+    def _includes(self, words: list[str], own: set[str]) -> list[Change]:
+        """The headers that the file lacks."""
+        lacking = {
+            word for word in words if word not in own | self._before.macros.keys() and not self._context.declares(word)
+        }
+        paths = self._headers.files_declaring(lacking) if self._headers else []
+        folders = self._site.unit.recipe.include_folders or (".",)
+        spelled = (
+            min((os.path.relpath(path, folder) for folder in folders), key=lambda p: (p.startswith(".."), len(p)))
+            for path in paths
+        )
+        lines = files.read_text(self._root, self._site.place.file).split("\n")[: self._site.place.first - 1]
+        last = max((number for number, line in enumerate(lines, 1) if _INCLUDE.match(line)), default=0)
+        text = "".join(f'#include "{path}"\n' for path in spelled)
+        return [Change(Place(self._site.place.file, last + 1, last), text)] * bool(text)
+
+    def _changes(self, source: str, overrules: bool = False) -> list[Change]:
+        """With `overrules`, the match's declarations replace those that the C file has for the same names."""
+        *preamble, function = _spans(source)
+        own = {name for span in preamble for name in span.names} | {self._function}
+        words = IDENTIFIER.findall(strip_comments(source))
+        changes = self._includes(words, own)
+        wanted = {name: span.text for span in preamble for name in span.names[-1:] if _DECLARATOR.fullmatch(span.text)}
+        wanted[self._function] = " ".join(prototype(strip_comments(function.text)).split())
+        if overrules:
+            changes += self._overruled(wanted)
+        is_known = [
+            any(self._context.declares(n) or (n in self._later and not overrules) for n in span.names)
+            for span in preamble
+        ]
+        kept = [
+            span.text
+            for span, known in zip(preamble, is_known, strict=True)
+            if not known and not self._is_defined(span)
+        ]
+        hoisted = "" if overrules else self.hoisted([word for word in words if word != self._function]).strip()
+        declared = [span for span in self._file.spans if span.names[-1:] == (self._function,)]
+        is_static = any(span.text.startswith("static") for span in declared) and not function.text.startswith("static")
+        structs, rest = ([text for text in kept if ("{" in text) is has_body] for has_body in (True, False))
+        parts = [*structs, "\n".join(filter(None, [hoisted, *rest])), "static " * is_static + function.text]
+        place, text = self._site.place, "\n\n".join(filter(None, parts)) + "\n"
+        is_inserted, is_last = (
+            place.last < place.first,
+            place.first > files.read_text(self._root, place.file).rstrip("\n").count("\n") + 1,
+        )
+        text = text if not is_inserted else f"\n{text}" if is_last else f"{text}\n"
+        return [Change(place, text), *changes, *self._site.others]
+
+    def _is_defined(self, span: Span) -> bool:
+        return span.text.split() == self._before.macros.get(IDENTIFIER.findall(span.text + " _ _")[1], "").split()
+
+    def _overruled(self, wanted: dict[str, str]) -> Iterator[Change]:
+        for span in self._file.spans:
+            if len(span.names) == 1 and span.names[0] in wanted and not span.is_function and "=" not in span.text:
+                place, new = self._file.place_of(span), wanted[span.names[0]]
+                if (
+                    place.file == self._site.place.file
+                    and not self._site.place.first <= place.first <= self._site.place.last
+                ):
+                    tags = dict.fromkeys(tag for tag in _TAG.findall(new) if not self._context.declares(tag.split()[1]))
+                    yield Change(
+                        place,
+                        "".join(f"{tag};\n" for tag in tags) + "static " * span.text.startswith("static") + f"{new}\n",
+                    )
+
+    def _recast(self, source: str) -> str:
+        """Under the file's declarations, with the casts that those call for."""
+        words = IDENTIFIER.findall(source)
+        scope = Context(self._before.text + self.hoisted(words), self._context.model)
+        spans = [span.text for span in _spans(source) if span.is_function or not any(map(scope.declares, span.names))]
+        text = expand_candidate("\n".join(spans), self._before.macros, self._root).text
+        unit, outer = parse_candidate(text, self._function, scope)
+        return pretty(with_casts(as_declared(unit, scope), outer))
+
+    def ways(self, source: str) -> Iterator[list[Change]]:
+        """From the one that changes least."""
+        yield self._changes(source)
+        yield self._changes(source, overrules=True)
+        with suppress(ParseError, ScriptError):
+            yield self._changes(self._recast(source))

@@ -1,0 +1,150 @@
+"""Where a match goes in the project's files, and what makes way for it."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from suiko.c.translation import Place
+from suiko.errors import UnsupportedError
+from suiko.project import files, markers
+from suiko.project.entries import Entry
+from suiko.project.index import Index
+from suiko.project.recipes import Unit
+from suiko.project.sources import Sources
+
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_BOM = b"\xef\xbb\xbf"
+_LEAVES_CODE = re.compile(r"\s*\.(?:section\s+\.?(?!text)|data\b|rodata\b|bss\b)")
+_LINKED_CODE = re.compile(r"([\w./+-]+\.o)\s*\(\s*\.text")
+_LINKER_SCRIPTS = re.compile(r"(?i).*\.(?:ld|lcf)|ld_?script.*\.txt")
+
+
+class Change(NamedTuple):
+    """The lines give way to the text. If `last` is before `first`, nothing is removed; with no text, the file is."""
+
+    place: Place
+    text: str | None
+
+
+class Site(NamedTuple):
+    """Where the function's C goes, in which unit, and what else has to change."""
+
+    unit: Unit
+    place: Place
+    others: tuple[Change, ...] = ()
+
+
+def write(root: Path, changes: list[Change]) -> None:
+    """Every other byte stays as it is, and new lines end as the file's do."""
+    for (path, first, last), text in sorted(changes, key=lambda change: change.place, reverse=True):
+        if text is None:
+            (root / path).unlink()
+            continue
+        data = (root / path).read_bytes()
+        lines = _LINE.findall(data.removeprefix(_BOM))
+        ending = b"\r\n" if 2 * data.count(b"\r\n") > data.count(b"\n") else b"\n"
+        before = b"".join(lines[: first - 1])
+        before += ending * bool(before and not before.endswith((b"\n", b"\r")))
+        new = text.encode("utf-8", "surrogateescape").replace(b"\n", ending)
+        (root / path).write_bytes(_BOM * data.startswith(_BOM) + before + new + b"".join(lines[max(last, first - 1) :]))
+
+
+def _at_stub(index: Index, entry: Entry) -> Site:
+    root = index.root
+    sources = Sources(root, entry.unit.source, entry.unit.recipe, ())
+    stub, defined = sources.stub(entry.name), sources.definitions.get(entry.name)
+    if stub is None:
+        if defined is None:
+            raise UnsupportedError(f"{entry.unit.source} has no stub for it. Add it there, in the target's order")
+        return Site(entry.unit, defined.place)
+    place, text = stub.place, files.read_text(root, stub.place.file)
+    everything = list(markers.markers(text))
+    marker = next((found for found in everything if found.first == place.first), None)
+    path = files.relative(root, marker.assembly) if marker and marker.assembly else ""
+    has_file = bool(path) and (root / path).is_file()
+    labelled = markers.function_starts(files.read_text(root, path)) if has_file else []
+    if any(
+        other.name != entry.name and other.unit is entry.unit
+        for name in labelled
+        for other in index.by_name.get(name, ())
+    ):
+        raise UnsupportedError(f"{path} holds other functions too. Split it, with one stub for each")
+    for choice in markers.alternatives(text):
+        inside = [found for found in everything if choice.first < found.first < choice.last]
+        if choice.first < place.first < choice.last and len(choice.drafts) == 1 >= len(inside):
+            place = Place(place.file, choice.first, choice.last)
+            break
+    is_shared = sum(found.assembly == marker.assembly for found in everything) > 1 if marker else False
+    return Site(entry.unit, place, (Change(Place(path, 1, 0), None),) * (has_file and not is_shared))
+
+
+def _link_order(index: Index) -> list[Unit]:
+    """Of the code, as the linker script gives it."""
+    by_ending = {
+        "/".join(parts[at:]): unit
+        for unit in index.layout.units
+        for parts in [unit.object.split("/")]
+        for at in range(len(parts))
+    }
+    for name in sorted(filter(_LINKER_SCRIPTS.fullmatch, os.listdir(index.root))):
+        listed = _LINKED_CODE.findall(files.read_text(index.root, name))
+        if found := [by_ending[path] for path in map(os.path.normpath, listed) if path in by_ending]:
+            return found
+    return []
+
+
+def _neighbours(index: Index, unit: Unit, is_checked: bool) -> Iterator[tuple[Unit, bool]]:
+    """The C files that its code may lie next to, and whether each comes before it."""
+    order = _link_order(index)
+    if unit in order:
+        at = order.index(unit)
+        beside = [(other, True) for other in order[max(0, at - 1) : at]] + [
+            (other, False) for other in order[at + 1 : at + 2]
+        ]
+    else:
+        # Which comes first is a guess, and only the project's own check can tell.
+        same = [other for other in index.layout.units if files.stem(other.source) == files.stem(unit.source)]
+        beside = [(other, is_before) for other in same * is_checked for is_before in (True, False)]
+    return (pair for pair in beside if pair[0].recipe.preprocess)
+
+
+def _from_whole_file(index: Index, entry: Entry, is_checked: bool) -> Iterator[Site]:
+    root, path = index.root, entry.unit.source
+    lines = files.read_text(root, path).split("\n")
+    functions = {other.name for other in index.entries if other.unit is entry.unit}
+    starts = {
+        name: number
+        for number, line in enumerate(lines, 1)
+        for name in markers.function_starts(line)
+        if name in functions
+    }
+    first, order = starts.get(entry.name, 0), sorted(starts.values())
+    ends = (
+        number - 1
+        for number, line in enumerate(lines, 1)
+        if number > first and (number in order or _LEAVES_CODE.match(line))
+    )
+    removal = Change(Place(path, first, next(ends, len(lines))), "")
+    for unit, is_before in _neighbours(index, entry.unit, is_checked) if first else ():
+        if first == order[0 if is_before else -1]:
+            sources, end = (
+                Sources(root, unit.source, unit.recipe, ()),
+                files.read_text(root, unit.source).rstrip("\n").count("\n") + 2,
+            )
+            own = [found.place.first for found in sources.definitions.values() if found.place.file == unit.source]
+            own += [found.first for found in markers.markers(files.read_text(root, unit.source))]
+            line = end if is_before else min(own, default=end)
+            yield Site(unit, Place(unit.source, line, line - 1), (removal,))
+
+
+def sites(index: Index, entry: Entry, is_checked: bool) -> list[Site]:
+    """Raises `UnsupportedError` with what is left to do."""
+    if files.is_c(entry.unit.source) and (index.root / entry.unit.source).is_file():
+        return [_at_stub(index, entry)]
+    if files.is_assembly(entry.unit.source) and (found := list(_from_whole_file(index, entry, is_checked))):
+        return found
+    raise UnsupportedError(
+        f"It is in {entry.file}, and not at an end that is known to meet a C file. Split the file there, or give it a stub"
+    )
