@@ -45,7 +45,7 @@ MACROS = """.ifndef HAS_MACROS
 .endif
 """
 INCLUDE = '#include "game.h"\n'
-FLAGS = "-O1 -fno-inline -falign-functions=4"
+FLAGS = "-O1 -fno-inline -fno-toplevel-reorder -falign-functions=4"
 MAKEFILE = """CC := {cc}
 CFLAGS := -Iinclude {flags}
 OBJECTS := $(patsubst %.c,build/%.o,$(wildcard src/*.c)) $(patsubst %.s,build/%.o,$(wildcard asm/*.s))

@@ -171,7 +171,12 @@ def compare_behaviour(
     except UnsupportedError as error:
         return Behaviour("undecided", reason=f"The function cannot be run, because {error}.")
     dice, counted = random.Random(seed), 0
-    known = Knowledge(interesting_numbers(target, candidate), summarise(target).float_uses > 0, comparison.symbols)
+    known = Knowledge(
+        interesting_numbers(target, candidate),
+        summarise(target).float_uses > 0,
+        comparison.symbols,
+        comparison.machines[0].processor.hardware,
+    )
     # Inputs that reached something new.
     corpus: list[Inputs] = []
     for number in range(_PERSISTENCE * trials):

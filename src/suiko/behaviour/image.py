@@ -18,7 +18,7 @@ RETURN, STUB_SIZE = STUBS, 16
 SMALL_DATA, DATA, DATA_END = 0x4C00_8000, 0x5000_0000, 0x6000_0000
 _DATA_SLOT, _SMALL_SLOT = 0x4_0000, 0x100
 _MAX_CONSTANT_BYTES, _MAX_DEPTH = 0x8000, 2
-_R13 = 13 << 16
+_R13, _BX = 13 << 16, 0x8E
 
 
 def called_names(function: Function) -> set[str]:
@@ -141,6 +141,11 @@ class Image:
             shared.absolute.add(defined.offset)
             return defined.offset + addend & 0xFFFF_FFFF
         is_code = defined.is_defined and defined.kind == elf.FUNCTION
+        if is_call and is_thumb and symbol.kind == elf.SECTION:
+            # GCC leaves a `bx` after the function, and calls that.
+            there = int.from_bytes(file.sections[symbol.section].data[addend : addend + 2], file.byte_order)
+            if there >> 7 == _BX:
+                return shared.stub(f"_call_via_r{there >> 3 & 15}") + 1
         if is_call and symbol.is_defined and symbol.name not in self._theirs and not symbol.is_global:
             with suppress(ObjectError):
                 return self._placed.get(symbol.name) or self._place(read_function(file, symbol.name))

@@ -11,6 +11,7 @@ from suiko.machine.differences import constants
 from suiko.machine.function import Function
 
 HEAP, HEAP_END, OBJECT_SIZE = 0x2000_0000, 0x4000_0000, 0x1_0000
+_ELSEWHERE = 0x4000_0000
 _REALS = (0.0, 1.0, -1.0, 0.5, 2.0, 10.0, -7.25, 100.0, 1000.5, 0.01)
 
 
@@ -33,6 +34,7 @@ class Knowledge:
     has_reals: bool
     # The addresses that the code names, which it may compare an input with.
     symbols: list[int]
+    hardware: tuple[range, ...]
     pointers: set[Hashable] = field(default_factory=set)
 
 
@@ -53,7 +55,12 @@ class Inputs:
 
     def get(self, key: Hashable, size: int, kind: str = "") -> int:
         if key not in self.taken:
-            self.taken[key] = self._given.get(key) or (self._made_up(key, size, kind), size)
+            value = self._given[key][0] if key in self._given else self._made_up(key, size, kind)
+            # No input leads to the hardware, where the sides' ordinary accesses would be compared one by one.
+            leads_there = size == 4 and any(
+                (value + near) & 0xFFFF_FFFF in span for span in self.known.hardware for near in (0, OBJECT_SIZE)
+            )
+            self.taken[key] = value ^ _ELSEWHERE * leads_there, size
         return self.taken[key][0] & (1 << 8 * size) - 1
 
     def _made_up(self, key: Hashable, size: int, kind: str) -> int:

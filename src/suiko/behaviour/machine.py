@@ -23,9 +23,9 @@ _LANDING = CODE_END - _PAGE
 _JUNK = 0x0DEA_D000
 _MAX_BLOCK_BYTES = 0x4000
 _COPIES = re.compile(r"(?:__aeabi_)?mem(?:cpy|move)[48]?")
-_CALLS_VIA = re.compile(r"_call_via_(r\d|sl|fp|ip)")
+_CALLS_VIA = re.compile(r"_call_via_(r\d+|sl|fp|ip)")
 _CASES = re.compile(r"__gnu_thumb1_case_([us])([qh])i")
-_REGISTER_NUMBERS = {"sl": 10, "fp": 11, "ip": 12} | {f"r{number}": number for number in range(10)}
+_REGISTER_NUMBERS = {"sl": 10, "fp": 11, "ip": 12} | {f"r{number}": number for number in range(13)}
 
 
 def _translate(_: object, address: int, access: int, entry: Any, __: object) -> bool:

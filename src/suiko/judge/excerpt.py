@@ -11,6 +11,10 @@ def _cell(side: Side | None) -> str:
     return (f"{side.label}: " * bool(side.label) + side.text)[:_MAX_CELL] if side else "-"
 
 
+def diff_rows(verdict: Verdict) -> list[str]:
+    return ["\t".join([kind, *(_cell(side) if side else "" for side in sides)]) for kind, *sides in verdict.lines]
+
+
 def excerpt(verdict: Verdict) -> str:
     if verdict.matched:
         return "It matches."

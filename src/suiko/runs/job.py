@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from suiko import process
 from suiko.behaviour.finding import Behaviour
+from suiko.judge.excerpt import diff_rows
 from suiko.judge.judge import Judge
 from suiko.judge.verdict import Verdict
 from suiko.lift.lifter import Lifter
@@ -137,6 +138,7 @@ class Job:
 
     def _adopt(self, best: Judged) -> None:
         result = self.result
+        result.diff = diff_rows(best.verdict)
         result.engine, result.source, result.distance = best.stage, best.source, best.verdict.distance
         result.by_llm, result.tricks, result.behaviour = (
             best.by_llm,

@@ -72,6 +72,8 @@ class Result:
     # Of a match that has been tidied: the kinds that remain.
     blemishes: list[str] | None = None
     behaviour: Behaviour | None = None
+    # Of the best C. Each row is its kind, the target's side and the candidate's, between tabs.
+    diff: list[str] = field(default_factory=list)
     # False while it runs, and if the run was stopped first.
     finished: bool = False
     error: str | None = None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from suiko.c import build, tree
 from suiko.c.blemishes import OffsetCast, blemishes, is_trick, offset_cast
@@ -10,12 +11,12 @@ from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, scope_of
 from suiko.c.tokens import integer_value, tokenize
 from suiko.c.tree import Expr, Node, Unit
-from suiko.c.types import Array, Float, Pointer, Struct, Type, decayed, unqualified
+from suiko.c.types import Array, Float, Pointer, Struct, Type, converts_silently, decayed, unqualified
 from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites import REWRITES
 
-# Gives the marks of each of the project's macros that takes one argument.
-Macros = Callable[[], Mapping[str, frozenset[str | int]]]
+# Gives the expansion of each of the project's macros that takes one argument.
+Macros = Callable[[], Mapping[str, str]]
 _ROUNDS, _MAX_VARIANTS, _MAX_ARGUMENTS = 12, 64, 6
 _BLEMISHES = {"goto": 30, "trick": 20, "offset cast": 15}
 _NODES: dict[type[Node], float] = {
@@ -49,8 +50,15 @@ def ugliness(unit: Unit, outer: Scope) -> float:
     return round(total, 2)
 
 
+def _is_silent(own: Type, wanted: Type) -> bool:
+    if isinstance(own, Pointer) and isinstance(wanted, Pointer):
+        return converts_silently(own.to, wanted.to)
+    return not isinstance(own, Pointer) and not isinstance(wanted, Pointer)
+
+
 def _undone(draft: Draft, node: Node) -> Iterator[Edit]:
-    if isinstance(node, tree.Cast):
+    # One that a compiler would only warn of the lack of is needed all the same.
+    if isinstance(node, tree.Cast) and _is_silent(decayed(draft.typer(node.operand)), node.type):
         yield Edit({node: node.operand})
     if isinstance(node, tree.Stmt) and node.shares_line:
         yield Edit({node: tree.altered(node, shares_line=False)})
@@ -144,13 +152,15 @@ def _as_macro(draft: Draft, node: Node, macros: Macros) -> Iterator[Edit]:
     if not isinstance(node, tree.Cast) or not offset_cast(node, draft.typer):
         return
     for argument in [inner for inner in tree.walk(node.operand) if isinstance(inner, Expr)][1:_MAX_ARGUMENTS]:
-        rest = set(marks(text(node.operand).replace(text(argument), "", 1)))
-        for name, own in macros().items():
-            if rest and own == rest:
-                yield Edit({node: tree.Cast(node.type, tree.Call(tree.Name(name), (argument,)))})
+        rest = set(_marks(text(node.operand).replace(text(argument), "", 1)))
+        for name, expansion in macros().items():
+            if rest and _marks(expansion) == rest:
+                call = tree.Call(tree.Name(name), (argument,))
+                yield Edit({node: call if re.match(r"[(\s]*void\s*\*", expansion) else tree.Cast(node.type, call)})
 
 
-def marks(code: str) -> frozenset[str | int]:
+@lru_cache(maxsize=4096)
+def _marks(code: str) -> frozenset[str | int]:
     """The members and numbers in it."""
     numbers = filter(None, map(integer_value, tokenize(code)))
     return frozenset([*re.findall(r"(?:\.|->)\s*([A-Za-z_]\w*)", code), *numbers])

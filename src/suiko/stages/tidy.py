@@ -22,7 +22,7 @@ from suiko.project.index import Index
 from suiko.project.usage import Witnessed, usage_apart_from, witnessed_uses
 from suiko.runs.catalogue import shared_catalogue
 from suiko.runs.job import Job
-from suiko.search.plainness import marks, plainest
+from suiko.search.plainness import plainest
 from suiko.stages.base import Phase, Stage
 
 _MIN_SECONDS, _SHARE_OF_THE_BUDGET = 2.0, 0.25
@@ -61,13 +61,13 @@ def _usage(job: Job) -> Usage:
     return usage_apart_from(_witnessed(catalogue.index), job.target.name) if catalogue else {}
 
 
-def _macro_marks(job: Job) -> dict[str, frozenset[str | int]]:
+def _expansions(job: Job) -> dict[str, str]:
     """Not of those that paste tokens, which may fail on a stand-in."""
     macros = job.judge.expanded.macros
     names = [name for name, line in macros.items() if _ONE_ARGUMENT.match(line) and "#" not in line.lstrip()[1:]]
     with suppress(ScriptError):
         expansions = job.judge.expand("".join(f"{name}(argument) @\n" for name in names)).text.split("@")
-        return {name: marks(expansion) for name, expansion in zip(names, expansions, strict=False)}
+        return dict(zip(names, expansions, strict=False))
     return {}
 
 
@@ -86,9 +86,7 @@ def _tidy(job: Job, unit: tree.Unit, scope: Scope) -> None:
             _, *rest = scorer.score_texts([original, *map(pretty, units)])
         return [score is not None and score.output == alone.output for score in rest]
 
-    plain = plainest(
-        unit, scope, judge.context.declares(job.target.name), cache(lambda: _macro_marks(job)), still_match
-    )
+    plain = plainest(unit, scope, judge.context.declares(job.target.name), cache(lambda: _expansions(job)), still_match)
     namer = Namer(judge.context, judge.expanded.macros, _usage(job))
     named = namer.with_local_names(plain, scope, pretty(plain))
     # A constant's type, or a typedef, can change the code after all.

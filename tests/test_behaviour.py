@@ -1,0 +1,119 @@
+"""Behavioural equivalence, on each processor, with real compilers."""
+
+import json
+
+import pytest
+from support import compilers, samples
+from support.models import MODELS, answer
+
+from suiko.behaviour.equivalence import compare_behaviour
+from suiko.behaviour.interface import Interface
+from suiko.c.context import Context
+from suiko.c.types import DataModel
+from suiko.machine.data import ProjectSymbols
+from suiko.machine.function import read_function
+
+CONTEXT = """typedef struct Node { struct Node *next; short value; unsigned char kind; int (*handle)(int); } Node;
+typedef struct { int x, y; } Point;
+extern int total; int ask(int); void tell(int, int); void draw(const Point *); void say(const char *);
+"""
+SOURCE = """int f(Node *node, int limit) {
+    Point at;
+    int sum = 0;
+    at.x = limit; at.y = 7;
+    for (; node; node = node->next) {
+        if (node->kind == 0x5B) sum += node->handle(node->value);
+        else if (node->value > limit) tell(node->value, sum);
+    }
+    *(volatile short *)PORT = 1; *(volatile short *)(PORT + 2) = 2;
+    total = sum;
+    draw(&at);
+    say("done");
+    return sum + 3;
+}
+"""
+EDITS = {
+    "result": ("sum + 3", "sum + 4", "returns"),
+    "write": ("total = sum", "total = -sum", "the byte at total"),
+    "argument": ("value, sum)", "value, limit)", "calls tell("),
+    "bound": ("> limit", ">= limit", "calls tell("),
+    "rare constant": ("0x5B", "0x5C", "calls"),
+    "buffer": ("at.y = 7", "at.y = 8", "a buffer of"),
+    "string": ('"done"', '"gone"', "calls say("),
+    "hardware order": ("*(volatile short *)PORT = 1; *(volatile short *)(PORT + 2) = 2;", "*(volatile short *)(PORT + 2) = 2; *(volatile short *)PORT = 1;", "to the hardware"),
+}  # fmt: skip
+PORTS = {"thumb": "0x04000010", "arm": "0x04000010", "mips": "0xA4400010", "powerpc": "0xCC002010"}
+COMPILERS = ["gcc-thumb", "gcc-arm", "gcc-mips", "gcc-powerpc"]
+
+
+def compared(compiler, context, target, candidate, name="f", flags="-O1"):
+    files = [
+        compilers.as_object(compilers.compiled(compiler, context + text, level))
+        for text, level in ((target, "-O2"), (candidate, flags))
+    ]
+    model = DataModel(files[0].byte_order == "big")
+    interface = Interface(candidate, name, Context(context, model))
+    return compare_behaviour(
+        *(read_function(file, name) for file in files), interface, ProjectSymbols(), 300, 10_000, 0
+    )
+
+
+def ported(compiler, source):
+    return source.replace("PORT", PORTS[compiler.removeprefix("gcc-")])
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_another_optimisation_level_shows_no_difference(compiler):
+    found = compared(compiler, CONTEXT, ported(compiler, SOURCE), ported(compiler, SOURCE), flags="-O0")
+    assert (found.status, found.coverage) == ("no-difference", 1), found
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_each_kind_of_difference_is_found_and_named(compiler):
+    found = {
+        name: compared(compiler, CONTEXT, ported(compiler, SOURCE), ported(compiler, SOURCE.replace(old, new)))
+        for name, (old, new, _) in EDITS.items()
+    }
+    assert {name: str(one) for name, one in found.items() if EDITS[name][2] not in one.reason} == {}
+
+
+@pytest.mark.parametrize("compiler", ["thumb", "mips"])
+def test_no_sample_differs_from_itself(compiler):
+    names = (
+        list(samples.ALL)[::2]
+        if compiler == "mips"
+        else [name for name in samples.ALL if "f32" not in samples.ALL[name]][1::2]
+    )
+    found = {name: compared(compiler, samples.CONTEXT, samples.ALL[name], samples.ALL[name], name) for name in names}
+    assert {name: str(one) for name, one in found.items() if one.status == "different"} == {}
+    assert sum(one.status == "no-difference" for one in found.values()) >= 0.8 * len(names)
+
+
+def test_code_that_no_input_reaches_leaves_it_undecided():
+    source = "int f(unsigned a) { if (a * 0x9E3779B1u + (a >> 7) == 0x12345679u) { tell(1, a); tell(2, a); tell(3, a); } return 0; }"
+    assert compared("thumb", CONTEXT, source, source.replace("(3,", "(4,")).status == "undecided"
+
+
+RIGHT = "int f(int a, int b) { tell(a, b); return a * 4 + b; }"
+ALIKE = "int f(int a, int b) { volatile int scaled = a << 2; tell(a, b); return scaled + b; }"
+
+
+def test_check_says_no_difference_and_never_matched(project):
+    project.configure("thumb", CONTEXT).task("f", RIGHT).write("alike.c", ALIKE)
+    done = project.suiko("check", "f", "alike.c", "--equivalent", "--json")
+    verdict = json.loads(done.stdout)
+    assert (done.returncode, verdict["status"], verdict["behaviour"]["coverage"]) == (0, "no-difference", 1)
+    assert project.suiko("check", "f", "alike.c").returncode == 1
+    project.write("wrong.c", ALIKE.replace("<< 2", "<< 3"))
+    done = project.suiko("check", "f", "wrong.c", "--equivalent")
+    assert done.returncode == 1 and "It behaves differently" in done.stdout and "argument1 = " in done.stdout
+
+
+def test_in_behavioural_mode_a_difference_goes_to_the_model_and_none_ends_the_job(project, server):
+    plugins = {"agent": {"model": MODELS["anthropic"]}}
+    project.configure("thumb", CONTEXT, plugins=plugins, verificationMode="behavioral-match").task("f", RIGHT)
+    server.script = [answer(ALIKE.replace("<< 2", "<< 3")), answer(ALIKE)]
+    done = project.suiko("run", "--stages", "agent,tidy", "--json", env=server.environment)
+    (result,) = json.loads(done.stdout)["results"]
+    assert (done.returncode, result["status"], result["behaviour"]["coverage"]) == (0, "no-difference", 1)
+    assert "It behaves differently" in server.said(1) and len(server.requests) == 2 and "Matched 0 of 1" in done.stderr

@@ -1,0 +1,66 @@
+"""What the tidy stage makes of a match."""
+
+import pytest
+from support import compilers
+from support.games import INCLUDE
+from support.models import MODELS, answer
+
+CONTEXT = """#define NULL ((void *)0)
+#define DATA_OF(task) ((void *)(0x3000000 + (task)->data))
+typedef unsigned char u8; typedef short s16; typedef int s32;
+typedef enum { CALM, ANGRY } Mood;
+typedef struct Actor { s32 speed; s16 at[2]; Mood mood; struct Actor *next; unsigned short data; } Actor;
+s32 ask(s32); void tell(s32 volume, s32 pitch);
+"""
+
+
+def tidied(project, source, flags="-O1 -fno-guess-branch-probability"):
+    project.configure("gcc-thumb", CONTEXT, flags).task("f", source).write("f.c", source)
+    result = project.results("search", "f", "f.c")["f"]
+    assert (result["status"], result["engine"]) == ("matched", "draft") and project.check(result["source"]).matched
+    return " ".join(result["source"].split()), result["blemishes"]
+
+
+@pytest.mark.parametrize(
+    ("ugly", "plain"),
+    [
+        ("s32 f(Actor *a) { s32 temp; s32 unused; temp = (s32)a->speed; do { return ask((s32)temp); } while (0); }", "s32 f(Actor *a) { return ask(a->speed); }"),
+        ("int f(struct Actor *a) { return a->next == 0 ? 3 : a->mood == 1; }", "s32 f(Actor *a) { return a->next == NULL ? 3 : a->mood == ANGRY; }"),
+        ("s32 f(Actor *a) { return *(s16 *)((u8 *)a + 6); }", "s32 f(Actor *a) { return a->at[1]; }"),
+        ("s32 f(void *p) { return *(s32 *)((u8 *)p + 8) + *(s16 *)((u8 *)p + 2); }", "struct Unk1_f { u8 pad0[2]; s16 unk2; u8 pad4[4]; s32 unk8; }; s32 f(struct Unk1_f *p) { return p->unk8 + p->unk2; }"),
+        ("void f(s32 a) { if (a == 3) goto done; ask(a); done: ask(1); }", "void f(s32 a) { if (a != 3) { ask(a); } ask(1); }"),
+        ("void f(Actor *a, s32 arg1) { s32 temp = a->speed; ask(1); tell(arg1, temp); }", "void f(Actor *a, s32 volume) { s32 speed = a->speed; ask(1); tell(volume, speed); }"),
+        ("Actor *f(Actor *a) { return (Actor *)(a->data + 0x3000000); }", "Actor *f(Actor *a) { return DATA_OF(a); }"),
+    ],
+    ids=["needless things", "the project's words", "a known member", "an unknown struct", "a goto", "local names", "a macro"],
+)  # fmt: skip
+def test_ugly_c_becomes_plain(project, ugly, plain):
+    assert tidied(project, ugly) == (plain, [])
+
+
+def test_a_trick_that_has_to_stay_is_marked(project):
+    source, blemishes = tidied(project, "s32 f(s32 a) { volatile s32 kept = a; return kept; }")
+    assert "/* Needed to match. */ volatile s32 kept" in source and blemishes == ["trick"]
+
+
+def test_a_persons_comments_stay_and_the_projects_format_is_used(project):
+    compilers.require("clang-format")
+    project.write(".clang-format", "BasedOnStyle: LLVM\nIndentWidth: 3\nAllowShortFunctionsOnASingleLine: None\n")
+    tidied(project, "s32 f(s32 a) { /* mine */\nreturn ask((s32)a); }")
+    (path,) = project.root.glob("suiko-runs/*/f.c")
+    assert "/* mine */\n   return ask((s32)a);\n}" in path.read_text()
+
+
+def test_constants_are_learned_from_the_projects_other_functions(game):
+    game.write("src/a.c", INCLUDE + "void jump(void) { play(SOUND_JUMP); lives++; }\n" + game.stub("land", "void land(void) { play(9); ask(9); }"))  # fmt: skip
+    assert "play(SOUND_LAND);\n    ask(9);" in game.ready().results("run", "land")["land"]["source"]
+
+
+@pytest.mark.parametrize("number", [2, 3], ids=["still matches", "does not"])
+def test_a_models_better_code_is_kept_only_if_it_matches(project, server, number):
+    plugins = {"agent": {"model": MODELS["anthropic"], "refine": True}}
+    project.configure("thumb", CONTEXT, plugins=plugins).task("f", "s32 f(s32 a) { return ask(a) + 2; }")
+    server.script = [answer(f"s32 f(s32 question) {{ return ask(question) + {number}; }}")]
+    result = project.results("run", env=server.environment)["f"]
+    assert (result["status"], result["engine"]) == ("matched", "lift")
+    assert ("question" in result["source"]) == result["by_llm"] == (number == 2)
