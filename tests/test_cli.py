@@ -260,6 +260,7 @@ def test_another_package_adds_stages(game):
     assert [(stage["stage"], stage["outcome"]) for stage in result["stages"]] == [
         ("liar", "failed"),
         ("answer", "matched"),
+        ("tidy", "matched"),
         ("after", "matched"),
     ]
     assert (result["engine"], (game.root / "after.c").read_text(), record["warnings"]) == ("answer", EASY, [])
@@ -274,7 +275,7 @@ def test_the_run_goes_on_after_a_worker_dies(game, jobs):
 
 def test_an_unknown_stage_is_met_with_the_list(game):
     done = game.suiko("run", "--stages", "lift,serach")
-    assert done.returncode == 2 and "lift, m2c, permuter, reuse, search" in done.stderr
+    assert done.returncode == 2 and "lift, m2c, permuter, refine, reuse, search" in done.stderr
 
 
 def test_help_loads_nothing_heavy():

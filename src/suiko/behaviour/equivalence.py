@@ -80,18 +80,18 @@ class _Comparison:
                     side[at] if at in side else m.before(at, epoch) for side, m in zip(written, memories, strict=True)
                 )
                 if left != right:
-                    where = f"the byte at {self._place(at, inputs)}"
-                    yield f"When both {self._told(ours, inputs, 'have')}, {where} is {left:#04x} in the target and {right:#04x} in the candidate."
+                    where = f"When both {self._told(ours, inputs, True)}, the byte at {self._place(at, inputs)}"
+                    yield f"{where} is {left:#04x} in the target and {right:#04x} in the candidate."
             if ours.kind == "call" and inputs.clobbers:
                 epoch += 1
                 written = [
                     {at: byte for at, byte in side.items() if at >> 18 not in self._variables} for side in written
                 ]
 
-    def _told(self, event: Event, inputs: Inputs, form: str = "") -> str:
+    def _told(self, event: Event, inputs: Inputs, is_plural: bool = False) -> str:
         subject = event.subject if isinstance(event.subject, str) else self._place(event.subject, inputs)
         values = ", ".join(self._value(value, inputs) for value in event.values[event.kind.startswith("hardware") :])
-        if form:
+        if is_plural:
             return "return" if event.kind == "return" else f"call {subject}"
         return {
             "call": f"calls {subject}({values})",

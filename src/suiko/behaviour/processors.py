@@ -46,14 +46,14 @@ PROCESSORS = {
     "arm": _ARM,
     "thumb": _ARM._replace(mode=unicorn.UC_MODE_THUMB, returning=0x4770_4770),
     "mips": Processor(
-        unicorn.UC_ARCH_MIPS, unicorn.UC_MODE_MIPS32, _M[1:28], _M[4:8], (_M[2], _M[3]), _M[2:8], _M[29], _M[31], _M[28],
-        (mips_const.UC_MIPS_REG_F12, mips_const.UC_MIPS_REG_F14), mips_const.UC_MIPS_REG_F0, 16, 0x03E00008,
+        unicorn.UC_ARCH_MIPS, unicorn.UC_MODE_MIPS32, _M[1:28], _M[4:8], (_M[2], _M[3]), _M[2:8], _M[29], _M[31],
+        _M[28], (mips_const.UC_MIPS_REG_F12, mips_const.UC_MIPS_REG_F14), mips_const.UC_MIPS_REG_F0, 16, 0x03E00008,
         (range(0xA3F0_0000, 0xA500_0000), range(0x1F80_1000, 0x1F81_0000), range(0xBF80_1000, 0xBF81_0000)),
     ),
     "powerpc": Processor(
         unicorn.UC_ARCH_PPC, unicorn.UC_MODE_PPC32, _P[3:], _P[3:11], (_P[3], _P[4]), _P[3:13], _P[1],
-        ppc_const.UC_PPC_REG_LR, _P[13], _registers(ppc_const.UC_PPC_REG_FPR1, 8), ppc_const.UC_PPC_REG_FPR1, 8, 0x4E800020,
-        (range(0xC800_0000, 0xCE00_0000),),
+        ppc_const.UC_PPC_REG_LR, _P[13], _registers(ppc_const.UC_PPC_REG_FPR1, 8), ppc_const.UC_PPC_REG_FPR1,
+        8, 0x4E800020, (range(0xC800_0000, 0xCE00_0000),),
     ),
 }  # fmt: skip
 _FLOATS_AVAILABLE = 0x2000

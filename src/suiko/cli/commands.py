@@ -3,6 +3,7 @@
 import click
 
 from suiko.cli.function_commands import check, diff, lift, search
+from suiko.cli.page_commands import atlas, report
 from suiko.cli.project_commands import doctor, index, init, mcp, next_functions, prompt
 from suiko.cli.run_commands import apply, bench, demo, run
 
@@ -23,7 +24,24 @@ def suiko() -> None:
     """
 
 
-for command in (demo, init, doctor, index, next_functions, run, check, lift, search, diff, apply, prompt, bench, mcp):
+for command in (
+    demo,
+    init,
+    doctor,
+    index,
+    next_functions,
+    run,
+    check,
+    lift,
+    search,
+    diff,
+    apply,
+    prompt,
+    bench,
+    report,
+    atlas,
+    mcp,
+):
     suiko.add_command(command)
 suiko.add_command(
     click.Command("index-codebase", params=index.params, callback=index.callback, help=index.help, hidden=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from suiko.project.entries import Entry
     from suiko.project.index import Index
     from suiko.runs.catalogue import Catalogue
+    from suiko.runs.comparison import Comparison, SetUp
     from suiko.runs.record import Run
     from suiko.tools.choosing import Suggestion
     from suiko.tools.doctor import Finding
@@ -139,3 +140,44 @@ def totals(run: Run) -> str:
         for name, one in group.items()
     ]
     return table([("Matched", "Functions", "", "Instructions", "", "CPU-s", "Cost"), *rows], "<>>>>>>")
+
+
+def _set_up(one: SetUp) -> Iterator[str]:
+    low, high = one.interval
+    yield click.style(one.label, bold=True) + f" ({', '.join(one.runs)})"
+    yield f"  Matched {one.rate:.0%} of {one.functions} functions (95% interval {low:.0%} to {high:.0%})."
+    flipped = f": {' '.join(one.flipped[:20])}" * bool(one.flipped)
+    yield f"  Always {len(one.always)}, never {len(one.never)}, flipped {len(one.flipped)}{flipped}"
+    for kind, group in one.groups.items():
+        rates = ", ".join(f"{name} {total.matched}/{total.functions}" for name, total in group.items())
+        yield from [f"  By {kind}: {rates}"] * bool(rates)
+    if one.cpu_seconds_per_match is not None:
+        yield f"  A match takes {one.cpu_seconds_per_match:.1f} CPU-seconds, and costs {money(one.cost_per_match)}."
+    if one.attempts:
+        time_outs = ", ".join(f"{count} {kind}" for kind, count in one.time_outs.items())
+        speed = f"{one.tokens_per_second:.0f}" if one.tokens_per_second else "unknown"
+        yield f"  {one.attempts} attempts by a model, {one.repeats} repeats."
+        yield f"  Time-outs: {time_outs}. Tokens a second: {speed}."
+        rows = [
+            (
+                f"  {c.number}",
+                c.reached,
+                f"{c.at_it:.0%}",
+                f"{c.by_then:.0%}",
+                "" if c.after_failing is None else f"{c.after_failing:.0%}",
+            )
+            for c in one.chances
+        ]
+        yield table([("  Attempt", "Reached", "Matches", "So far", "Later, if it fails"), *rows], "<>>>>")
+
+
+def comparison(found: Comparison) -> str:
+    parts = ["\n".join(_set_up(one)) for one in found.set_ups]
+    for one in found.differences:
+        verdict = "more than noise" if one.is_more_than_noise else "could be noise"
+        parts.append(
+            f"From {one.first}\nto   {one.second}:\n"
+            f"  {100 * one.rate_change:+.1f} points on {one.functions} shared functions; "
+            f"{len(one.second_better)} better, {len(one.first_better)} worse; p = {one.p_value:.2g}: {verdict}."
+        )
+    return "\n\n".join(parts)

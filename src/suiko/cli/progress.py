@@ -11,6 +11,7 @@ from suiko.cli.listings import totals
 from suiko.cli.render import money, warn
 from suiko.pipeline import Pipeline
 from suiko.runs.record import Result, Run, sum_of_costs
+from suiko.web.pages import write_report
 
 _STYLES = {"matched": "green", "no-difference": "cyan", "error": "red"}
 
@@ -91,7 +92,7 @@ def _summary(run: Run, total: int, folder: Path) -> str:
         run.state != "finished"
     )
     shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
-    return "\n".join([*lines, f"The best C of each function, and run.json, are in {shown}"])
+    return "\n".join([*lines, f"The best C of each function, report.html and run.json are in {shown}"])
 
 
 def run_and_report(
@@ -120,6 +121,7 @@ def run_and_report(
 
         folder = pipeline.run(output, update, draft)
     run = pipeline.record
+    write_report(run, folder.name, folder / "report.html")
     if with_totals:
         click.echo(totals(run) + "\n", err=as_json)
     click.echo(_summary(run, len(pipeline.tasks), folder), err=as_json or draft is not None)

@@ -65,23 +65,27 @@ def by_instructions(entry: Entry, pool: Sequence[Entry]) -> list[Neighbour]:
     return sorted((Neighbour(other, likeness(entry, other)) for other in pool), key=lambda found: -found.likeness)
 
 
-def nearest_likeness(entries: Sequence[Entry], is_example: Sequence[bool]) -> list[float]:
-    """For each function, how like it the nearest example is, other than itself."""
+def shortlists(entries: Sequence[Entry], vectors: Vectors, is_example: Sequence[bool], count: int) -> NDArray[np.intp]:
+    """For each function, the examples whose sketches are nearest. Where there are too few, it is itself among them."""
     sizes = np.array([entry.code.instructions for entry in entries])
     order = np.argsort(sizes, kind="stable")
     examples = order[np.array(is_example, bool)[order]]
-    found = np.zeros(len(entries))
-    vectors = sketches(entries)
+    found = np.repeat(np.arange(len(entries))[:, None], count, axis=1)
     for start in range(0, len(entries) if len(examples) else 0, _BLOCK):
         block = order[start : start + _BLOCK]
         middle = int(np.searchsorted(sizes[examples], sizes[block[len(block) // 2]]))
         first = max(0, min(middle - _WINDOW // 2, len(examples) - _WINDOW))
         near = examples[first : first + _WINDOW]
         scores = vectors[block] @ vectors[near].T
-        scores[block[:, None] == near] = 0
-        # The sketches only shortlist, and the instructions decide.
-        for own, ranked in zip(
-            block, np.argpartition(-scores, min(_SHORTLIST, len(near) - 1))[:, :_SHORTLIST], strict=True
-        ):
-            found[own] = max((likeness(entries[own], entries[at]) for at in near[ranked] if at != own), default=0)
-    return [round(float(value), 3) for value in found]
+        scores[block[:, None] == near] = -1
+        found[block, : len(near)] = near[np.argpartition(-scores, min(count, len(near) - 1))[:, :count]]
+    return found
+
+
+def nearest_likeness(entries: Sequence[Entry], is_example: Sequence[bool]) -> list[float]:
+    """For each function, how like it the nearest example is. The sketches only shortlist; the instructions decide."""
+    listed = enumerate(shortlists(entries, sketches(entries), is_example, _SHORTLIST).tolist())
+    return [
+        round(max((likeness(entries[own], entries[at]) for at in near if at != own), default=0), 3)
+        for own, near in listed
+    ]

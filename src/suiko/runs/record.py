@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from suiko import process
 from suiko.behaviour.finding import Behaviour
@@ -139,8 +139,11 @@ class Run:
     warnings: list[str] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
 
+    def as_data(self) -> dict[str, Any]:
+        return {"version": VERSION, **asdict(self)}
+
     def to_json(self) -> str:
-        return json.dumps({"version": VERSION, **asdict(self)}, indent=1)
+        return json.dumps(self.as_data(), indent=1)
 
     @property
     def exit_status(self) -> int:

@@ -42,11 +42,17 @@ def _by_engine(results: Sequence[Result], engine: str) -> Total:
     return Total(own.matched, whole.functions, own.matched_instructions, whole.instructions, *spent)
 
 
+def _only_follows(results: Sequence[Result], stage: str) -> bool:
+    """As a stage does that works on other stages' matches."""
+    own = [(result, report) for result in results for report in result.stages if report.stage == stage]
+    return bool(own) and all(report.outcome == "matched" and result.engine != stage for result, report in own)
+
+
 def breakdown(results: Sequence[Result], stages: Sequence[str]) -> dict[str, dict[str, Total]]:
     sizes = {name: [result for result in results if size_of(result) == name] for name in SIZES}
     tiers = {name: [result for result in results if result.tier == name] for name in ("easy", "medium", "hard")}
     return {
         "size": {name: total(group) for name, group in sizes.items() if group},
         "tier": {name: total(group) for name, group in tiers.items() if group},
-        "engine": {stage: _by_engine(results, stage) for stage in stages},
+        "engine": {stage: _by_engine(results, stage) for stage in stages if not _only_follows(results, stage)},
     }

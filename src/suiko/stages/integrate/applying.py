@@ -209,9 +209,8 @@ class _Applier:
                 self.config, section, meter, self.tree, may_edit, lambda: self._verify(entry, target, units)
             )
         finally:
-            self._say(
-                f"{entry.name}: {section.model} worked on the build, for at most ${meter.charged:.2f}. {meter.ledger.halted}".strip()
-            )
+            spent = f"{section.model} worked on the build, for at most ${meter.charged:.2f}."
+            self._say(f"{entry.name}: {spent} {meter.ledger.halted}".strip())
 
 
 def _write_out(config: Config, result: Result, reason: str) -> str:

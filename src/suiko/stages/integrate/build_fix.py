@@ -16,9 +16,9 @@ from suiko.tools import toolbox
 from suiko.tools.reading import Reader
 
 _ATTEMPTS = 3
-_SYSTEM = """A decompiled function that matches on its own has been put into its project, and the build no longer checks.
+_SYSTEM = """A decompiled function that matches on its own was put into its project, and the build no longer checks.
 Repair that with the smallest edits to C files and headers: declarations that clash or are missing are the usual cause.
-No function's machine code may change. When you have made your edits, say so in a word, and the build is checked again."""
+No function's machine code may change. Say when you are done, and the build is checked again."""
 _TEXT = {"type": "string"}
 _REPLACE = ToolSpec(
     "replace_text",

@@ -146,5 +146,5 @@ def sites(index: Index, entry: Entry, is_checked: bool) -> list[Site]:
     if files.is_assembly(entry.unit.source) and (found := list(_from_whole_file(index, entry, is_checked))):
         return found
     raise UnsupportedError(
-        f"It is in {entry.file}, and not at an end that is known to meet a C file. Split the file there, or give it a stub"
+        f"It is in {entry.file}, and not at an end that is known to meet a C file. Split the file there"
     )

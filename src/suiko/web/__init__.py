@@ -1,0 +1,1 @@
+"""The pages: a run's report, a comparison of runs, and the atlas."""
