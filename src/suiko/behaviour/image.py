@@ -17,7 +17,7 @@ CODE, STUBS, CODE_END = 0x4B00_0000, 0x4B20_0000, 0x4B24_0000
 RETURN, STUB_SIZE = STUBS, 16
 SMALL_DATA, DATA, DATA_END = 0x4C00_8000, 0x5000_0000, 0x6000_0000
 _DATA_SLOT, _SMALL_SLOT = 0x4_0000, 0x100
-_MAX_CONSTANT_BYTES, _MAX_DEPTH = 0x8000, 2
+_MAX_CONSTANT_BYTES, _MAX_DEPTH, _TELLING_BYTES = 0x8000, 2, 16
 _R13, _BX = 13 << 16, 0x8E
 
 
@@ -26,12 +26,35 @@ def called_names(function: Function) -> set[str]:
     return {symbol_name(function, row) for row in calls} - {""}
 
 
+def _unnamed_variables(function: Function) -> dict[tuple[int, int], Hashable]:
+    """The first values of those that have any, by section and offset."""
+    found: dict[tuple[int, int], Hashable] = {}
+    for reference in (row.reference for row in function.rows if row.reference and row.reference.symbol.is_defined):
+        datum = datum_at(function.file, reference.symbol, reference.addend)
+        if not (datum.symbol or datum.is_constant or datum.is_code) and datum.length:
+            size = min(datum.length, _TELLING_BYTES)
+            names = [named(datum.file, held.symbol, held.addend)[0].name for held in datum.pointers(0, size).values()]
+            found[datum.section, datum.offset] = datum.file.sections[datum.section].name, datum.read(0, size), *names
+    return found
+
+
+def _moved_variables(target: Function, candidate: Function) -> dict[tuple[int, int], int]:
+    """IDO gives statics no names, and a candidate's lie elsewhere. Their values and order tell which is which."""
+    left, moved = dict(sorted(_unnamed_variables(target).items())), {}
+    for place, values in sorted(_unnamed_variables(candidate).items()):
+        if same := next((ours for ours, held in left.items() if held == values), None):
+            moved[place] = same[1]
+            del left[same]
+    return moved
+
+
 class Addresses:
     """Shared by the two sides."""
 
     def __init__(self, functions: tuple[Function, Function], project: ProjectSymbols) -> None:
         self.functions, self.project = functions, project
         self.called = called_names(functions[0]) | called_names(functions[1])
+        self.moved = _moved_variables(*functions)
         self.stubs: dict[str, int] = {"": RETURN}
         # The functions whose addresses are used as values.
         self.taken: set[str] = set()
@@ -159,6 +182,8 @@ class Image:
         name = "" if symbol.kind == elf.SECTION else plain_name(symbol)
         if datum is None or not datum.is_constant:
             key = name or (home.sections[defined.section].name if datum else "")
+            if not name and home is shared.functions[1].file:
+                addend = shared.moved.get((defined.section, addend), addend)
             return shared.slot(key, key, is_small) + addend & 0xFFFF_FFFF
         return self._constant(function, datum, name, is_small, depth)
 
