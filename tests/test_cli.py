@@ -5,12 +5,11 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
 from support import compilers, samples
-from support.projects import SUIKO
+from support.projects import SUIKO, wait_until
 
 CONTEXT = "int ask(int); void tell(int, int); extern int total;\n"
 EASY = "int easy(int a) { total += ask(a); return total; }\n"
@@ -125,13 +124,6 @@ def started_in(project):
         if environment.get("PYTEST_CURRENT_TEST") == os.environ["PYTEST_CURRENT_TEST"] and candidate.pid != os.getpid():
             found += [candidate.info["cmdline"]] * (candidate.info["status"] != psutil.STATUS_ZOMBIE)
     return found
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize("jobs", [2, 4], ids=["one core each", "two cores each"])

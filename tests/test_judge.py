@@ -158,7 +158,7 @@ def test_the_word_asm_in_a_comment_or_string_is_no_assembly(project):
     [("pin", "allowRegisterPins", "register pin"), ("barrier", "allowBarriers", "empty barrier")],
 )
 def test_an_allowed_trick_is_recorded(project, cheat, setting, trick):
-    project.configure("thumb", **{setting: True}).task("f", SIMPLE)
+    project.configure("thumb", plugins={"tidy": {"enable": False}}, **{setting: True}).task("f", SIMPLE)
     project.write("f.c", CHEATS[cheat])
     result = project.results("search", "f", "f.c")["f"]
     assert (result["status"], result["tricks"]) == ("matched", [trick])

@@ -17,6 +17,7 @@ from suiko.machine.function import read_function
 BUILDS = [
     ("thumb", "-O1"), ("thumb", "-Os"), ("mips", "-O2"), ("mipsel", "-O1"),
     ("gcc-thumb", "-O0"), ("gcc-thumb", "-O1"), ("gcc-thumb", "-Os"), ("gcc-mips", "-O2"),
+    ("arm", "-O1"), ("gcc-arm", "-O0"), ("gcc-arm", "-O2"),
 ]  # fmt: skip
 CASES = [(*build, name) for build in BUILDS for name in (samples.ALL if "mips" in build[0] else samples.INTEGERS)]
 STRICT = "-O1 -Werror=int-conversion -Werror=incompatible-pointer-types -Werror=implicit-function-declaration"

@@ -1,5 +1,7 @@
 """Every failure that suiko expects. A message names the cause and the cure."""
 
+import errno
+
 
 class SuikoError(Exception):
     """The root: shown to the user as it is, with no traceback."""
@@ -43,3 +45,8 @@ class ParseError(SuikoError):
 
 class UnsupportedError(SuikoError):
     """Machine code that a stage cannot handle."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """It is no fault of the job that meets it, and nothing may take it for a bad candidate."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

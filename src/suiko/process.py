@@ -1,14 +1,17 @@
 """Child processes that always end: at their time-out, on Ctrl-C, and with all their descendants."""
 
+import errno
 import fcntl
 import hashlib
 import os
 import re
 import resource
+import shutil
 import signal
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +20,7 @@ from typing import IO, NamedTuple
 from suiko.errors import MissingToolError, ScriptError, TimeLimitError
 
 MAX_OUTPUT_BYTES = 64 << 20
+_DISK_FULL, _MIN_FREE_BYTES = re.compile(r": (?:No space left on device|Disk quota exceeded)\b"), 1 << 20
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 
 
@@ -35,10 +39,14 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def children_cpu_seconds() -> float:
+    """Of those that have been waited for."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def cpu_seconds() -> float:
-    """Used so far by this process and by the children that it has waited for."""
-    usages = resource.getrusage(resource.RUSAGE_SELF), resource.getrusage(resource.RUSAGE_CHILDREN)
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+    return time.process_time() + children_cpu_seconds()
 
 
 def _kill_group(child: subprocess.Popen[bytes]) -> None:
@@ -123,7 +131,11 @@ def run(
                 timer.cancel()
         if expired.is_set():
             raise TimeLimitError(f"{what} did not finish in {timeout:g} s and was stopped. {cure}".strip())
-        return Finished(status, _read_back(output, what), _read_back(errors, what))
+        done = Finished(status, _read_back(output, what), _read_back(errors, what))
+        # On a full disk a program may not even be able to say so.
+        if _DISK_FULL.search(done.errors[-2000:]) or shutil.disk_usage(tempfile.gettempdir()).free < _MIN_FREE_BYTES:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
+        return done
 
 
 def _read_back(file: IO[bytes], what: str) -> str:

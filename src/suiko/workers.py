@@ -1,5 +1,6 @@
 """Worker processes that stop when told to, and when their parent dies."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -9,12 +10,15 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
+from multiprocessing.context import BaseContext
 from typing import Any, TypeVar, cast
 
 Outcome = TypeVar("Outcome")
 # Forking saves each worker its imports; elsewhere than on Linux it is not safe.
 PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+# Nor is it safe beside a cluster's client, which has threads.
+FRESH_PROCESSES = multiprocessing.get_context("spawn")
 
 
 class Stopped(BaseException):
@@ -79,6 +83,13 @@ def isolated(work: Callable[[], Outcome]) -> Outcome | None:
         child.join()
 
 
+@cache
+def tune_for_search() -> None:
+    """It makes many small objects and few cycles."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -89,8 +100,12 @@ def stop_workers() -> None:
 
 
 @contextmanager
-def pool(count: int, prepare: Callable[..., None] | None = None, *arguments: Any) -> Iterator[ProcessPoolExecutor]:
-    executor = ProcessPoolExecutor(count, PROCESSES, partial(_start_worker, os.getpid(), prepare, *arguments))
+def pool(
+    count: int, prepare: Callable[..., None] | None = None, *arguments: Any, processes: BaseContext | None = None
+) -> Iterator[ProcessPoolExecutor]:
+    executor = ProcessPoolExecutor(
+        count, processes or PROCESSES, partial(_start_worker, os.getpid(), prepare, *arguments)
+    )
     try:
         yield executor
     except BaseException:

@@ -10,7 +10,7 @@ from pathlib import Path
 import unicorn
 from unicorn import arm_const, mips_const
 
-from suiko.machine import elf
+from suiko.machine import objects
 from suiko.machine.isa import signed
 from support import compilers, samples
 
@@ -30,20 +30,24 @@ CASE_HELPERS = "".join(
 )
 
 
+def is_thumb(file):
+    return any(symbol.is_thumb and symbol.is_defined for symbol in file.symbols)
+
+
 def link(data):
-    is_arm = compilers.as_object(data).machine == elf.ARM
+    thumb_bit = is_thumb(compilers.as_object(data))
     with tempfile.TemporaryDirectory() as name:
-        folder, objects = Path(name), ["in.o"]
+        folder, inputs = Path(name), ["in.o"]
         (folder / "in.o").write_bytes(data)
         if b"__gnu_thumb1_case" in data:
             (folder / "cases.o").write_bytes(compilers.assembled("thumb", CASE_HELPERS))
-            objects.append("cases.o")
-        places = GLOBALS | {callee: STUBS + 16 * index + is_arm for index, callee in enumerate(CALLEES)}
+            inputs.append("cases.o")
+        places = GLOBALS | {callee: STUBS + 16 * index + thumb_bit for index, callee in enumerate(CALLEES)}
         (folder / "link.ld").write_text(
             "".join(f"{symbol} = {address};" for symbol, address in places.items())
             + f"SECTIONS {{ .text {CODE} : {{ *(.text*) *(.rodata*) *(.data*) }} /DISCARD/ : {{ *(.ARM.exidx*) }} }}"
         )
-        linker = [compilers.ZIG, "ld.lld", "-T", "link.ld", "-e", "0", *objects, "-o", "out"]
+        linker = [compilers.ZIG, "ld.lld", "-T", "link.ld", "-e", "0", *inputs, "-o", "out"]
         done = subprocess.run(linker, cwd=folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return compilers.as_object((folder / "out").read_bytes())
@@ -51,10 +55,11 @@ def link(data):
 
 class Machine:
     def __init__(self, linked):
-        self.file, self.is_arm = linked, linked.machine == elf.ARM
+        self.file, self.is_arm = linked, linked.machine == objects.ARM
+        self.is_thumb = is_thumb(linked)
         self.order = ">" if linked.byte_order == "big" else "<"
         if self.is_arm:
-            self.cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
+            self.cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB if self.is_thumb else unicorn.UC_MODE_ARM)
             self.arguments = [arm_const.UC_ARM_REG_R0 + number for number in range(4)]
             self.results, self.scratch = self.arguments[:2], self.arguments
             self.sp, self.link, self.pc = arm_const.UC_ARM_REG_SP, arm_const.UC_ARM_REG_LR, arm_const.UC_ARM_REG_PC
@@ -69,7 +74,11 @@ class Machine:
             if CODE <= section.address < STUBS:
                 self.cpu.mem_write(section.address, section.data)
         # Each stub returns at once; the hook does its work.
-        stub = struct.pack("<8H", *[0x4770] * 8) if self.is_arm else self.pack(0, 0x03E00008, 0, 0)
+        stub = (
+            self.pack(*[0x47704770 if self.is_thumb else 0xE12FFF1E] * 4)
+            if self.is_arm
+            else self.pack(0, 0x03E00008, 0, 0)
+        )
         self.cpu.mem_write(STUBS, stub * len(CALLEES))
         self.cpu.hook_add(unicorn.UC_HOOK_CODE, self.on_stub, begin=STUBS, end=STUBS + 16 * len(CALLEES))
 
@@ -125,7 +134,7 @@ class Machine:
         for index, thing in enumerate(THINGS):
             cpu.mem_write(thing + THING_NEXT, self.pack(rng.choice([0, *THINGS[index + 1 :]]), self.real()))
         cpu.reg_write(self.sp, STACK)
-        cpu.reg_write(self.link, END + self.is_arm)
+        cpu.reg_write(self.link, END + self.is_thumb)
         for word, parameter in enumerate(parameters):
             value = rng.choice(THINGS) if "*" in parameter else self.real() if "f32" in parameter else self.number()
             if narrow := re.match(r"\s*([us])(8|16) ", parameter):
@@ -143,7 +152,7 @@ class Machine:
         returns, parameters = re.match(r"(.*?) \w+\((.*)\)", samples.prototype(sample)).groups()
         self.prepare(parameters.split(","))
         start = self.file.address_of(self.file.by_name[symbol or sample])
-        self.cpu.emu_start(start + self.is_arm, END, count=20_000)
+        self.cpu.emu_start(start + self.is_thumb, END, count=20_000)
         assert self.cpu.reg_read(self.sp) == STACK, "it did not return"
         registers = {"void": [], "f32": [mips_const.UC_MIPS_REG_F0], "long long": self.results}.get(
             returns, self.results[:1]

@@ -1,12 +1,10 @@
 """A small game, laid out as decompilation projects are, with real objects from a real build."""
 
 import json
-import shlex
-import subprocess
 
-from suiko.machine.elf import ObjectFile
 from suiko.machine.function import read_function
 from suiko.machine.listing import assembly
+from suiko.machine.loading import read_object
 from support import compilers
 
 HEADER = """#ifndef GAME_H
@@ -73,7 +71,7 @@ class Game:
 
     def assembly(self, name, source, flags=FLAGS):
         """Of C that is then thrown away."""
-        file = ObjectFile(compilers.compiled("gcc-thumb", HEADER + source, flags), name)
+        file = read_object(compilers.compiled("gcc-thumb", HEADER + source, flags), name)
         text = assembly(read_function(file, name)).replace(".L", f".L{name}_")
         return text.removeprefix(".text\n")
 
@@ -90,8 +88,7 @@ class Game:
         self.write(path, MACROS + "".join(self.assembly(name, source) for name, source in sources.items()))
 
     def build(self, command="make"):
-        done = subprocess.run(shlex.split(command), cwd=self.root, capture_output=True, text=True, errors="replace")
-        assert done.returncode == 0, done.stdout + done.stderr
+        compilers.build(self.root, command)
         return self
 
     def init(self, *arguments):

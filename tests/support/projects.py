@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 import yaml
@@ -14,6 +15,13 @@ from suiko.runs.tasks import load_tasks
 from support import compilers
 
 SUIKO = [sys.executable, "-m", "suiko"]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 class Project:
@@ -30,7 +38,8 @@ class Project:
     def configure(self, compiler="thumb", context="", flags="-O2", plugins=None, **settings):
         self.compiler, self.context, self.flags = compiler, context, flags
         self.write("context.h", context)
-        defaults = {"compilerScript": compilers.script(compiler, flags), "getContextScript": "cat context.h"}
+        self.script = compilers.script(compiler, flags)
+        defaults = {"compilerScript": self.script, "getContextScript": "cat context.h"}
         self.write("suiko.yaml", yaml.safe_dump({"global": defaults | settings, "plugins": plugins or {}}))
         return self
 

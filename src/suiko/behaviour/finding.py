@@ -4,6 +4,7 @@ import importlib.util
 from dataclasses import dataclass, field
 from typing import Literal
 
+EMULATED = ("thumb", "arm", "mips", "powerpc")
 INSTALL = 'Testing behaviour needs Unicorn. In suiko\'s folder, run: pip install ".[equivalence]"'
 
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from suiko.behaviour import delay_slots
 from suiko.errors import ObjectError, UnsupportedError
-from suiko.machine import elf
+from suiko.machine import objects
 from suiko.machine.data import Datum, ProjectSymbols, datum_at
-from suiko.machine.elf import ObjectFile, Symbol
 from suiko.machine.function import Function, Row, read_function
 from suiko.machine.isa import Flow
+from suiko.machine.objects import ObjectFile, Symbol
 from suiko.machine.references import Reference, named, plain_name, references
 from suiko.machine.summary import symbol_name
 
@@ -83,7 +83,7 @@ class Addresses:
 
     def definition(self, file: ObjectFile, symbol: Symbol) -> tuple[ObjectFile, Symbol]:
         """What one side only names, the other or the project may define."""
-        if symbol.section == elf.UNDEFINED:
+        if symbol.section == objects.UNDEFINED:
             for other in (function.file for function in self.functions):
                 if symbol.name in other.by_name:
                     return other, other.by_name[symbol.name]
@@ -160,11 +160,11 @@ class Image:
             return shared.stub(function.name) + is_thumb if label < 2 else self._placed[function.name] + label
         symbol, addend = named(file, reference.symbol, reference.addend)
         home, defined = shared.definition(file, symbol)
-        if defined.section == elf.ABSOLUTE and not is_call:
+        if defined.section == objects.ABSOLUTE and not is_call:
             shared.absolute.add(defined.offset)
             return defined.offset + addend & 0xFFFF_FFFF
-        is_code = defined.is_defined and defined.kind == elf.FUNCTION
-        if is_call and is_thumb and symbol.kind == elf.SECTION:
+        is_code = defined.is_defined and defined.kind == objects.FUNCTION
+        if is_call and is_thumb and symbol.kind == objects.SECTION:
             # GCC leaves a `bx` after the function, and calls that.
             there = int.from_bytes(file.sections[symbol.section].data[addend : addend + 2], file.byte_order)
             if there >> 7 == _BX:
@@ -174,12 +174,12 @@ class Image:
                 return self._placed.get(symbol.name) or self._place(read_function(file, symbol.name))
         if is_call or is_code or symbol.name in shared.called:
             shared.taken.update([symbol.name] * (not is_call))
-            return shared.stub(symbol.name + f"+{addend:#x}" * (symbol.kind == elf.SECTION)) + is_thumb
+            return shared.stub(symbol.name + f"+{addend:#x}" * (symbol.kind == objects.SECTION)) + is_thumb
         datum, is_small = (
             datum_at(home, defined, addend) if defined.is_defined else None,
             reference.field.kind == "small",
         )
-        name = "" if symbol.kind == elf.SECTION else plain_name(symbol)
+        name = "" if symbol.kind == objects.SECTION else plain_name(symbol)
         if datum is None or not datum.is_constant:
             key = name or (home.sections[defined.section].name if datum else "")
             if not name and home is shared.functions[1].file:

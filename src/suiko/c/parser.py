@@ -135,9 +135,8 @@ class Parser:
             return Float(4 if "float" in words else 8, alias=alias)
         if words == ["char"]:
             return Int(1, self.scope.model.char_signed, "char", alias=alias)
-        size = (
-            1 if "char" in words or "_Bool" in words else 2 if "short" in words else 8 if words.count("long") > 1 else 4
-        )
+        longs = (4, self.scope.model.long_size, 8)[min(2, words.count("long") + 2 * ("__int64" in words))]
+        size = 1 if "char" in words or "_Bool" in words else 2 if "short" in words else longs
         return Int(
             size, "unsigned" not in words and "_Bool" not in words, "long" * (words.count("long") == 1), alias=alias
         )
@@ -202,13 +201,18 @@ class Parser:
         return tuple(members)
 
     def declarator(self, ctype: Type) -> tuple[str, Type]:
+        self.position += self.next in tokens.CONVENTIONS
         while self.accept("*"):
             ctype = Pointer(ctype)
             while self.next in tokens.QUALIFIERS:
                 ctype = qualified(ctype, tokens.QUALIFIERS[self.take()])
             if self.next in tokens.ATTRIBUTES:
                 self.attributes()
-        if self.next == "(" and self.tokens[self.position + 1] != ")" and not self.at_type(1):
+        if (
+            self.next == "("
+            and self.tokens[self.position + 1] != ")"
+            and (not self.at_type(1) or self.tokens[self.position + 1] in tokens.CONVENTIONS)
+        ):
             # What follows the brackets applies first, so read it first.
             inner = self.position + 1
             self.skip_group()

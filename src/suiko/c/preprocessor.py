@@ -3,6 +3,7 @@
 import io
 import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from suiko import process
 from suiko.c.tokens import IDENTIFIER, strip_comments
 from suiko.errors import ScriptError
 
+# Apple's `cpp` is from before C89, and knows neither `##` nor `//`.
+HOST_PREPROCESSOR = ("cc", "-E") if sys.platform == "darwin" else ("cpp",)
 _CANDIDATE = "candidate.c"
 LINE_MARKER = re.compile(r'^#[ \t]*(?:line[ \t]+)?(\d+)(?:[ \t]+"(.*)"[ \d]*)?[ \t\r]*$', re.M)
 # These declare nothing, and name files that a checkout without its ROM does not have.
@@ -42,7 +45,7 @@ def expand_candidate(text: str, macros: dict[str, str], root: Path) -> Expanded:
 
 
 def _expand(text: str, name: str, root: Path) -> Expanded:
-    output = _system_cpp(text, name, root) if shutil.which("cpp") else _pcpp(text, name, root)
+    output = _system_cpp(text, name, root) if shutil.which(HOST_PREPROCESSOR[0]) else _pcpp(text, name, root)
     kept: list[str] = []
     lines: list[int] = []
     macros: dict[str, str] = {}
@@ -66,7 +69,7 @@ def _expand(text: str, name: str, root: Path) -> Expanded:
 def _system_cpp(text: str, name: str, root: Path) -> str:
     with tempfile.TemporaryDirectory(prefix="suiko-") as folder:
         Path(folder, name).write_bytes(process.encode(text + "\n"))
-        command = ["cpp", "-w", "-dD", f"-I{root}", f"-I{root / 'include'}", name]
+        command = [*HOST_PREPROCESSOR, "-w", "-dD", f"-I{root}", f"-I{root / 'include'}", name]
         done = process.run(command, what="The preprocessor", timeout=60, folder=Path(folder))
     if done.status:
         raise ScriptError(done.errors.strip())

@@ -127,7 +127,7 @@ def _statement(node: Node) -> str:
             return f"{head} else {text(node.otherwise.items[0] if chained else node.otherwise)}"
         case tree.Function():
             listed = [text(parameter)[:-1] for parameter in node.parameters] + ["..."] * node.variadic
-            head = declarator(node.returns, f"{node.name}({', '.join(listed) or 'void'})")
+            head = declarator(node.returns, f"{node.convention} {node.name}({', '.join(listed) or 'void'})".lstrip())
             return f"{node.storage} {head} {text(node.body)}".lstrip()
         case tree.Declare():
             parts = [node.storage, declarator(node.type, node.name), node.suffix]

@@ -60,7 +60,7 @@ class Scope:
         if isinstance(ctype, Int | Float):
             return ctype.size
         if isinstance(ctype, Pointer):
-            return 4
+            return self.model.pointer_size
         if isinstance(ctype, Array):
             element = self.size_of(ctype.of)
             return None if element is None or ctype.count is None else element * ctype.count

@@ -22,11 +22,15 @@ class StatementParser(Parser):
         head = self.declaration()[-1]
         if not isinstance(head.type, Signature):
             self.fail("a function")
+        before = self.tokens[: self.tokens.index(head.name)]
+        convention = next((word for word in before if word in tokens.CONVENTIONS), "")
         self.scope = self.scope.child()
         parameters = tuple(map(tree.Declare, head.type.names, head.type.parameters or ()))
         for parameter in parameters:
             self.declare(parameter.name, parameter.type, "")
-        return tree.Function(head.name, head.type.returns, parameters, self.body(), head.type.variadic, head.storage)
+        return tree.Function(
+            head.name, head.type.returns, parameters, self.body(), head.type.variadic, head.storage, convention
+        )
 
     def body(self) -> Block:
         """Always a block, with or without braces."""

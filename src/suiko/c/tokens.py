@@ -19,14 +19,15 @@ TAGS = frozenset({"struct", "union", "enum"})
 STORAGE = frozenset(
     {"typedef", "extern", "static", "register", "auto", "inline", "__inline", "__inline__", "_Noreturn"}
 )
+CONVENTIONS = frozenset({"__cdecl", "__stdcall", "__fastcall", "__thiscall"})
 QUALIFIERS = {
     **dict.fromkeys(("const", "__const", "__const__"), "const"),
     **dict.fromkeys(("volatile", "__volatile", "__volatile__"), "volatile"),
-    **dict.fromkeys(("restrict", "__restrict", "__restrict__", "__extension__", "__unaligned"), ""),
+    **dict.fromkeys(("restrict", "__restrict", "__restrict__", "__extension__", "__unaligned", *CONVENTIONS), ""),
 }
 BASIC_TYPES = frozenset(
     {"void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Bool"}
-    | {"__signed", "__signed__", "__builtin_va_list"}
+    | {"__signed", "__signed__", "__builtin_va_list", "__int64"}
 )
 TYPEOF = frozenset({"typeof", "__typeof", "__typeof__"})
 KEYWORDS = frozenset(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from suiko.c import cpp
 from suiko.c.outline import Span, outline
 from suiko.c.preprocessor import LINE_MARKER, Expanded
 from suiko.c.tokens import ASM, IDENTIFIER
@@ -17,10 +18,11 @@ _ANY_ASM = re.compile(rf"\b(?:{'|'.join(ASM)})\b")
 _ALL_ASM = re.compile(rf'\b(?:__)?naked(?:__)?\b|\b(?:{"|".join(ASM)})\b[^;]*"[^";]*\.include\b|\A(?:static\s+)?asm\s')
 _NAKED = re.compile(r"__attribute__\s*\(\(\s*(?:__)?naked(?:__)?\s*\)\)|\basm\s")
 _MACRO_FILE = re.compile(r'[^"]*"\s*\.include\s+\\"[^"]*(?:macro|label|prelude)[^"/]*\\"[^"]*"\s*\)\s*;')
+_INCLUDED_ASSEMBLY = re.compile(rf"\b(?:{'|'.join(ASM)})\b\s*\([^;]*\.include\b[^;]*;")
 _SAYS_NOTHING = re.compile(r"\bvoid\s+\w+\s*\(\s*(?:void)?\s*\);")
 _STATIC = re.compile(r"\bstatic\b\s*")
 _INLINE = re.compile(r"\b(?:__)?inline(?:__)?\b")
-_ONLY_THE_PREPROCESSORS = ("__STDC", "__has_")
+_ONLY_THE_PREPROCESSORS = ("__STDC", "__has_", "__cplusplus")
 
 
 class Place(NamedTuple):
@@ -163,12 +165,19 @@ class Translation:
             and (not _SAYS_NOTHING.search(head) or re.search(rf"\b{re.escape(function)}\s*\(", self.text[own.end :]))
         ):
             lines.append(" ".join(head.split()))
+        return _as_context(lines, self._macros_at(end))
+
+    def _macros_at(self, end: int) -> dict[str, str]:
         macros: dict[str, str] = {}
         for at, name, line in self._macros:
             if at <= end:
                 macros.pop(name, None)
                 macros.update({name: line} if line else {})
-        return Expanded("".join(f"{line}\n" for line in lines if line and not line.isspace()), (), macros)
+        return macros
+
+
+def _as_context(lines: list[str], macros: dict[str, str]) -> Expanded:
+    return Expanded("".join(f"{line}\n" for line in lines if line and not line.isspace()), (), macros)
 
 
 def _keeps_body(span: Span, keeps_bodies: bool) -> bool:
@@ -187,3 +196,24 @@ def _declared(span: Span, bodies: set[str], elsewhere: set[str]) -> str:
     if span.names[-1] in elsewhere and "=" not in text and "{" not in text:
         return _STATIC.sub("extern ", _INLINE.sub("", _NAKED.sub("", text)))
     return text
+
+
+class CppTranslation(Translation):
+    """Functions go by their qualified names."""
+
+    def definitions(self) -> Iterator[Definition]:
+        for body in cpp.bodies(self.text):
+            (file, first), (last_file, last) = self._origin(body.start), self._origin(body.end - 1)
+            text = self.text[body.start : body.end]
+            has_assembly = bool(_ANY_ASM.search(text))
+            if file == last_file:
+                yield Definition(
+                    body.name, Place(file, first, last), has_assembly and bool(_ALL_ASM.search(text)), has_assembly
+                )
+
+    def context(self, function: str, place: Place | None, keeps_bodies: bool, with_stub_head: bool = True) -> Expanded:
+        """The whole file, less the function, its overloads and the assembly that is included."""
+        found = {*cpp.own_bodies(self.text, function)}
+        found.update(body for body in cpp.bodies(self.text) if _ALL_ASM.search(self.text[body.start : body.end]))
+        text = _INCLUDED_ASSEMBLY.sub("", cpp.without(self.text, sorted(found, key=lambda body: body.start)))
+        return _as_context(text.split("\n"), self._macros_at(len(self.text)))

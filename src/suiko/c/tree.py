@@ -192,6 +192,7 @@ class Function(Node):
     body: Block
     variadic: bool = False
     storage: str = ""
+    convention: str = ""
 
 
 @dataclass(slots=True, eq=False)

@@ -76,13 +76,15 @@ class Record(NamedTuple):
 
 
 class DataModel(NamedTuple):
-    """Where compilers for 32-bit machines differ."""
+    """Where compilers differ."""
 
     big_endian: bool = False
     struct_align: int = 1
     wide_align: int = 8
     char_signed: bool = False
     short_enums: bool = False
+    pointer_size: int = 4
+    long_size: int = 4
 
 
 VOID = Void()

@@ -2,6 +2,7 @@
 
 import click
 
+from suiko.cli.completion import completion
 from suiko.cli.function_commands import check, diff, lift, search
 from suiko.cli.page_commands import atlas, report
 from suiko.cli.project_commands import doctor, index, init, mcp, next_functions, prompt
@@ -41,6 +42,7 @@ for command in (
     report,
     atlas,
     mcp,
+    completion,
 ):
     suiko.add_command(command)
 suiko.add_command(

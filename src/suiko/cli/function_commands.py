@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from suiko.cli.options import PATH, config_option, json_option, prompts_option, search_options, target_option
+from suiko.cli.options import (
+    PATH,
+    config_option,
+    function_argument,
+    json_option,
+    prompts_option,
+    search_options,
+    target_option,
+)
 from suiko.cli.run_commands import RunFlags, run_tasks
 from suiko.errors import SuikoError
 
@@ -42,21 +50,23 @@ def _source(path: Path) -> str:
 
 
 @click.command()
-@click.argument("function")
+@function_argument
 @click.argument("file", type=PATH)
 @prompts_option
 @target_option
 @search_options
 def search(function: str, file: Path, prompts: Path | None, target: Path | None, **given: Any) -> int:
     """Improve the draft of FUNCTION in FILE, and print the best C."""
+    from suiko.pipeline import searching_stages
+
     flags, draft = RunFlags(**given), _source(file)
     catalogue, task = _task(flags.config_path, function, prompts, target)
-    flags = flags._replace(stages="search,tidy" if catalogue.config.plugins.tidy.enable else "search")
+    flags = flags._replace(stages=",".join(searching_stages(catalogue.config)))
     return run_tasks(catalogue.config, [task], flags, draft=draft)
 
 
 @click.command()
-@click.argument("function")
+@function_argument
 @click.argument("file", type=PATH)
 @config_option
 @prompts_option
@@ -96,7 +106,7 @@ def diff(target: Path, candidate: Path, function: str, as_json: bool) -> int:
 
 
 @click.command()
-@click.argument("function")
+@function_argument
 @config_option
 @prompts_option
 @target_option

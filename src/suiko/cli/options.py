@@ -6,8 +6,12 @@ from typing import Any, TypeVar
 
 import click
 
+from suiko.cli.completion import function_names, stage_names
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
+function_argument = click.argument("function", shell_complete=function_names)
+functions_argument = click.argument("functions", nargs=-1, shell_complete=function_names)
 config_option = click.option(
     "-c",
     "--config",
@@ -48,14 +52,25 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Search on the Dask cluster with this scheduler."
+)
 search_options = _together(
-    config_option, output_option, jobs_option, budget_option, seed_option, candidates_option, json_option
+    config_option,
+    output_option,
+    jobs_option,
+    scheduler_option,
+    budget_option,
+    seed_option,
+    candidates_option,
+    json_option,
 )
 run_options = _together(
     search_options,
     click.option(
         "--stages",
         metavar="A,B",
+        shell_complete=stage_names,
         help="Run exactly these: reuse, lift, m2c, search, permuter, agent, tidy, refine, integrate, or a plugin's.",
     ),
     click.option("-r", "--retries", type=click.IntRange(0), help="A model's attempts at each function. [default: 25]"),

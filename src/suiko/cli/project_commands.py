@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from suiko.cli.completion import function_names
 from suiko.cli.options import config_option, filter_options, json_option, prompts_option
 from suiko.cli.run_commands import take_filters
 from suiko.errors import ConfigError, MissingToolError
@@ -87,7 +88,7 @@ def next_functions(config_path: Path | None, count: int, as_json: bool, **given:
 
 
 @click.command()
-@click.argument("functions", nargs=-1, required=True)
+@click.argument("functions", nargs=-1, required=True, shell_complete=function_names)
 @config_option
 @click.option("--save", is_flag=True, help="Write a Mizuchi task folder for each, and print its path.")
 @prompts_option

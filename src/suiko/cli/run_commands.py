@@ -12,6 +12,7 @@ from suiko.cli.options import (
     PATH,
     config_option,
     filter_options,
+    functions_argument,
     jobs_option,
     output_option,
     prompts_option,
@@ -40,6 +41,7 @@ class RunFlags(NamedTuple):
     no_cache: bool = False
     resume: bool = False
     label: str | None = None
+    scheduler: str | None = None
 
 
 def take_filters(given: dict[str, Any]) -> Filters:
@@ -65,7 +67,7 @@ def run_tasks(
     names = None if flags.stages is None else [name.strip().lower() for name in flags.stages.split(",")]
     config = config.with_model(flags.model, flags.retries, flags.no_llm)
     budget = flags.budget or config.settings.budget
-    options = Options(budget, flags.seed, 1, flags.max_candidates, flags.max_cost, not flags.no_cache)
+    options = Options(budget, flags.seed, 1, flags.max_candidates, flags.max_cost, not flags.no_cache, flags.scheduler)
     pipeline = Pipeline(config, tasks, names, options, flags.jobs or cores(), not flags.no_llm, warnings)
     pipeline.record.label = flags.label
     if needs_cost_limit and pipeline.uses_llm and flags.max_cost is None:
@@ -77,7 +79,7 @@ def run_tasks(
 
 
 @click.command()
-@click.argument("functions", nargs=-1)
+@functions_argument
 @click.option("--all", "everything", is_flag=True, help="Every unmatched function of the project, likeliest first.")
 @filter_options
 @prompts_option
@@ -104,7 +106,7 @@ def run(functions: tuple[str, ...], everything: bool, prompts: Path | None, **gi
 
 
 @click.command()
-@click.argument("functions", nargs=-1)
+@functions_argument
 @click.option("--count", type=click.IntRange(1), default=30, show_default=True, help="How many functions to sample.")
 @click.option("--matched", is_flag=True, help="Sample the functions that are in C already, and hide that C.")
 @click.option("--by-tier", is_flag=True, help="Take equally many easy, medium and hard ones.")
@@ -130,7 +132,7 @@ def bench(functions: tuple[str, ...], count: int, matched: bool, by_tier: bool, 
 
 
 @click.command()
-@click.argument("functions", nargs=-1)
+@functions_argument
 @config_option
 @output_option
 @click.option("--dry-run", is_flag=True, help="Verify, and print the patch, but make no branch.")

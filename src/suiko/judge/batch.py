@@ -11,8 +11,8 @@ from suiko.errors import ObjectError, TimeLimitError
 from suiko.judge.diagnostics import read_diagnostics
 from suiko.judge.judge import Judge
 from suiko.judge.score import MAX_CACHED_OUTPUTS, Score
-from suiko.machine.elf import ObjectFile
 from suiko.machine.function import find_symbol, limit_of, read_compiled
+from suiko.machine.objects import ObjectFile
 from suiko.machine.references import references
 
 # A candidate's declarations, and its function.
@@ -149,7 +149,7 @@ class BatchScorer:
             symbol = find_symbol(file, name)
             start, end = symbol.offset, limit_of(file, symbol)
             held = references(file, symbol.section)
-            used = [held[at] for at in range(start, end, 2) if at in held]
+            used = [held[at] for at in range(start, end, min(2, self.judge.target.isa.unit)) if at in held]
             if not all(reference.symbol.is_global and reference.symbol.section != symbol.section for reference in used):
                 return self.judge.scorer.score(read_compiled(file, name))
             key = (file.sections[symbol.section].data[start:end], *[(r.symbol.name, r.addend) for r in used])

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from suiko.c import tokens
 from suiko.c.context import Context
-from suiko.c.outline import outline
 
 PIN, BARRIER = "register pin", "empty barrier"
 _SETTINGS = {PIN: "allowRegisterPins", BARRIER: "allowBarriers"}
@@ -13,6 +12,7 @@ _ASSEMBLY_MACROS = frozenset({"GLOBAL_ASM", "INCLUDE_ASM", "INCLUDE_RODATA", "AS
 _HARMLESS_ATTRIBUTES = frozenset(
     {"packed", "aligned", "unused", "used", "noreturn", "const", "pure", "noinline", "always_inline", "format"}
     | {"mode", "may_alias", "nonnull", "deprecated", "fallthrough", "warn_unused_result", "nothrow", "malloc", "leaf"}
+    | {"cdecl", "stdcall", "fastcall", "thiscall", "regparm", "dllimport", "dllexport", "visibility", "novtable"}
 )
 _HARMLESS_DIRECTIVE = re.compile(r"\s*#\s*pragma\s+(pack\s*\([\w\s,]*\)|once|intrinsic\s*\([\w\s,]*\))\s*")
 _REGISTER = re.compile(r'"[$%]?(?:[a-z]{0,2}\d{1,2}|sp|lr|ip|fp|sl|sb|at|gp|ra)"')
@@ -105,10 +105,6 @@ def borrowed_findings(text: str, function: str, context: Context) -> list[Findin
                     )
                     found.append(Finding(what, 0))
     return found
-
-
-def defines(text: str, function: str) -> bool:
-    return any(span.is_function and function in span.names[-1:] for span in outline(text))
 
 
 def may_define_in_assembly(context: Context) -> bool:

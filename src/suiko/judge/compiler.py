@@ -17,15 +17,17 @@ from suiko.errors import ScriptError
 from suiko.habits import MODERN, Habits
 from suiko.judge import workspace
 from suiko.judge.workspace import Isolation, Mirror
-from suiko.machine import elf
-from suiko.machine.elf import ObjectFile
+from suiko.machine import objects
+from suiko.machine.loading import read_object
+from suiko.machine.objects import ObjectFile
 
 _PROBE = """
 struct suiko_byte { char only; };
 struct suiko_wide { char first; double second; };
 enum suiko_enum { SUIKO_ONLY };
 int suiko_facts[] = {
-    sizeof(struct suiko_byte), sizeof(struct suiko_wide) - 8, (char)255 == -1, sizeof(enum suiko_enum)
+    sizeof(struct suiko_byte), sizeof(struct suiko_wide) - 8, (char)255 == -1, sizeof(enum suiko_enum),
+    sizeof(void *), sizeof(long), sizeof('a') == 1
 };
 """
 
@@ -40,6 +42,7 @@ class Toolchain:
     isolation: Isolation = field(default_factory=Isolation)
     model: DataModel = field(default_factory=DataModel)
     habits: Habits = MODERN
+    is_cpp: bool = False
     # Where compiles keep their files; by default, with the system's temporary files.
     scratch: Path | None = None
 
@@ -112,7 +115,8 @@ class Compiler:
 
     def _attempt(self, text: str | Path, function: str, in_place: bool, trace: bool = False) -> Compiled:
         toolchain = self.toolchain
-        source, target = text if isinstance(text, Path) else self.folder / "candidate.c", self.folder / "candidate.o"
+        target = self.folder / "candidate.o"
+        source = text if isinstance(text, Path) else target.with_suffix(".cpp" if toolchain.is_cpp else ".c")
         if isinstance(text, str):
             source.write_bytes(process.encode(text))
         target.unlink(missing_ok=True)
@@ -133,7 +137,7 @@ class Compiler:
             return Compiled(None, output, done.status)
         if not target.is_file():
             return Compiled(None, output + "\nThe script ended without writing {{objFilePath}}.", 0)
-        return Compiled(ObjectFile(target.read_bytes(), "the compiler's output"), output, 0)
+        return Compiled(read_object(target.read_bytes(), "the compiler's output"), output, 0)
 
 
 def script_failure(compiled: Compiled) -> ScriptError:
@@ -153,7 +157,7 @@ def probe(toolchain: Toolchain, function: str, parallel: bool) -> Toolchain:
             compiled = compiler.compile(_PROBE, function, trace=parallel)
             if not compiled.file:
                 raise script_failure(compiled)
-            toolchain = replace(toolchain, model=_data_model(compiled.file), habits=_habits(compiled.file))
+            toolchain = _with_facts(toolchain, compiled.file)
             commands = f"{toolchain.script}\n{compiled.output}"
             if not parallel or compiler.in_place or workspace.writes_elsewhere(commands, compiler.folder, started):
                 return toolchain
@@ -164,24 +168,26 @@ def probe(toolchain: Toolchain, function: str, parallel: bool) -> Toolchain:
     return replace(toolchain, isolation=Isolation())
 
 
-def _data_model(file: ObjectFile) -> DataModel:
-    is_big, symbol = file.byte_order == "big", file.by_name.get("suiko_facts")
+def _with_facts(toolchain: Toolchain, file: ObjectFile) -> Toolchain:
+    is_big = file.byte_order == "big"
+    symbol = next((symbol for name, symbol in file.by_name.items() if "suiko_facts" in name), None)
     if symbol is None:
         raise ScriptError(
             "compilerScript wrote an object that is not its input's. Check that it compiles {{cFilePath}}."
         )
-    small, wide, signed, enum = struct.unpack_from(
-        "<>"[is_big] + "4i", file.sections[symbol.section].data, symbol.offset
+    small, wide, signed, enum, pointer, long, is_cpp = struct.unpack_from(
+        "<>"[is_big] + "7i", file.sections[symbol.section].data, symbol.offset
     )
-    return DataModel(is_big, small, wide, bool(signed), enum < 4)
+    model = DataModel(is_big, small, wide, bool(signed), enum < 4, pointer, long)
+    return replace(toolchain, model=model, habits=_habits(file), is_cpp=bool(is_cpp))
 
 
 def _habits(file: ObjectFile) -> Habits:
     comment = b"".join(section.data for section in file.sections if section.name == ".comment")
     if any("gcc2_compiled" in symbol.name for symbol in file.symbols) or b"GCC: (GNU) 2." in comment:
-        return habits.AGBCC if file.machine == elf.ARM else habits.GCC2
+        return habits.AGBCC if file.machine == objects.ARM else habits.GCC2
     if b"GCC" in comment or b"clang" in comment:
         return habits.MODERN
-    if file.machine == elf.MIPS:
+    if file.machine == objects.MIPS:
         return habits.IDO if any(section.name in (".options", ".mdebug") for section in file.sections) else habits.GCC2
-    return habits.AGBCC if file.machine == elf.ARM else habits.MODERN
+    return habits.AGBCC if file.machine == objects.ARM else habits.MODERN

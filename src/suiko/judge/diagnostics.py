@@ -8,6 +8,10 @@ _FORMATS = (
     re.compile(r"^\w+: (?P<level>Error|Fatal|Warning)[ \d]*: [^\n]*?[,:] (?:line )?(?P<line>\d+): (?P<text>.*)", re.M),
     # CodeWarrior, which quotes the line and then explains below it
     re.compile(r"^#\s+(?P<line>\d+): .*\n#\s+(?P<level>Error|Warning):[ ^]*\n#\s+(?P<text>.*)", re.M),
+    # MSVC
+    re.compile(
+        r"^[^\n(]*\((?P<line>\d+)(?:,\d+)?\) ?: (?:fatal )?(?P<level>error|warning|note)\b[ \w]*: (?P<text>.*)", re.M
+    ),
     # GCC, agbcc and Clang; an assembler's messages count other lines
     re.compile(
         r"^(?!cfe:)[^\n]*?(?<!\.s)(?<!input\}):(?P<line>\d+):(?:\d+:)? (?:(?P<level>(?:fatal )?error|warning|note): )?"

@@ -6,14 +6,17 @@ from functools import cached_property, lru_cache
 from suiko.c.context import Context
 from suiko.c.preprocessor import Expanded, expand_candidate
 from suiko.c.types import DataModel
-from suiko.errors import MissingFunctionError, ScriptError, SuikoError, TimeLimitError
+from suiko.errors import MissingFunctionError, ScriptError, SuikoError, TimeLimitError, UnsupportedError
 from suiko.judge import cheats
 from suiko.judge.compiler import Compiled, Compiler, script_failure
 from suiko.judge.diagnostics import Problem, problem_at, read_diagnostics
+from suiko.judge.languages import InC, InCpp
 from suiko.judge.score import Scorer
 from suiko.judge.verdict import Verdict, compare
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import Function, read_compiled
+from suiko.machine.mangling import demangled
+from suiko.machine.objects import ObjectFile
 
 _MAX_PROBLEMS = 10
 
@@ -42,6 +45,19 @@ class Judge:
     @cached_property
     def context(self) -> Context:
         return indexed(self.expanded.text, self.compiler.toolchain.model)
+
+    @property
+    def is_cpp(self) -> bool:
+        return self.compiler.toolchain.is_cpp
+
+    @property
+    def source_name(self) -> str:
+        """What the source calls the function."""
+        return (self.is_cpp and demangled(self.target.name)) or self.target.name
+
+    def require_c(self, what: str) -> None:
+        if self.is_cpp:
+            raise UnsupportedError(f"{what} works on C, and {self.source_name} is C++.")
 
     def expand(self, source: str) -> Expanded:
         return expand_candidate(source, self.expanded.macros, self.compiler.toolchain.root)
@@ -84,20 +100,28 @@ class Judge:
                 self.require_working_context()
             said = compiled.output.strip()[-2000:] or f"compilerScript failed with exit status {compiled.status}."
             return Verdict(problems=tuple(located[:_MAX_PROBLEMS]) or (Problem(said),))
+        written = (InCpp if self.is_cpp else InC)(candidate.text, name, self.context)
+        if not written.is_defined():
+            return Verdict(problems=(Problem(f"The candidate does not define a function {self.source_name}."),))
         try:
-            if not cheats.defines(candidate.text, name):
-                return Verdict(problems=(Problem(f"The candidate does not define a function {name}."),))
-            function = read_compiled(compiled.file, name)
+            verdict = self._compare(compiled.file, written)
         except MissingFunctionError:
-            return Verdict(problems=(Problem(f"The compiler made no symbol {name}. Remove `static` and `inline`."),))
-        verdict = compare(
-            self.target, function, self.project, self.scorer, lambda symbol: self.context.defines(symbol.name)
-        )
+            return Verdict(problems=(Problem(written.absence),))
         if verdict.matched and cheats.may_define_in_assembly(self.context):
             alone = self._context_alone.file
             if alone is None or name in alone.by_name:
                 raise ScriptError(f"The context's own assembly defines {name}. Make getContextScript leave it out.")
+        if verdict.matched and (altered := written.altered()):
+            file = self.compiler.compile(self.expanded.text + altered, name).file
+            if file is None or self._compare(file, written).matched:
+                return Verdict(
+                    problems=(Problem(f"The code of {name} does not come from the candidate's definition."),)
+                )
         return replace(verdict, tricks=tuple(sorted({finding.what for finding in findings})))
+
+    def _compare(self, file: ObjectFile, written: InC) -> Verdict:
+        function = read_compiled(file, self.target.name)
+        return compare(self.target, function, self.project, self.scorer, written.is_projects)
 
     @cached_property
     def _context_alone(self) -> Compiled:

@@ -1,15 +1,16 @@
 """Decides whether two references come to the same thing once linked."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 
 from suiko.errors import ObjectError
-from suiko.machine import elf
+from suiko.machine import objects
 from suiko.machine.data import Datum, ProjectSymbols, datum_at
-from suiko.machine.elf import ObjectFile, Symbol
 from suiko.machine.function import Function, Row, read_compiled, read_function
-from suiko.machine.references import Reference, named, plain_name, references
+from suiko.machine.mangling import is_named_by_content
+from suiko.machine.objects import ObjectFile, Symbol
+from suiko.machine.references import Reference, is_pointed_at, named, plain_name, references
 
 # Whether a function or variable in the candidate's object is the project's own, and so known by its name alone.
 IsProjects = Callable[[Symbol], bool]
@@ -44,6 +45,10 @@ class Places:
         """Apart from labels, which the caller lines up."""
         if ours.size != theirs.size or (ours.label is None) != (theirs.label is None):
             return False
+        if (ours.second or theirs.second) and not (
+            ours.second and theirs.second and self.same(ours.second, theirs.second)
+        ):
+            return False
         if ours.reference and theirs.reference:
             return ours.bits == theirs.bits and self.same(ours.reference, theirs.reference)
         reference = ours.reference or theirs.reference
@@ -69,7 +74,7 @@ class Places:
         return None if base is None else base + reference.addend
 
     def _is_thumb(self, name: str) -> bool:
-        if self.target.file.machine != elf.ARM:
+        if self.target.file.machine != objects.ARM:
             return False
         known = self.target.file.by_name.get(name)
         symbols = [known] if known else [symbol for _, symbol in self.project.definitions(name)]
@@ -78,7 +83,7 @@ class Places:
     def same(self, ours: Reference, theirs: Reference, home: ObjectFile | None = None) -> bool:
         """`home` is the object that holds our reference, if not the target's own."""
         home = home or self.target.file
-        if ours.field.kind != theirs.field.kind:
+        if (ours.field.kind, ours.field.at) != (theirs.field.kind, theirs.field.at):
             return False
         our_symbol, our_addend = named(home, ours.symbol, ours.addend)
         their_symbol, their_addend = named(self.candidate.file, theirs.symbol, theirs.addend)
@@ -90,10 +95,12 @@ class Places:
         if _lacks_thumb_bit(ours, our_symbol) != _lacks_thumb_bit(theirs, their_symbol):
             return False
         if their_symbol.is_defined and self.candidate.file.sections[their_symbol.section].is_code:
-            if their_symbol.kind != elf.SECTION and self.is_projects(their_symbol):
-                outside = their_symbol._replace(section=elf.UNDEFINED, offset=0)
+            if their_symbol.kind != objects.SECTION and self.is_projects(their_symbol):
+                outside = their_symbol._replace(section=objects.UNDEFINED, offset=0)
                 return self._same_name(ours.field.kind, home, our_symbol, our_addend, outside, their_addend)
             return our_addend == their_addend and self._same_helper(our_symbol, their_symbol)
+        if our_symbol.name == their_symbol.name and is_named_by_content(our_symbol.name):
+            return our_addend == their_addend
         if _is_own_data(their_symbol):
             return self._same_own_data(
                 home, our_symbol, our_addend, datum_at(self.candidate.file, their_symbol, their_addend)
@@ -106,7 +113,7 @@ class Places:
         """A candidate that gives named data a value must give it the project's."""
         if not self.candidate.file.sections[theirs.section].data:
             return True
-        data = self._data(home, theirs._replace(section=elf.UNDEFINED), 0)
+        data = self._data(home, theirs._replace(section=objects.UNDEFINED), 0)
         if not data and not self.is_projects(theirs):
             self._note_unchecked(theirs.name, "Declare it `extern`, with no value.")
             return False
@@ -119,13 +126,13 @@ class Places:
     def _same_name(
         self, kind: str, home: ObjectFile, ours: Symbol, addend: int, theirs: Symbol, their_addend: int
     ) -> bool:
-        if ours.name != theirs.name or ours.section == theirs.section == elf.ABSOLUTE:
-            if theirs.section != elf.ABSOLUTE:
-                theirs = home.by_name.get(theirs.name, theirs._replace(section=elf.UNDEFINED))
-            if ours.section == elf.ABSOLUTE and theirs.section == elf.UNDEFINED:
+        if ours.name != theirs.name or ours.section == theirs.section == objects.ABSOLUTE:
+            if theirs.section != objects.ABSOLUTE:
+                theirs = home.by_name.get(theirs.name, theirs._replace(section=objects.UNDEFINED))
+            if ours.section == objects.ABSOLUTE and theirs.section == objects.UNDEFINED:
                 address = self.project.address(theirs.name)
-                theirs = theirs if address is None else theirs._replace(section=elf.ABSOLUTE, offset=address)
-            if ours.section != theirs.section or ours.section == elf.UNDEFINED:
+                theirs = theirs if address is None else theirs._replace(section=objects.ABSOLUTE, offset=address)
+            if ours.section != theirs.section or ours.section == objects.UNDEFINED:
                 return False
             addend, their_addend = addend + ours.offset, their_addend + theirs.offset
         if kind == "word" and addend != their_addend:
@@ -156,7 +163,9 @@ class Places:
 
     def same_code(self) -> bool:
         ours, theirs = self.target, self.candidate
-        if (ours.isa, ours.file.byte_order, len(ours.rows)) != (theirs.isa, theirs.file.byte_order, len(theirs.rows)):
+        if (ours.isa.name, ours.file.byte_order) != (theirs.isa.name, theirs.file.byte_order) or len(ours.rows) != len(
+            theirs.rows
+        ):
             return False
         return all(a.label == b.label and self.same_row(a, b) for a, b in zip(ours.rows, theirs.rows, strict=True))
 
@@ -174,8 +183,21 @@ class Places:
             ours.is_constant == theirs.is_constant
             and (ours.is_constant or self._same_variable(ours, theirs))
             and self._same_content(ours, theirs)
+            and all(self._same_content(*pair) for pair in self._anchored(ours, theirs))
             for ours in data
         )
+
+    def _anchored(self, ours: Datum, theirs: Datum) -> Iterator[tuple[Datum, Datum]]:
+        """Some compilers reach all of a file's statics from the address of the first. Gives the others."""
+        file, shift = theirs.file, ours.offset - theirs.offset
+        named_ones = {row.reference.symbol for row in self.candidate.rows if row.reference}
+        for label in file.labels_after(theirs.section, theirs.offset):
+            if label.is_global or label in named_ones or is_pointed_at(file, label.section, label.offset):
+                return
+            if label.size and file.sections[label.section].data and not self.is_projects(label):
+                other = datum_at(file, label, 0)
+                start = label.offset + shift
+                yield Datum(ours.file, ours.section, start, start, start + label.size, label), other
 
     def _same_variable(self, ours: Datum, theirs: Datum) -> bool:
         """Equal content does not make two variables one."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from suiko.machine import elf
+from suiko.machine import objects
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.function import Function, Row
 from suiko.machine.references import Reference, named, plain_name, references
@@ -81,11 +81,11 @@ class Scorer:
         name = BATCH_SUFFIX.sub("", symbol.name)
         if not symbol.is_defined and name in self.target.file.by_name:
             file, symbol = self.target.file, self.target.file.by_name[name]
-        if symbol.section == elf.ABSOLUTE:
+        if symbol.section == objects.ABSOLUTE:
             return symbol.offset + addend
         if symbol.is_defined and not file.sections[symbol.section].is_code:
             datum = datum_at(file, symbol, addend)
-            if datum.is_constant or symbol.kind == elf.SECTION:
+            if datum.is_constant or symbol.kind == objects.SECTION:
                 return self._content(function if file is function.file else self.target, datum, depth)
             name = plain_name(symbol._replace(name=name))
         return name, addend & 0xFFFF if reference.field.kind == "lo" else addend & ~(symbol.is_thumb or addend == 1)
@@ -121,6 +121,8 @@ class Scorer:
         if row.reference is None:
             return row, None if row.label is None else "label"
         place, write = self._key(function, row.reference), row.reference.field.write
+        if row.second:
+            return row, (place, self._key(function, row.second))
         if isinstance(place, int) and write:
             bits = row.bits | write(place)
             return row._replace(bits=bits, opcode=row.opcode and function.isa.decode(bits)), None
@@ -150,6 +152,7 @@ class Scorer:
     def _fingerprint(self, function: Function) -> int:
         """The same in every process, unlike the tokens' numbers."""
         places = [self._key(function, row.reference) for row in function.rows if row.reference]
+        places += [self._key(function, row.second) for row in function.rows if row.second]
         layout = hash(tuple([row[2] ^ (row[4] or 0) << 32 for row in function.rows]))
         return layout ^ zlib.crc32(repr(places).encode())
 

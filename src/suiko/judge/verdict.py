@@ -9,9 +9,9 @@ from suiko.judge.diagnostics import Problem
 from suiko.judge.places import IsProjects, Places
 from suiko.judge.score import Score, Scorer, Token, align
 from suiko.machine.data import ProjectSymbols
-from suiko.machine.elf import load_object
 from suiko.machine.function import Function, Row, read_compiled, read_function
 from suiko.machine.listing import label_name, labelled_offsets, shown_text
+from suiko.machine.loading import load_object
 
 Kind = Literal[
     "", "missing", "extra", "opcode", "register", "stack", "immediate", "symbol", "data", "branch", "encoding"
@@ -52,7 +52,7 @@ def compare(
     is_projects: IsProjects = lambda symbol: symbol.is_global,
 ) -> Verdict:
     scorer = scorer or Scorer(target)
-    if (target.isa, target.file.byte_order) != (candidate.isa, candidate.file.byte_order):
+    if (target.isa.name, target.file.byte_order) != (candidate.isa.name, candidate.file.byte_order):
         ours, theirs = (f"{side.file.byte_order}-endian {side.isa.name}" for side in (target, candidate))
         return Verdict(
             problems=(Problem(f"The target is {ours} but the candidate is {theirs}. Check the compiler's flags."),)
@@ -101,7 +101,8 @@ def _kind(places: Places, row: Row, their_row: Row, token: Token, their_token: T
         if row.label is None or their_row.label is None:
             return ""
         if not (row.opcode and row.opcode.literal_size):
-            return "" if aligned.get(row.label & ~1) == their_row.label & ~1 else "branch"
+            isa = places.target.isa
+            return "" if aligned.get(isa.aligned(row.label)) == isa.aligned(their_row.label) else "branch"
         literal, their_literal = places.target.by_offset.get(row.label), places.candidate.by_offset.get(their_row.label)
         if literal and their_literal and places.same_row(literal, their_literal):
             return ""
@@ -129,6 +130,6 @@ def compare_objects(target: Path, candidate: Path, name: str) -> Verdict:
     """With no project to consult, data that the target only names cannot be checked."""
     ours, theirs = read_function(load_object(target), name), load_object(candidate)
     try:
-        return compare(ours, read_compiled(theirs, name), ProjectSymbols())
+        return compare(ours, read_compiled(theirs, ours.name), ProjectSymbols())
     except MissingFunctionError as error:
         return Verdict(problems=(Problem(str(error)),))

@@ -138,8 +138,9 @@ class Calls:
             return variable
 
         if declared is None or declared.parameters is None:
-            above = [offset for offset in self._read if offset >= self.abi.home(4)]
-            words = 4 + (max(above) - self.abi.home(3)) // 4 if above else 4
+            words = len(self.abi.arguments)
+            above = [offset for offset in self._read if offset >= self.abi.home(words)]
+            words += (max(above) - self.abi.home(words - 1)) // 4 if above else 0
             for word in range(min(words, _MAX_WORDS)):
                 steps.append(Step(self._word(word), receive(Entry(word)), -1))
             for index, name in enumerate(self.abi.float_arguments):
@@ -149,10 +150,10 @@ class Calls:
         for ctype, place in zip(types, self.setting.passing(types, declared.variadic), strict=True):
             words_taken = range(place.word, place.word + place.words)
             if isinstance(ctype, Struct):
-                in_registers = not self.abi.has_homes and words_taken[-1] < 4
+                in_registers = not self.abi.has_homes and words_taken[-1] < len(self.abi.arguments)
                 start = self.abi.home(place.word) + _REGISTER_HOMES * in_registers
                 self.interface.struct_parameters.append(StackObject(start, 4 * place.words, place.word))
-                for index, word in enumerate(words_taken[: max(0, 4 - place.word)]):
+                for index, word in enumerate(words_taken[: max(0, len(self.abi.arguments) - place.word)]):
                     steps.append(Step(self._word(word), Load(Frame(start + 4 * index), 4), -1))
                 continue
             variable = receive(Entry(place.word))
@@ -245,7 +246,7 @@ class Calls:
         assert type(call) is Call
         names, stored = self.abi.arguments, self._stored[step]
         most = first
-        while most < 4 and self._is_set(step, names[most]) and self.registers[names[most]] is not call.args[0]:
+        while most < len(names) and self._is_set(step, names[most]) and self.registers[names[most]] is not call.args[0]:
             most += 1
         if most % 2 and most < 3 and all(self._is_fresh(step, name) for name in names[most + 1 : most + 3]):
             most = 4 if most == 1 else most  # The hole before a double.
@@ -257,12 +258,12 @@ class Calls:
             likely = int(all(not w.implicit and (w.at >= 0 or self._stays_in_register(w, call)) for w in writes))
         # The callee's address goes in the first register that is free.
         if (
-            most < 4
+            most < len(names)
             and self.registers[names[most]] is call.args[0]
             and all(w.at < 0 for name in names[likely:most] for w in self._writes(step, name))
         ):
             likely = most
-        if most >= 4:
+        if most >= len(names):
             while (offset := call.stack + self.abi.home(most)) in stored and offset not in self._read:
                 likely = most = most + 1
         if likely == 0 < most and not self.abi.has_homes:
@@ -314,8 +315,10 @@ class Calls:
 
     def _contradicts_prototype(self, step: Step, count: int) -> bool:
         """The context can be wrong, but it takes a register set for nothing else to show that."""
-        last = self.abi.arguments[min(count, 4) - 1]
-        is_shown = count > 4 or (self._is_fresh(step, last) and any(w.at >= 0 for w in self._writes(step, last)))
+        last = self.abi.arguments[min(count, len(self.abi.arguments)) - 1]
+        is_shown = count > len(self.abi.arguments) or (
+            self._is_fresh(step, last) and any(w.at >= 0 for w in self._writes(step, last))
+        )
         return is_shown and self.picks.whether("extra arguments", step.at, True)
 
     def _agreed_count(self, step: Step, call: Call, first: int, likely: int, most: int) -> int:

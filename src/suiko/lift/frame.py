@@ -132,17 +132,24 @@ class Stack:
         def move(value: Value, step: Step) -> Value:
             displaced = by_constant(value, "add")
             definition = displaced and flow.definition(displaced[0])
-            terms = operands(definition.value, "add") if definition else ()
-            if (
-                displaced
-                and definition
-                and Frame(self.bottom) in terms
-                and flow.unchanged(definition.value, definition, step)
-            ):
-                return op("add", Frame(self.bottom + displaced[1]), terms[terms[0] == Frame(self.bottom)])
-            return value
+            if not displaced or not definition or not flow.unchanged(definition.value, definition, step):
+                return value
+            terms = operands(definition.value, "add")
+            base = next((term for term in terms if type(term) is Frame and term.offset in pointers), None)
+            if base is None:
+                return value
+            index = terms[terms[0] == base]
+            # Modern GCC splits the displacement from a frame pointer in two.
+            before = flow.definition(index) if base.offset != self.bottom else None
+            is_known = before and flow.unchanged(before.value, before, step)
+            index, more = (before and is_known and by_constant(before.value, "add")) or (index, 0)
+            return op("add", Frame(base.offset + displaced[1] + more), index)
 
-        if self.setting.abi.has_homes:
+        # ARM's frame pointer points at the saved link register.
+        pointers = (
+            {self.bottom} if self.setting.abi.has_homes else {-4} if self.setting.function.isa.name == "arm" else set()
+        )
+        if pointers:
             for step in graph.all_steps(self.blocks):
                 rebuild_step(step, partial(move, step=step))
             sweep(self.blocks)

@@ -13,7 +13,7 @@ from suiko.lift.picks import Picks
 from suiko.lift.setting import Setting
 from suiko.lift.slots import Part, Slot
 from suiko.lift.sums import is_absolute, split
-from suiko.machine import elf
+from suiko.machine import objects
 from suiko.machine.operations import (
     NOTHING,
     Address,
@@ -48,8 +48,8 @@ class Place(NamedTuple):
         return tuple(scale for _, scale in self.indices)
 
 
-def is_anonymous(symbol: elf.Symbol) -> bool:
-    return symbol.kind == elf.SECTION or not symbol.name.isidentifier()
+def is_anonymous(symbol: objects.Symbol) -> bool:
+    return symbol.kind == objects.SECTION or not symbol.name.isidentifier()
 
 
 def is_vague(ctype: Type | None, setting: Setting) -> bool:
@@ -132,7 +132,7 @@ class Inference:
             if type(base) is Address:
                 symbol, offset = named(self.setting.function.file, base.symbol, offset)
                 base, offset = (
-                    (Address(symbol, offset), 0) if symbol.kind == elf.SECTION else (Address(symbol, 0), offset)
+                    (Address(symbol, offset), 0) if symbol.kind == objects.SECTION else (Address(symbol, 0), offset)
                 )
             elif type(base) is Frame and (holder := self.stack.holder(base.offset)):
                 base, offset = Frame(holder.start), offset + base.offset - holder.start

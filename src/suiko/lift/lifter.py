@@ -24,6 +24,7 @@ from suiko.lift.propagate import Propagation
 from suiko.lift.setting import Inferred, Setting
 from suiko.lift.structure import Structure
 from suiko.lift.webs import split_into_webs
+from suiko.machine.arm_lowering import ArmLowering
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import Function
 from suiko.machine.lowering import Lowering
@@ -32,7 +33,7 @@ from suiko.machine.operations import Block
 from suiko.machine.summary import symbol_name
 from suiko.machine.thumb_lowering import ThumbLowering
 
-LOWERINGS: dict[str, type[Lowering]] = {"thumb": ThumbLowering, "mips": MipsLowering}
+LOWERINGS: dict[str, type[Lowering]] = {"thumb": ThumbLowering, "arm": ArmLowering, "mips": MipsLowering}
 MAX_INSTRUCTIONS = 5000
 _MAX_MOVES = 12
 
@@ -53,7 +54,7 @@ class Lifter:
     ) -> None:
         """`inferred` has prototypes for callees that the context lacks. Each is a guess that a pick can drop."""
         if function.isa.name not in LOWERINGS:
-            raise UnsupportedError(f"The lifter reads Thumb and MIPS; {function.name} is {function.isa.name}.")
+            raise UnsupportedError(f"The lifter reads ARM, Thumb and MIPS; {function.name} is {function.isa.name}.")
         if function.instructions > MAX_INSTRUCTIONS:
             raise UnsupportedError(f"{function.name} is over the lifter's limit of {MAX_INSTRUCTIONS} instructions.")
         self._routine = LOWERINGS[function.isa.name](function, project).routine()

@@ -16,7 +16,7 @@ from suiko.lift.declarations import Declarations
 from suiko.lift.inference import Inference, Place, is_anonymous
 from suiko.lift.paths import Path, access_paths, paths
 from suiko.lift.slots import Part, Slot
-from suiko.machine import elf
+from suiko.machine import objects
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.operations import Address, Frame, Load, Value
 
@@ -77,7 +77,7 @@ class PlaceWriter(ABC):
         name, slot = base.symbol.name, self.inference.object(base)
         if declared := self.setting.declared(name):
             return isinstance(declared, Signature)
-        if base.symbol.kind == elf.FUNCTION or name in self.inference.sites:
+        if base.symbol.kind == objects.FUNCTION or name in self.inference.sites:
             return True
         wanted = [ctype for inner in slot.parts.values() for ctype in (inner.root.type, *inner.root.hints)]
         return not slot.cells and any(

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from suiko.machine.disassembler import disassemble
-from suiko.machine.isa import WORD, Field, Flow, Isa, Opcode, signed
+from suiko.machine.isa import WORD, Code, Field, Flow, Isa, Opcode, signed
 
 
 def thumb_call_reach(bits: int) -> int:
@@ -16,6 +16,7 @@ def _branch_reach(bits: int) -> int:
 
 
 THUMB_CALL = 10
+_ADD_TO_PC, _LOAD_PC, _COMPARE, _SET_UP = 0x008FF100, 0x0790F100, 0xE3500000, 16
 FIELDS = {
     2: WORD,
     38: WORD,
@@ -28,7 +29,7 @@ FIELDS = {
 
 @cache
 def decode(bits: int) -> Opcode:
-    mnemonic, operands = disassemble("arm", bits)
+    mnemonic, operands = disassemble("arm", bits.to_bytes(4, "big"))
     always = bits >> 28 >= 14
     if bits >> 25 & 7 == 5:
         flow = Flow.CALL if bits >> 24 & 1 or bits >> 28 == 15 else Flow.JUMP if always else Flow.BRANCH
@@ -37,6 +38,9 @@ def decode(bits: int) -> Opcode:
     if bits & 0x0F7F0000 == 0x051F0000 and register != 15:
         distance = bits & 0xFFF if bits >> 23 & 1 else -(bits & 0xFFF)
         return Opcode(mnemonic, f"{operands.partition(',')[0]}, 0", Flow.NEXT, 8 + distance, 0x800FFF, 4)
+    if bits & 0x0F7F0E00 == 0x0D1F0A00:
+        distance, name = 4 * (bits & 255) * (1 if bits >> 23 & 1 else -1), operands.partition(",")[0]
+        return Opcode(mnemonic, f"{name}, 0", Flow.NEXT, 8 + distance, 0x8000FF, 8 if bits & 0x100 else 4)
     if operands.startswith("pc, ") and operands != "pc, lr" and "[sp" not in operands:
         return Opcode(mnemonic, operands, Flow.COMPUTED)
     leaves = bits & 0x0FFFFFF0 == 0x012FFF10 or bits & 0x0E108000 == 0x08108000 or operands.startswith(("pc,", "{pc"))
@@ -45,6 +49,21 @@ def decode(bits: int) -> Opcode:
         is_return = not mnemonic.startswith("bx") or operands == "lr"
         return Opcode(mnemonic, operands, Flow.RETURN if is_return else Flow.COMPUTED)
     return Opcode(mnemonic, operands)
+
+
+def inline_cases(code: Code, at: int) -> list[int]:
+    """A jump that adds to the pc is followed by a branch for each case; one that loads it, by their addresses."""
+    bits, cases = code.number(at, 4), list[int]()
+    if bits & 0x0FFFFFF0 == _ADD_TO_PC:
+        earlier = (code.number(at - back, 4) for back in range(4, 4 * _SET_UP, 4))
+        bound = next((word & 255 for word in earlier if word & 0xFFFFFF00 == _COMPARE | (bits & 15) << 16), -1)
+        return [at + 8 + 4 * case for case in range(bound + 1)]
+    if bits & 0x0FF0FFF0 == _LOAD_PC:
+        entry = at + (8 if bits >> 16 & 15 == 15 else 4)
+        while (case := code.pointer(entry)[1]) is not None and entry not in cases:
+            cases.append(case)
+            entry += 4
+    return cases
 
 
 ARM = Isa(
@@ -56,4 +75,5 @@ ARM = Isa(
     stack_operand=re.compile(r"(?<=sp, )#-?\w+"),
     padding=frozenset({0, 0xE1A00000, 0xE320F000}),
     ignored_relocations=frozenset({0, 40}),
+    inline_cases=inline_cases,
 )

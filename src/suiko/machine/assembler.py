@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from suiko import process
 from suiko.errors import MissingToolError, ScriptError
-from suiko.machine.elf import ObjectFile
+from suiko.machine.objects import ObjectFile
 from suiko.machine.references import base_isa
 
 
@@ -40,6 +40,7 @@ _ARM = (
 )
 _FLOAT_NAMES = "fv0 fv1 ft0 ft1 ft2 ft3 fa0 fa1 ft4 ft5 fs0 fs1 fs2 fs3 fs4 fs5".split()  # noqa: SIM905
 _MIPS_PREFIXES = ("mips-linux-gnu-", "mips64-linux-gnu-", "mips64-elf-", "mipsel-linux-gnu-", "mips-elf-")
+_SUPERH_PREFIXES = ("sh-elf-", "sh4-linux-gnu-")
 _MIPS = ".set noat\n.set noreorder\n"
 _DIALECTS = {
     "arm": _Dialect(("arm-none-eabi-",), ("-march=armv5te",), ("--target=armv5te-none-eabi",), _ARM),
@@ -48,12 +49,23 @@ _DIALECTS = {
     "powerpc": _Dialect(
         ("powerpc-eabi-", "powerpc-linux-gnu-"), ("-mgekko", "-mregnames"), ("--target=powerpc-none-eabi",), ""
     ),
+    "r5900": _Dialect(
+        ("mips-ps2-decompals-", "mips64r5900el-ps2-elf-", *_MIPS_PREFIXES),
+        ("-march=r5900", "-mabi=eabi", "-EL", "-G0"),
+        (),
+        _MIPS,
+    ),
+    "allegrex": _Dialect(("psp-", "mipsel-linux-gnu-"), ("-march=allegrex", "-mabi=eabi", "-EL", "-G0"), (), _MIPS),
+    "aarch64": _Dialect(("aarch64-none-elf-", "aarch64-linux-gnu-"), (), ("--target=aarch64-none-elf",), ""),
+    "superh": _Dialect(_SUPERH_PREFIXES, ("--big",), (), ""),
+    "superhel": _Dialect(_SUPERH_PREFIXES, ("--little",), (), ""),
+    "x86": _Dialect(("i686-linux-gnu-", "x86_64-linux-gnu-"), ("--32",), ("--target=i686-none-elf",), ""),
 }
 
 
 def family_of(file: ObjectFile) -> str:
     name = base_isa(file).name
-    return "mipsel" if name == "mips" and file.byte_order == "little" else name
+    return f"{name}el" if name in ("mips", "superh") and file.byte_order == "little" else name
 
 
 def bundled_zig() -> Path | None:
@@ -73,13 +85,15 @@ def assemble(text: str, family: str, script: str = "", root: Path = Path()) -> b
     dialect = _DIALECTS[family]
     if assembler := find_binutil(family, "as", script, root):
         command = [assembler, *dialect.flags]
-    elif zig := bundled_zig():
+    elif dialect.clang_flags and (zig := bundled_zig()):
         command = [str(zig), "clang", "-c", *dialect.clang_flags]
     else:
         raise MissingToolError(
             f"No assembler was found. Put {dialect.prefixes[0]}as on PATH, or build the target object."
         )
-    if family.startswith("mips"):
+    if family == "x86" and "%e" not in text:
+        text = f".intel_syntax noprefix; {text}"
+    if dialect.prelude == _MIPS:
         numbers = {name: 2 * index for index, name in enumerate(_FLOAT_NAMES)}
         text = re.sub(r"\$(f[vtas]\d)(f?)\b", lambda m: f"$f{numbers.get(m[1], 0) + len(m[2])}", text)
     with tempfile.TemporaryDirectory(prefix="suiko-") as name:

@@ -1,15 +1,20 @@
 """The data that code reaches, and where in the project a name is defined."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from suiko.errors import ObjectError
-from suiko.machine import elf
-from suiko.machine.elf import ObjectFile, Symbol, load_object
+from suiko.machine import objects
+from suiko.machine.loading import OBJECT_SUFFIXES, load_object
+from suiko.machine.objects import ObjectFile, Symbol
 from suiko.machine.references import Reference, named, next_boundary, references
+
+# Each definition that is kept holds on to its whole object.
+_MAX_KEPT, _MAX_SENT_BYTES = 64, 2 << 20
 
 
 class Datum(NamedTuple):
@@ -28,8 +33,9 @@ class Datum(NamedTuple):
 
     @property
     def is_constant(self) -> bool:
-        # CodeWarrior names its literals @1, @2... and puts strings among the variables.
-        return self.file.sections[self.section].is_constant or bool(self.symbol and self.symbol.name.startswith("@"))
+        # CodeWarrior's literals are @1, @2... and MSVC's $SG1...; both put strings among the variables.
+        is_literal = self.symbol is not None and self.symbol.name.startswith(("@", "$SG", "??_C@"))
+        return is_literal or self.file.sections[self.section].is_constant
 
     def read(self, start: int, end: int) -> bytes | None:
         """Relative to the place, with relocated words as zeros. None if the range leaves the section."""
@@ -47,7 +53,11 @@ class Datum(NamedTuple):
         found = (
             sorted(filter(places.__contains__, held)) if len(held) < len(places) else filter(held.__contains__, places)
         )
-        return {at - self.offset: held[at] for at in found}
+        return {at - self.offset: self._from_start(at, held[at]) for at in found}
+
+    def _from_start(self, at: int, entry: Reference) -> Reference:
+        """A table of distances counts them from its start, and a relocation from its own place."""
+        return entry._replace(addend=entry.addend - (at - self.start)) if entry.field.kind == "distance" else entry
 
     @property
     def length(self) -> int:
@@ -61,7 +71,7 @@ class Datum(NamedTuple):
 def datum_at(file: ObjectFile, symbol: Symbol, addend: int) -> Datum:
     symbol, addend = named(file, symbol, addend)
     offset = symbol.offset + addend
-    if symbol.kind == elf.SECTION:
+    if symbol.kind == objects.SECTION:
         return Datum(file, symbol.section, offset, offset, next_boundary(file, symbol.section, offset), None)
     end = (
         symbol.offset + symbol.size if symbol.size else next_boundary(file, symbol.section, max(offset, symbol.offset))
@@ -95,7 +105,7 @@ class ProjectSymbols:
         names: dict[Path, bytes] = {}
         for folder, subfolders, files in os.walk(self._root) if self._root else ():
             subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name != "node_modules")
-            for path in (Path(folder, name) for name in sorted(files) if name.endswith(".o")):
+            for path in (Path(folder, name) for name in sorted(files) if name.endswith(OBJECT_SUFFIXES)):
                 with suppress(ObjectError):  # The host's own tools leave objects too.
                     names[path] = load_object(path).symbol_names
         return names
@@ -103,7 +113,9 @@ class ProjectSymbols:
     def definitions(self, name: str) -> list[tuple[ObjectFile, Symbol]]:
         """Several, where a project keeps several builds."""
         if name not in self._found:
-            self._found[name], wanted = [], name.encode() + b"\0"
+            if self._root and len(self._found) > _MAX_KEPT:
+                self._found.clear()
+            self._found[name], wanted = [], name.encode()
             for path in (path for path, names in self._names.items() if wanted in names):
                 with suppress(ObjectError):
                     file = load_object(path)
@@ -111,12 +123,24 @@ class ProjectSymbols:
                         self._found[name].append((file, symbol))
         return self._found[name]
 
+    def excerpt(self, names: Iterable[str]) -> "ProjectSymbols":
+        """What has been looked up of these names, to stand in where the project is not."""
+        part = ProjectSymbols()
+        known = [name for name in names if name in self._found][:_MAX_KEPT]
+        part._found = {
+            name: [pair for pair in self._found[name] if len(pair[0].data) < _MAX_SENT_BYTES] for name in known
+        }
+        part._mapped = {
+            name: {at} for name in known if "_mapped" in vars(self) and (at := self.address(name)) is not None
+        }
+        return part
+
     @cached_property
     def _mapped(self) -> dict[str, set[int]]:
         return mapped_addresses(self._map_file)
 
     def address(self, name: str) -> int | None:
         """None unless every source that knows the name agrees."""
-        absolute = {symbol.offset for _, symbol in self.definitions(name) if symbol.section == elf.ABSOLUTE}
+        absolute = {symbol.offset for _, symbol in self.definitions(name) if symbol.section == objects.ABSOLUTE}
         addresses = absolute | self._mapped.get(name, set())
         return addresses.pop() if len(addresses) == 1 else None

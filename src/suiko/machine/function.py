@@ -1,20 +1,27 @@
 """Finds a function's code in an object by following its branches, tables and pool loads."""
 
 import struct
+from collections import ChainMap
+from collections.abc import MutableMapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
 from suiko.errors import MissingFunctionError, ObjectError
-from suiko.machine import elf
+from suiko.machine import objects, x86
 from suiko.machine.arm import ARM
-from suiko.machine.elf import ObjectFile, Symbol
-from suiko.machine.isa import Field, Flow, Isa, Opcode
+from suiko.machine.isa import Code, Field, Flow, Isa, Opcode
+from suiko.machine.mangling import demangled, is_spelling_of
+from suiko.machine.objects import ObjectFile, Symbol
 from suiko.machine.references import Reference, base_isa, next_boundary, references
-from suiko.machine.thumb import THUMB, compact_cases
+from suiko.machine.thumb import THUMB
 
 _RESOLVED_BRANCH = Field("branch", 0, lambda _: 0)
+MAX_FUNCTION_BYTES = 1 << 20
+_UNITS = {1: "B", 2: "H", 4: "I"}
+# An instruction's size, bits and opcode, and the offset in its section that it names.
+Decoded = tuple[int, int, Opcode, int | None]
 _NEXT, _BRANCH, _JUMP, _CALL, _COMPUTED = Flow.NEXT, Flow.BRANCH, Flow.JUMP, Flow.CALL, Flow.COMPUTED
 
 
@@ -27,6 +34,8 @@ class Row(NamedTuple):
     opcode: Opcode | None
     label: int | None = None
     reference: Reference | None = None
+    # An x86 instruction can hold two addresses.
+    second: Reference | None = None
 
 
 @dataclass(eq=False)
@@ -55,13 +64,24 @@ class Function:
         return offset | reference.symbol.is_thumb if inside else None
 
 
+def _by_other_spelling(file: ObjectFile, name: str) -> Symbol | None:
+    code, isa = (s for s in file.by_name.values() if s.is_defined and file.sections[s.section].is_code), base_isa(file)
+    found = {(s.section, s.offset): s for s in code if is_spelling_of(name, s.name, isa.name)}
+    if len(found) > 1:
+        choices = ", ".join(symbol.name for symbol in list(found.values())[:6])
+        raise MissingFunctionError(f"{file.name} has several functions {name}. Name one: {choices}.")
+    return next(iter(found.values()), None)
+
+
 def find_symbol(file: ObjectFile, name: str) -> Symbol:
     symbol = file.by_name.get(name)
-    if symbol and symbol.is_defined and symbol.kind != elf.DATA and file.sections[symbol.section].is_code:
+    if symbol and symbol.is_defined and symbol.kind != objects.DATA and file.sections[symbol.section].is_code:
         return symbol
     if symbol:
         raise MissingFunctionError(f"In {file.name}, {name} is data, not a function.")
-    functions = {s.name.lower(): s.name for s in file.by_name.values() if s.kind == elf.FUNCTION}
+    symbols = (s.name for s in file.by_name.values() if s.kind == objects.FUNCTION)
+    names = symbols if demangled(name) else (demangled(other) or other for other in symbols)
+    functions = {other.lower(): other for other in names}
     close = get_close_matches(name.lower(), functions, 1)
     advice = f"Did you mean {functions[close[0]]}?" if close else "Check the name, and that the object is up to date."
     raise MissingFunctionError(f"{file.name} does not define a function {name}. {advice}")
@@ -84,13 +104,18 @@ def limit_of(file: ObjectFile, symbol: Symbol) -> int:
 
 def read_function(file: ObjectFile, name: str, at_least: int = 0) -> Function:
     """Without a size, the function is what its entry reaches; `at_least` takes in unreachable bytes after that."""
-    return _Reader(file, find_symbol(file, name)).read(at_least)
+    other = None if name in file.by_name else _by_other_spelling(file, name)
+    return _reader(file, find_symbol(file, other.name if other else name)).read(at_least)
 
 
 def read_compiled(file: ObjectFile, name: str) -> Function:
     """In a compiler's output everything up to the next symbol belongs to the function, reachable or not."""
     symbol = find_symbol(file, name)
-    return _Reader(file, symbol).read(limit_of(file, symbol) - symbol.offset)
+    return _reader(file, symbol).read(limit_of(file, symbol) - symbol.offset)
+
+
+def _reader(file: ObjectFile, symbol: Symbol) -> "_Reader":
+    return (_X86Reader if file.machine == objects.X86 else _Reader)(file, symbol)
 
 
 class _Reader:
@@ -98,26 +123,27 @@ class _Reader:
         self.file, self.symbol, self.start = file, symbol, symbol.offset
         self.isa = isa_of(file, symbol)
         self.data = file.sections[symbol.section].data
-        self.references = references(file, symbol.section)
+        self.references: MutableMapping[int, Reference] = references(file, symbol.section)
         self.labels = file.labels(symbol.section)
         self.limit = min(len(self.data), self.start + symbol.size if symbol.size else limit_of(file, symbol))
-        unit = struct.Struct(("<", ">")[file.byte_order == "big"] + ("H" if self.isa.unit == 2 else "I"))
-        self.unpack = unit.unpack_from
-        self.code: dict[int, tuple[int, int, Opcode, int | None]] = {}
-        self.words: set[int] = set()
+        self.unpack = struct.Struct("<>"[file.byte_order == "big"] + _UNITS[self.isa.unit]).unpack_from
+        self.code: dict[int, Decoded] = {}
+        # The size of each.
+        self.literals: dict[int, int] = {}
         self.tables: list[Reference] = []
         self.cases: dict[int, list[int]] = {}
+        self.has_hidden_cases = False
 
     def read(self, at_least: int) -> Function:
         try:
             self._follow([self.start])
-            reached = max([at + entry[0] for at, entry in self.code.items()] + [at + 4 for at in self.words], default=0)
-            end = max(reached, min(self.limit, self.start + (self.symbol.size or at_least)))
-            unit = self.isa.unit
-            while end - unit >= reached and self._is_padding(end - unit):
-                end -= unit
-            if not self.start < end <= len(self.data):
+            ends = [at + entry[0] for at, entry in self.code.items()] + list(map(sum, self.literals.items()))
+            reached, size = max(ends, default=0), self.limit if self.has_hidden_cases else self.symbol.size or at_least
+            end = self._without_padding(reached, max(reached, min(self.limit, self.start + size)))
+            if not 0 <= self.start < end <= len(self.data):
                 raise struct.error
+            if end - self.start > MAX_FUNCTION_BYTES:
+                raise self._too_large()
             rows = self._rows(end)
         except struct.error:
             raise ObjectError(
@@ -126,11 +152,21 @@ class _Reader:
             ) from None
         return Function(self.symbol.name, self.isa, self.file, self.symbol, rows, end - self.start, self.cases)
 
+    def _too_large(self) -> ObjectError:
+        return ObjectError(
+            f"{self.symbol.name} in {self.file.name} is over the limit of {MAX_FUNCTION_BYTES >> 10} KiB. "
+            "Check that the next function has a label."
+        )
+
+    def _without_padding(self, reached: int, end: int) -> int:
+        while end - self.isa.unit >= reached and self._is_padding(end - self.isa.unit):
+            end -= self.isa.unit
+        return end
+
     def _is_padding(self, at: int) -> bool:
         return self.unpack(self.data, at)[0] in self.isa.padding and at & ~3 not in self.references
 
-    def _decode(self, at: int) -> tuple[int, int, Opcode, int | None]:
-        """Size, bits, opcode, and the offset in this section that the instruction names."""
+    def _decode(self, at: int) -> Decoded:
         isa = self.isa
         size, bits = isa.unit, self.unpack(self.data, at)[0]
         if isa.is_wide and bits >= 0xF000 and at + 4 <= len(self.data):
@@ -146,65 +182,77 @@ class _Reader:
         opcode = isa.decode(bits)
         if opcode.reach is None:
             return size, bits, opcode, None
-        return size, bits, opcode, (at & ~3 if opcode.literal_size else at) + opcode.reach
+        return size, bits, opcode, (at & ~3 if opcode.literal_size > 2 else at) + opcode.reach
 
     def _starts_function(self, at: int) -> bool:
         label = self.labels.get(at)
-        return label is not None and label.kind == elf.FUNCTION
+        return label is not None and label.kind == objects.FUNCTION
 
     def _follow(self, pending: list[int]) -> None:
-        code, words, decode, slot = self.code, self.words, self._decode, 4 * self.isa.has_delay_slots
+        code, literals, decode, isa = self.code, self.literals, self._decode, self.isa
+        last = min(len(self.data), self.start + MAX_FUNCTION_BYTES + 4)
         while pending:
             at = pending.pop()
-            while at not in code and at not in words and self.start <= at < len(self.data):
+            while at not in code and at not in literals and self.start <= at < last:
                 size, _, opcode, place = code[at] = decode(at)
                 flow = opcode.flow
                 if flow is _NEXT:
-                    if place is not None and place >= self.start:
-                        words.add(place)
-                    self._note_table(at if place is None else place)
+                    self._note_data(at, opcode, place)
                     at += size
                     continue
-                if self.isa is THUMB and flow in (_CALL, _COMPUTED) and (cases := self._compact_cases(at, flow)):
-                    pending += cases
+                cases = self._inline_cases(at) if isa.inline_cases and flow in (_CALL, _COMPUTED) else []
+                if isa.has_delay_slots and not opcode.skips_slot:
+                    code[at + size] = decode(at + size)
+                    self._note_data(at + size, *code[at + size][2:])
+                    size *= 2
+                if cases:
+                    # Where the jump itself has a condition, the default comes next.
+                    pending += cases + [at + size] * (isa is ARM and code[at][1] >> 28 < 14)
                     break
-                if slot:
-                    code[at + 4] = decode(at + 4)
-                    self._note_table(at + 4)
-                at += size + slot
+                at += size
                 if place is not None and self._stays_inside(flow, place):
                     pending.append(place)
                     if flow is _CALL:
                         break  # Thumb spells a far jump as a call.
                 if flow is _COMPUTED:
-                    pending += self._cases() or ([at] if at < self.limit else [])
+                    self.has_hidden_cases |= isa.hides_cases
+                    pending += self._cases() or ([at] if at < self.limit and not self._is_tail_call() else [])
                 # A call that never returns may be the last instruction.
                 if flow is not _BRANCH and (flow is not _CALL or at == self.limit or self._ends_in_pool(at)):
                     break
 
-    def _compact_cases(self, at: int, flow: Flow) -> list[int]:
-        reference = self.references.get(at)
-        cases = (
-            compact_cases(self.data, at, reference.symbol.name if reference else "")
-            if reference or flow is _COMPUTED
-            else []
-        )
-        if cases:
+    def _is_tail_call(self) -> bool:
+        """Whether a computed jump with no table is taken to leave. SuperH calls everything through a register."""
+        return self.isa.name in ("superh", "x86")
+
+    def _pointer(self, at: int) -> tuple[str, int | None]:
+        if not (found := self.references.get(at)):
+            return "", None
+        is_inside = found.symbol.section == self.symbol.section and self.start < found.offset < self.limit
+        return found.symbol.name, found.offset if is_inside else None
+
+    def _inline_cases(self, at: int) -> list[int]:
+        assert self.isa.inline_cases
+        if cases := self.isa.inline_cases(Code(self.data, self.file.byte_order, self._pointer), at):
             self.cases[at - self.start] = [case - self.start for case in cases]
         return cases
 
     def _ends_in_pool(self, at: int) -> bool:
-        return at + 2 in self.words and self._is_padding(at)
+        return at + 2 in self.literals and self._is_padding(at)
+
+    def _note_data(self, at: int, opcode: Opcode, place: int | None) -> None:
+        if place is not None and place >= self.start and (size := opcode.literal_size):
+            self.literals[place] = min(size, 4)
+            if size > 4:
+                self.literals.update(dict.fromkeys(range(place, place + size, 4), 4))
+        reference = self.references.get(at if place is None else place)
+        if reference and reference.symbol.is_defined and reference.field.kind != "hi":
+            self.tables.append(reference)
 
     def _stays_inside(self, flow: Flow, place: int) -> bool:
         if flow is _CALL:
             return self.isa is THUMB and self.start < place < self.limit
         return flow is _BRANCH or place < self.limit or not self._starts_function(place)
-
-    def _note_table(self, at: int) -> None:
-        reference = self.references.get(at)
-        if reference and reference.symbol.is_defined and reference.field.kind != "hi":
-            self.tables.append(reference)
 
     def _cases(self) -> list[int]:
         """The code that the jump tables seen so far point at."""
@@ -222,8 +270,8 @@ class _Reader:
                 ):
                     break
                 if inline:
-                    self.words.add(at)
-                cases.append(entry.offset & ~1)
+                    self.literals[at] = 4
+                cases.append(self.isa.aligned(entry.offset))
                 at += 4
         return cases
 
@@ -234,16 +282,17 @@ class _Reader:
             reference = self.references.get(at)
             opcode: Opcode | None = None
             place = None
-            if at in self.words or (reference and reference.field.kind == "word"):
-                size, bits = 4, int.from_bytes(self.data[at : at + 4], self.file.byte_order)
+            if at in self.literals or (reference and reference.field.kind == "word"):
+                size = reference.field.size if reference else self.literals[at]
+                bits = int.from_bytes(self.data[at : at + size], self.file.byte_order)
                 if reference:
                     bits &= ~reference.field.mask
                     if reference.symbol.section == self.symbol.section:
                         place = reference.offset | reference.symbol.is_thumb
             elif at in code:
                 size, bits, opcode, place = code[at]
-            elif end - at < self.isa.unit or (self.isa is THUMB and at not in self.references):
-                size = min(end - at, 2)
+            elif end - at < self.isa.unit or self._is_unreached_data(at):
+                size = min(end - at, 2, self.isa.unit)
                 bits = int.from_bytes(self.data[at : at + size], self.file.byte_order)
             else:
                 size, bits, opcode, place = self._decode(at)
@@ -255,8 +304,72 @@ class _Reader:
                 if start <= place < end:
                     label, reference = place - start, None
                 elif reference is None:
-                    whole = Symbol(self.file.sections[self.symbol.section].name, self.symbol.section, 0, 0, elf.SECTION)
+                    whole = Symbol(
+                        self.file.sections[self.symbol.section].name, self.symbol.section, 0, 0, objects.SECTION
+                    )
                     reference = Reference(_RESOLVED_BRANCH, whole, place)
             rows.append(Row(at - start, size, bits, opcode, label, reference))
             at += size
         return rows
+
+    def _is_unreached_data(self, at: int) -> bool:
+        return self.isa.has_inline_data and at not in self.references
+
+
+class _X86Reader(_Reader):
+    """An instruction has any length, and its relocations lie inside it."""
+
+    def __init__(self, file: ObjectFile, symbol: Symbol) -> None:
+        super().__init__(file, symbol)
+        self._section_references, self.references = self.references, ChainMap({}, self.references)
+        self._seconds: dict[int, Reference] = {}
+        # MSVC puts its tables after the code.
+        self._data_start = len(self.data)
+
+    def _decode(self, at: int) -> Decoded:
+        size, bits = x86.first_instruction(self.data[at : at + x86.MAX_SIZE])
+        inside = ((byte, self._section_references.get(at + byte)) for byte in range(1, size))
+        held = [found._replace(field=x86.at_byte(found.field, byte)) for byte, found in inside if found]
+        if not held:
+            opcode = x86.decode(bits)
+            return size, bits, opcode, None if opcode.reach is None else at + opcode.reach
+        if len(held) > 2 or held[-1].field.at + 4 > size:
+            return 1, 0x100 | self.data[at], Opcode(".byte", f"{self.data[at]:#04x}"), None
+        mask = held[0].field.mask | held[-1].field.mask
+        opcode, self.references[at] = x86.with_places(bits & ~mask, mask), held[0]
+        if len(held) > 1:
+            self._seconds[at] = held[1]
+        is_local = held[0].symbol.section == self.symbol.section
+        if is_local and opcode.reach is None and "[" in opcode.operands and at < held[0].offset < self.limit:
+            self._data_start = min(self._data_start, held[0].offset)
+        if opcode.flow is _COMPUTED:
+            self._note_data(at, opcode, None)
+        return size, bits & ~mask, opcode, held[0].offset if is_local and opcode.reach is not None else None
+
+    def _without_padding(self, reached: int, end: int) -> int:
+        last = at = reached
+        while at < min(end, self._data_start, self.start + MAX_FUNCTION_BYTES + 1):
+            size, _, opcode, place = self._decode(at)
+            # GNU's assembler jumps over a long run of padding.
+            at, is_padding = at + size, x86.is_filler(opcode) or (opcode.flow is _JUMP and place == end)
+            last = last if is_padding else at
+        if self._data_start < end:
+            return self._data_start + len(self.data[self._data_start : end].rstrip(b"\x90\xcc"))
+        return min(last, end)
+
+    def _is_unreached_data(self, at: int) -> bool:
+        return at >= self._data_start
+
+    def _rows(self, end: int) -> list[Row]:
+        self._follow_linearly(end)
+        return [row._replace(second=self._seconds.get(self.start + row.offset)) for row in super()._rows(end)]
+
+    def _follow_linearly(self, end: int) -> None:
+        """So that each instruction's reference is known before its row is made."""
+        at = self.start
+        while at < min(end, self._data_start):
+            if at in self.literals or at in self._section_references:
+                at += 4
+            else:
+                self.code[at] = self.code.get(at) or self._decode(at)
+                at += self.code[at][0]

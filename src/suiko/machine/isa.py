@@ -4,7 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+# Stands for a place in an instruction's operands, where that is not simply their last number.
+PLACE = "<>"
 
 
 class Flow(Enum):
@@ -28,6 +31,8 @@ class Opcode(NamedTuple):
     literal_size: int = 0
     # The operands as numbers, for instruction sets that decode them on the way.
     values: tuple[int, ...] = ()
+    # A branch without a delay slot, where others have one.
+    skips_slot: bool = False
 
 
 class Field(NamedTuple):
@@ -39,6 +44,20 @@ class Field(NamedTuple):
     # The bits for a known address; None if they depend on where the code is linked.
     write: Callable[[int], int] | None = None
     size: int = 4
+    # How many bytes into its instruction it lies, where that varies.
+    at: int = 0
+
+
+class Code(NamedTuple):
+    """A section, as the search for a jump's cases sees it."""
+
+    data: bytes
+    order: Literal["big", "little"]
+    # For the relocation at an offset: its symbol's name, and the offset that it points at if that is in this section.
+    pointer: Callable[[int], tuple[str, int | None]]
+
+    def number(self, at: int, size: int, is_signed: bool = False) -> int:
+        return int.from_bytes(self.data[max(0, at) : at + size], self.order, signed=is_signed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +75,29 @@ class Isa:
     ignored_relocations: frozenset[int] = frozenset({0})
     # How assembly spells each kind of reference.
     spellings: Mapping[str, str] = field(default_factory=dict)
+    # Where the jump or call at an offset leads, if its table lies in the code.
+    inline_cases: Callable[[Code, int], list[int]] | None = None
+    # Whether what nothing reaches is data, and not dead code.
+    has_inline_data: bool = False
+    # Whether some tables cannot be followed, so that a function with a computed jump runs to the next symbol.
+    hides_cases: bool = False
+
+    def aligned(self, offset: int) -> int:
+        """Without the bit that marks Thumb."""
+        return offset & -min(self.unit, 2)
+
+
+def table_of_distances(code: Code, at: int, start: int, base: int, size: int, is_signed: bool, scale: int) -> list[int]:
+    """The cases of the jump at `at`. The table ends where the first case after it begins."""
+    cases: list[int] = []
+    end, limit = start, len(code.data)
+    while end + size <= limit:
+        case = base + scale * code.number(end, size, is_signed)
+        if at <= case <= base - 1 or start <= case < end + size or case == at + 4 <= start or case % 2:
+            break
+        cases.append(case)
+        end, limit = end + size, min(limit, case) if case > start else limit
+    return cases
 
 
 def signed(value: int, bits: int = 32) -> int:

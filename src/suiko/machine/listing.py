@@ -3,14 +3,18 @@
 import re
 import struct
 
-from suiko.machine import elf
+from suiko.machine import objects
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.function import Function, Row
-from suiko.machine.references import Reference, named
+from suiko.machine.isa import PLACE
+from suiko.machine.references import Reference, has_own_name, named
 
-_LAST_NUMBER = re.compile(r"#?-?\b(?:0x[0-9a-fA-F]+|\d+)\b(?=\(\S+\)$|[^0-9]*$)")
+_LAST_NUMBER = re.compile(r"#?-?\b(?:0x[0-9a-fA-F]+|\d+)\b(?=\(\S+\)$|[^0-9]*$|, r\d+$)")
+_LOW_PARTS = ("lo", "lo12", "address", "from got")
+_LITERAL_NAMES = (".L", "$L", "@", "$SG", "??_C@", "__real@")
 _TEXT = re.compile(rb"[\t\n\x20-\x7e]{2,}(?=\0)")
-_DATA_DIRECTIVES = {1: ".byte", 2: ".short", 4: ".word"}
+_DATA_DIRECTIVES = {1: ".byte", 2: ".short", 4: ".word", 8: ".8byte"}
+_COMMENT_MARKS = {"thumb": "@", "arm": "@", "superh": "!"}
 
 
 def label_name(offset: int) -> str:
@@ -38,7 +42,7 @@ def describe(function: Function, reference: Reference, content: bool = True) -> 
     if (label := function.label_of(reference)) is not None:
         return label_name(label)
     symbol, addend = named(function.file, reference.symbol, reference.addend)
-    if content and symbol.is_defined and (symbol.kind == elf.SECTION or symbol.name.startswith((".L", "$L", "@"))):
+    if content and symbol.is_defined and (symbol.kind == objects.SECTION or symbol.name.startswith(_LITERAL_NAMES)):
         datum = datum_at(function.file, symbol, addend)
         if datum.is_constant and not datum.is_code and datum.start <= datum.offset < datum.end:
             return _preview(function, datum)
@@ -53,12 +57,23 @@ def row_text(function: Function, row: Row, place: str | None = None) -> str:
     elif row.label is not None:
         place = function.name if row.label < 2 and not is_branch(row) else label_name(row.label)
     if row.opcode is None:
-        return f"{_DATA_DIRECTIVES[row.size]} {place or format(row.bits, f'#0{2 + 2 * row.size}x')}"
+        return f"{_directive(function, row.size)} {place or format(row.bits, f'#0{2 + 2 * row.size}x')}"
     operands = row.opcode.operands
-    if place:
+    if PLACE in operands:
+        for name in (place, row.second and describe(function, row.second, content=False)):
+            operands = operands.replace(PLACE, name or "?", 1)
+        # In Intel's syntax a bare name is what is stored there.
+        operands = re.sub(r"(^|, )(?=[A-Za-z_.$?])(?!\w+ ptr|(?:e..|[a-d][xlh])(?:,|$))", r"\1offset ", operands)
+    elif place:
         operands, count = _LAST_NUMBER.subn(lambda _: place, operands, 1)
-        operands = operands if count else f"{operands} <{place}>"
+        if not count:
+            operands = f"{operands[:-1]}, {place}]" if operands.endswith("]") else f"{operands} <{place}>"
     return f"{row.opcode.mnemonic} {operands}".strip()
+
+
+def _directive(function: Function, size: int) -> str:
+    """Where instructions are short, so is an assembler's word."""
+    return ".long" if size == 4 and function.isa.name in ("superh", "x86") else _DATA_DIRECTIVES[size]
 
 
 def is_branch(row: Row) -> bool:
@@ -73,10 +88,10 @@ def shown_text(function: Function, row: Row) -> str:
 
 
 def labelled_offsets(function: Function) -> set[int]:
-    offsets = {row.label & ~1 for row in function.rows if row.label is not None}
+    offsets = {function.isa.aligned(row.label) for row in function.rows if row.label is not None}
     offsets.update(*function.cases.values())
     for row in function.rows:
-        if row.reference and row.reference.symbol.is_defined and row.reference.field.kind == "lo":
+        if row.reference and row.reference.symbol.is_defined and row.reference.field.kind in _LOW_PARTS:
             datum = datum_at(function.file, row.reference.symbol, row.reference.addend)
             labels = map(function.label_of, datum.pointers(0, datum.end - datum.offset).values())
             offsets.update(label for label in labels if label is not None)
@@ -99,7 +114,7 @@ def assembly(function: Function, exact: bool = False, annotated: bool = False) -
         if row.reference:
             symbol, addend = named(function.file, row.reference.symbol, row.reference.addend)
             place = _with_addend(symbol.name, addend)
-            if symbol.is_defined and (symbol.kind == elf.SECTION or not symbol.name.isidentifier()):
+            if symbol.is_defined and not has_own_name(symbol):
                 datum = datum_at(function.file, symbol, addend)
                 prefix = "jtbl" if datum.pointers(0, 4) else "D"
                 place = f"{prefix}_{datum.section}_{datum.offset & 0xFFFFFF:x}"
@@ -111,7 +126,8 @@ def assembly(function: Function, exact: bool = False, annotated: bool = False) -
         else:
             lines.append("    " + row_text(function, row, place))
             if annotated and row.opcode and row.opcode.literal_size:
-                lines[-1] += " @ " + shown_text(function, row).partition(", ")[2]
+                loaded = re.search(r"=[^,]*", shown_text(function, row))
+                lines[-1] += f" {_COMMENT_MARKS.get(function.isa.name, '//')} {loaded[0]}" if loaded else ""
     for name, datum in constants.items():
         lines += [".section .rodata", ".balign 4", f"dlabel {name}", *_data_lines(function, datum)]
     return "\n".join(lines) + "\n"
@@ -121,6 +137,9 @@ def _data_lines(function: Function, datum: Datum) -> list[str]:
     size = (datum.length + 4) & ~3
     data, pointers = (datum.read(0, datum.length) or b"").ljust(size, b"\0"), datum.pointers(0, datum.length)
     if pointers:
-        return [f"    .word {describe(function, pointer, content=False)}" for pointer in pointers.values()]
+        return [
+            f"    {_directive(function, pointer.field.size)} {describe(function, pointer, content=False)}"
+            for pointer in pointers.values()
+        ]
     words = (int.from_bytes(data[at : at + 4], datum.file.byte_order) for at in range(0, size, 4))
-    return [f"    .word {word:#010x}" for word in words]
+    return [f"    {_directive(function, 4)} {word:#010x}" for word in words]

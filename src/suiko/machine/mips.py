@@ -1,7 +1,8 @@
-"""MIPS, in either byte order."""
+"""MIPS, in either byte order, with the extensions of the PlayStations."""
 
 import re
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 
 import rabbitizer
 
@@ -20,13 +21,14 @@ def _branch_reach(bits: int) -> int:
 
 
 @lru_cache(maxsize=1 << 16)
-def decode(bits: int) -> Opcode:
-    instruction = rabbitizer.Instruction(bits)
+def decode(bits: int, dialect: str = "CPU") -> Opcode:
+    instruction = rabbitizer.Instruction(bits, category=getattr(rabbitizer.InstrCategory, dialect))
     if not instruction.isValid():
         return Opcode(".word", f"{bits:#010x}")
     is_branch = instruction.isBranch() or instruction.getOpcodeName() in ("b", "bal")
     text = instruction.disassemble("0" if is_branch or (bits >> 27 == 1 and not bits & 0x3FFFFFF) else None)
-    mnemonic, _, operands = text.partition("#")[0].partition(" ")
+    # What some assemblers would encode otherwise comes as a number, with the instruction in a comment.
+    mnemonic, _, operands = text.split("#")[text.startswith(".word")].strip().partition(" ")
     operands = operands.strip()
     if is_branch:
         flow = Flow.CALL if instruction.doesLink() else Flow.JUMP if mnemonic == "b" else Flow.BRANCH
@@ -56,3 +58,19 @@ MIPS = Isa(
     ignored_relocations=frozenset({0, 37}),
     spellings={"hi": "%hi({})", "lo": "%lo({})", "small": "%gp_rel({})"},
 )
+GTE, R5900, ALLEGREX = (
+    replace(MIPS, decode=partial(decode, dialect=name)) for name in ("R3000GTE", "R5900", "R4000ALLEGREX")
+)
+
+
+def is_eabi(flags: int) -> bool:
+    """By an ELF header's flags."""
+    return flags >> 12 & 15 in (3, 4)
+
+
+def little_endian_dialect(flags: int) -> Isa:
+    """Only the PS2 has MIPS III, and only the PSP has the embedded ABI without it."""
+    machine, level = flags >> 16 & 255, flags >> 28
+    if machine == 0x92 or level == 2:
+        return R5900
+    return ALLEGREX if machine in (0x84, 0xA2) or is_eabi(flags) else GTE

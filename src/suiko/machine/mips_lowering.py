@@ -2,9 +2,12 @@
 
 from functools import cached_property
 
-from suiko.machine.function import Row
+from suiko.errors import UnsupportedError
+from suiko.machine.data import ProjectSymbols
+from suiko.machine.function import Function, Row
 from suiko.machine.isa import Flow, signed
 from suiko.machine.lowering import Lowering
+from suiko.machine.mips import is_eabi
 from suiko.machine.operations import NOTHING, ZERO, Abi, Address, Block, Load, Step, Value, const, op
 
 _NAMES = (
@@ -13,6 +16,7 @@ _NAMES = (
     *(f"s{number}" for number in range(8)),
     *("t8", "t9", "k0", "k1", "gp", "sp", "s8", "ra"),
 )
+_SAVED = (*_NAMES[16:24], "s8", "ra")
 _OF_REGISTERS = {
     "add": "add", "addu": "add", "sub": "sub", "subu": "sub", "neg": "sub", "negu": "sub", "and": "and", "or": "or",
     "move": "or", "xor": "xor", "slt": "lt", "sltu": "ltu", "mul": "mul",
@@ -36,12 +40,20 @@ class MipsLowering(Lowering):
     abi = Abi(
         arguments=("a0", "a1", "a2", "a3"),
         results=("v0", "v1"),
-        clobbered=frozenset({*_NAMES[1:16], "t8", "t9", "ra", "hi", "lo", *(f"f{number}" for number in range(20))}),
+        clobbered=frozenset(
+            {*_NAMES[1:16], "t8", "t9", "ra", "hi", "lo", "hi1", "lo1", *(f"f{number}" for number in range(20))}
+        ),
         has_homes=True,
         hardware=range(signed(0xA4000000), signed(0xA5000000)),
         float_arguments=("f12", "f14"),
         float_result="f0",
     )
+
+    def __init__(self, function: Function, project: ProjectSymbols) -> None:
+        super().__init__(function, project)
+        self._is_eabi = is_eabi(function.file.flags)
+        if self._is_eabi:
+            self.abi = self.abi._replace(arguments=_NAMES[4:12], has_homes=False, float_arguments=(), float_result="")
 
     def leaders(self) -> set[int]:
         found = set()
@@ -91,7 +103,7 @@ class MipsLowering(Lowering):
     def _is_repeatable(self, branch: Row) -> bool:
         """The slot also runs when the branch is not taken, so it stays, and must be safe to run twice."""
         slot = self.rows.get(branch.offset + 4)
-        if not slot or not slot.opcode or slot.opcode.mnemonic.startswith(("sw", "sh", "sb", "sd")):
+        if not slot or not slot.opcode or slot.opcode.mnemonic.startswith(("sw", "sh", "sb", "sd", "sq", "ins")):
             return False
         registers = self.function.isa.registers.findall(slot.opcode.operands)
         return bool(registers) and registers[0] not in registers[1:]
@@ -166,9 +178,9 @@ class MipsLowering(Lowering):
         )
         is_else = is_else and (is_likely or self._is_repeatable(row))
         if has_slot and not is_likely:
-            count = len(self.block.steps)
+            block, count = self.block, len(self.block.steps)
             self._slot(row)
-            for step in self.block.steps[count:]:
+            for step in block.steps[count:] if block is self.block else ():
                 step.implicit = target != row.label or bool(is_else)
         # Where another branch leads into the slot, the two paths meet there.
         meets_in_slot = row.offset + 4 in self._leaders and not is_likely and self._is_repeatable(row)
@@ -227,14 +239,62 @@ class MipsLowering(Lowering):
             self.emit(Load(self._displaced(row), _STORES[name]), right)
         elif name in ("lwl", "lwr", "swl", "swr"):
             self._unaligned(row, name, second)
-        elif name in _PRODUCTS:
-            for register, operation in zip(("lo", "hi"), _PRODUCTS[name], strict=True):
-                self.emit(register, op(operation, left, right))
-        elif name in ("mflo", "mfhi"):
+        elif name.removesuffix("1") in _PRODUCTS:
+            unit = "1" * name.endswith("1")
+            for register, operation in zip(("lo", "hi"), _PRODUCTS[name.removesuffix("1")], strict=True):
+                self.emit(register + unit, op(operation, left, right))
+            self._write(result, self.registers["lo" + unit])
+        elif name in ("mflo", "mfhi", "mflo1", "mfhi1"):
             self._write(result, self.registers[name[2:]])
-        elif name not in _NO_EFFECT:
+        elif name in ("movn", "movz"):
+            self._write_if(op("ne" if name == "movn" else "eq", right, 0), result, left)
+        elif name not in _NO_EFFECT and not self._extension(row, name, left, right):
+            if self._is_eabi:
+                raise UnsupportedError(f"The lifter reads only integer code of the PS2 and the PSP, and not `{name}`.")
             self._float(row, name)
         return row.offset + 4
+
+    def _write_if(self, condition: Value, number: int, value: Value) -> None:
+        """It may stand in a delay slot, so the block goes on in a new one that no offset leads to."""
+        self.emit(None, condition)
+        branch, then, rest = self.block, Block(self.at + 1), Block(self.at + 2)
+        branch.kind, branch.successors, then.successors = "branch", [then, rest], [rest]
+        self.edges += then, rest
+        self.block = then
+        self._write(number, value)
+        self.block = rest
+
+    def _extension(self, row: Row, name: str, left: Value, right: Value) -> bool:
+        """What the PS2 and the PSP add for integers. The PS2's wide registers are only followed as they are moved."""
+        bits = row.bits
+        second, result, low = bits >> 16 & 31, bits >> 11 & 31, bits >> 6 & 31
+        is_saved = bits >> 21 & 31 == _NAMES.index("sp") and _NAMES[second] in _SAVED
+        if name in ("seb", "seh"):
+            self._write(result, op("sext8" if name == "seb" else "sext16", right))
+        elif name == "ext":
+            self._write(second, op("and", op("shr", left, low), (2 << result) - 1))
+        elif name == "ins":
+            mask = (2 << result) - (1 << low)
+            self._write(second, op("or", op("and", right, ~mask), op("and", op("shl", left, low), mask)))
+        elif name in ("min", "max"):
+            self.emit("other", right)
+            self._write(result, left)
+            self._write_if(
+                op("gt" if name == "min" else "lt", self._read(result), self.registers["other"]),
+                result,
+                self.registers["other"],
+            )
+        elif name in ("daddu", "paddub") and ZERO in (left, right):
+            self._write(result, op("or", left, right))
+        elif name == "daddiu" and left == ZERO:
+            self._write(second, self._displaced(row))
+        elif name in ("ld", "lq") and is_saved:
+            self._write(second, Load(self._displaced(row), 4))
+        elif name in ("sd", "sq") and is_saved:
+            self.emit(Load(self._displaced(row), 4), right)
+        else:
+            return False
+        return True
 
     def _unaligned(self, row: Row, name: str, register: int) -> None:
         """Of each pair, the half with the word's first byte stands for both."""

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
-from suiko.machine.elf import Symbol
 from suiko.machine.isa import signed
+from suiko.machine.objects import Symbol
 
 
 @dataclass(slots=True, eq=False)

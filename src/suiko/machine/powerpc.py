@@ -1,4 +1,4 @@
-"""32-bit PowerPC."""
+"""32-bit PowerPC, with the Gekko's paired singles."""
 
 import re
 from functools import cache
@@ -6,10 +6,15 @@ from functools import cache
 from suiko.machine.disassembler import disassemble
 from suiko.machine.isa import WORD, Field, Flow, Isa, Opcode, high_adjusted, signed
 
+# Capstone lacks it.
+_ORDERED_COMPARISON = 0xFC000040
+
 
 @cache
 def decode(bits: int) -> Opcode:
-    mnemonic, operands = disassemble("powerpc", bits)
+    mnemonic, operands = disassemble("powerpc", bits.to_bytes(4, "big"))
+    if bits & 0xFC6007FF == _ORDERED_COMPARISON:
+        return Opcode("fcmpo", f"cr{bits >> 23 & 7}, f{bits >> 16 & 31}, f{bits >> 11 & 31}")
     primary, links, always = bits >> 26, bits & 1, bits >> 21 & 20 == 20
     if primary == 18 and not bits & 2:
         return Opcode(mnemonic, "0", Flow.CALL if links else Flow.JUMP, signed(bits & ~3, 26), 0x03FFFFFC)

@@ -6,11 +6,19 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from suiko.errors import ObjectError
-from suiko.machine import arm, elf, mips, powerpc
-from suiko.machine.elf import ObjectFile, Symbol
+from suiko.machine import aarch64, arm, mips, objects, powerpc, superh, x86
 from suiko.machine.isa import Field, Isa, signed
+from suiko.machine.mangling import demangled, is_named_by_content
+from suiko.machine.objects import ObjectFile, Symbol
 
-_ISAS = {elf.ARM: arm.ARM, elf.MIPS: mips.MIPS, elf.POWERPC: powerpc.POWERPC}
+_ISAS = {
+    objects.ARM: arm.ARM,
+    objects.MIPS: mips.MIPS,
+    objects.POWERPC: powerpc.POWERPC,
+    objects.AARCH64: aarch64.AARCH64,
+    objects.SUPERH: superh.SUPERH,
+    objects.X86: x86.X86,
+}
 _UNLOADED_SECTIONS = (".debug", ".pdr", ".mdebug", ".stab", ".eh_frame", ".ARM.exidx", ".line", "extab")
 
 
@@ -28,9 +36,12 @@ class Reference(NamedTuple):
 def base_isa(file: ObjectFile) -> Isa:
     if file.machine not in _ISAS:
         raise ObjectError(
-            f"{file.name} is for ELF machine {file.machine}; suiko reads ARM, MIPS and PowerPC. "
+            f"{file.name} is for ELF machine {file.machine}; suiko reads ARM, AArch64, MIPS, PowerPC, SuperH and "
+            "32-bit x86. "
             "Check that it was built with the project's cross compiler."
         )
+    if file.machine == objects.MIPS and file.byte_order == "little":
+        return mips.little_endian_dialect(file.flags)
     return _ISAS[file.machine]
 
 
@@ -58,6 +69,9 @@ def _read(file: ObjectFile, section: int) -> dict[int, Reference]:
         field = isa.fields.get(kind) or Field(f"relocation{kind}", 0, lambda _: 0)
         if isa is powerpc.POWERPC and field.kind != "word":
             offset &= ~3
+        if isa is superh.SUPERH and addend is not None:
+            # Its assemblers write a word's addend in place all the same, and count a branch from the next but one.
+            addend += field.read(int.from_bytes(data[offset : offset + field.size], order))
         if addend is None:
             bits = int.from_bytes(data[offset : offset + field.size], order)
             if isa is arm.ARM and kind == arm.THUMB_CALL and order == "little":
@@ -74,20 +88,36 @@ def _read(file: ObjectFile, section: int) -> dict[int, Reference]:
     return found
 
 
-def next_boundary(file: ObjectFile, section: int, offset: int) -> int:
-    """Where the data at an offset must end: the next label, the next place pointed at, or the section's end."""
+def _pointed_places(file: ObjectFile) -> dict[int, list[int]]:
     if file not in _pointed_at:
         places: dict[int, set[int]] = {}
         for index, holder in enumerate(file.sections):
             if not holder.name.startswith(_UNLOADED_SECTIONS):
                 for reference in references(file, index).values():
-                    if reference.symbol.kind == elf.SECTION and reference.field.kind != "hi":
+                    if reference.symbol.kind == objects.SECTION and reference.field.kind != "hi":
                         places.setdefault(reference.symbol.section, set()).add(reference.offset)
         _pointed_at[file] = {index: sorted(offsets) for index, offsets in places.items()}
-    offsets = _pointed_at[file].get(section, [])
+    return _pointed_at[file]
+
+
+def next_boundary(file: ObjectFile, section: int, offset: int) -> int:
+    """Where the data at an offset must end: the next label, the next place pointed at, or the section's end."""
+    offsets = _pointed_places(file).get(section, [])
     position = bisect_right(offsets, offset)
     label = next(file.labels_after(section, offset), None)
     return min(file.sections[section].size, *offsets[position : position + 1], label.offset if label else 1 << 32)
+
+
+def is_pointed_at(file: ObjectFile, section: int, offset: int) -> bool:
+    return offset > 0 and offset in _pointed_places(file).get(section, ())
+
+
+def has_own_name(symbol: Symbol) -> bool:
+    """Whether the source named it, and not the compiler."""
+    name = symbol.name
+    return symbol.kind != objects.SECTION and (
+        name.isidentifier() or (bool(demangled(name) or name[:1] == "?") and not is_named_by_content(name))
+    )
 
 
 def plain_name(symbol: Symbol) -> str:
@@ -97,7 +127,7 @@ def plain_name(symbol: Symbol) -> str:
 
 def named(file: ObjectFile, symbol: Symbol, addend: int) -> tuple[Symbol, int]:
     """Replace a section and an offset by the symbol that covers the place, if there is one."""
-    if symbol.kind != elf.SECTION:
+    if symbol.kind != objects.SECTION:
         return symbol, addend
     label = file.label_before(symbol.section, addend)
     if label is None:

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from suiko.machine import elf
 from suiko.machine.function import Function, Row
 from suiko.machine.isa import Flow, Isa
-from suiko.machine.references import named
+from suiko.machine.references import has_own_name, named
 
 _FLOAT_REGISTER = re.compile(r"\bf\d")
 
@@ -51,7 +50,7 @@ def symbol_name(function: Function, row: Row) -> str:
     if not row.reference:
         return ""
     symbol, _ = named(function.file, row.reference.symbol, row.reference.addend)
-    return symbol.name if symbol.kind != elf.SECTION and symbol.name.isidentifier() else ""
+    return symbol.name if has_own_name(symbol) else ""
 
 
 def instructions(function: Function) -> Iterator[tuple[Row, Row]]:

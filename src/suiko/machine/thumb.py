@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from suiko.machine.arm import ARM, FIELDS, thumb_call_reach
-from suiko.machine.isa import Flow, Isa, Opcode, signed
+from suiko.machine.isa import Code, Flow, Isa, Opcode, signed, table_of_distances
 
 REGISTERS = (*(f"r{number}" for number in range(13)), "sp", "lr", "pc")
 CONDITIONS = ("eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le")
@@ -92,25 +92,14 @@ def _miscellaneous(bits: int) -> Opcode:
     return Opcode(".short", f"{bits:#06x}")
 
 
-def compact_cases(data: bytes, at: int, callee: str) -> list[int]:
+def compact_cases(code: Code, at: int) -> list[int]:
     """Modern compilers put a table of bytes or halfwords, each half a distance, right after the jump."""
+    callee, load = code.pointer(at)[0], code.number(at - 4, 2) >> 11
     if kind := re.fullmatch(r"__gnu_thumb1_case_([us])([qh])i", callee):
-        start = base = at + 4
-        size, is_signed = 1 + (kind[2] == "h"), kind[1] == "s"
-    elif not callee and at >= 4 and data[at + 1] == 0x44 and data[at - 3] >> 3 in (15, 17):
-        start, base = at + 5 & ~3, at + 4
-        size, is_signed = 1 + (data[at - 3] >> 3 == 17), False
-    else:
-        return []
-    cases: list[int] = []
-    end = start
-    while end + size <= min([len(data), *(case for case in cases if case > start)]):
-        case = base + 2 * int.from_bytes(data[end : end + size], "little", signed=is_signed)
-        if at <= case < end + size:
-            break
-        cases.append(case)
-        end += size
-    return cases
+        return table_of_distances(code, at, at + 4, at + 4, 1 + (kind[2] == "h"), kind[1] == "s", 2)
+    if not callee and code.number(at, 2) >> 8 == 0x44 and load in (15, 17):
+        return table_of_distances(code, at, at + 5 & ~3, at + 4, 1 + (load == 17), False, 2)
+    return []
 
 
 THUMB = Isa(
@@ -123,4 +112,6 @@ THUMB = Isa(
     padding=frozenset({0, 0x46C0, 0xBF00}),
     is_wide=lambda first, second: first >> 11 == 30 and second >> 11 in (29, 31),
     ignored_relocations=ARM.ignored_relocations,
+    inline_cases=compact_cases,
+    has_inline_data=True,
 )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from suiko.errors import ObjectError
 from suiko.machine.data import mapped_addresses
-from suiko.machine.elf import load_object
+from suiko.machine.loading import load_object
 from suiko.project.entries import Entry
 
 _ADDRESS_IN_NAME = re.compile(r"_([0-9A-Fa-f]{7,8})(?![0-9A-Za-z])")

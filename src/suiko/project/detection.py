@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, get_args
 
 from suiko.config import CONFIG_NAMES, Platform, as_yaml, load_config
 from suiko.errors import ConfigError, ObjectError
-from suiko.machine import elf
-from suiko.machine.elf import load_object
+from suiko.machine import objects
+from suiko.machine.loading import load_object
 from suiko.project import files, markers
 from suiko.project.index import assembly_folders
 from suiko.project.layout import Layout, discover, remember
@@ -19,10 +19,14 @@ from suiko.project.manifests import Manifests, read_manifests
 _OTHER_NAMES = {"gc_wii": "gc", "gamecube": "gc", "ngc": "gc", "psx": "ps1", "nds_arm9": "nds", "3ds": "n3ds"}
 # For each kind of object: the platforms that a compile command can give away, and then the usual one.
 _PLATFORMS = {
-    (elf.ARM, "little"): {r"mpcore|armcc": "n3ds", r"arm946|mwccarm|armv5": "nds", "": "gba"},
-    (elf.MIPS, "big"): {"": "n64"},
-    (elf.MIPS, "little"): {r"r5900|ee-|mwccps2": "ps2", r"allegrex|psp": "psp", "": "ps1"},
-    (elf.POWERPC, "big"): {r"\bwii\b|broadway": "wii", "": "gc"},
+    (objects.ARM, "little"): {r"mpcore|armcc": "n3ds", r"arm946|mwccarm|armv5": "nds", "": "gba"},
+    (objects.MIPS, "big"): {"": "n64"},
+    (objects.MIPS, "little"): {r"r5900|ee-|mwccps2": "ps2", r"allegrex|psp": "psp", "": "ps1"},
+    (objects.POWERPC, "big"): {r"\bwii\b|broadway": "wii", "": "gc"},
+    (objects.AARCH64, "little"): {"": "switch"},
+    (objects.SUPERH, "big"): {"": "saturn"},
+    (objects.SUPERH, "little"): {"": "dreamcast"},
+    (objects.X86, "little"): {r"mingw|windows|\bcl\.exe|wine|wibo": "win32", "": "android_x86"},
 }
 _SAMPLED_OBJECTS = 20
 _REPLACED_BY_THE_BUILD = ("compilerscript", "getcontextscript")
@@ -106,7 +110,7 @@ def _findings(root: Path, layout: Layout, told: Manifests, settings: dict[str, A
     else:
         yield (
             False,
-            "The platform: no manifest names it, and no ARM, MIPS or PowerPC object is built. Set global.target.",
+            "The platform: no manifest names it, and no object for a known processor is built. Set global.target.",
         )
     if built:
         yield True, f"Targets: {_plural(built, 'object')}" + ", paired by objdiff.json" * bool(told.pairs) + "."

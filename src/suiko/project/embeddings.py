@@ -10,9 +10,9 @@ import numpy as np
 
 from suiko.config import resolve_path
 from suiko.errors import ConfigError, MissingToolError
-from suiko.machine.elf import load_object
 from suiko.machine.function import read_function
 from suiko.machine.listing import shown_text
+from suiko.machine.loading import load_object
 from suiko.project.entries import Entry
 from suiko.project.index import Index
 from suiko.project.similarity import Vectors, normalised

@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple
 from suiko.c.translation import Place
 from suiko.errors import ObjectError, SuikoError
 from suiko.judge.verdict import compare
-from suiko.machine import elf
+from suiko.machine import objects
 from suiko.machine.data import ProjectSymbols
-from suiko.machine.elf import ObjectFile, load_object
 from suiko.machine.function import read_function
+from suiko.machine.loading import load_object
+from suiko.machine.objects import ObjectFile
 from suiko.machine.summary import Summary, summarise
 from suiko.project import files, markers
 from suiko.project.recipes import Unit
@@ -69,7 +70,7 @@ def function_names(file: ObjectFile, also: Collection[str] = ()) -> list[str]:
         for symbol in sorted(file.by_name.values(), key=lambda symbol: (symbol.is_global, symbol.size))
         if symbol.is_defined
         and file.sections[symbol.section].is_code
-        and (symbol.kind == elf.FUNCTION or (symbol.kind == elf.UNTYPED and symbol.name in also))
+        and (symbol.kind == objects.FUNCTION or (symbol.kind == objects.UNTYPED and symbol.name in also))
         and not symbol.name.startswith((".", "$"))
         and not symbol.name.endswith(".NON_MATCHING")
     }

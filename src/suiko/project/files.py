@@ -8,7 +8,8 @@ from pathlib import Path
 from suiko import process
 from suiko.errors import ConfigError
 
-C_SUFFIXES, OTHER_LANGUAGES, ASSEMBLY_SUFFIXES = (".c",), (".cpp", ".cc", ".cp", ".cxx"), (".s", ".asm")
+CPP_SUFFIXES, ASSEMBLY_SUFFIXES = (".cpp", ".cc", ".cp", ".cxx"), (".s", ".asm")
+C_SUFFIXES = (".c", *CPP_SUFFIXES)
 MAX_SOURCE_BYTES = 64 << 20
 _NEVER_SCANNED = frozenset({"node_modules", "suiko-runs", "venv", "__pycache__"})
 # When a file last changed, and its size. Empty if it is not there.
@@ -16,7 +17,12 @@ Stamp = list[int]
 
 
 def is_c(path: str) -> bool:
+    """Or C++."""
     return path.lower().endswith(C_SUFFIXES)
+
+
+def is_cpp(path: str) -> bool:
+    return path.lower().endswith(CPP_SUFFIXES)
 
 
 def is_assembly(path: str) -> bool:

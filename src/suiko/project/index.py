@@ -1,6 +1,7 @@
 """Every function of the project, kept up to date unit by unit."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property
@@ -10,6 +11,7 @@ from typing import Any
 from suiko import workers
 from suiko.config import Config
 from suiko.errors import ConfigError
+from suiko.machine.mangling import is_spelling_of
 from suiko.project import files
 from suiko.project.addresses import find_addresses
 from suiko.project.entries import Entry, read_unit
@@ -93,15 +95,12 @@ class Index:
             self.problems.append(f"Newer than their objects: {_some(sorted(self.stale))}. Build the project again.")
 
     def _built_units(self) -> list[Unit]:
-        units, missing, foreign = [], [], []
+        units, missing = [], []
         for unit in self.layout.units:
-            if unit.source.lower().endswith(files.OTHER_LANGUAGES):
-                foreign.append(unit.source)
-            elif os.path.isfile(os.path.join(self.root, unit.target or unit.object)):
+            if os.path.isfile(os.path.join(self.root, unit.target or unit.object)):
                 units.append(unit)
             else:
                 missing.append(unit.target or unit.object)
-        self.problems += [f"Skipped, because they are C++: {_some(foreign)}."] * bool(foreign)
         self.problems += [f"Skipped, because they are not built: {_some(missing)}. Build the project."] * bool(missing)
         return units
 
@@ -128,19 +127,22 @@ class Index:
             found.setdefault(entry.name, []).append(entry)
         return found
 
+    def _spelled_otherwise(self, name: str) -> list[Entry]:
+        return [entry for entry in self.entries if is_spelling_of(name, entry.name, entry.code.isa)]
+
     def find(self, wanted: str) -> Entry:
         """By `NAME`, or by `FILE:NAME` where several files have one."""
-        file, _, name = wanted.strip().rpartition(":")
+        *_, file, name = ["", *re.split(r"(?<!:):(?!:)", wanted.strip())]
         path = files.relative(self.root, file) if file else ""
         found = [
             entry
-            for entry in self.by_name.get(name, ())
+            for entry in self.by_name.get(name) or self._spelled_otherwise(name)
             if not file or any(f"/{own}".endswith(f"/{path}") for own in (entry.file, entry.unit.source, entry.target))
         ]
         found = [entry for entry in found if entry.status == "unmatched"] or found
         if len(found) > 1:
-            choices = _some([f"{entry.unit.source or entry.target}:{name}" for entry in found])
-            raise ConfigError(f"Several files have a function {name}. Name one: {choices}.")
+            choices = _some([f"{entry.unit.source or entry.target}:{entry.name}" for entry in found])
+            raise ConfigError(f"Several files have a function {name}, or it is overloaded. Name one: {choices}.")
         if not found:
             known = {other.lower(): other for other in self.by_name}
             close = get_close_matches(name.lower(), known, 1)

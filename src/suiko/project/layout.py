@@ -9,13 +9,14 @@ from rapidfuzz.distance import Postfix
 
 from suiko.config import Config
 from suiko.errors import SuikoError
+from suiko.machine.loading import OBJECT_SUFFIXES
 from suiko.project import files, manifests
 from suiko.project.manifests import Manifests, read_manifests
 from suiko.project.recipes import Recipe, Unit, read_units, script_recipe
 from suiko.project.steps import MAKEFILES, Build, guess_builds, read_build
 from suiko.project.store import Store, fingerprint
 
-_SOURCES = files.C_SUFFIXES + files.OTHER_LANGUAGES + files.ASSEMBLY_SUFFIXES
+_SOURCES = files.C_SUFFIXES + files.ASSEMBLY_SUFFIXES
 
 
 class Layout(NamedTuple):
@@ -61,8 +62,8 @@ def _scanned(root: Path, script: str, excluded: list[str], targets: set[str]) ->
     """Pairs each object with the source whose path ends most like its own."""
     sources: dict[str, list[str]] = {}
     objects = []
-    for path in files.walk(root, (*_SOURCES, ".o"), excluded):
-        if not path.endswith(".o"):
+    for path in files.walk(root, (*_SOURCES, *OBJECT_SUFFIXES), excluded):
+        if not path.lower().endswith(OBJECT_SUFFIXES):
             sources.setdefault(files.stem(path), []).append(path)
         elif path not in targets:
             objects.append(path)
@@ -98,7 +99,7 @@ def _state(config: Config, layout: Layout) -> str:
     described = [*MAKEFILES, "build.ninja", "compile_commands.json", *manifests.NAMES, *options, *layout.scripts]
     tops = sorted({unit.source.partition("/")[0] for unit in layout.units if "/" in unit.source} - {".."})
     if not layout.build:
-        listed = list(files.walk(root, (*_SOURCES, ".o"), excluded))
+        listed = list(files.walk(root, (*_SOURCES, *OBJECT_SUFFIXES), excluded))
     else:
         listed = [path for top in tops for path in files.walk(root, _SOURCES, excluded, top)]
         if any("/" not in unit.source for unit in layout.units):

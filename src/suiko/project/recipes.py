@@ -8,6 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from suiko.c.preprocessor import HOST_PREPROCESSOR
+from suiko.machine.loading import OBJECT_SUFFIXES
 from suiko.project import files
 from suiko.project.steps import Build, Step
 
@@ -17,7 +19,7 @@ _DOES_NOT_COMPILE = re.compile(r"(?:echo|printf)\s(?:\"[^\"]*\"|'[^']*'|[^>|;&])
 _ONLY_CHECKS = frozenset({"-fsyntax-only", "-M", "-MM"})
 _WRITES_NEXT = frozenset({"-o", "-MF", "-MT", "-MQ", ">", ">>"})
 _HEADERS = (".h", ".inc", ".hpp", ".pch", ".mch")
-_PREPROCESSOR = re.compile(r"(?:.*[-/])?(?:cpp|gcc|clang)(?:-[\d.]+)?(?:\.exe)?")
+_PREPROCESSOR = re.compile(r"(?:.*[-/])?(?:cpp|gcc|clang|(?:g|c|clang)\+\+)(?:-[\w.]+)?(?:\.exe)?")
 # As GCC spells them; the short ones are CodeWarrior's.
 _PREPROCESSOR_OPTIONS = {
     **{flag: flag for flag in ("-include", "-imacros", "-iquote", "-isystem", "-idirafter", "-I", "-D", "-U")},
@@ -110,7 +112,7 @@ class _Reader:
             for before, word in pairwise(["", *line.words])
             if before not in _WRITES_NEXT and before != "-include"
         ]
-        for suffixes in (files.C_SUFFIXES + files.OTHER_LANGUAGES, files.ASSEMBLY_SUFFIXES):
+        for suffixes in (files.C_SUFFIXES, files.ASSEMBLY_SUFFIXES):
             for line, word in read:
                 if word.lower().endswith(suffixes) and (self.root / self._path(line, word)).is_file():
                     return line, word
@@ -122,8 +124,6 @@ class _Reader:
         if found is None:
             return None
         first, source = found[0], self._path(*found)
-        if source.lower().endswith(files.OTHER_LANGUAGES):
-            return Unit(source, step.output)
         scripts = [self._generalised(line, source, step.output) for line in lines]
         kept = [(line, script) for line, script in zip(lines, scripts, strict=True) if "{{" in script]
         commands = [_in_folder(line.folder, script) for line, script in kept]
@@ -150,7 +150,7 @@ class _Reader:
                 if path in (source, output):
                     names[name] = "{{cFilePath}}" if path == source else "{{objFilePath}}"
                 elif is_written or is_built or path in self.steps or suffix.endswith((".i", ".s", ".d", ".o")):
-                    names[name] = "{{objStem}}" + ".step" * (suffix in (".c", ".o")) + suffix
+                    names[name] = "{{objStem}}" + ".step" * (suffix in (".c", ".cpp", ".o")) + suffix
                 elif not (self.root / path).exists():
                     names[name] = "{{objStem}}" + suffix
         text = line.text
@@ -200,7 +200,7 @@ def _preprocessor_flags(words: list[str]) -> Iterator[tuple[str, str]]:
 
 def _is_preprocessor(command: list[str]) -> bool:
     program = command[: next((at for at, word in enumerate(command) if word.startswith("-")), len(command))][:3]
-    is_zig = [os.path.basename(word) for word in program[:2]] == ["zig", "cc"]
+    is_zig = [os.path.basename(word) for word in program[:2]] in (["zig", "cc"], ["zig", "c++"])
     return "--" not in command and (is_zig or "-E" in command or any(map(_PREPROCESSOR.fullmatch, program)))
 
 
@@ -224,7 +224,9 @@ def preprocessing(lines: Sequence[list[str]], source: str) -> tuple[str, list[st
         ]
     else:
         macros = next((names for sign, names in _PREDEFINED.items() if re.search(sign, " ".join(front))), "")
-        kept = ["cpp", "-undef", "-std=gnu89", *(["-nostdinc"] * ("-nostdinc" in front))]
+        kept = [*HOST_PREPROCESSOR, "-undef", "-std=gnu89", *(["-nostdinc"] * ("-nostdinc" in front))]
+        # The host need not have a C++ compiler.
+        kept += ["-x", "c", "-D__cplusplus=199711L"] * files.is_cpp(source)
         kept += [*(f"-D{name}" for name in macros.split()), *(word for flag in flags for word in flag)]
     folders = [value for flag, value in flags if flag in ("-I", "-iquote")]
     return shlex.join([*kept, "-E", "-dD", "-w"]) + " {{cFilePath}}", folders
@@ -247,5 +249,5 @@ def for_candidates(script: str) -> str:
 
 def read_units(root: Path, build: Build) -> list[Unit]:
     reader = _Reader(root, build)
-    units = [reader.unit(step) for step in reader.steps.values() if step.output.lower().endswith((".o", ".obj"))]
+    units = [reader.unit(step) for step in reader.steps.values() if step.output.lower().endswith(OBJECT_SUFFIXES)]
     return [unit for unit in units if unit and unit.object not in reader.intermediate]

@@ -1,13 +1,15 @@
 """Finds the C, or the stub, of each function of one object."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from suiko import process
-from suiko.c.translation import Definition, Place, Translation
+from suiko.c.translation import CppTranslation, Definition, Place, Translation
 from suiko.errors import ConfigError, ScriptError
+from suiko.machine.mangling import demangled
 from suiko.project import files, markers
 from suiko.project.recipes import Recipe
 
@@ -27,7 +29,7 @@ def preprocessed(root: Path, recipe: Recipe, source: str, with_headers: bool = T
     if done.status:
         said = next((line for line in done.errors.splitlines() if "error" in line), done.errors.strip()[-300:])
         raise ScriptError(f"{source} cannot be preprocessed. Get it to build first. {said}")
-    return Translation(
+    return (CppTranslation if files.is_cpp(source) else Translation)(
         done.output, source, lambda path: files.relative(root, os.path.join(recipe.folder, path)), with_headers
     )
 
@@ -35,6 +37,17 @@ def preprocessed(root: Path, recipe: Recipe, source: str, with_headers: bool = T
 def from_folder(root: Path, recipe: Recipe, source: str) -> str:
     """As the build spells it, because `__FILE__` shows that."""
     return source if os.path.isabs(source) else os.path.relpath(root / source, root / recipe.folder)
+
+
+def _by_symbol(translation: Translation, symbols: Collection[str]) -> dict[str, Definition]:
+    """Overloads cannot be told apart, and are left out."""
+    found = list(translation.definitions())
+    by_name = {definition.name: definition for definition in found}
+    if not isinstance(translation, CppTranslation):
+        return by_name
+    counts = Counter(definition.name for definition in found)
+    names = ((symbol, demangled(symbol) or symbol) for symbol in symbols)
+    return {symbol: by_name[name] for symbol, name in names if counts[name] == 1}
 
 
 class Sources:
@@ -45,12 +58,12 @@ class Sources:
         self._texts = {source: text}
         self.includes = markers.included_names(text)
         self.problem = ""
-        self.definitions = self._read_plainly(source)
+        self.definitions = self._read_plainly(source, functions)
         # Only the preprocessor knows which branch is built, and what a macro names.
         if markers.is_conditional(text) or self.definitions.keys() != set(functions) or any(markers.markers(text)):
             try:
                 translation = preprocessed(root, recipe, source, with_headers=False)
-                self.definitions = {found.name: found for found in translation.definitions()}
+                self.definitions = _by_symbol(translation, functions)
                 for path in translation.files:
                     if (root / path).is_file() and path not in self._texts:
                         self._texts[path] = files.read_text(root, path)
@@ -69,9 +82,9 @@ class Sources:
     def marked_names(self) -> Collection[str]:
         return self._labelled.keys()
 
-    def _read_plainly(self, source: str) -> dict[str, Definition]:
+    def _read_plainly(self, source: str, functions: Collection[str]) -> dict[str, Definition]:
         text = markers.without_directives(self._texts[source])
-        return {found.name: found for found in Translation(text, source).definitions()}
+        return _by_symbol((CppTranslation if files.is_cpp(source) else Translation)(text, source), functions)
 
     def _labels(self, marker: markers.Marker) -> Iterator[str]:
         yield from marker.names

@@ -9,8 +9,9 @@ from suiko.judge.judge import Judge
 from suiko.lift import prototypes
 from suiko.lift.lifter import Lifter
 from suiko.lift.setting import Inferred
-from suiko.machine.elf import load_object
 from suiko.machine.function import read_function
+from suiko.machine.loading import load_object
+from suiko.project import files
 from suiko.project.entries import Entry
 from suiko.project.sources import source_text
 from suiko.runs.tasks import Task
@@ -22,12 +23,14 @@ _MAX_LIFTED_INSTRUCTIONS = 1200
 def written_prototype(root: Path, entry: Entry) -> str:
     """Empty unless the project has C for it."""
     with suppress(SuikoError):
-        if entry.status == "matched" and entry.place:
+        if entry.status == "matched" and entry.place and not files.is_cpp(entry.place.file):
             return " ".join(prototype(source_text(root, entry.place)).split())
     return ""
 
 
 def callee_prototypes(task: Task, judge: Judge) -> dict[str, Inferred]:
+    if task.parcel:
+        return task.parcel.prototypes
     toolchain, context = judge.compiler.toolchain, judge.context
     found: dict[str, Inferred] = {}
     left = _MAX_LIFTED_INSTRUCTIONS
@@ -47,5 +50,6 @@ def callee_prototypes(task: Task, judge: Judge) -> dict[str, Inferred]:
 
 
 def lifter_for(task: Task, judge: Judge) -> Lifter:
+    judge.require_c("The lifter")
     habits = judge.compiler.toolchain.habits
     return Lifter(judge.target, judge.context, habits, judge.project, callee_prototypes(task, judge))

@@ -1,13 +1,12 @@
 """What earlier runs in the project found."""
 
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from suiko.config import Config
 from suiko.project import files
 from suiko.project.store import Store
-from suiko.runs.record import find_runs
+from suiko.runs.record import JOURNAL, find_runs, read_record
 from suiko.runs.tasks import Draft
 
 
@@ -22,7 +21,7 @@ class History(NamedTuple):
 def _outcomes(path: Path) -> dict[str, tuple[str, bool] | None]:
     """A run that left out the lifter or the search says little by failing."""
     try:
-        record = json.loads(path.read_bytes())
+        record = read_record(path)
         is_telling = {"lift", "search"} <= set(record["stages"])
         results = sorted(record["results"], key=lambda result: result["status"] == "matched")
         return {
@@ -45,7 +44,8 @@ def load_history(config: Config, output: Path | None = None) -> History:
     stored = store.read("run")
     current: dict[str, Any] = {}
     for path in ((run / "run.json").absolute() for folder in sorted(folders) for run in find_runs(folder)):
-        stamp, known = files.stamp(config.root, str(path)), stored.get(str(path))
+        stamp = files.stamp(config.root, str(path)) + files.stamp(config.root, str(path.with_name(JOURNAL)))
+        known = stored.get(str(path))
         current[str(path)] = known if known and known[0] == stamp else [stamp, _outcomes(path)]
     store.write("run", {key: current.get(key) for key in stored | current if current.get(key) is not stored.get(key)})
     found = [outcomes for _, outcomes in current.values()]

@@ -35,6 +35,8 @@ class Options:
     # US dollars, for the whole run.
     max_cost: float | None = None
     uses_cache: bool = True
+    # The address of a cluster, if one job's cores are that cluster's.
+    scheduler: str | None = None
 
 
 class Judged(NamedTuple):
@@ -44,6 +46,15 @@ class Judged(NamedTuple):
     by_llm: bool = False
     # Whether it has code that only steers the compiler.
     has_tricks: bool = False
+
+
+class Handed(NamedTuple):
+    """A draft on its way to another process, whose judge rules on it anew."""
+
+    stage: str
+    source: str
+    by_llm: bool
+    has_tricks: bool
 
 
 def unstarted(task: Task) -> Result:
@@ -70,11 +81,11 @@ class Job:
         # Dollars that count towards the function's limit.
         self.charged = 0.0
         self._behaviours: dict[str, Behaviour | None] = {}
-        self._started = time.monotonic()
+        self._started = time.monotonic() - result.seconds
         self._report = report
-        self._began = process.cpu_seconds()
+        self._began = process.cpu_seconds() - result.cpu_seconds
         self._elsewhere = 0.0
-        self._submitted: set[str] = set()
+        self._submitted = {attempt.source for attempt in result.attempts}
         result.instructions = self.target.instructions
 
     @cached_property
@@ -136,6 +147,29 @@ class Job:
             self._adopt(self.drafts[0])
         return verdict.matched
 
+    def handed(self, count: int) -> tuple[Handed, ...]:
+        """The nearest drafts, and the nearest without tricks."""
+        chosen = [*self.drafts[:count], *[draft for draft in self.drafts if not draft.has_tricks][:1]]
+        return tuple(dict.fromkeys(Handed(d.stage, d.source, d.by_llm, d.has_tricks) for d in chosen))
+
+    def take_over(self, drafts: Sequence[Handed]) -> None:
+        """Whatever another process said of them, only this judge's word counts."""
+        for draft in drafts:
+            if not self.matched and (verdict := self.judge.check(draft.source)).score:
+                self._keep(Judged(draft.stage, draft.source, verdict, draft.by_llm, draft.has_tricks))
+        if not self.matched and any(attempt.matched for attempt in self.result.attempts):
+            self.result.notes.append("A worker's match was not confirmed here. Check that it has the same compiler.")
+            self.result.attempts = [attempt for attempt in self.result.attempts if not attempt.matched]
+            for report in self.result.stages:
+                report.outcome = "unmatched" if report.outcome == "matched" else report.outcome
+
+    def _keep(self, draft: Judged) -> None:
+        self.drafts.append(draft)
+        self.drafts.sort(
+            key=lambda d: (not d.verdict.matched, not self._is_alike(d), d.verdict.score and d.verdict.score.cost)
+        )
+        self._adopt(self.drafts[0])
+
     def _adopt(self, best: Judged) -> None:
         result = self.result
         result.diff = diff_rows(best.verdict)
@@ -185,10 +219,6 @@ class Job:
         )
         if verdict.score:
             result.candidates += not is_counted
-            self.drafts.append(Judged(self.stage, source, verdict, by_llm, has_tricks))
-            self.drafts.sort(
-                key=lambda d: (not d.verdict.matched, not self._is_alike(d), d.verdict.score and d.verdict.score.cost)
-            )
-            self._adopt(self.drafts[0])
+            self._keep(Judged(self.stage, source, verdict, by_llm, has_tricks))
         self.publish()
         return verdict

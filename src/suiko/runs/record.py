@@ -2,14 +2,13 @@
 
 import json
 import os
-import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
-from itertools import count
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from suiko import process
 from suiko.behaviour.finding import Behaviour
@@ -18,7 +17,7 @@ from suiko.llm.replies import Reply
 
 VERSION = 1
 SOLVED = ("matched", "no-difference")
-RUNS_FOLDER = "suiko-runs"
+RUNS_FOLDER, JOURNAL = "suiko-runs", "journal.jsonl"
 
 
 @dataclass
@@ -162,87 +161,60 @@ def find_runs(output: Path) -> list[Path]:
     return sorted(folders, key=lambda folder: (folder.name[:17], len(folder.name), folder.name))
 
 
-def load_run(folder: Path) -> Run:
+def identity(result: Mapping[str, Any]) -> tuple[str, str, int]:
+    return result["function"], result.get("object") or result["task"], result.get("round", 0)
+
+
+def read_record(path: Path) -> Any:
+    """A run that is going on, or was killed, has a journal beside it with later results."""
+    lines = []
+    with suppress(FileNotFoundError):
+        lines = path.with_name(JOURNAL).read_bytes().splitlines() if path.name == "run.json" else []
+    data = json.loads(path.read_bytes())
+    if lines:
+        results = {identity(result): result for result in data["results"]}
+        for line in lines:
+            with suppress(ValueError):  # A kill may have cut it short.
+                later = json.loads(line)
+                if later["finished"] or _progress(later) > _progress(results.get(identity(later))):
+                    results[identity(later)] = later
+        data["results"] = list(results.values())
+    return data
+
+
+def _progress(result: Any) -> tuple[bool, float]:
+    return (result["status"] in SOLVED, result["cost_usd"] or len(result["replies"])) if result else (False, -1)
+
+
+@cache
+def _reader(kind: type) -> Any:
     from pydantic import TypeAdapter
 
+    return TypeAdapter(kind).validate_python
+
+
+def result_from(data: Any) -> Result:
+    return cast(Result, _reader(Result)(data))
+
+
+def load_run(folder: Path) -> Run:
     path = folder if folder.is_file() else folder / "run.json"
     try:
-        data = json.loads(path.read_bytes())
+        data = read_record(path)
         if data["version"] > VERSION:
             raise ConfigError(f"{path} was written by a later suiko. Upgrade this one.")
-        return TypeAdapter(Run).validate_python(data)
+        return cast(Run, _reader(Run)(data))
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}. Name a folder in {RUNS_FOLDER}.") from None
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ConfigError(f"{path} is not a run record, or is damaged. Name another run.") from None
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, content: str | Iterable[bytes]) -> None:
     partial = path.with_name(f".{path.name}.part")
-    partial.write_bytes(process.encode(text))
-    os.replace(partial, path)
-
-
-def _new_folder(output: Path) -> Path:
-    stamp = datetime.now().strftime("%Y-%m-%d-%H%M%S")
     try:
-        (output / RUNS_FOLDER).mkdir(parents=True, exist_ok=True)
-        for number in count(1):
-            with suppress(FileExistsError):
-                (folder := output / RUNS_FOLDER / (stamp + f"-{number}" * (number > 1))).mkdir()
-                break
-    except OSError as error:
-        raise ConfigError(f"Cannot write to {output}: {error.strerror}. Name another folder with -o.") from None
-    return folder
-
-
-class Recorder:
-    """Each run has a folder of its own, so nothing that an earlier one found is overwritten."""
-
-    def __init__(self, run: Run, output: Path, folder: Path | None = None) -> None:
-        """`folder` is that of a run that is being resumed."""
-        self.run = run
-        self._results: dict[int, Result] = {}
-        self._files: dict[int, str] = {}
-        self._names: set[str] = set()
-        self._written: dict[int, str] = {}
-        self._began = time.monotonic() - run.seconds
-        self._next_save = 0.0
-        self._is_stale = False
-        self.folder = folder or _new_folder(output)
-        if not folder:
-            self.save()
-
-    def result(self, index: int) -> Result | None:
-        return self._results.get(index)
-
-    def is_finished(self, index: int) -> bool:
-        return index in self._results and self._results[index].finished
-
-    def update(self, index: int, result: Result, saves: bool = True) -> None:
-        self._results[index] = result
-        if result.source is not None:
-            if index not in self._files:
-                # Overlays reuse names, and some file systems ignore case.
-                is_taken = result.function.lower() in self._names
-                self._names.add(result.function.lower())
-                self._files[index] = f"{result.function}-{index}.c" if is_taken else f"{result.function}.c"
-            result.file = self._files[index]
-            if self._written.get(index) != result.source:
-                write_atomically(self.folder / result.file, result.source)
-                self._written[index] = result.source
-        self._is_stale = True
-        if saves:
-            self.save_if_due()
-
-    def save_if_due(self) -> None:
-        if self._is_stale and time.monotonic() >= self._next_save:
-            self.save()
-
-    def save(self) -> None:
-        began = time.monotonic()
-        self.run.results = [self._results[index] for index in sorted(self._results)]
-        self.run.seconds = round(began - self._began, 2)
-        write_atomically(self.folder / "run.json", self.run.to_json())
-        # However long the record grows, saving it takes a small share of the time.
-        self._next_save, self._is_stale = began + max(0.5, 50 * (time.monotonic() - began)), False
+        with partial.open("wb") as file:
+            file.writelines([process.encode(content)] if isinstance(content, str) else content)
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)

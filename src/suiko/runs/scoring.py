@@ -1,62 +1,98 @@
-"""Scores a job's batches, in this process or on several cores."""
+"""Scores a job's batches: in this process, on several cores, or on a cluster."""
 
+import uuid
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, Executor
 from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
-from suiko import process
+from suiko import cluster, process
+from suiko.errors import is_disk_full
 from suiko.judge.batch import BatchScorer, Source
 from suiko.judge.score import Score
 from suiko.runs.job import Job
+from suiko.runs.parcels import packed, settled
 from suiko.runs.setup import Setup
 from suiko.runs.tasks import Task
 from suiko.workers import pool, until_stopped
 
-_MIN_SHARE = 12
-_lane: list[BatchScorer] = []
+_MIN_SHARE, _OPEN_LANES, _PATIENCE = 12, 4, 2
+
+
+class _Lane(NamedTuple):
+    key: str
+    setup: Setup
+    task: Task
+
+
+# A cluster's worker outlives the search, and may serve several.
+_open: dict[str, tuple[BatchScorer, ExitStack]] = {}
+
+
+def _scorer(lane: _Lane) -> BatchScorer:
+    if lane.key not in _open:
+        if len(_open) == _OPEN_LANES:
+            _open.pop(next(iter(_open)))[1].close()
+        with ExitStack() as stack:
+            setup = stack.enter_context(settled(lane.setup)) if lane.task.parcel else lane.setup
+            judge = stack.enter_context(setup.judge(lane.task, []))
+            if lane.task.parcel:
+                judge.require_working_context()
+            _open[lane.key] = BatchScorer(judge), stack.pop_all()
+    return _open[lane.key][0]
 
 
 def _score_share(
-    setup: Setup, task: Task, short_cuts: tuple[bool, bool], sources: Sequence[Source]
+    lane: _Lane, short_cuts: tuple[bool, bool], sources: Sequence[Source]
 ) -> tuple[list[Score | None], float]:
     began = process.cpu_seconds()
     with until_stopped():
-        if not _lane:
-            _lane.append(BatchScorer(_open.enter_context(setup.judge(task, []))))
-        _lane[0].cuts, _lane[0].batches = short_cuts
-        return _lane[0].score(sources), process.cpu_seconds() - began
+        scorer = _scorer(lane)
+        scorer.cuts, scorer.batches = short_cuts
+        return scorer.score(sources), process.cpu_seconds() - began
 
 
-# A lane's folders lie in the run's scratch folder, and go with it.
-_open = ExitStack()
+@contextmanager
+def _lanes(job: Job, cores: int) -> Iterator[tuple[Executor, _Lane]]:
+    if job.options.scheduler:
+        with cluster.connected(job.options.scheduler) as remote:
+            yield remote.executor, remote.shared(_Lane(uuid.uuid4().hex, job.setup, packed(job)))
+        return
+    with pool(cores - 1) as lanes:
+        try:
+            yield lanes, _Lane("", job.setup, job.task)
+        finally:
+            # They were charged as they worked, and once they have ended they count again, as children.
+            before = process.children_cpu_seconds()
+            lanes.shutdown(cancel_futures=True)
+            job.charge(before - process.children_cpu_seconds())
 
 
 @contextmanager
 def scoring(job: Job, scorer: BatchScorer, cores: int) -> Iterator[Callable[[Sequence[Source]], list[Score | None]]]:
     """The scores do not depend on the number of cores."""
-    cores = cores if job.setup.toolchain.isolation.parallel else 1
-    if cores == 1:
+    if cores == 1 or not (job.setup.toolchain.isolation.parallel or job.options.scheduler):
         yield scorer.score
         return
-    charged = 0.0
 
     def score(sources: Sequence[Source]) -> list[Score | None]:
-        nonlocal charged
+        nonlocal cores
         size = max(_MIN_SHARE, -(-len(sources) // cores))
-        shares = [sources[start : start + size] for start in range(0, len(sources), size)]
-        futures = [
-            lanes.submit(_score_share, job.setup, job.task, (scorer.cuts, scorer.batches), share)
-            for share in shares[1:]
-        ]
-        scores = scorer.score(shares[0])
-        for future in futures:
-            found, seconds = future.result()
-            scores += found
-            charged += seconds
-            job.charge(seconds)
+        own, *shares = [sources[start : start + size] for start in range(0, len(sources), size)]
+        scores: list[Score | None] = []
+        try:
+            futures = [lanes.submit(_score_share, lane, (scorer.cuts, scorer.batches), share) for share in shares]
+            scores += scorer.score(own)
+            for future in futures:
+                found, seconds = future.result(_PATIENCE * job.setup.toolchain.timeout)
+                scores += found
+                job.charge(seconds)
+        except (Exception, CancelledError) as error:
+            if is_disk_full(error) or not shares:
+                raise
+            job.result.notes.append(f"Another process failed, so the search went on alone. {error}".strip())
+            cores, scores = 1, scores + scorer.score(sources[len(scores) :])
         return scores
 
-    try:
-        with pool(cores - 1) as lanes:
-            yield score
-    finally:
-        job.charge(-charged)  # Now that the lanes have ended, they count as children.
+    with _lanes(job, cores) as (lanes, lane):
+        yield score

@@ -22,6 +22,7 @@ _MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
 
 def searching(job: Job, given: Sequence[Judged], cores: int = 1) -> Iterator[None]:
     """Yields after each batch, until there is a match or the job's time is up."""
+    job.judge.require_c("The search")
     drafts, starts = _starts(job, given)
     scorer = BatchScorer(job.judge)
     if alone := drafts[0].verdict.score:

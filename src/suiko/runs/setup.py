@@ -2,38 +2,49 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 from suiko import process
 from suiko.c.preprocessor import Expanded, expand_context
-from suiko.c.translation import Translation
+from suiko.c.translation import CppTranslation, Translation
 from suiko.config import Config
-from suiko.errors import ConfigError, ObjectError, ScriptError, TimeLimitError
+from suiko.errors import ConfigError, ScriptError, TimeLimitError
 from suiko.habits import MODERN
 from suiko.judge import cheats
 from suiko.judge.compiler import Compiler, Toolchain, probe
 from suiko.judge.judge import Judge
 from suiko.machine.assembler import assemble
 from suiko.machine.data import ProjectSymbols
-from suiko.machine.elf import ObjectFile, load_object
 from suiko.machine.function import Function, read_function
+from suiko.machine.loading import load_object, read_object
+from suiko.machine.mangling import demangled, is_mangled
+from suiko.project import files
 from suiko.project.homes import Home, translation
 from suiko.project.recipes import Unit, for_candidates
 from suiko.project.sources import from_folder
 from suiko.project.store import fingerprint
+from suiko.runs.record import write_atomically
+from suiko.runs.scratch import keep_newest, scratch_folder
 from suiko.runs.tasks import Task
 
 FAMILIES = {
     **dict.fromkeys(("gba", "nds", "n3ds"), "arm"),
     **dict.fromkeys(("n64", "irix"), "mips"),
-    **dict.fromkeys(("ps1", "ps2", "psp"), "mipsel"),
     **dict.fromkeys(("gc", "wii"), "powerpc"),
+    **dict.fromkeys(("win32", "android_x86"), "x86"),
+    "ps1": "mipsel",
+    "ps2": "r5900",
+    "psp": "allegrex",
+    "switch": "aarch64",
+    "saturn": "superh",
+    "dreamcast": "superhel",
 }
+_KEPT_FILES = 48
+_AS_CPP = "#ifndef __cplusplus\n#define __cplusplus 199711L\n#endif\n#line 1\n"
 
 
 @dataclass(frozen=True)
@@ -55,43 +66,50 @@ class Setup:
 
     def choosing(self, task: Task) -> "Setup":
         """With the command of the task's own file, unless the configuration has a script. It is not probed yet."""
-        script = self.config.settings.compiler_script
+        script, is_cpp = self.config.settings.compiler_script, bool(task.home and files.is_cpp(task.home.unit.source))
         if not script.strip() and task.home:
             script = for_candidates(task.home.unit.recipe.compile)
-        return replace(self, toolchain=replace(self.toolchain, script=script))
+        return replace(self, toolchain=replace(self.toolchain, script=script, is_cpp=is_cpp))
 
     @contextmanager
     def judge(self, task: Task, notes: list[str]) -> Iterator[Judge]:
         if task.error:
             raise ConfigError(task.error)
-        settings = self.config.settings
-        target, context = self.target(task, notes), self.context(task.function, task.target_object, task.home)
-        if task.entry and task.entry.status == "matched" and settings.get_context_script.strip():
-            # The script may print the very C that is to be found.
-            context = context._replace(text=Translation(context.text, "").context(task.function, None, False).text)
-        map_file = self.config.root / settings.map_file_path if settings.map_file_path else None
-        with Compiler(self.toolchain) as compiler:
-            project = _project_symbols(self.config.root, map_file, self.scratch)
+        target = read_function(task.parcel.file, task.parcel.symbol) if task.parcel else self.target(task, notes)
+        toolchain = replace(self.toolchain, is_cpp=self.toolchain.is_cpp or is_mangled(target.name))
+        if task.parcel:
+            context, project = task.parcel.context, task.parcel.project
+        else:
+            root, map_file = self.config.root, self.config.settings.map_file_path
+            context = replace(self, toolchain=toolchain)._without_answer(task, target.name)
+            project = _project_symbols(root, root / map_file if map_file else None, self.scratch)
+        with Compiler(toolchain) as compiler:
             yield Judge(target, context, compiler, project, self.allowed)
+
+    def _without_answer(self, task: Task, symbol: str) -> Expanded:
+        """A script may print the very C that is to be found."""
+        context = self.context(task.function, task.target_object, task.home)
+        if task.entry and task.entry.status == "matched" and self.config.settings.get_context_script.strip():
+            printed = (CppTranslation if self.toolchain.is_cpp else Translation)(context.text, "")
+            return context._replace(text=printed.context(self._source_name(symbol), None, False).text)
+        return context
 
     def target(self, task: Task, notes: list[str]) -> Function:
         if task.rebuilds and task.entry:
             unit = task.entry.unit
-            return read_function(ObjectFile(self._once(unit, lambda: self.rebuilt(unit)), unit.object), task.function)
+            return read_function(read_object(self._once(unit, lambda: self.rebuilt(unit)), unit.object), task.function)
         if task.target_object and (task.target_object.exists() or not task.asm.strip()):
             return read_function(load_object(task.target_object), task.function)
         if not task.asm.strip():
             raise ConfigError(f"{task.folder / 'settings.yaml'} has neither targetObjectPath nor asm. Add one of them.")
         missing = f"{task.target_object} is missing" if task.target_object else "The task names no object"
         platform = self.config.settings.target
-        if platform not in FAMILIES:
-            raise ObjectError(f"{missing}, and suiko cannot assemble for {platform}. Build the project.")
         try:
             data = assemble(task.asm, FAMILIES[platform], self.toolchain.script, self.config.root)
         except ScriptError as error:
             raise ScriptError(f"{missing} (global.target is {platform}). {error}") from None
         notes.append(f"{missing}, so the target was assembled from the task's asm text.")
-        return read_function(ObjectFile(data, "the task's asm text"), task.function)
+        return read_function(read_object(data, "the task's asm text"), task.function)
 
     def rebuilt(self, unit: Unit) -> bytes:
         root = self.config.root
@@ -108,13 +126,16 @@ class Setup:
             values = {"functionName": function, "targetObjectPath": str(target or "")}
             script, variables = process.fill_script(settings.get_context_script, values)
             printed = self._once((script, variables), lambda: process.encode(self._run_script(script, variables)))
-            return _expanded(process.decode(printed), root)
+            return _expanded(_AS_CPP * self.toolchain.is_cpp + process.decode(printed), root)
         if home is None:
             return _expanded("", root)
         # Old compilers look at one function at a time, unless they are told to inline.
         keeps_bodies = self.toolchain.habits == MODERN or bool(re.search(r"-O3|-finline-f", self.toolchain.script))
-        found = self.translation(home).context(function, home.place, keeps_bodies)
+        found = self.translation(home).context(self._source_name(function), home.place, keeps_bodies)
         return found._replace(text=found.text + home.extra)
+
+    def _source_name(self, symbol: str) -> str:
+        return (self.toolchain.is_cpp and demangled(symbol)) or symbol
 
     def translation(self, home: Home) -> Translation:
         return translation(self.config.root, home, self._compiles, self.scratch)
@@ -125,19 +146,22 @@ class Setup:
 
     def _once(self, key: object, make: Callable[[], bytes]) -> bytes:
         """Once in a run for each key, and one at a time: many context scripts write a shared `ctx.c`."""
-        kept = self.scratch / fingerprint(key)
-        failure = kept.with_suffix(".failed")
-        if not kept.exists():
-            with process.exclusive(self.config.root, "once"):
-                if not kept.exists() and not failure.exists():
-                    try:
-                        kept.with_suffix(".part").write_bytes(make())
-                        os.replace(kept.with_suffix(".part"), kept)
-                    except ScriptError as error:
-                        failure.write_bytes(process.encode(str(error)))
-        if failure.exists():
-            raise ScriptError(process.decode(failure.read_bytes()))
-        return kept.read_bytes()
+        folder = self.scratch / "made"
+        kept, failure = folder / fingerprint(key), folder / f"{fingerprint(key)}.failed"
+        with suppress(FileNotFoundError):
+            os.utime(kept)
+            return kept.read_bytes()
+        with process.exclusive(self.config.root, "once"):
+            folder.mkdir(exist_ok=True)
+            if not kept.exists() and not failure.exists():
+                keep_newest(folder, _KEPT_FILES)
+                try:
+                    write_atomically(kept, [make()])
+                except ScriptError as error:
+                    write_atomically(failure, str(error))
+            if failure.exists():
+                raise ScriptError(process.decode(failure.read_bytes()))
+            return kept.read_bytes()
 
     def _run_script(self, script: str, variables: dict[str, str]) -> str:
         done = process.run(
@@ -156,11 +180,30 @@ class Setup:
         return done.output.replace("\ufeff", "")
 
 
+class Probes:
+    """Each distinct way of compiling is probed once."""
+
+    def __init__(self, unprobed: Setup, parallel: bool = False) -> None:
+        self._unprobed, self._parallel = unprobed, parallel
+        self._known: dict[Toolchain, Setup | ScriptError] = {}
+
+    def setup(self, task: Task) -> Setup:
+        chosen = self._unprobed.choosing(task)
+        if chosen.toolchain not in self._known:
+            try:
+                self._known[chosen.toolchain] = chosen.probed(task.function, self._parallel)
+            except ScriptError as error:
+                self._known[chosen.toolchain] = error
+        if isinstance(found := self._known[chosen.toolchain], ScriptError):
+            raise found.with_traceback(None)
+        return found
+
+
 @contextmanager
 def prepared(config: Config) -> Iterator[Setup]:
     """Every temporary file of a run lies in one folder, which goes when the run ends."""
-    with tempfile.TemporaryDirectory(prefix="suiko-", ignore_cleanup_errors=True) as folder:
-        settings, scratch = config.settings, Path(folder)
+    with scratch_folder() as scratch:
+        settings = config.settings
         toolchain = Toolchain(
             config.root, settings.compiler_script, settings.compile_timeout_ms / 1000, scratch=scratch
         )
@@ -168,12 +211,12 @@ def prepared(config: Config) -> Iterator[Setup]:
 
 
 @contextmanager
-def prepared_for(config: Config, task: Task, probes: bool = True) -> Iterator[Setup]:
+def prepared_for(config: Config, task: Task) -> Iterator[Setup]:
     """For one task, outside a run."""
     if task.error:
         raise ConfigError(task.error)
     with prepared(config) as setup:
-        yield setup.choosing(task).probed(task.function, parallel=False) if probes else setup.choosing(task)
+        yield setup.choosing(task).probed(task.function, parallel=False)
 
 
 @lru_cache(maxsize=2)

@@ -9,12 +9,16 @@ from typing import NamedTuple
 
 from pydantic import Field
 
+from suiko.c.preprocessor import Expanded
 from suiko.config import Config, Section, read_yaml, resolve_path
 from suiko.errors import ConfigError
+from suiko.lift.setting import Inferred
+from suiko.machine.data import ProjectSymbols
+from suiko.machine.objects import ObjectFile
 from suiko.project.entries import Entry
 from suiko.project.homes import Home
 
-_FUNCTION_NAME = re.compile(r"[A-Za-z_$][\w$]{0,199}", re.A)
+_FUNCTION_NAME = re.compile(r"[A-Za-z_$?@][\w$?@:~]{0,999}|\w+__\w[\w$@<>,]{0,999}", re.A)
 
 
 class TaskSettings(Section):
@@ -31,6 +35,21 @@ class Twin(NamedTuple):
     # If a run found it. Otherwise it is in the project.
     source: str = ""
     by_llm: bool = False
+
+    @property
+    def origin(self) -> str:
+        """As an attempt's record names it."""
+        return f"the twin {self.entry.name}"
+
+
+class Parcel(NamedTuple):
+    """All that a job needs of the project's build."""
+
+    file: ObjectFile
+    symbol: str
+    context: Expanded
+    project: ProjectSymbols
+    prototypes: dict[str, Inferred]
 
 
 class Draft(NamedTuple):
@@ -57,13 +76,21 @@ class Task:
     callees: tuple[Entry, ...] = ()
     tier: str | None = None
     round: int = 0
+    # In place of all that, on another machine.
+    parcel: Parcel | None = None
 
 
 def checked_name(name: str) -> str:
-    """Names go into scripts and file names, so nothing but a C identifier gets past here."""
+    """Names go into scripts and file names, so nothing but a name from C or C++, plain or mangled, gets past here."""
     if not _FUNCTION_NAME.fullmatch(name):
-        raise ConfigError(f"{name[:80]!r} is not a C function name. Use only letters, digits and underscores.")
+        raise ConfigError(
+            f"{name[:80]!r} is not a function name. Give it as the source or the object spells it, without parameters."
+        )
     return name
+
+
+def file_stem(function: str) -> str:
+    return re.sub(r"[^\w$]", "_", function, flags=re.A)[:120]
 
 
 def _settings_file(folder: Path) -> Path | None:

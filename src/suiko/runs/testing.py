@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from suiko.behaviour.finding import INSTALL, Behaviour, can_run
+from suiko.behaviour.finding import EMULATED, INSTALL, Behaviour, can_run
 from suiko.config import Config
 from suiko.errors import MissingToolError
 from suiko.judge.judge import Judge
@@ -14,6 +14,9 @@ def behaviour_of(config: Config, judge: Judge, source: str, verdict: Verdict) ->
     """None if there is nothing to run, or no need to."""
     if verdict.compiled is None or verdict.matched:
         return None
+    if judge.is_cpp or judge.target.isa.name not in EMULATED:
+        what = "C++" if judge.is_cpp else judge.target.isa.name
+        return Behaviour("undecided", reason=f"Behaviour is tested for C on ARM, MIPS and PowerPC, and this is {what}.")
     if not can_run():
         raise MissingToolError(INSTALL)
     from suiko.behaviour.equivalence import compare_behaviour

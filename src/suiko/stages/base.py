@@ -26,6 +26,8 @@ class Stage(ABC):
     order: ClassVar[int] = 50
     # The stages that use all the time that they are given divide the budget by this.
     budget_share: ClassVar[float] = 0.0
+    # Whether it needs only the judge and the drafts, and so can run on a cluster's worker.
+    travels: ClassVar[bool] = False
 
     def __init__(self, name: str, config: Config) -> None:
         self.name, self.config = name, config

@@ -15,7 +15,7 @@ from suiko.errors import ParseError, ScriptError
 from suiko.machine.listing import assembly
 from suiko.runs.job import Job
 from suiko.stages.base import Stage
-from suiko.stages.outside import find_m2c
+from suiko.stages.outside import find_m2c, require_support
 
 _TIMEOUT_SECONDS = 120
 # What `--valid-syntax` leaves to be defined.
@@ -52,6 +52,7 @@ class M2cStage(Stage):
         return None if self.command else f"The m2c stage is enabled, but m2c was not found. {cure}"
 
     def run(self, job: Job) -> None:
+        require_support(job, "m2c")
         folder, listing = job.judge.compiler.folder, assembly(job.target)
         given = job.task.asm.strip() or listing
         # m2c spends most of its time on the context, and gives up at the first thing there that it cannot read.

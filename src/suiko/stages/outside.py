@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 from suiko.config import Config, resolve_path
+from suiko.errors import UnsupportedError
+from suiko.runs.job import Job
 
 
 def find_m2c(config: Config) -> list[str] | None:
@@ -41,3 +43,11 @@ def _find_tool(
     )
     python = next((str(found) for found in environments if os.access(found, os.X_OK)), None)
     return [python or shutil.which("python3") or sys.executable, str(path)]
+
+
+def require_support(job: Job, tool: str) -> None:
+    job.judge.require_c(tool)
+    if job.target.isa.name not in ("thumb", "arm", "mips", "powerpc"):
+        raise UnsupportedError(
+            f"{tool} is run on ARM, MIPS and PowerPC, and {job.target.name} is {job.target.isa.name}."
+        )

@@ -22,7 +22,7 @@ from suiko.machine.assembler import assemble, family_of, find_binutil
 from suiko.machine.listing import assembly
 from suiko.runs.job import Job, Judged
 from suiko.stages.base import Stage
-from suiko.stages.outside import find_permuter
+from suiko.stages.outside import find_permuter, require_support
 
 _POLL_SECONDS = 0.1
 _OUTPUTS_PER_BATCH = 200
@@ -45,12 +45,14 @@ class PermuterStage(Stage):
         return None if self.command else f"The permuter stage is enabled, but decomp-permuter was not found. {cure}"
 
     def run(self, job: Job) -> None:
+        require_support(job, "decomp-permuter")
         if not job.drafts:
             raise UnsupportedError("No earlier stage left a draft that compiles.")
         for _ in self.in_background(job, job.drafts[0]):
             time.sleep(_POLL_SECONDS)
 
     def in_background(self, job: Job, draft: Judged) -> Iterator[bool]:
+        require_support(job, "decomp-permuter")
         folder, scorer = self._prepare(job, draft), BatchScorer(job.judge)
         if alone := draft.verdict.score:
             scorer.calibrate(_own_part(job.judge.expand(draft.source).text, job), alone)

@@ -17,8 +17,8 @@ from suiko.judge.cheats import without_tricks
 from suiko.judge.judge import indexed
 from suiko.judge.verdict import Verdict
 from suiko.machine.differences import Differences, differences
-from suiko.machine.elf import load_object
 from suiko.machine.function import read_function
+from suiko.machine.loading import load_object
 from suiko.project.index import has_index
 from suiko.project.sources import source_text
 from suiko.runs.job import Job
@@ -38,8 +38,9 @@ class ReuseStage(Stage):
             raise UnsupportedError("")
         for draft in job.task.drafts:
             if not job.is_solved:
-                _submit(job, made_external(draft.source, job.target.name), "its own draft", draft.by_llm)
-        for twin in job.task.twins:
+                source = draft.source if job.judge.is_cpp else made_external(draft.source, job.target.name)
+                _submit(job, source, "its own draft", draft.by_llm)
+        for twin in () if job.judge.is_cpp else job.task.twins:
             if not job.is_solved and job.cpu_left > 0:
                 try:
                     _adapt(job, twin)
@@ -52,7 +53,7 @@ class ReuseStage(Stage):
 def _submit(job: Job, source: str, origin: str, by_llm: bool) -> tuple[str, Verdict]:
     """If it is not accepted, then without its tricks, under its prototype, and with the casts that it lacks."""
     verdict, judge = job.submit(source, edits=[origin], by_llm=by_llm), job.judge
-    if verdict.problems:
+    if verdict.problems and not judge.is_cpp:
         repaired = source
         with suppress(ParseError, ScriptError):
             repaired = without_tricks(judge.expand(source).text, judge.allowed)
@@ -63,7 +64,7 @@ def _submit(job: Job, source: str, origin: str, by_llm: bool) -> tuple[str, Verd
 
 
 def _adapt(job: Job, twin: Twin) -> None:
-    root, entry, origin = job.config.root, twin.entry, f"the twin {twin.entry.name}"
+    root, entry, origin = job.config.root, twin.entry, twin.origin
     found = differences(read_function(load_object(root / entry.target), entry.name), job.target)
     theirs = job.setup.context(entry.name, root / entry.target, twin.home)
     source = transplant(

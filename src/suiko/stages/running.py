@@ -4,14 +4,18 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from suiko import workers
-from suiko.errors import StoppedPhaseError, SuikoError, UnsupportedError
-from suiko.runs.job import Job, Options, unstarted
+from suiko.errors import StoppedPhaseError, SuikoError, UnsupportedError, is_disk_full
+from suiko.runs.job import Handed, Job, Options, unstarted
+from suiko.runs.parcels import packed
 from suiko.runs.record import Result, StageReport, sum_of_costs
 from suiko.runs.setup import Setup
 from suiko.runs.tasks import Task
 from suiko.stages.base import Phase, Stage, load_stages
+
+_HANDED_DRAFTS = 3
 
 
 @dataclass(frozen=True)
@@ -21,32 +25,65 @@ class Plan:
     options: Options
     # The user's own draft, for a run of one function.
     draft: str | None = None
+    # Whether the stages that can are to run on a cluster.
+    travels: bool = False
 
 
-def run_job(plan: Plan, task: Task, report: Callable[[Result], None]) -> Result:
+class Leg(NamedTuple):
+    """A job that goes on in another process, from the stage at `position`."""
+
+    result: Result
+    drafts: tuple[Handed, ...]
+    position: int
+    # For a leg on a cluster.
+    task: Task | None = None
+
+
+def run_job(plan: Plan, task: Task, report: Callable[[Result], None], leg: Leg | None = None) -> Result | Leg:
     options = replace(plan.options, seed=plan.options.seed + task.round)
-    result = unstarted(task)
+    result = _unjudged(leg.result) if leg else unstarted(task)
     try:
-        with workers.until_stopped(), plan.setup.judge(task, result.notes) as judge:
+        with workers.until_stopped(), plan.setup.judge(task, [] if leg else result.notes) as judge:
             job = Job(task, plan.setup, judge, options, result, lambda: report(result))
             job.stage_names = plan.stages
+            if leg:
+                job.take_over(leg.drafts)
+            if leg and task.parcel and result.distance != leg.result.distance:
+                raise SuikoError("A worker makes other code of the same C. Give it the same compiler.")
             job.publish()
-            if plan.draft is not None:
-                job.stage = "draft"
-                if problems := job.submit(plan.draft).problems:
-                    raise SuikoError(
-                        "The draft cannot be searched from. Correct it first.\n" + "\n".join(map(str, problems))
-                    )
-            stages = load_stages(plan.setup.config, plan.stages)
-            for index, stage in enumerate(stages):
-                if job.matched if stage.phase is Phase.POST_MATCH else not job.is_solved:
-                    _run_stage(job, stage, stages[index:])
+            if plan.draft is not None and not leg:
+                _submit_draft(job, plan.draft)
+            next_leg = _run_stages(job, plan, leg.position if leg else 0)
             job.publish()
     except workers.Stopped:
         return replace(result, cpu_seconds=round(sum(report.cpu_seconds for report in result.stages), 3))
     except Exception as error:
+        if is_disk_full(error):
+            raise
         return failed(result, _describe(error))
-    return replace(result, finished=True)
+    return next_leg or replace(result, finished=True)
+
+
+def _unjudged(result: Result) -> Result:
+    return replace(result, status="unmatched", engine=None, source=None, distance=None, behaviour=None, diff=[])
+
+
+def _submit_draft(job: Job, draft: str) -> None:
+    job.stage = "draft"
+    if problems := job.submit(draft).problems:
+        raise SuikoError("The draft cannot be searched from. Correct it first.\n" + "\n".join(map(str, problems)))
+
+
+def _run_stages(job: Job, plan: Plan, first: int) -> Leg | None:
+    stages, is_away = load_stages(plan.setup.config, plan.stages), job.task.parcel is not None
+    for position, stage in list(enumerate(stages))[first:]:
+        if is_away and not stage.travels:
+            return Leg(job.result, job.handed(1), position)
+        if job.matched if stage.phase is Phase.POST_MATCH else not job.is_solved:
+            if plan.travels and stage.travels and job.drafts and not is_away:
+                return Leg(job.result, job.handed(_HANDED_DRAFTS), position, packed(job))
+            _run_stage(job, stage, stages[position:])
+    return Leg(job.result, job.handed(1), len(stages)) if is_away else None
 
 
 def failed(result: Result, error: str) -> Result:
@@ -85,7 +122,7 @@ def _run_stage(job: Job, stage: Stage, remaining: list[Stage]) -> None:
         report.outcome, report.detail = "stopped", "" if error.is_fault else str(error)
         job.result.error = str(error) if error.is_fault else None
     except Exception as error:
-        if job.judge.is_broken:
+        if job.judge.is_broken or is_disk_full(error):
             raise
         report.outcome, report.detail = "failed", _describe(error)
     finally:

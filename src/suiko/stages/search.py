@@ -13,15 +13,17 @@ _STARTS = 3
 class SearchStage(Stage):
     order = 60
     budget_share = 3.0
+    travels = True
 
     def is_enabled(self) -> bool:
         return self.config.plugins.search.enable
 
     def run(self, job: Job) -> None:
+        job.judge.require_c("The search")
         if not job.drafts:
             raise UnsupportedError("No earlier stage left a draft that compiles.")
         for _ in searching(job, job.drafts[:_STARTS], job.options.cores):
             pass
 
-    def in_background(self, job: Job, draft: Judged) -> Iterator[bool]:
-        return (True for _ in searching(job, [draft]))
+    def in_background(self, job: Job, draft: Judged) -> Iterator[bool] | None:
+        return None if job.judge.is_cpp else (True for _ in searching(job, [draft]))

@@ -41,6 +41,9 @@ class TidyStage(Stage):
     def run(self, job: Job) -> None:
         job.deadline = job.cpu_seconds + max(_MIN_SECONDS, _SHARE_OF_THE_BUDGET * job.options.budget)
         source = job.result.source or ""
+        if job.judge.is_cpp:
+            format_match(job)
+            return
         # The tree has no place for a person's comments and directives, which are worth more than what it could gain.
         if strip_comments(source) == source and "#" not in source:
             with suppress(ParseError):
@@ -116,7 +119,7 @@ def format_match(job: Job) -> None:
     folders = [folder for folder in beside.parents if folder.is_relative_to(root)]
     style = next((path for folder in folders for name in _STYLE_FILES if (path := folder / name).is_file()), None)
     if program and style and job.result.source:
-        path = Path(job.judge.compiler.folder, "formatted.c")
+        path = Path(job.judge.compiler.folder, "formatted.cpp" if job.judge.is_cpp else "formatted.c")
         path.write_bytes(process.encode(job.result.source))
         done = process.run([program, f"--style=file:{style}", str(path)], what="clang-format", timeout=30)
         if not done.status:

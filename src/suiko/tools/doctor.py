@@ -5,7 +5,9 @@ import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from suiko.c import cpp
 from suiko.c.outline import outline
+from suiko.c.tokens import strip_comments
 from suiko.c.translation import as_external
 from suiko.config import Config
 from suiko.errors import SuikoError
@@ -35,6 +37,11 @@ def true_source(judge: Judge, entry: Entry) -> str:
     assert entry.place
     root, place = judge.compiler.toolchain.root, entry.place
     text = sources.source_text(root, place)
+    if judge.is_cpp:
+        # Its namespaces may have been opened further up.
+        written = next((body.name for body in cpp.bodies(strip_comments(text))), judge.source_name)
+        opened = judge.source_name.removesuffix(written).split("::")[:-1]
+        return "".join(f"namespace {name} {{ " for name in opened) + text + "}" * len(opened)
     position = f'#line {place.first} "{sources.from_folder(root, entry.unit.recipe, place.file)}"\n'
     spans = outline(judge.expand(position + text).text)
     # Its lines may hold other things too.
@@ -42,7 +49,9 @@ def true_source(judge: Judge, entry: Entry) -> str:
     return as_external(own[0]) if own else text
 
 
-def _altered(source: str) -> str:
+def _altered(source: str, is_cpp: bool) -> str:
+    if is_cpp:
+        return cpp.with_stores(plain := strip_comments(source), list(cpp.bodies(plain)))
     head, _, body = source.partition("{")
     return f"{head}{{\n*(volatile char *)5 = 7;\n{{{body}}}"
 
@@ -59,7 +68,7 @@ def _prove(setup: Setup, task: Task) -> Finding:
         if not (verdict := judge.check(source)).matched:
             cure = "Build the project again, and check that the configuration compiles as the build does."
             return Finding(False, f"The project's own C for {subject} does not match: {_fault(verdict)} {cure}")
-        altered = judge.check(_altered(source))
+        altered = judge.check(_altered(source, judge.is_cpp))
     if altered.matched:
         return Finding(False, f"Altered C for {subject} matches too. Check that the script compiles its input.")
     if altered.problems:

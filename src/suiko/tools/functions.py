@@ -13,8 +13,7 @@ from suiko.runs.testing import behaviour_of
 def check(
     config: Config, task: Task, source: str, notes: list[str], equivalent: bool = False
 ) -> tuple[Verdict, Behaviour | None]:
-    # Only a context that comes from the build depends on what the compiler is.
-    with prepared_for(config, task, probes=task.home is not None) as setup, setup.judge(task, notes) as judge:
+    with prepared_for(config, task) as setup, setup.judge(task, notes) as judge:
         verdict = judge.check(source)
         return verdict, behaviour_of(config, judge, source, verdict) if equivalent or config.is_behavioural else None
 

@@ -18,13 +18,15 @@ from suiko.errors import ConfigError, SuikoError
 from suiko.judge.judge import Judge
 from suiko.machine.function import Function
 from suiko.machine.listing import assembly
+from suiko.machine.mangling import demangled
+from suiko.machine.summary import summarise
 from suiko.project.entries import Entry
 from suiko.project.examples import similar_matched
 from suiko.project.sources import source_text
 from suiko.runs.catalogue import Catalogue
 from suiko.runs.drafting import callee_prototypes, written_prototype
-from suiko.runs.setup import Setup, prepared
-from suiko.runs.tasks import Task
+from suiko.runs.setup import Probes, Setup, prepared
+from suiko.runs.tasks import Task, file_stem
 
 _EXAMPLES, _CALLERS, _MAX_TYPE_CHARACTERS = 5, 8, 12_000
 _PLATFORMS = {
@@ -33,7 +35,15 @@ _PLATFORMS = {
     "switch": "Nintendo Switch", "android_x86": "Android", "irix": "IRIX", "saturn": "Sega Saturn",
     "dreamcast": "Dreamcast",
 }  # fmt: skip
-_INSTRUCTION_SETS = {"thumb": "Thumb", "arm": "ARM", "mips": "MIPS", "powerpc": "PowerPC"}
+_INSTRUCTION_SETS = {
+    "thumb": "Thumb",
+    "arm": "ARM",
+    "mips": "MIPS",
+    "powerpc": "PowerPC",
+    "aarch64": "AArch64",
+    "superh": "SuperH",
+    "x86": "x86",
+}
 _COMPILERS = {"agbcc": " by agbcc", "ido": " by IDO", "gcc2": " by GCC 2"}
 _RULES = """# Rules
 
@@ -63,6 +73,12 @@ def fenced(language: str, text: str) -> str:
 
 def listing(function: Function) -> str:
     return assembly(function, annotated=True).removeprefix(".text\n")
+
+
+def plain_names(judge: Judge) -> str:
+    """Of the target and of what it uses, if they are mangled."""
+    target = judge.target
+    return " ".join(map(demangled, [target.name, *summarise(target).symbols])) if judge.is_cpp else ""
 
 
 def examples(
@@ -135,6 +151,8 @@ def _used(task: Task, judge: Judge, entry: Entry) -> Iterator[str]:
             yield f"{written[name]} /* not declared here */"
         elif name in inferred:
             yield f"{declarator(inferred[name].signature, name)}; /* not declared here; inferred from its code */"
+        elif judge.is_cpp and demangled(name):
+            yield f"/* {name} is {demangled(name)} */"
         elif name != entry.name:
             yield f"/* {name} is not declared */"
 
@@ -156,12 +174,15 @@ def build_prompt(catalogue: Catalogue, setup: Setup, task: Task, judge: Judge, s
     found, code = examples(catalogue, setup, entry, say), listing(target)
     own, used = declaration_of(context, entry.name), list(_used(task, judge, entry))
     callers, draft = _callers(catalogue, context, entry), entry.draft.strip()
-    types = types_used(context, [own, *used, draft, *(example.source for example in found[:2]), *callers])
+    types = types_used(
+        context, [own, *used, draft, plain_names(judge), *(example.source for example in found[:2]), *callers]
+    )
+    language = "C++" if judge.is_cpp else "C"
     made = f"{_INSTRUCTION_SETS[target.isa.name]} code for the {_PLATFORMS[catalogue.config.settings.target]}"
     parts = [
-        f"Decompile `{entry.name}`, from `{entry.file}`. It is {made}, compiled from C"
+        f"Decompile `{judge.source_name}`, from `{entry.file}`. It is {made}, compiled from {language}"
         f"{_COMPILERS.get(setup.toolchain.habits.name, '')}. "
-        "Write readable C that the project's compiler turns into exactly the same instructions."
+        f"Write readable {language} that the project's compiler turns into exactly the same instructions."
     ]
     parts += ["# Similar functions that already match"] * bool(found)
     for example in found:
@@ -180,20 +201,17 @@ def build_prompt(catalogue: Catalogue, setup: Setup, task: Task, judge: Judge, s
 
 def build_prompts(catalogue: Catalogue, names: Sequence[str], say: Callable[[str], None]) -> Iterator[Prompt]:
     tasks = [catalogue.task(catalogue.index.find(name)) for name in names]
-    setups: dict[str, Setup] = {}
     with prepared(catalogue.config) as unprobed:
+        probes = Probes(unprobed)
         for task in tasks:
-            chosen = unprobed.choosing(task)
-            if (script := chosen.toolchain.script) not in setups:
-                setups[script] = chosen.probed(task.function, parallel=False)
-            setup = setups[script]
+            setup = probes.setup(task)
             with setup.judge(task, []) as judge:
                 yield build_prompt(catalogue, setup, task, judge, say)
 
 
 def save_prompt(prompt: Prompt, prompts: Path) -> Path:
     """As a Mizuchi task folder. One that is there may have been edited, so it is never replaced."""
-    task, folder = prompt.task, prompts / prompt.task.function
+    task, folder = prompt.task, prompts / file_stem(prompt.task.function)
     settings = {"functionName": task.function, "targetObjectPath": task.entry and task.entry.target}
     contents = {"prompt.md": prompt.text, "settings.yaml": as_yaml(settings | {"asm": prompt.assembly})}
     for name, text in contents.items():

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from suiko.c import cpp
 from suiko.c.outline import outline
 from suiko.c.translation import Place
 from suiko.errors import ConfigError, SuikoError
@@ -12,7 +13,7 @@ from suiko.project import files, markers
 
 CONTEXT_FILE = "suiko-context.h"
 # Not notes, settings or what a build leaves behind, which may hold keys or answers.
-_READABLE = (*files.C_SUFFIXES, *files.OTHER_LANGUAGES, *files.ASSEMBLY_SUFFIXES, ".h", ".hpp", ".inc", ".ld")
+_READABLE = (*files.C_SUFFIXES, *files.ASSEMBLY_SUFFIXES, ".h", ".hpp", ".inc", ".ld")
 _MAX_LINES, _MAX_HITS, _MAX_LINE_CHARACTERS, _MAX_CHARACTERS = 300, 40, 200, 16_000
 
 
@@ -51,9 +52,10 @@ class Reader:
         yield from (place[1:] for place in self._places if place.file == str(self._root / path))
         if self._hidden and self._hidden in text and not files.is_assembly(path):
             plain = markers.without_directives(text)
-            for span in outline(plain):
-                if span.is_function and self._hidden in span.text.partition("{")[0]:
-                    yield plain.count("\n", 0, span.start) + 1, plain.count("\n", 0, span.end) + 1
+            heads = [(span.text.partition("{")[0], span.start, span.end) for span in outline(plain) if span.is_function]
+            for head, start, end in [*heads, *((body.name, body.start, body.end) for body in cpp.bodies(plain))]:
+                if self._hidden in head:
+                    yield plain.count("\n", 0, start) + 1, plain.count("\n", 0, end) + 1
 
     def read(self, path: str, first: int, count: int) -> str:
         lines, first = self._lines(path), max(1, first)

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from suiko.behaviour.finding import can_run
 from suiko.c.context import Context
+from suiko.c.cpp import last_name
 from suiko.c.printer import declarator
 from suiko.c.tokens import strip_comments, tokenize
 from suiko.c.types import Struct
@@ -56,7 +57,12 @@ class Workbench:
         copies = self.catalogue.index.by_name.get(job.target.name, []) if self.catalogue else []
         places = [other.place for other in copies if other.place and other.status == "matched"]
         # Without an index it cannot be known whether the project has the answer.
-        return Reader(job.config.root, extra, job.target.name if not entry or entry.status == "matched" else "", places)
+        return Reader(
+            job.config.root,
+            extra,
+            last_name(job.judge.source_name) if not entry or entry.status == "matched" else "",
+            places,
+        )
 
     def _refusal(self, code: str) -> str:
         if len(code) > _MAX_CODE_CHARACTERS:

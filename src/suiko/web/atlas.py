@@ -17,8 +17,8 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 
 from suiko.config import load_config
 from suiko.errors import ConfigError, SuikoError
-from suiko.machine.elf import load_object
 from suiko.machine.function import read_function
+from suiko.machine.loading import load_object
 from suiko.project.entries import Entry
 from suiko.project.examples import similar_matched
 from suiko.project.placement import placement

@@ -8,7 +8,7 @@ from suiko.config import AgentSection
 from suiko.judge.excerpt import excerpt
 from suiko.project import files
 from suiko.runs.job import Job, Judged
-from suiko.tools.prompts import build_prompt, declaration_of, fenced, listing, types_used
+from suiko.tools.prompts import build_prompt, declaration_of, fenced, listing, plain_names, types_used
 from suiko.tools.reading import CONTEXT_FILE
 from suiko.tools.workbench import Workbench
 
@@ -26,6 +26,8 @@ project's own names and macros. Get the shape right first (control flow, types, 
 follow from that. Change one thing at a time, and compile to see what it does. A match in a tool call ends the work.
 
 Nobody reads your replies, and tool calls are limited. End each reply with the whole function in one ```c block."""
+_CPP = """This function is C++, so write C++. Define it outside its class. Its symbol must be the target's, which
+fixes its class, its parameters' types and `const`; a symbol that is not mangled needs `extern "C"`."""
 _HABITS = {
     "agbcc": """The compiler is agbcc (GCC 2.9, C89). It does not reorder instructions, so they follow the statements.
 - A shift left and then right by 24 or 16 is a u8, s8, u16 or s16 parameter, variable or result; `asr` means signed.
@@ -63,7 +65,7 @@ def _task_text(bench: Workbench) -> str:
         return files.read_text(written.parent, written.name)
     if bench.catalogue and entry:
         return build_prompt(bench.catalogue, job.setup, job.task, job.judge, lambda _: None).text
-    return f"Decompile `{job.target.name}`.\n\n{fenced('asm', listing(job.target))}"
+    return f"Decompile `{job.judge.source_name}`.\n\n{fenced('asm', listing(job.target))}"
 
 
 def with_fewer_examples(task: str, room: int) -> str:
@@ -81,7 +83,7 @@ def with_fewer_examples(task: str, room: int) -> str:
 
 def brief(bench: Workbench, section: AgentSection) -> Briefing:
     habits, task = (
-        _HABITS.get(bench.job.setup.toolchain.habits.name, ""),
+        _CPP if bench.job.judge.is_cpp else _HABITS.get(bench.job.setup.toolchain.habits.name, ""),
         with_fewer_examples(_task_text(bench), section.example_bytes).strip(),
     )
     template = section.system_prompt or f"{_SYSTEM}\n\n{habits}"
@@ -89,7 +91,7 @@ def brief(bench: Workbench, section: AgentSection) -> Briefing:
         r"\{\{\s*promptContent\s*\}\}", lambda _: task, re.sub(r"\{\{\s*contextFilePath\s*\}\}", CONTEXT_FILE, template)
     )
     return Briefing(
-        system.strip(), "" if count else task, section.kickoff_message or f"Now match `{bench.job.target.name}`."
+        system.strip(), "" if count else task, section.kickoff_message or f"Now match `{bench.job.judge.source_name}`."
     )
 
 
@@ -100,7 +102,7 @@ def shown(draft: Judged) -> str:
 def _declarations(job: Job, draft: Judged | None, said: str) -> str:
     """Those that the draft and the target use, and that the model has not been shown."""
     context, squeezed = job.judge.context, "".join(said.split())
-    text = f"{draft.source if draft else ''}\n{listing(job.target)}"
+    text = f"{draft.source if draft else ''}\n{listing(job.target)}\n{plain_names(job.judge)}"
     direct = list(filter(None, (declaration_of(context, name) for name in dict.fromkeys(IDENTIFIER.findall(text)))))
     types = types_used(context, [text, *direct], _MAX_DECLARATION_CHARACTERS, is_thorough=False)
     return "\n".join(line for line in dict.fromkeys([*types, *direct]) if "".join(line.split()) not in squeezed)

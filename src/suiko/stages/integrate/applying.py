@@ -11,8 +11,9 @@ from pathlib import Path
 from suiko import process
 from suiko.config import Config
 from suiko.errors import ConfigError, ScriptError, SuikoError, UnsupportedError
-from suiko.machine.elf import ObjectFile, load_object
 from suiko.machine.function import Function, read_function
+from suiko.machine.loading import load_object
+from suiko.machine.objects import ObjectFile
 from suiko.project import files
 from suiko.project.entries import Entry
 from suiko.project.homes import Home
@@ -21,7 +22,7 @@ from suiko.project.recipes import Unit
 from suiko.runs.catalogue import Catalogue
 from suiko.runs.job import Options
 from suiko.runs.record import RUNS_FOLDER, Result, write_atomically
-from suiko.runs.setup import Setup, prepared
+from suiko.runs.setup import Probes, Setup, prepared
 from suiko.runs.tasks import Draft
 from suiko.stages.integrate import placing, worktree
 from suiko.stages.integrate.fitting import Fitting
@@ -67,7 +68,7 @@ class _Applier:
             self._check = ""
         tree.undo()
         self.catalogue = Catalogue(self.config, is_exam=True)
-        self._verifier, self._setups = Verifier(self.catalogue.index, unprobed), dict[str, Setup]()
+        self._verifier, self._probes = Verifier(self.catalogue.index, unprobed), Probes(unprobed)
         self._objects: dict[Unit, ObjectFile] = {}
         self._hook = self._load_hook()
 
@@ -96,10 +97,7 @@ class _Applier:
         return found[0] if found[0].status != "matched" else None
 
     def _setup(self, entry: Entry, home: Home) -> Setup:
-        chosen = self._unprobed.choosing(replace(self.catalogue.task(entry), home=home))
-        if chosen.toolchain.script not in self._setups:
-            self._setups[chosen.toolchain.script] = chosen.probed(entry.name, parallel=False)
-        return self._setups[chosen.toolchain.script]
+        return self._probes.setup(replace(self.catalogue.task(entry), home=home))
 
     def _ways(self, entry: Entry, site: Site, result: Result) -> Iterator[list[Change]]:
         task, home = self.catalogue.task(entry), Home(site.unit, site.place)

@@ -141,6 +141,8 @@ def _from_whole_file(index: Index, entry: Entry, is_checked: bool) -> Iterator[S
 
 def sites(index: Index, entry: Entry, is_checked: bool) -> list[Site]:
     """Raises `UnsupportedError` with what is left to do."""
+    if files.is_cpp(entry.unit.source):
+        raise UnsupportedError(f"{entry.unit.source} is C++. Put the function there")
     if files.is_c(entry.unit.source) and (index.root / entry.unit.source).is_file():
         return [_at_stub(index, entry)]
     if files.is_assembly(entry.unit.source) and (found := list(_from_whole_file(index, entry, is_checked))):

@@ -12,8 +12,9 @@ from suiko.judge.excerpt import excerpt
 from suiko.judge.places import Places
 from suiko.judge.verdict import compare
 from suiko.machine.data import Datum, ProjectSymbols
-from suiko.machine.elf import SECTION, ObjectFile, Symbol, load_object
 from suiko.machine.function import Function, read_function
+from suiko.machine.loading import load_object, read_object
+from suiko.machine.objects import SECTION, ObjectFile, Symbol
 from suiko.project import files
 from suiko.project.entries import Entry, function_names
 from suiko.project.index import Index
@@ -64,7 +65,7 @@ class Verifier:
         self._project = ProjectSymbols(index.root)
 
     def _built(self, unit: Unit) -> ObjectFile:
-        return ObjectFile(self._setup.rebuilt(unit), unit.object)
+        return read_object(self._setup.rebuilt(unit), unit.object)
 
     def before(self, unit: Unit) -> ObjectFile:
         """Of the last commit. The first call for a unit must come before its file is changed."""

@@ -1,0 +1,103 @@
+"""suiko as a library. Nothing here prints, and every expected failure is a `SuikoError`."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from suiko.config import Config, find_config, load_config
+from suiko.errors import ConfigError, SuikoError
+from suiko.judge.verdict import Verdict
+from suiko.pipeline import Pipeline, searching_stages
+from suiko.runs.catalogue import Catalogue
+from suiko.runs.job import Options
+from suiko.runs.record import Result, Run
+from suiko.runs.tasks import Task
+from suiko.tools import functions
+from suiko.web.pages import write_report
+from suiko.workers import cores
+
+__all__ = ["Project", "Result", "Run", "SuikoError", "Verdict", "load_project"]
+
+
+def load_project(path: str | os.PathLike[str] = ".") -> "Project":
+    """From its configuration file, or from a folder in or under the one that holds it."""
+    given = Path(path).absolute()
+    return Project(load_config(find_config(given) if given.is_dir() else given))
+
+
+class Project:
+    """Each call sees the project's files as they are then."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+
+    def _task(self, function: str) -> Task:
+        task = Catalogue(self._config).named([function])[0]
+        if task.error:
+            raise ConfigError(task.error)
+        return task
+
+    def unmatched(self) -> list[str]:
+        """The names of the functions that are left, likeliest first."""
+        return [entry.name for entry in Catalogue(self._config).unmatched()]
+
+    def check(self, function: str, source: str) -> Verdict:
+        """Compiles the C, and compares it with the target."""
+        return functions.check(self._config, self._task(function), source, [])[0]
+
+    def lift(self, function: str) -> str:
+        """A first draft."""
+        return functions.lift(self._config, self._task(function), [])
+
+    def search(
+        self, function: str, source: str, *, budget: float | None = None, seed: int = 0, jobs: int | None = None
+    ) -> Result:
+        """Improves a draft."""
+        options, stages = Options(budget or self._config.settings.budget, seed), searching_stages(self._config)
+        pipeline = Pipeline(self._config, [self._task(function)], stages, options, jobs or cores())
+        (result,) = self._finished(pipeline, lambda _: None, source).results
+        if result.error:
+            raise SuikoError(result.error)
+        return result
+
+    def run(
+        self,
+        functions: Sequence[str] | None = None,
+        *,
+        stages: Sequence[str] | None = None,
+        budget: float | None = None,
+        seed: int = 0,
+        jobs: int | None = None,
+        max_cost: float | None = None,
+        scheduler: str | None = None,
+        resume: bool = False,
+        on_result: Callable[[Result], object] = lambda _: None,
+    ) -> Run:
+        """On the functions, or on all that are left. The configuration's model is asked only with a `max_cost`."""
+        config = self._config.with_model(None, None, no_llm=max_cost is None)
+        catalogue, names = Catalogue(config), [functions] if isinstance(functions, str) else functions
+        tasks = catalogue.rated(catalogue.unmatched()) if names is None else catalogue.named(names)
+        options = Options(budget or config.settings.budget, seed, max_cost=max_cost, scheduler=scheduler)
+        chosen = None if stages is None else list(stages)
+        pipeline = Pipeline(config, tasks, chosen, options, jobs or cores(), use_llm=max_cost is not None)
+        if resume:
+            pipeline.resume(self._output)
+        return self._finished(pipeline, on_result)
+
+    @property
+    def _output(self) -> Path:
+        return self._config.beside(self._config.settings.output_dir)
+
+    def _finished(self, pipeline: Pipeline, on_result: Callable[[Result], object], draft: str | None = None) -> Run:
+        def update(_: int, result: Result) -> None:
+            if result.finished:
+                on_result(result)
+
+        run = pipeline.record
+        folder = pipeline.run(self._output, update, draft)
+        write_report(run, folder.name, folder / "report.html")
+        if run.state == "interrupted":
+            raise KeyboardInterrupt
+        for stage in pipeline.stages:
+            stage.finish(run, run.warnings.append)
+        return run

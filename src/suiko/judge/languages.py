@@ -1,0 +1,76 @@
+"""What a candidate defines for itself, in C and in C++."""
+
+import re
+from functools import cached_property
+
+from suiko.c import cpp
+from suiko.c.context import Context
+from suiko.c.outline import outline
+from suiko.c.tokens import IDENTIFIER
+from suiko.machine.mangling import demangled, is_local_to_function
+from suiko.machine.objects import FUNCTION, Symbol
+
+# Compilers bring these into every object that needs them.
+_COMPILERS_OWN = ("__x86.get_pc_thunk.", "__i686.get_pc_thunk.")
+_HAS_BODY = re.compile(r"\)[^;{}]*\{")
+
+
+class InC:
+    """`text` has its macros expanded, and `symbol` is the target's."""
+
+    def __init__(self, text: str, symbol: str, context: Context) -> None:
+        self.text, self.symbol, self.context = text, symbol, context
+
+    def is_defined(self) -> bool:
+        return any(span.is_function and self.symbol in span.names[-1:] for span in outline(self.text))
+
+    def is_projects(self, symbol: Symbol) -> bool:
+        """Whether something in the candidate's object came from the context."""
+        return self.context.defines(symbol.name) or symbol.name.startswith(_COMPILERS_OWN)
+
+    def altered(self) -> str | None:
+        """If the name does not prove that the definition is the symbol's: a candidate that must then not match."""
+        return None
+
+    @property
+    def absence(self) -> str:
+        return f"The compiler made no symbol {self.symbol}. Remove `static` and `inline`."
+
+
+class InCpp(InC):
+    @cached_property
+    def _own(self) -> list[cpp.Body]:
+        name = demangled(self.symbol)
+        if name or self.symbol.isidentifier() > self.symbol.startswith("_Z"):
+            return cpp.own_bodies(self.text, name) or cpp.own_bodies(self.text, self.symbol)
+        return list(cpp.bodies(self.text))[-1:]
+
+    @cached_property
+    def _rest(self) -> str:
+        return cpp.without(self.text, [body._replace(is_qualified=True) for body in self._own[-1:]])
+
+    def is_defined(self) -> bool:
+        return bool(self._own)
+
+    def is_projects(self, symbol: Symbol) -> bool:
+        if symbol.name.startswith(_COMPILERS_OWN):
+            return True
+        if is_local_to_function(symbol.name):
+            return False
+        if symbol.kind == FUNCTION and not _HAS_BODY.search(self._rest):
+            return True
+        name = cpp.last_name(demangled(symbol.name) or symbol.name).lstrip("~")
+        is_known = re.search(rf"\b{re.escape(name)}\b", self.context.text) is not None
+        own = self._rest if symbol.kind == FUNCTION or self.context.defines(name) else self.text
+        return is_known and name not in IDENTIFIER.findall(own)
+
+    def altered(self) -> str | None:
+        """An overload has the same name, and could merely make the context's inline function appear."""
+        return cpp.with_stores(self.text, self._own)
+
+    @property
+    def absence(self) -> str:
+        return (
+            f"The compiler made no symbol {self.symbol}. Check the function's class, its parameters' types, `const` "
+            'and `extern "C"`, and remove `static` and `inline`.'
+        )
