@@ -7,6 +7,8 @@ from support.projects import Project
 
 
 def pytest_configure(config):
+    # Without it, every command that a test starts would compile the whole package again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     config.addinivalue_line("markers", "outside: needs a checkout of another project, so CI may skip it")
 
 

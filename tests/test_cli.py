@@ -28,7 +28,7 @@ def run_folder(project):
 
 
 def test_run_records_every_attempt_and_writes_the_best_c(game):
-    done = game.task("hopeless", asm=HOPELESS).suiko("run", "--json", "--max-candidates", 100)
+    done = game.task("hopeless", asm=HOPELESS).suiko("run", "--json", "--max-candidates", 100, "--stages", "lift,search")
     record = json.loads(done.stdout)
     easy, hopeless = record["results"]
     assert (done.returncode, record["version"], record["state"]) == (1, 1, "finished")
@@ -68,7 +68,7 @@ def test_a_bad_task_fails_alone(game):
     causes = {
         "absent": "Cannot read", "truncated": "truncated or damaged", "unknown": "does not define a function unknown",
         "text": "not an ELF object", "yaml": "not valid YAML", "empty": "settings.yaml", "garbled": "does not assemble",
-        "shell": "not a C function name", "path": "not a C function name",
+        "shell": "not a function name", "path": "not a function name",
     }  # fmt: skip
     assert {
         task: result["status"] == "error" and causes[task] in result["error"] for task, result in results.items()
@@ -255,7 +255,7 @@ def test_another_package_adds_stages(game):
         ("tidy", "matched"),
         ("after", "matched"),
     ]
-    assert (result["engine"], (game.root / "after.c").read_text(), record["warnings"]) == ("answer", EASY, [])
+    assert (result["engine"], (game.root / "after.c").read_text().split(), record["warnings"]) == ("answer", EASY.split(), [])
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

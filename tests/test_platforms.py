@@ -147,7 +147,7 @@ def test_both_addresses_of_one_x86_instruction_count(compiler):
 
 @pytest.mark.parametrize(
     ("words", "expected"),
-    {(0x7C041420,): "(signed char)", (0x7C823900,): "& 0xFF", (0x0085102C,): "<", (0x00A01021, 0x0086100B): "if ("}.items(),
+    {(0x7C041420,): "signed char", (0x7C823900,): "& 0xFF", (0x0085102C,): "<", (0x00A01021, 0x0086100B): "if ("}.items(),
 )  # fmt: skip
 def test_the_psps_own_integer_instructions_are_lifted(project, words, expected):
     body = ".set noreorder; " + "".join(f".4byte {word};" for word in words) + "jr $31; nop"

@@ -84,7 +84,9 @@ class Context(Scope):
 
 
 def _gives_value(span: Span, name: str) -> bool:
-    return re.search(rf"(?<![\w$]){re.escape(name)}\b[^;{{=]*=", span.text) is not None and "enum" not in span.text[:16]
+    if "=" not in span.text or "enum" in span.text[:16]:
+        return False
+    return re.search(rf"(?<![\w$]){re.escape(name)}\b[^;{{=]{{0,999}}=", span.text) is not None
 
 
 def _as_needed(span: Span) -> Span:

@@ -35,6 +35,7 @@ def _function_name(head: str) -> str:
 
 
 def bodies(text: str) -> Iterator[Body]:
+    tokens.require_shallow(text)
     scopes: list[str] = []
     depth = start = opening = 0
     name = ""

@@ -28,6 +28,7 @@ class Span(NamedTuple):
 
 
 def outline(text: str) -> list[Span]:
+    tokens.require_shallow(text)
     spans: list[Span] = []
     for span in _spans(text):
         if span.text.startswith("{"):

@@ -11,6 +11,8 @@ from suiko.c.tree import Block, Expr, Stmt
 from suiko.c.types import Signature, is_nameable
 from suiko.errors import ParseError
 
+_TOO_DEEP = f"its statements and operators are nested too deeply, over the limit of {tokens.MAX_NESTING}"
+
 
 class StatementParser(Parser):
     @cached_property
@@ -141,7 +143,12 @@ def parse_candidate(text: str, name: str, context: Scope) -> tuple[tree.Unit, Sc
             else:
                 preamble.append(_preamble_item(span, scope))
     except RecursionError:
-        raise ParseError("the candidate is nested too deeply") from None
+        raise ParseError(_TOO_DEEP) from None
     if function is None:
         raise ParseError(f"the candidate does not define {name}")
+    level: list[tree.Node] = [function, *preamble]
+    for _ in range(tokens.MAX_NESTING):
+        level = [child for node in level for child in tree.children(node)]
+    if level:
+        raise ParseError(_TOO_DEEP)
     return tree.Unit(Block(tuple(preamble)), function), scope

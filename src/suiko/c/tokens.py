@@ -1,6 +1,9 @@
 """Splits preprocessed C into tokens."""
 
 import re
+from itertools import accumulate
+
+from suiko.errors import ParseError
 
 STRING = r'"(?:\\.|[^"\\\n])*"' + r"|'(?:\\.|[^'\\\n])*'"
 DIRECTIVE = r"^[ \t]*\#[^\n]*"
@@ -12,6 +15,9 @@ TOKEN = re.compile(
 IDENTIFIER = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*")
 INTEGER = re.compile(r"\(?(0[xX][0-9a-fA-F]+|[1-9]\d*|0)([uUlL]*)\)?")
 _COMMENT = re.compile(rf"{STRING}|(//[^\n]*|/\*.*?\*/)", re.S)
+MAX_NESTING = 200
+_BRACKET, _CODE_BRACKET = re.compile(r"[][(){}]"), re.compile(rf"{STRING}|([][(){{}}])")
+_STEPS = {"": 0, **dict.fromkeys("([{", 1), **dict.fromkeys(")]}", -1)}
 
 ASM = frozenset({"asm", "__asm", "__asm__"})
 ATTRIBUTES = frozenset({"__attribute__", "__attribute", "__declspec"})
@@ -51,6 +57,16 @@ def integer_value(text: str) -> int | None:
 def strip_comments(text: str) -> str:
     """Every line keeps its number."""
     return _COMMENT.sub(lambda match: " " + "\n" * match[1].count("\n") if match[1] else match[0], text)
+
+
+def _deepest(brackets: list[str]) -> int:
+    return max(accumulate(map(_STEPS.__getitem__, brackets)), default=0)
+
+
+def require_shallow(text: str, what: str = "The C") -> None:
+    """Past this, reading takes time that grows with the square of the length."""
+    if _deepest(_BRACKET.findall(text)) > MAX_NESTING and _deepest(_CODE_BRACKET.findall(text)) > MAX_NESTING:
+        raise ParseError(f"{what} nests brackets over the limit of {MAX_NESTING} deep. Check for one that is left open.")
 
 
 def skip_group(tokens: list[str], position: int) -> int:

@@ -7,6 +7,7 @@ from suiko.c import tokens
 from suiko.c.context import Context
 
 PIN, BARRIER = "register pin", "empty barrier"
+_MAX_FINDINGS = 200
 _SETTINGS = {PIN: "allowRegisterPins", BARRIER: "allowBarriers"}
 _ASSEMBLY_MACROS = frozenset({"GLOBAL_ASM", "INCLUDE_ASM", "INCLUDE_RODATA", "ASM_FUNC", "_asm", "_Pragma", "__pragma"})
 _HARMLESS_ATTRIBUTES = frozenset(
@@ -50,6 +51,9 @@ def findings(text: str) -> list[Finding]:
             what = "a digraph"
         if what:
             found.append((match.end() - 1, what))
+        if len(found) > _MAX_FINDINGS:
+            found = [*found[:_MAX_FINDINGS], (0, "too many directives, barriers or pins")]
+            break
     return [Finding(what, text.count("\n", 0, at) + 1) for at, what in sorted(found)]
 
 
@@ -61,7 +65,7 @@ def _kind_of_assembly(words: list[str], index: int) -> str:
     if inside[:1] == ['""'] and inside[1:2] in ([], [":"]):
         return BARRIER
     opening = index
-    while opening and words[opening - 1] not in (";", "{", "}"):
+    while opening > max(0, index - 50) and words[opening - 1] not in (";", "{", "}"):
         opening -= 1
     is_pin = "register" in words[opening:index] and len(inside) == 1 and _REGISTER.fullmatch(inside[0])
     return PIN if is_pin else "assembly"

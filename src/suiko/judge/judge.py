@@ -5,8 +5,9 @@ from functools import cached_property, lru_cache
 
 from suiko.c.context import Context
 from suiko.c.preprocessor import Expanded, expand_candidate
+from suiko.c.tokens import require_shallow
 from suiko.c.types import DataModel
-from suiko.errors import MissingFunctionError, ScriptError, SuikoError, TimeLimitError, UnsupportedError
+from suiko.errors import MissingFunctionError, ParseError, ScriptError, SuikoError, TimeLimitError, UnsupportedError
 from suiko.judge import cheats
 from suiko.judge.compiler import Compiled, Compiler, script_failure
 from suiko.judge.diagnostics import Problem, problem_at, read_diagnostics
@@ -23,6 +24,7 @@ _MAX_PROBLEMS = 10
 
 @lru_cache(maxsize=4)
 def indexed(text: str, model: DataModel) -> Context:
+    require_shallow(text, "The context")
     return Context(text, model)
 
 
@@ -76,9 +78,10 @@ class Judge:
         name = self.target.name
         try:
             candidate = self.expand(source)
+            require_shallow(candidate.text, "The candidate")
         except TimeLimitError:
             raise
-        except ScriptError as error:
+        except (ScriptError, ParseError) as error:
             found = [problem_at(text, source, line) for line, text in read_diagnostics(str(error))]
             return Verdict(problems=tuple(found[:_MAX_PROBLEMS]) or (Problem(str(error)),))
 

@@ -47,6 +47,7 @@ class Channel:
         self._events: queue.SimpleQueue[tuple[float, Event]] = queue.SimpleQueue()
         self._loop = asyncio.new_event_loop()
         self._messages: asyncio.Queue[str] = asyncio.Queue()
+        self._is_closing = False
         self._task = self._loop.create_task(self._converse())
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -65,7 +66,13 @@ class Channel:
         except Exception as error:
             self._put(error if isinstance(error, ModelError) else ModelError("broken", repr(error)))
         finally:
+            self._is_closing = True
             await self.conversation.close()
+
+    def _cancel(self) -> None:
+        """After an error it is closing already, and must be left to finish."""
+        if not self._is_closing:
+            self._task.cancel()
 
     def _put(self, event: Event) -> None:
         self._events.put((time.monotonic(), event))
@@ -95,7 +102,7 @@ class Channel:
 
     def close(self) -> list[Event]:
         """Gives the events that had not been received."""
-        self._loop.call_soon_threadsafe(self._task.cancel)
+        self._loop.call_soon_threadsafe(self._cancel)
         self._thread.join(_CLOSING_SECONDS)
         if not self._thread.is_alive():
             self._loop.close()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from suiko.config import CONFIG_NAMES, Platform, as_yaml, load_config
-from suiko.errors import ConfigError, ObjectError
+from suiko.errors import ConfigError, ObjectError, ParseError
 from suiko.machine import objects
 from suiko.machine.loading import load_object
 from suiko.project import files, markers
@@ -73,7 +73,7 @@ def _assembly_folders(root: Path, layout: Layout) -> list[str]:
     candidates, found = assembly_folders(layout.units), set[str]()
     for unit in layout.units:
         top = unit.source.partition("/")[0]
-        with suppress(ConfigError):
+        with suppress(ConfigError, ParseError):
             if files.is_c(unit.source):
                 paths = (marker.assembly for marker in markers.markers(files.read_text(root, unit.source)))
                 found.update(path.partition("/")[0] for path in paths if "/" in path)

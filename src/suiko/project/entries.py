@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from suiko.c.translation import Place
-from suiko.errors import ObjectError, SuikoError
+from suiko.errors import ObjectError, ParseError, SuikoError
 from suiko.judge.verdict import compare
 from suiko.machine import objects
 from suiko.machine.data import ProjectSymbols
@@ -155,6 +155,8 @@ def read_unit(root: Path, unit: Unit, expected: str, is_to_decompile: bool) -> R
             reader.read_c()
         else:
             reader.read_assembly("unmatched" if is_to_decompile or unit.target else "assembly")
+    except ParseError as error:
+        return Reading([], reader.reading.inputs, [], [f"{unit.source}: {error}"])
     except SuikoError as error:
         return Reading([], reader.reading.inputs, [], [str(error).replace(f"{root}/", "")])
     return reader.reading._replace(problems=[text.replace(f"{root}/", "") for text in reader.reading.problems])

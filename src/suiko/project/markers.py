@@ -1,11 +1,12 @@
 """The marks that projects leave where a function is still assembly, and the drafts that go with them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from suiko.c.outline import outline
-from suiko.c.tokens import IDENTIFIER, STRING, strip_comments
+from suiko.c.tokens import IDENTIFIER, STRING, require_shallow, strip_comments
 from suiko.c.translation import blanked
 
 _STUB = re.compile(
@@ -68,8 +69,15 @@ def _closing(text: str, opening: int) -> int:
     return len(text)
 
 
+def _ending(start: int, endings: list[tuple[int, int]]) -> tuple[int, int] | None:
+    at = bisect_left(endings, (start, 0))
+    return endings[at] if at < len(endings) else None
+
+
 def markers(source: str) -> Iterator[Marker]:
     text, line, counted = strip_comments(source), 1, 0
+    require_shallow(text)
+    endings = [match.span() for match in _END_NONMATCH.finditer(text)]
     for match in _STUB.finditer(text):
         line, counted = line + text.count("\n", counted, match.start()), match.start()
         end = _closing(text, match.end() - 1)
@@ -82,8 +90,8 @@ def markers(source: str) -> Iterator[Marker]:
             path, names = f"{folder}/{name}.s", [name]
         elif match[1] == "GLOBAL_ASM" and not inside.lstrip().startswith('"'):
             path, names = "", function_starts(inside)
-        elif match[1] == "NONMATCH" and (closed := _END_NONMATCH.search(text, end)):
-            body, end = _STRAY_DIRECTIVES.sub("", text[end + 1 : closed.start()]).rstrip(), closed.end()
+        elif match[1] == "NONMATCH" and (closed := _ending(end, endings)):
+            body, end = _STRAY_DIRECTIVES.sub("", text[end + 1 : closed[0]]).rstrip(), closed[1]
             draft = f"{rest}{body}\n" if IDENTIFIER.search(body) else ""
         named_by_file = path.rpartition("/")[2].rpartition(".")[0]
         yield Marker((*names, named_by_file), path, line, line + text.count("\n", match.start(), end), draft)

@@ -58,14 +58,16 @@ def _lanes(job: Job, cores: int) -> Iterator[tuple[Executor, _Lane]]:
         with cluster.connected(job.options.scheduler) as remote:
             yield remote.executor, remote.shared(_Lane(uuid.uuid4().hex, job.setup, packed(job)))
         return
-    with pool(cores - 1) as lanes:
-        try:
-            yield lanes, _Lane("", job.setup, job.task)
-        finally:
-            # They were charged as they worked, and once they have ended they count again, as children.
-            before = process.children_cpu_seconds()
-            lanes.shutdown(cancel_futures=True)
-            job.charge(before - process.children_cpu_seconds())
+    before = process.children_cpu_seconds()
+    try:
+        with pool(cores - 1) as lanes:
+            try:
+                yield lanes, _Lane("", job.setup, job.task)
+            finally:
+                before = process.children_cpu_seconds()
+    finally:
+        # They were charged as they worked, and now that they have ended they count again, as children.
+        job.charge(before - process.children_cpu_seconds())
 
 
 @contextmanager

@@ -114,7 +114,7 @@ class _Applier:
         with prepared(self.config) as fresh:
             plan = Plan(replace(setup, scratch=fresh.scratch), _REMATCHING, Options(self.config.settings.budget))
             found = run_job(plan, again, lambda _: None)
-        if found.status == "matched" and found.source:
+        if isinstance(found, Result) and found.status == "matched" and found.source:
             yield next(fitting.ways(found.source))
 
     def _target(self, entry: Entry) -> Function:
