@@ -28,7 +28,9 @@ def run_folder(project):
 
 
 def test_run_records_every_attempt_and_writes_the_best_c(game):
-    done = game.task("hopeless", asm=HOPELESS).suiko("run", "--json", "--max-candidates", 100, "--stages", "lift,search")
+    done = game.task("hopeless", asm=HOPELESS).suiko(
+        "run", "--json", "--max-candidates", 100, "--stages", "lift,search"
+    )
     record = json.loads(done.stdout)
     easy, hopeless = record["results"]
     assert (done.returncode, record["version"], record["state"]) == (1, 1, "finished")
@@ -255,7 +257,11 @@ def test_another_package_adds_stages(game):
         ("tidy", "matched"),
         ("after", "matched"),
     ]
-    assert (result["engine"], (game.root / "after.c").read_text().split(), record["warnings"]) == ("answer", EASY.split(), [])
+    assert (result["engine"], (game.root / "after.c").read_text().split(), record["warnings"]) == (
+        "answer",
+        EASY.split(),
+        [],
+    )
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -62,7 +62,10 @@ def test_an_unknown_key_is_met_with_the_nearest_known_one(project):
     [
         ("global:\n\tcompilerScript: cc", "not valid YAML at line 2"),
         ("", "starting with `global:`"),
-        ("global:\n  compileScript: cc", "global.compilerScript is missing.*compileScript is ignored. Did you mean compilerScript"),
+        (
+            "global:\n  compileScript: cc",
+            "global.compilerScript is missing.*compileScript is ignored. Did you mean compilerScript",
+        ),
         ("global: {compilerScript: cc, target: n65}", "global.target is 'n65', but"),
         ("global: {compilerScript: cc, projectPath: /no/such/folder}", "projectPath"),
         (MIZUCHI.encode("utf-16"), "Save it as UTF-8"),

@@ -191,10 +191,22 @@ def test_a_jump_table_after_the_code_belongs_to_the_function():
     ]
 
 
-@pytest.mark.parametrize(
-    ("compiler", "family"), [("aarch64", "aarch64"), ("x86", "x86"), ("saturn", "superh"), ("ps2", "r5900")]
-)
+FAMILIES = {"thumb": "arm", "gcc-thumb": "arm", "gcc-arm": "arm", "mips": "mips", "powerpc": "powerpc", "aarch64": "aarch64", "saturn": "superh", "ps2": "r5900"}  # fmt: skip
+
+
+@pytest.mark.parametrize(("compiler", "family"), FAMILIES.items())
 def test_a_saved_listing_stands_in_for_a_missing_object(compiler, family):
-    function = read_function(compilers.as_object(compilers.compiled(compiler, HEADER + RIGHT)), "f")
-    assembled = read_function(read_object(assemble(assembly(function, annotated=True), family), "listing"), "f")
-    assert compare(assembled, function, ProjectSymbols()).matched, assembly(assembled) + assembly(function)
+    file = compilers.as_object(
+        compilers.compiled(compiler, samples.CONTEXT + "".join(samples.INTEGERS.values()), FLAGS)
+    )
+    for name in samples.INTEGERS:
+        function = read_function(file, name)
+        assembled = read_function(read_object(assemble(assembly(function, annotated=True), family), "listing"), name)
+        found = compare(assembled, function, ProjectSymbols())
+        assert found.matched, (name, [line for line in found.lines if line.kind][:3])
+
+
+def test_x86_assembles_from_a_listing_in_intels_syntax():
+    function = read_function(compilers.as_object(compilers.compiled("x86", HEADER + RIGHT)), "f")
+    assembled = read_function(read_object(assemble(assembly(function), "x86"), "listing"), "f")
+    assert compare(assembled, function, ProjectSymbols()).matched

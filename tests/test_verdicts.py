@@ -11,6 +11,7 @@ from suiko.errors import ObjectError
 from suiko.judge.verdict import compare, compare_objects
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import read_compiled, read_function
+from suiko.machine.listing import assembly
 
 FOLDER = Path(__file__).parent / "verdicts"
 CASES = {row["case"]: row for row in csv.DictReader((FOLDER / "cases.csv").read_text().splitlines())}
@@ -97,7 +98,7 @@ def test_thumb_without_a_function_type_is_not_read_as_arm():
     assert (function.isa.name, function.instructions) == ("thumb", 2)
 
 
-@pytest.mark.parametrize("compiler", ["thumb", "mips", "powerpc"])
+@pytest.mark.parametrize("compiler", ["thumb", "mips", "powerpc", "aarch64", "android", "win32", "dreamcast"])
 def test_a_damaged_object_is_judged_or_refused_and_never_a_crash(compiler):
     rng, data = random.Random(compiler), compilers.compiled(compiler, samples.CONTEXT + samples.ALL["dense_switch"])
     target, refused = read_function(compilers.as_object(data), "dense_switch"), 0
@@ -106,7 +107,21 @@ def test_a_damaged_object_is_judged_or_refused_and_never_a_crash(compiler):
         for _ in range(rng.randint(1, 6)):
             damaged[rng.randrange(len(data))] = rng.choice([0, 255, rng.randrange(256)])
         try:
-            compare(target, read_compiled(compilers.as_object(bytes(damaged)), "dense_switch"), ProjectSymbols())
+            function = read_compiled(compilers.as_object(bytes(damaged)), "dense_switch")
+            compare(target, function, ProjectSymbols())
+            assert len(assembly(function)) < 1 << 20
         except ObjectError:
             refused += 1
     assert 0 < refused < 600
+
+
+def test_an_addend_far_outside_its_section_is_not_read():
+    text = ".section .rodata; 1: .word 5; .text; .thumb; .global f; .thumb_func; f: ldr r0, 2f; bx lr; 2: .word 1b - 0x70000000"
+    function = read_function(compilers.as_object(compilers.assembled("thumb", text)), "f")
+    assert len(assembly(function)) < 1 << 20 and not compare(function, function, ProjectSymbols()).problems
+
+
+def test_a_function_past_the_limit_is_refused():
+    text = ".text; .global f; f: .fill 0x50000, 4, 0x24420001; jr $31; nop"
+    with pytest.raises(ObjectError, match="over the limit of 1024 KiB"):
+        read_function(compilers.as_object(compilers.assembled("mips", text)), "f")

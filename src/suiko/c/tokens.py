@@ -66,7 +66,7 @@ def _deepest(brackets: list[str]) -> int:
 def require_shallow(text: str, what: str = "The C") -> None:
     """Past this, reading takes time that grows with the square of the length."""
     if _deepest(_BRACKET.findall(text)) > MAX_NESTING and _deepest(_CODE_BRACKET.findall(text)) > MAX_NESTING:
-        raise ParseError(f"{what} nests brackets over the limit of {MAX_NESTING} deep. Check for one that is left open.")
+        raise ParseError(f"{what} nests brackets over the limit of {MAX_NESTING} deep. Look for one left open.")
 
 
 def skip_group(tokens: list[str], position: int) -> int:

@@ -13,9 +13,13 @@ from suiko.c.tokens import ASM, IDENTIFIER
 from suiko.process import decode, encode
 
 _MACRO = re.compile(r"^[ \t]*#[ \t]*(define|undef)[ \t]+(\w+).*", re.M)
-_ASM_PROCESSOR = re.compile(r"^[ \t]*(?:#[ \t]*pragma[ \t]+GLOBAL_ASM\b.*|GLOBAL_ASM\((?:.*\)|(?s:.*?)(?:^\)|\Z)))", re.M)
+_ASM_PROCESSOR = re.compile(
+    r"^[ \t]*(?:#[ \t]*pragma[ \t]+GLOBAL_ASM\b.*|GLOBAL_ASM\((?:.*\)|(?s:.*?)(?:^\)|\Z)))", re.M
+)
 _ANY_ASM = re.compile(rf"\b(?:{'|'.join(ASM)})\b")
-_ALL_ASM = re.compile(rf'\b(?:__)?naked(?:__)?\b|\b(?:{"|".join(ASM)})\b[^;"]{{0,99}}"[^;]{{0,999}}?\.include\b|\A(?:static\s+)?asm\s')
+_ALL_ASM = re.compile(
+    rf'\b(?:__)?naked(?:__)?\b|\b(?:{"|".join(ASM)})\b[^;"]{{0,99}}"[^;]{{0,999}}?\.include\b|\A(?:static\s+)?asm\s'
+)
 _NAKED = re.compile(r"__attribute__\s*\(\(\s*(?:__)?naked(?:__)?\s*\)\)|\basm\s")
 _MACRO_FILE = re.compile(r'[^"]*"\s*\.include\s+\\"[^"]*(?:macro|label|prelude)[^"/]*\\"[^"]*"\s*\)\s*;')
 _INCLUDED_ASSEMBLY = re.compile(rf"\b(?:{'|'.join(ASM)})\b\s*\([^;]{{0,999}}?\.include\b[^;]*;")

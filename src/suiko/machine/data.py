@@ -17,6 +17,9 @@ from suiko.machine.references import Reference, named, next_boundary, references
 _MAX_KEPT, _MAX_SENT_BYTES = 64, 2 << 20
 
 
+_MAX_ZEROS = 1 << 16
+
+
 class Datum(NamedTuple):
     """A place in an object, with the bounds of the thing that it lies in."""
 
@@ -62,7 +65,8 @@ class Datum(NamedTuple):
     @property
     def length(self) -> int:
         """From the place to the end, leaving out zeros that may be padding."""
-        room = max(0, self.end - self.offset)
+        # A section of zeros can claim any size, and an addend can point anywhere.
+        room = max(0, min(self.end - self.offset, len(self.file.sections[self.section].data) + _MAX_ZEROS))
         if self.symbol and self.symbol.size:
             return room
         return max([len((self.read(0, room) or b"").rstrip(b"\0"))] + [at + 4 for at in self.pointers(0, room)])

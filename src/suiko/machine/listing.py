@@ -3,14 +3,14 @@
 import re
 import struct
 
-from suiko.machine import objects
+from suiko.machine import objects, thumb
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.function import Function, Row
 from suiko.machine.isa import PLACE
 from suiko.machine.references import Reference, has_own_name, named
 
 _LAST_NUMBER = re.compile(r"#?-?\b(?:0x[0-9a-fA-F]+|\d+)\b(?=\(\S+\)$|[^0-9]*$|, r\d+$)")
-_LOW_PARTS = ("lo", "lo12", "address", "from got")
+_TABLE_ADDRESSES = ("word", "lo", "lo12", "address", "from got")
 _LITERAL_NAMES = (".L", "$L", "@", "$SG", "??_C@", "__real@")
 _TEXT = re.compile(rb"[\t\n\x20-\x7e]{2,}(?=\0)")
 _DATA_DIRECTIVES = {1: ".byte", 2: ".short", 4: ".word", 8: ".8byte"}
@@ -91,7 +91,7 @@ def labelled_offsets(function: Function) -> set[int]:
     offsets = {function.isa.aligned(row.label) for row in function.rows if row.label is not None}
     offsets.update(*function.cases.values())
     for row in function.rows:
-        if row.reference and row.reference.symbol.is_defined and row.reference.field.kind in _LOW_PARTS:
+        if row.reference and row.reference.symbol.is_defined and row.reference.field.kind in _TABLE_ADDRESSES:
             datum = datum_at(function.file, row.reference.symbol, row.reference.addend)
             labels = map(function.label_of, datum.pointers(0, datum.end - datum.offset).values())
             offsets.update(label for label in labels if label is not None)
@@ -123,6 +123,8 @@ def assembly(function: Function, exact: bool = False, annotated: bool = False) -
         if exact and row.opcode and not row.reference and row.label is None:
             directive = {"thumb": ".inst.n", "arm": ".inst"}.get(function.isa.name, ".4byte")
             lines.append(f"    {directive} {row.bits:#x}")
+        elif function.isa.name == "thumb" and row.opcode and thumb.has_shorter_spelling(row.bits):
+            lines.append(f"    .inst.n {row.bits:#x} @ {row_text(function, row)}")
         else:
             lines.append("    " + row_text(function, row, place))
             if annotated and row.opcode and row.opcode.literal_size:

@@ -92,6 +92,11 @@ def _miscellaneous(bits: int) -> Opcode:
     return Opcode(".short", f"{bits:#06x}")
 
 
+def has_shorter_spelling(bits: int) -> bool:
+    """GNU's assembler would encode `adds r0, r0, #1` as `adds r0, #1`."""
+    return bits >> 10 == 7 and bits & 7 == bits >> 3 & 7 and bits >> 6 & 7 != 0
+
+
 def compact_cases(code: Code, at: int) -> list[int]:
     """Modern compilers put a table of bytes or halfwords, each half a distance, right after the jump."""
     callee, load = code.pointer(at)[0], code.number(at - 4, 2) >> 11

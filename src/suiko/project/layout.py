@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Postfix
 
 from suiko.config import Config
-from suiko.errors import SuikoError
+from suiko.errors import ScriptError, SuikoError
 from suiko.machine.loading import OBJECT_SUFFIXES
 from suiko.project import files, manifests
 from suiko.project.manifests import Manifests, read_manifests
@@ -35,13 +36,21 @@ def excluded_folders(config: Config) -> list[str]:
     return [files.relative(config.root, folder.strip()) for folder in config.settings.exclude_from_scan]
 
 
+def _read_build(root: Path, build: str, goals: list[str]) -> Build:
+    """A manifest may name an object that the build no longer makes."""
+    with suppress(ScriptError):
+        if goals:
+            return read_build(root, build, goals)
+    return read_build(root, build, [])
+
+
 def discover(root: Path, build: str, script: str, excluded: list[str], told: Manifests) -> Layout:
     """With no `build` named, it is guessed, and the objects that lie in the project are the last resort."""
     problems, units, read = list(told.problems), list[Unit](), Build([], {}, [])
     goals = [pair.base for pair in told.pairs if pair.base]
     for guess in [build] if build else dict.fromkeys(filter(None, [told.build, *guess_builds(root)])):
         try:
-            read = read_build(root, guess, goals)
+            read = _read_build(root, guess, goals)
         except SuikoError as error:
             if build:
                 raise
