@@ -107,6 +107,8 @@ def assembly(function: Function, exact: bool = False, annotated: bool = False) -
     labels, constants = labelled_offsets(function), {}
     start = {"thumb": "thumb_func_start {0}\n{0}:", "arm": "arm_func_start {0}\n{0}:"}
     lines = [".text", start.get(function.isa.name, "glabel {0}").format(function.name)]
+    if function.isa.name == "thumb" and function.symbol.offset % 4:
+        lines[1] = f".short 0\nnon_word_aligned_{lines[1]}"
     for row in function.rows:
         if row.offset in labels:
             lines.append(label_name(row.offset) + ":")
