@@ -22,12 +22,16 @@ OTHER_SHAPES = [
     " gCount = t; gTable[1] = t; t = n; if (n < 0) { t = -n; } if (t > 3) { return 1; } return 0; }",
     "extern s32 gCount; s32 ask_many(s32, s32, s32, s32, s32, s32);"
     "s32 counted_loop(s32 n) { s32 t = n; t = gCount; gCount = t + 1; t = t + 1; t *= 2; return ask_many(n, t, 0xFF, (t + n) * 4, 0, 0) > 3; }",
+    "s32 counted_loop(s32 n) { s32 i, t; for (i = 0, t = 1; i < n; i++) { t += i; }"
+    " for (i = 0; i < 8; i += 2) { gTable[i] = t; gTable[i + 1] = t; } return t; }",
 ]
+# As if the target's frame were 16 bytes larger, with its first local 8 bytes further down.
+SLOTS = frozenset([(-48, -32), (-12, -4)])
 SOURCES = [*samples.ALL.items(), *(("counted_loop", source) for source in OTHER_SHAPES)]
 
 
 def draft_of(name, source):
-    return Draft(*parse_candidate(source, name, CONTEXT), is_declared=False)
+    return Draft(*parse_candidate(source, name, CONTEXT), is_declared=False, slots=SLOTS)
 
 
 def offers(rewrite, draft):

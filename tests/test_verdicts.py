@@ -121,6 +121,14 @@ def test_an_addend_far_outside_its_section_is_not_read():
     assert len(assembly(function)) < 1 << 20 and not compare(function, function, ProjectSymbols()).problems
 
 
+def test_a_symbol_before_its_section_is_damage():
+    data = bytearray(compilers.compiled("x86", "int f(int a) { return a + 1; }"))
+    table, text = int.from_bytes(data[32:36], "little"), compilers.as_object(bytes(data)).by_name["f"].section
+    data[16], data[table + 40 * text + 15] = 2, 1  # As a linked program, whose code starts after its function.
+    with pytest.raises(ObjectError, match="damaged"):
+        read_function(compilers.as_object(bytes(data)), "f")
+
+
 def test_a_function_past_the_limit_is_refused():
     text = ".text; .global f; f: .fill 0x50000, 4, 0x24420001; jr $31; nop"
     with pytest.raises(ObjectError, match="over the limit of 1024 KiB"):

@@ -11,6 +11,9 @@ class Habits:
     schedules: bool = False
     # Registers that hold named variables and shared subexpressions, never a passing value.
     variable_registers: frozenset[str] = frozenset()
+    # Registers for passing values, in the order that they are handed out; and those that variables can take over.
+    temporaries: tuple[tuple[str, ...], ...] = ()
+    shared_registers: tuple[tuple[str, ...], ...] = ()
     # Every local takes stack space, in order of declaration from the top, even one kept in a register.
     homes_locals: bool = False
     # Comparisons and right shifts of narrow unsigned values are done unsigned, not as `int`.
@@ -39,6 +42,8 @@ IDO = Habits(
     "ido",
     schedules=True,
     variable_registers=frozenset({"v0", "v1", "f0", "f2", *(f"s{n}" for n in range(9))}),
+    temporaries=(("t6", "t7", "t8", "t9", "t0", "t1", "t2", "t3", "t4", "t5"), ("f4", "f6", "f8", "f10", "f16", "f18")),
+    shared_registers=(("t0", "t1", "t2", "t3", "t4", "t5"), ("f16", "f18")),
     homes_locals=True,
     calls_before_operands=True,
     calls_before_targets=True,

@@ -36,3 +36,15 @@ s32 cached_field(Thing *thing) { if (thing->id == 0) { ask(1); } thing->id -= 5;
 s32 result_variable(Thing *thing) { s32 result = 0; if (thing != 0 && thing->kind == 2) { result = 1; } return result; }
 
 void table_switch(s32 a) { switch (a) { case 1: ask(1); break; case 2: ask(5); break; case 3: tell(1, 2); break; case 4: gCount = 0; break; case 5: ask(9); case 6: gCount++; } }
+
+void unrolled_count(s32 *words, s32 n) { s32 i; for (i = 0; i < n; i++) { words[i] = 7; } }
+
+void indexed_table(Big *big) { s32 i; for (i = 0; i < 8; i++) { tell(big->words[i], 2); } }
+
+void stepped_parameter(Thing *thing, s32 n) { s32 i; for (i = 0; i < n; i++) { tell(thing->id, i); thing++; } }
+
+f32 doubled(Thing *thing) { return thing->mass * 2.0f - gScale; }
+
+s32 joined_value(Thing *thing, s32 a) { return a > 3 && thing->kind == 2; }
+
+void padded_frame(s32 a) { s32 pad[3]; Vector v; s32 pad2; Vector w; s32 pad3[2]; v.x = a; w.y = a; show(&v); show(&w); }

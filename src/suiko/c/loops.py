@@ -48,18 +48,29 @@ def _find_start(items: Items, name: str) -> int | None:
     return None
 
 
-def _counting_up(condition: Expr, step: Expr | None, name: str) -> Expr:
+def _lands_on(bound: int, step: Expr, start: Expr | None) -> bool:
+    amount, first = literal_value(step.value) if isinstance(step, tree.Assign) else None, literal_value(start)
+    return amount is not None and amount > 0 and first is not None and (bound - first) % amount == 0
+
+
+def _counting_up(condition: Expr, step: Expr | None, name: str, start: Expr | None) -> Expr:
     """Compilers turn `i < n` into `i != n` and `i <= 7`; this is the same test if it holds at the start."""
-    if not isinstance(condition, Binary) or not step or text(step) != f"{name}++":
+    if not isinstance(condition, Binary) or not step or not text(step).startswith((f"{name}++", f"{name} += ")):
         return condition
     left, right = (
         (condition.left, condition.right) if text(condition.right) != name else (condition.right, condition.left)
     )
     bound = literal_value(right)
-    if text(left) == name and condition.op == "!=" and bound is not None:
+    is_single = text(step) == f"{name}++"
+    if (
+        text(left) == name
+        and condition.op == "!="
+        and (is_single or (bound is not None and _lands_on(bound, step, start)))
+    ):
         return Binary("<", left, right)
     if (
-        text(condition.left) == name
+        is_single
+        and text(condition.left) == name
         and condition.op == "<="
         and bound is not None
         and bound not in (0x7F, 0xFF, 0x7FFF, 0xFFFF)
@@ -92,7 +103,7 @@ def top_tested(items: Items, index: int, typer: Typer) -> Items | None:
         guard and node.form == "while"
     ):
         return None
-    condition = _counting_up(node.condition, step, name)
+    condition = _counting_up(node.condition, step, name, assigned[1] if assigned else None)
     first = build.substituted(condition, name, assigned[1]) if assigned else condition
     if node.form == "while":
         condition, fits = node.condition, step is not None
@@ -102,6 +113,8 @@ def top_tested(items: Items, index: int, typer: Typer) -> Items | None:
         fits = not tree.has_effects(guard) and (
             _same_test(guard, first) or (not inside and _same_test(guard, condition))
         )
+        if not fits and not inside and not tree.has_effects(guard) and _same_test(guard, node.condition):
+            condition, fits = node.condition, True
     if not fits:
         return None
     kept = tuple(item for item in before if item is not start)

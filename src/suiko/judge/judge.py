@@ -39,7 +39,7 @@ class Judge:
     ) -> None:
         self.target, self.expanded, self.compiler, self.project = target, expanded, compiler, project
         self.allowed = allowed
-        self.scorer = Scorer(target)
+        self.scorer = Scorer(target, compiler.toolchain.habits.temporaries)
         # Set once the fault is found to lie with the context or the script, and so with every candidate.
         self.is_broken = False
         self._verdicts: dict[str, Verdict] = {}

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
@@ -10,12 +10,16 @@ from rapidfuzz.distance import Indel, Levenshtein
 from suiko.machine import objects
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.function import Function, Row
+from suiko.machine.isa import Flow
 from suiko.machine.references import Reference, named, plain_name, references
 
 # Names made unique for a batch end like this.
 BATCH_SUFFIX = re.compile(r"__sk\d+$")
+_READS_FIRST = re.compile(r"s[bhwd](?:[lr]|c1)?|m[ut]\w+|divu?|c\..*|ctc1")
 MAX_CACHED_OUTPUTS = 10_000
 _STRUCTURE, _MISSING, _BRANCH, _RENAMING, _STACK_SHIFT, _ROW = 10.0, 6.0, 10.0, 1.5, 2.0, 0.4
+# A row that differs only as a result of a slip or a shift further up counts for little.
+_SLIP, _FRAME_WORD, _FOLLOWING_ROW = 3.0, 0.3, 0.03
 
 
 class Score(NamedTuple):
@@ -26,6 +30,8 @@ class Score(NamedTuple):
     blame: frozenset[int]
     # Equal for candidates that compile to the same code.
     output: int
+    # Places on the stack, from its top: the target's, and the candidate's in its stead. Empty if all agree.
+    slots: frozenset[tuple[int, int]] = frozenset()
 
 
 class Token(NamedTuple):
@@ -36,6 +42,8 @@ class Token(NamedTuple):
     exact: int
     registers: tuple[str, ...]
     stack: int
+    # Whether its first register is its result.
+    writes: bool = False
 
 
 class Tokens(NamedTuple):
@@ -46,8 +54,14 @@ class Tokens(NamedTuple):
 
 
 class Scorer:
-    def __init__(self, target: Function) -> None:
+    def __init__(self, target: Function, temporaries: Sequence[Sequence[str]] = ()) -> None:
+        """`temporaries` are the registers that the compiler hands out in turn."""
         self.target = target
+        self._turns = {
+            f"${name}": (kind, at, len(names))
+            for kind, names in enumerate(temporaries)
+            for at, name in enumerate(names)
+        }
         self._numbers: dict[Hashable, int] = {}
         self._tokens: dict[Hashable, Token] = {}
         self._keys: dict[Hashable, Hashable] = {}
@@ -115,6 +129,7 @@ class Scorer:
             self._number((row.bits, place)),
             tuple(isa.registers.findall(operands)),
             int(stack[0].lstrip("#"), 0) if stack else 0,
+            row.opcode.flow is Flow.NEXT and not _READS_FIRST.fullmatch(mnemonic),
         )
 
     def _identity(self, function: Function, row: Row) -> tuple[Row, Hashable]:
@@ -169,11 +184,10 @@ class Scorer:
     def _measure(self, candidate: Function, output: int) -> Score:
         ours, theirs = self.ours, self.tokens(candidate)
         blame: set[int] = set()
-        renamings: set[tuple[str, str]] = set()
-        shifts: set[int] = set()
+        pairs: list[tuple[int, Token, Token]] = []
         branches: list[tuple[Row, Row]] = []
         aligned: dict[int | None, int] = {}
-        edits = rows = 0
+        edits = 0
         for span in Levenshtein.opcodes(ours.shapes, theirs.shapes):
             start, end, their_start, their_end = span.src_start, span.src_end, span.dest_start, span.dest_end
             if span.tag != "equal":
@@ -186,12 +200,7 @@ class Scorer:
                 aligned[row.offset] = their_row.offset
                 if row.label is not None and not (row.opcode and row.opcode.literal_size):
                     branches.append((row, their_row))
-                token, their_token = ours.all[index], theirs.all[their_index]
-                if token is not their_token and token.exact != their_token.exact:
-                    rows += 1
-                    blame.add(row.offset)
-                    shifts.add(token.stack - their_token.stack)
-                    renamings.update(zip(token.registers, their_token.registers, strict=False))
+                pairs.append((row.offset, ours.all[index], theirs.all[their_index]))
         astray = [
             row.offset for row, their_row in branches if aligned.get(row.label, their_row.label) != their_row.label
         ]
@@ -201,11 +210,50 @@ class Scorer:
             _STRUCTURE * (edits + Levenshtein.distance(ours.kinds, theirs.kinds)) / 2
             + _MISSING * missing / 2
             + _BRANCH * len(astray)
-            + _RENAMING * sum(old != new for old, new in renamings)
-            + _STACK_SHIFT * len(shifts - {0})
-            + _ROW * rows
+            + self._register_cost(pairs, blame)
         )
-        return Score(round(max(cost, _ROW), 2), frozenset(blame), output)
+        stack_cost, slots = _stack_cost(pairs, blame)
+        return Score(round(max(cost + stack_cost, _ROW), 2), frozenset(blame), output, slots)
+
+    def _register_cost(self, pairs: list[tuple[int, Token, Token]], blame: set[int]) -> float:
+        """One temporary too many moves all that follow along by one: one slip, blamed where it starts."""
+        renamings: set[tuple[str, str]] = set()
+        turns, slips, since, cost = self._turns, [0, 0], [0, 0], 0.0
+        for index, (offset, token, other) in enumerate(pairs):
+            if turns and token.registers and (first := turns.get(token.registers[0])) and token.writes:
+                kind, at, count = first
+                if (their := turns.get(other.registers[0])) and their[0] == kind:
+                    if slips[kind] != (slip := (their[1] - at) % count):
+                        blame.update(pair[0] for pair in pairs[max(since[kind], index - 12) : index + 1])
+                        cost += _SLIP
+                    slips[kind], since[kind] = slip, index
+            if token.exact != other.exact and (token.stack == other.stack or token.registers != other.registers):
+                changed = [pair for pair in zip(token.registers, other.registers, strict=False) if pair[0] != pair[1]]
+                named = [(old, new) for old, new in changed if old not in turns or new not in turns]
+                renamings.update(named)
+                if changed and not named and any(slips):
+                    cost += _FOLLOWING_ROW
+                else:
+                    cost += _ROW
+                    blame.add(offset)
+        return cost + _RENAMING * len(renamings)
+
+
+def _stack_cost(pairs: list[tuple[int, Token, Token]], blame: set[int]) -> tuple[float, frozenset[tuple[int, int]]]:
+    moved = [(offset, token.stack - other.stack) for offset, token, other in pairs if token.stack != other.stack]
+    if not moved:
+        return 0.0, frozenset()
+    frame, their_frame = min((token.stack, other.stack) for _, token, other in pairs)
+    frame, their_frame = (frame, their_frame) if frame < 0 else (0, 0)
+    # Whatever moves with the frame's size is one difference.
+    growth = abs(frame - their_frame)
+    shifts = {shift for _, shift in moved if abs(shift) != growth}
+    blame.update(offset for offset, shift in moved if shift in shifts)
+    slots = ((token.stack + frame, other.stack + their_frame) for _, token, other in pairs if token.stack > 0)
+    cost = (
+        _STACK_SHIFT * (len(shifts) + bool(growth)) + _FRAME_WORD * min(growth // 4, 20) + _FOLLOWING_ROW * len(moved)
+    )
+    return cost, frozenset([(frame, their_frame), *slots])
 
 
 def align(ours: Tokens, theirs: Tokens) -> Iterator[tuple[int | None, int | None]]:

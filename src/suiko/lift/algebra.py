@@ -6,7 +6,7 @@ from functools import partial
 
 from suiko.lift.sums import is_absolute, scaled
 from suiko.machine.isa import signed
-from suiko.machine.operations import Address, Const, Frame, Load, Op, Value, const, op
+from suiko.machine.operations import Address, Const, Frame, Load, Op, Value, Var, const, op
 
 # Looks through a variable at the value that it was given, where that still holds.
 See = Callable[[Value], Value]
@@ -274,6 +274,12 @@ def _compare(value: Op, see: See) -> Value | None:
     return None
 
 
+def _doubled(value: Op, _: See) -> Value | None:
+    """Compilers turn `x * 2.0f` into `x + x`."""
+    is_doubled = value.args[0] == value.args[1] and value.size == 4 and type(value.args[0]) is Var
+    return op("fmul", value.args[0], 0x40000000) if is_doubled else None
+
+
 def _pair(value: Op, see: See) -> Value | None:
     high, low = map(see, value.args)
     if type(high) is Load and type(low) is Load and high.size == low.size == 4:
@@ -291,5 +297,6 @@ def _half(value: Op, see: See) -> Value | None:
 
 _RULES: dict[str, Callable[[Op, See], Value | None]] = {
     "add": _add, "sub": _subtract, "mul": _multiply, "shl": _shift_left, "shr": _shift_right, "sar": _shift_right,
-    "and": _logic, "or": _logic, "xor": _logic, "pair": _pair, "high": _half, "low": _half,
+    "and": _logic, "or": _logic, "xor": _logic, "fadd": _doubled,
+    "pair": _pair, "high": _half, "low": _half,
 }  # fmt: skip

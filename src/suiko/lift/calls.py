@@ -99,13 +99,14 @@ class Calls:
         stored: dict[int, bool] = {}
         for step in graph.all_steps(self.blocks):
             evaluated = step_parts(step)
-            if type(step.target) is Load and type(step.target.address) is Frame:
+            address = step.target.address if type(step.target) is Load else NOTHING
+            if type(step.target) is Load and type(place := (operands(address, "unaligned") or (address,))[0]) is Frame:
                 start, is_single = (
-                    step.target.address.offset,
+                    place.offset,
                     step.target.floating and type(step.value) is Var and step.target.size == 4,
                 )
                 stored.update(dict.fromkeys(range(start, start + step.target.size, 4), is_single))
-                evaluated.remove(step.target.address)
+                evaluated.remove(place)
             self._read.update(part.offset & ~3 for part in evaluated if type(part) is Frame)
             if type(step.value) is Call:
                 self._stored[step], stored = stored, {}

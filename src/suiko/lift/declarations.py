@@ -257,13 +257,16 @@ class Declarations:
         slot = slot.root
         whole = slot.parts.get(Part(0, ()))
         known = slot.type or (self.type_of(whole) if whole and (whole.root.points or not slot.cells) else None)
+        copied = (cell.root.type for access, cell in slot.cells.items() if access.is_block and not access.offset)
+        known = next((Pointer(ctype) for ctype in copied if isinstance(ctype, Struct) and not slot.type), known)
         if isinstance(known, Pointer) and not is_vague(known, self.setting) and is_nameable(known):
             ctype, unit = unqualified(known.to), self.scope.size_of(known.to)
             if unit and all(self.inference.fits(slot, ctype)) and (not size or unit <= round_up(size, 4)):
                 is_array = (
                     any(key.scales or key.offset >= unit for key in _keys(slot.cells, slot.parts)) or size >= 2 * unit
                 )
-                return Array(ctype, size // unit or None) if is_array or (unit == 1 and not slot.cells) else ctype
+                is_bytes = unit == 1 != size and not slot.cells
+                return Array(ctype, size // unit or None) if is_array or is_bytes else ctype
         sizes = {access.size for access in slot.cells if not access.bits and not access.is_block}
         unit = min(sizes, default=1)
         is_regular = len(sizes) == 1 and all(

@@ -107,7 +107,8 @@ class ExpressionWriter(PlaceWriter):
     # Conversions, which keep the bits
 
     def _reinterpreted(self, node: Expr, ctype: Type) -> Expr:
-        if isinstance(node, tree.Field | tree.Index) or (isinstance(node, Unary) and node.op == "*"):
+        is_struct = isinstance(node, tree.Name) and isinstance(self.typer(node), Struct)
+        if is_struct or isinstance(node, tree.Field | tree.Index) or (isinstance(node, Unary) and node.op == "*"):
             return Unary("*", self.recast(build.address_of(node), Pointer(ctype)))
         name = next(name for n in range(1 << 16) if self.declarations.is_free(name := f"bits{n}"))
         own = self.typer.promoted(node)

@@ -10,6 +10,7 @@ from suiko.lift.algebra import by_constant, extension, operands, simplified
 from suiko.lift.dataflow import Dataflow, blank, sweep
 from suiko.lift.picks import Picks
 from suiko.lift.setting import Setting
+from suiko.lift.sums import split
 from suiko.machine.operations import (
     Block,
     Call,
@@ -21,6 +22,7 @@ from suiko.machine.operations import (
     Step,
     Value,
     Var,
+    at_address,
     op,
     parts,
     rebuild_step,
@@ -86,6 +88,24 @@ def _direct(value: Value | None) -> Frame | None:
     return address if type(address) is Frame else None
 
 
+def copied_objects(blocks: list[Block], setting: Setting) -> dict[int, int]:
+    """IDO copies a struct through a register that points at it, and reaches all else from the stack pointer.
+
+    Gives their places and sizes.
+    """
+    flow, found = Dataflow(blocks), dict[int, int]()
+    for variable, writes in flow.writes.items() if setting.habits.homes_locals else ():
+        if len(writes) == 1 and type(place := writes[0].value) is Frame and variable.register not in ("sp", "s8"):
+            accesses = (part for read in flow.reads.get(variable, ()) for part in (read.target, *step_parts(read)))
+            sums = ((split(access.address), access) for access in accesses if type(access) is Load)
+            ends = [
+                total.offset + access.size for total, access in sums if total.base is variable and not total.indices
+            ]
+            if ends and place.offset < 0:
+                found[place.offset] = max(found.get(place.offset, 0), *ends)
+    return found
+
+
 @dataclass
 class _Word:
     loads: list[tuple[Step, Load]] = field(default_factory=list)
@@ -98,19 +118,22 @@ class _Word:
 class Stack:
     """Finds the objects, then turns every other slot into a variable."""
 
-    def __init__(self, blocks: list[Block], setting: Setting, bottom: int, picks: Picks) -> None:
+    def __init__(
+        self, blocks: list[Block], setting: Setting, bottom: int, picks: Picks, copied: dict[int, int]
+    ) -> None:
         self.blocks, self.setting, self.bottom, self.picks = blocks, setting, bottom, picks
         self.flow = Dataflow(blocks)
         self.words: dict[int, _Word] = {}
         self.saved: set[int] = set()
         # Each address that is taken, with the size of the struct that a callee takes it for.
-        self.taken: dict[int, int] = {}
+        self.taken = dict(copied)
         self.indexed: set[int] = set()
         self.slots: dict[tuple[int, int], Var] = {}
         self.objects: list[StackObject] = []
 
     def separate(self, parameters: list[StackObject], signatures: dict[int, Signature]) -> None:
         self._index_from_objects()
+        self._align_arguments()
         self._survey(signatures)
         self.objects = list(parameters)
         for start in sorted(self.taken):
@@ -154,6 +177,13 @@ class Stack:
                 rebuild_step(step, partial(move, step=step))
             sweep(self.blocks)
             self.flow = Dataflow(self.blocks)
+
+    def _align_arguments(self) -> None:
+        """A struct of bytes is copied to the arguments' places as if they were not aligned."""
+        for step in graph.all_steps(self.blocks):
+            place = _direct(step.target)
+            if place and type(step.target) is Load and place.offset % 4 == 0 and place.offset < self.bottom + 16:
+                step.target = at_address(step.target, place)
 
     def _survey(self, signatures: dict[int, Signature]) -> None:
         for step in graph.all_steps(self.blocks):

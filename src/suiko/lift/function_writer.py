@@ -4,6 +4,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from suiko.c import build, tree
+from suiko.c.frames import laid_out
 from suiko.c.printer import declarator, text
 from suiko.c.scope import Entity
 from suiko.c.tokens import IDENTIFIER
@@ -146,12 +147,31 @@ class FunctionWriter(CallWriter):
         for variable in dict.fromkeys([*self.flow.writes, *self.flow.reads]):
             if variable not in self.variables:
                 ctype = self._variable_type(variable)
-                if self._joins_earlier(variable, ctype):
+                if self._is_parameter_again(variable, ctype) or self._joins_earlier(variable, ctype):
                     continue
                 self.variables[variable] = name = tree.Name(self._new_name(self._stem(variable, ctype), ctype))
                 self.locals.append(
                     Local(Declare(name.name, ctype), variable.home if (variable.home or 0) < 0 else None)
                 )
+
+    def _is_parameter_again(self, variable: Var, ctype: Type) -> bool:
+        """`x %= 8` leaves the new value in the parameter's register."""
+        registers, write = self.setting.abi.arguments, self.flow.definition(variable)
+        if not write or not self.setting.habits.homes_locals or variable.register not in registers:
+            return False
+        own = self.interface.parameters.get(Entry(registers.index(variable.register)))
+        if own is None or own not in self.variables or own not in parts(write.value) or variable in self.narrow:
+            return False
+        declared = self.typer(self.variables[own])
+        is_alike = declared == ctype or (isinstance(ctype, Int) and isinstance(declared, Int) and declared.size == 4)
+        is_free = (
+            is_alike
+            and self.flow.reads[own] == [write]
+            and not self.flow.repeats_without(self.flow.writes[own][0], write)
+        )
+        if is_free and self.picks.whether("same register", write.at, True):
+            self.variables[variable] = self.variables[own]
+        return variable in self.variables
 
     def _joins_earlier(self, variable: Var, ctype: Type) -> bool:
         """Values of one type that take turns in a register may have been one variable."""
@@ -220,19 +240,9 @@ class FunctionWriter(CallWriter):
         loose += [declaration for declaration in self.scratch if declaration.name in used]
         if not self.setting.habits.homes_locals:
             return [local.declaration for local in homed] + loose
-        # Each local has its place, from the top down, so gaps are locals that never left their registers.
-        ordered: list[Declare] = []
-        cursor, word = 0, self.scope.integer(4, True)
-        for declaration, home in reversed(homed):
-            gap = (cursor - (home or 0) - (self.scope.size_of(declaration.type) or 4)) // 4
-            ordered += loose[: max(0, gap)]
-            loose, spare = loose[max(0, gap) :], gap - len(loose)
-            if spare > 0:
-                padding = word if spare == 1 else Array(word, spare)
-                ordered.append(Declare(self._new_name("pad", padding), padding))
-            ordered.append(declaration)
-            cursor = home or 0
-        return ordered + loose
+        homes = {declaration.name: home or 0 for declaration, home in homed}
+        declared = [local.declaration for local in homed] + loose
+        return laid_out(declared, homes, self.scope, lambda ctype: Declare(self._new_name("pad", ctype), ctype))
 
     # Statements
 

@@ -1,9 +1,12 @@
 """Operations that compilers spell with a branch. Runs while variables are still registers."""
 
+from itertools import pairwise
+
 from suiko.lift import graph
 from suiko.lift.algebra import by_constant, operands, simplified
-from suiko.machine.operations import Block, Const, Load, Op, Step, Value, Var, op, rebuilt
+from suiko.machine.operations import Block, Const, Load, Op, Step, Value, Var, const, op, rebuilt
 
+_TRAP = const(0xFFFA5A5A)
 _TWO_TO_THE_32 = (Const(0x4F800000), op("pair", 0x41F00000, 0))
 
 
@@ -89,6 +92,16 @@ def fold_branches(blocks: list[Block]) -> None:
             )
             block.kind, block.successors = "goto", [join]
     graph.tidy(blocks)
+
+
+def drop_stack_filling(blocks: list[Block]) -> None:
+    """With -trapuv, IDO's prologue fills the frame with a value that traps."""
+    for before, loop in pairwise(blocks[:3]):
+        state, stores = _evaluate(before.steps, {}), [step for step in loop.steps if graph.is_effect(step)]
+        if loop in loop.successors and stores and all(_known(step.value, state) == _TRAP for step in stores):
+            loop.steps, loop.kind, loop.successors = [], "goto", loop.successors[1:]
+            graph.tidy(blocks)
+            return
 
 
 def _test_of(block: Block) -> Step | None:

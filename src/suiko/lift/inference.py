@@ -263,6 +263,8 @@ class Inference:
                 slot.hints.append(ctype)
             elif isinstance(ctype, Float):
                 slot.floating = ctype.size
+            elif isinstance(ctype, Struct) and type(argument) is Load:
+                slot.type = slot.type or ctype
         declared = signature or self.setting.signature(name)
         returns = declared.returns if declared and not isinstance(declared.returns, Void | Struct) else None
         return Slot(type=returns, is_wide=isinstance(returns, Int) and returns.size == 8)

@@ -41,8 +41,9 @@ def _join(blocks: list[Block], index: int, sources: dict[Block, list[Block]], pi
             and shared not in blocks[position - 1].successors
             and blocks[position - 1].kind == "goto"
         )
+        is_latch = any(blocks.index(successor) <= index for successor in second.successors)
         simple = len(second.body) <= 2 and all(type(step.target) is Var for step in second.body)
-        if not simple or not (position == index + 2 or is_else) or not picks.whether("comma", second.at, True):
+        if not simple or not (position == index + 2 or is_else) or not picks.whether("comma", second.at, not is_latch):
             return False
     for block in (first, second):
         if block.successors[0] is not shared:

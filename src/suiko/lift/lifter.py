@@ -1,6 +1,7 @@
 """The passes, in order. A draft is a pure function of the machine code, the context and the picks."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from suiko.c import tree
@@ -8,15 +9,15 @@ from suiko.c.context import Context
 from suiko.c.types import Signature
 from suiko.errors import UnsupportedError
 from suiko.habits import Habits
-from suiko.lift import graph, layout, parameters, reuse, switches, tails, variables
+from suiko.lift import graph, inductions, layout, parameters, reuse, schedule, switches, tails, variables
 from suiko.lift.caches import restore_cached_loads
 from suiko.lift.calls import Calls, Interface
 from suiko.lift.copies import gather_copies
 from suiko.lift.copy_loops import fold_copy_loops
 from suiko.lift.dataflow import sweep
-from suiko.lift.frame import Stack, resolve_stack_pointer
+from suiko.lift.frame import Stack, copied_objects, resolve_stack_pointer
 from suiko.lift.function_writer import FunctionWriter
-from suiko.lift.idioms import fold_branches
+from suiko.lift.idioms import drop_stack_filling, fold_branches
 from suiko.lift.inference import Inference
 from suiko.lift.picks import Choice, Key, Picks
 from suiko.lift.polish import polished
@@ -63,6 +64,15 @@ class Lifter:
         self._routine.blocks.insert(0, Block(-1, successors=[self._routine.blocks[0]]))
         graph.tidy(self._routine.blocks)
         fold_branches(self._routine.blocks)
+        drop_stack_filling(self._routine.blocks)
+        self._turns: dict[int, schedule.Turn] = {}
+        if habits.temporaries:
+            taken = schedule.taken_for_variables(
+                self._routine.blocks, self._routine.abi.clobbered, habits.shared_registers
+            )
+            self._setting.habits = replace(habits, variable_registers=habits.variable_registers | taken)
+            rounds = [[name for name in names if name not in taken] for names in habits.temporaries]
+            self._turns = schedule.turns(self._routine.blocks, rounds)
         self._pointer_signatures: dict[int, Signature] = {}
         self._inferred = dict(inferred or {})
         # Only a whole pass shows the types of function pointers, which decide what their calls pass.
@@ -105,6 +115,7 @@ class Lifter:
     def _recover_values(self, blocks: list[Block], interface: Interface, picks: Picks) -> Stack:
         setting, habits = self._setting, self._setting.habits
         split_into_webs(blocks, setting.abi.clobbered, lambda variable: variable.register != "parameter")
+        copied = copied_objects(blocks, setting)
         propagation = Propagation(blocks, setting, picks)
         reuse.widen_results(blocks, setting)
         reuse.share_shifts(blocks)
@@ -114,7 +125,7 @@ class Lifter:
             split_into_webs(blocks, frozenset(), lambda variable: variable.register not in ("parameter", "stack"))
             sweep(blocks)
             propagation.run()
-        stack = Stack(blocks, setting, self._bottom, picks)
+        stack = Stack(blocks, setting, self._bottom, picks, copied)
         stack.separate(interface.struct_parameters, interface.signatures)
         parameters.read_from_memory(blocks, interface, stack)
         if stack.slots:
@@ -138,12 +149,18 @@ class Lifter:
         propagation.run()
         switches.recover_tables(blocks)
         switches.recover_trees(blocks, picks)
+        if habits.schedules:
+            inductions.drop_unrolled_copies(blocks, picks)
+            inductions.sink_updates(blocks, picks)
+        if self._turns:
+            schedule.unschedule(blocks, self._turns, picks)
         gather_copies(blocks, setting, picks)
         sweep(blocks)
         reuse.restore_reloads(blocks, habits, picks)
         parameters.adopt_narrow_copies(blocks, interface, setting)
         parameters.join_wide_parameters(blocks, interface, setting)
         variables.Inlining(blocks, setting, picks, propagation.held).run()
+        inductions.restore_indices(blocks, picks, habits.homes_locals)
         graph.tidy(blocks)
         return stack
 

@@ -5,8 +5,10 @@ from collections import Counter
 from suiko.c import build, tree
 from suiko.c.increments import with_increments
 from suiko.c.loops import top_tested
-from suiko.c.semantics import Typer
+from suiko.c.printer import text
+from suiko.c.semantics import COMPARISONS, Typer
 from suiko.c.tree import Block, Stmt
+from suiko.c.unrolling import rerolled
 from suiko.habits import Habits
 from suiko.lift.picks import Picks
 
@@ -33,7 +35,8 @@ def polished(items: list[Stmt], typer: Typer, habits: Habits, picks: Picks) -> l
                 return tree.If(build.negated(node.condition, typer), node.otherwise, origin=node.origin)
         if not isinstance(node, Block):
             return node
-        return _with_loops(with_increments(node, typer), typer)
+        node = _with_returned_logic(_with_logic(with_increments(node, typer), picks), typer)
+        return _with_loops(node, typer, picks)
 
     body = _without_last_return(tree.transform(body, unlabelled))
     body = tree.transform(body, shaped)
@@ -75,12 +78,51 @@ def _store_through(statement: Stmt, pointer: str, typer: Typer) -> tuple[int, bo
     return None
 
 
-def _with_loops(block: Block, typer: Typer) -> Block:
+def _is_test(node: tree.Expr) -> bool:
+    return isinstance(node, tree.Binary) and node.op in (*COMPARISONS, "&&", "||")
+
+
+def _with_logic(block: Block, picks: Picks) -> Block:
+    """`x = a; if (x != 0) x = b;` is `x = a && b`, where both are tests."""
+    items: list[Stmt] = []
+    for item in block.items:
+        first = build.as_assignment(items[-1]) if items else None
+        is_bare = isinstance(item, tree.If) and not item.otherwise and len(item.then.items) == 1
+        second = build.as_assignment(item.then.items[0]) if isinstance(item, tree.If) and is_bare else None
+        if isinstance(item, tree.If) and first and second and _is_test(first[1]) and _is_test(second[1]):
+            name = text(first[0])
+            symbol = {f"{name} != 0": "&&", f"{name} == 0": "||"}.get(text(item.condition))
+            is_plain = (
+                isinstance(first[0], tree.Name) and text(second[0]) == name and not tree.mentions(second[1], name)
+            )
+            if symbol and is_plain and picks.whether("logic", min(item.origin, default=0), True):
+                origin = items.pop().origin + item.origin + item.then.items[0].origin
+                item = tree.Evaluate(tree.Assign("", first[0], tree.Binary(symbol, first[1], second[1])), origin=origin)
+        items.append(item)
+    return Block(tuple(items))
+
+
+def _with_returned_logic(block: Block, typer: Typer) -> Block:
+    """`if (a) return b; return a;` is `return a && b`, where both are tests."""
+    match block.items:
+        case [*before, tree.If(test, Block([tree.Return(second) as inner]), None) as outer, tree.Return(first) as last]:
+            if first and second and _is_test(first) and _is_test(second) and not tree.has_effects(first):
+                symbol = {text(first): "&&", text(build.negated(first, typer)): "||"}.get(text(test))
+                if symbol:
+                    origin = outer.origin + inner.origin + last.origin
+                    return Block((*before, tree.Return(tree.Binary(symbol, first, second), origin=origin)))
+    return block
+
+
+def _with_loops(block: Block, typer: Typer, picks: Picks) -> Block:
     items, index = block.items, len(block.items) - 1
     while index >= 0:
         changed = top_tested(items, index, typer)
         index -= 1 + (len(items) - len(changed) if changed else 0)
         items = changed or items
+    for item in items:
+        rolled = rerolled(items, items.index(item)) if isinstance(item, tree.Loop) and item in items else None
+        items = rolled if rolled and picks.whether("unrolled", min(item.origin, default=0), True) else items
     return Block(items)
 
 

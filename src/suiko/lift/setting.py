@@ -30,8 +30,8 @@ long long __ull_div(long long, long long), __ull_rem(long long, long long), __ul
 
 
 @cache
-def library(habits: Habits) -> Context:
-    return Context(_LIBRARY.replace("size_t", habits.size_type))
+def library(size_type: str) -> Context:
+    return Context(_LIBRARY.replace("size_t", size_type))
 
 
 class Inferred(NamedTuple):
@@ -71,7 +71,7 @@ class Setting:
 
     def declared(self, name: str) -> Type | None:
         entity = self.context.lookup(name) or (
-            None if self.context.declares(name) else library(self.habits).lookup(name)
+            None if self.context.declares(name) else library(self.habits.size_type).lookup(name)
         )
         return entity.type if entity and entity.kind == "object" else None
 

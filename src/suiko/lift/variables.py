@@ -15,7 +15,7 @@ from suiko.lift.dataflow import Dataflow, blank, sweep
 from suiko.lift.picks import Picks
 from suiko.lift.propagate import absorb, displaces
 from suiko.lift.setting import Setting
-from suiko.lift.sums import is_absolute
+from suiko.lift.sums import is_absolute, split
 from suiko.machine.operations import (
     Block,
     Call,
@@ -127,6 +127,8 @@ class Inlining:
         self.blocks, self.setting, self.picks, self.held = blocks, setting, picks, held
         self.habits = setting.habits
         self.flow = Dataflow(blocks)
+        # They stay so when a call is folded into their value.
+        self._named: set[Var] = set()
 
     def run(self) -> None:
         # Calls go last: until then they stand between the loads before them and those after.
@@ -134,8 +136,11 @@ class Inlining:
             self.flow = Dataflow(self.blocks)
             for step in graph.all_steps(self.blocks):
                 variable = step.target
-                if type(variable) is Var and graph.has_effect(step.value) == calls and self._inlines(step, variable):
-                    self._inline(step, variable)
+                if type(variable) is Var and graph.has_effect(step.value) == calls:
+                    if self._inlines(step, variable):
+                        self._inline(step, variable)
+                    elif self.habits.variable_registers:
+                        self._named.add(variable)
             sweep(self.blocks)
 
     def _inline(self, step: Step, variable: Var) -> None:
@@ -184,7 +189,7 @@ class Inlining:
                 if type(part) in (Load, Call) and variable not in parts(part) and (type(part) is Call or not is_known):
                     return False
         is_plain = type(read.target) is Var and read.value in (variable, Op("float result", (variable,)))
-        return is_plain or self.picks.whether("inline", step.at, True)
+        return is_plain or self.picks.whether("inline", step.at, variable not in self._named)
 
     def _is_named_pointer(self, step: Step, variable: Var, reads: list[Step]) -> bool:
         """Nothing but a variable keeps a compiler from adding two constants."""
@@ -209,7 +214,9 @@ class Inlining:
         if self.flow.repeats_without(step, read) and not any(type(part) is Load for part in parts(step.value)):
             return True  # The compiler took it out of the loop, and will again.
         if self.habits.schedules:
-            return not self._holds_variable(variable, read)
+            # `x += y` on a narrow variable makes its sum in a variable's register.
+            is_update = type(read.value) is Op and read.value.name in EXTENSIONS and read.target in parts(step.value)
+            return is_update or not self._holds_variable(variable, read)
         if self.habits.shortens and self._is_compared_signed(step, variable, [read]):
             return False
         between = [
@@ -230,6 +237,14 @@ class Inlining:
         tests = (by_constant(read.value, name) for read in reads for name in ("lt", "le", "gt", "ge"))
         return narrow is not None and not narrow[1] and any(test and test[0] is variable for test in tests)
 
+    @staticmethod
+    def _is_shared_base(step: Step, variable: Var, reads: list[Step]) -> bool:
+        """In `global.array[i].member` the compiler leaves the array's offset to each access."""
+        indices = split(step.value).indices if operands(step.value, "add") else ()
+        offsets = (by_constant(part, "add") for read in reads for part in step_parts(read))
+        beyond = (not 0 <= found[1] < abs(indices[0][1]) for found in offsets if found and found[0] is variable)
+        return len(indices) == 1 and abs(indices[0][1]) > 1 and any(beyond)
+
     def _was_repeated(self, step: Step, variable: Var, reads: list[Step]) -> bool:
         value = step.value
         if type(value) is Op and value.name in TESTS:
@@ -248,6 +263,8 @@ class Inlining:
                 direct or displaces(read, variable) for direct, read in zip(as_address, reads, strict=True)
             )
             return all(as_address) or (only_reached and not self.flow.waits(step, reads[0]))
+        if self.habits.variable_registers and self._is_shared_base(step, variable, reads):
+            return True
         if self.habits.variable_registers and not any(self._holds_variable(variable, read) for read in reads):
             return True
         if type(value) is Load:

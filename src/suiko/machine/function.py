@@ -135,12 +135,14 @@ class _Reader:
         self.has_hidden_cases = False
 
     def read(self, at_least: int) -> Function:
+        if self.start < 0:
+            raise self.file.damaged()
         try:
             self._follow([self.start])
             ends = [at + entry[0] for at, entry in self.code.items()] + list(map(sum, self.literals.items()))
             reached, size = max(ends, default=0), self.limit if self.has_hidden_cases else self.symbol.size or at_least
             end = self._without_padding(reached, max(reached, min(self.limit, self.start + size)))
-            if not 0 <= self.start < end <= len(self.data):
+            if not self.start < end <= len(self.data):
                 raise struct.error
             if end - self.start > MAX_FUNCTION_BYTES:
                 raise self._too_large()

@@ -79,6 +79,13 @@ class MipsLowering(Lowering):
             (row.offset for row in self.function.rows if row.opcode and row.opcode.flow is Flow.RETURN), default=0
         )
 
+    @cached_property
+    def _landings(self) -> set[int | None]:
+        """Where conditional branches and jump tables lead."""
+        rows = [(row, row.opcode.flow) for row in self.function.rows if row.opcode]
+        cases = (case for row, flow in rows if flow is Flow.COMPUTED for case in self._table_before(row))
+        return {*cases, *(self._destination(row)[0] for row, flow in rows if flow is Flow.BRANCH)}
+
     def _destination(self, row: Row) -> tuple[int | None, bool]:
         """Where a jump led before the assembler filled its delay slot, and whether the slot is the jump's own.
 
@@ -89,13 +96,18 @@ class MipsLowering(Lowering):
         if row.opcode.flow is Flow.RETURN:
             # Likewise, a jump to the final return is replaced by a return.
             last = self.rows.get(self._last_return + 4)
-            if row.offset == self._last_return or not last or not slot:
+            if row.offset in (self._last_return, *self._landings) or not last or not slot:
                 return None, True
             if last.bits:
                 return (self._last_return, False) if last[2:] == slot[2:] else (None, True)
             target = self._last_return
         if target is None or not self._is_copy(slot, target - 4):
             return target, True
+        if row.opcode.flow is Flow.JUMP and target in self._landings and target - 4 not in self._landings:
+            # Both arms of an `if` end alike; but after a call, the slot would have been empty.
+            before = self.rows.get(row.offset - 8)
+            if not (before and before.opcode and before.opcode.flow is Flow.CALL):
+                return target, True
         if row.opcode.flow is not Flow.BRANCH or row.opcode.mnemonic.endswith("l"):
             return target - 4, False
         return target - 4 if self._is_repeatable(row) else target, True

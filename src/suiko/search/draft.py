@@ -13,6 +13,8 @@ from suiko.c.types import Type
 
 # A statement may be replaced by any number of statements.
 Replacement = Node | tuple[Stmt, ...]
+# Places on the stack, from its top: where the target has something, and where the candidate has it.
+Slots = frozenset[tuple[int, int]]
 
 
 class Edit(NamedTuple):
@@ -33,8 +35,8 @@ def _unshared(unit: Unit) -> Unit:
 
 
 class Draft:
-    def __init__(self, unit: Unit, outer: Scope, is_declared: bool) -> None:
-        self.outer = outer
+    def __init__(self, unit: Unit, outer: Scope, is_declared: bool, slots: Slots = frozenset()) -> None:
+        self.outer, self.slots = outer, slots
         # Whether the context has the function's prototype, which the candidate must then keep to.
         self.is_declared = is_declared
         # How many temporaries other edits of the same candidate have named.

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from suiko.c.printer import preamble_text, text
 from suiko.c.scope import Scope
 from suiko.c.tree import Unit
-from suiko.search.draft import Draft
+from suiko.search.draft import Draft, Slots
 from suiko.search.moves import Experience, Move, Moves, blame_weight
 from suiko.search.rewrites import Safety
 
@@ -31,6 +31,8 @@ class Scored(Protocol):
     def blame(self) -> frozenset[int]: ...
     @property
     def output(self) -> int: ...
+    @property
+    def slots(self) -> Slots: ...
 
 
 class Start(NamedTuple):
@@ -54,6 +56,7 @@ class Point:
     cost: float = 0.0
     blame: frozenset[int] = frozenset()
     output: int = 0
+    slots: Slots = frozenset()
     visits: float = 0
     moves: Moves | None = None
     flips: list[Chosen] | None = None
@@ -64,6 +67,15 @@ class Point:
     def rank(self) -> tuple[float, int, int, int]:
         """Of two that are as near, the plainer."""
         return self.cost, self.tricks, len(self.trail), len(text(self.unit.function))
+
+
+def _alike(flips: list[Chosen]) -> list[Chosen]:
+    """A programmer has habits, so a guess that is wrong once is often wrong throughout."""
+    groups: dict[Hashable, dict[Any, int]] = {}
+    for flip in flips:
+        for key, option in flip.items():
+            groups.setdefault((key[0], option), {})[key] = option
+    return [group for group in groups.values() if len(group) > 1]
 
 
 @dataclass
@@ -139,7 +151,7 @@ class Search:
         self._output_visits[point.output] += 1
         if point.moves is None:
             point.moves = Moves(
-                Draft(point.unit, point.scope, self.is_declared), point.blame, self._experience, self._rng
+                Draft(point.unit, point.scope, self.is_declared, point.slots), point.blame, self._experience, self._rng
             )
         found: list[Point] = []
         while len(found) < self._per_visit and (move := point.moves.single()):
@@ -175,6 +187,8 @@ class Search:
             lowest = 0.1 if point is self.best else 0.3
             ranked = sorted(zip(weights, options, strict=True), key=lambda entry: -entry[0])
             point.flips = [flip for weight, flip in ranked if weight >= lowest]
+            if point is self.best and not point.trail:
+                point.flips[:0] = _alike(point.flips)
         found: list[Point] = []
         while point.flips and len(found) < self._per_visit // 2:
             found += filter(self._is_new, self._flipped(point, point.flips.pop(0)))
@@ -225,12 +239,12 @@ class Search:
             if score:
                 self.candidates += 1
                 self.outputs.add(score.output)
-                point.cost, point.blame, point.output = score.cost, score.blame, score.output
+                point.cost, point.blame, point.output, point.slots = score.cost, score.blame, score.output, score.slots
                 if parent:
                     point.trail = (
                         *parent.trail,
                         *(step.rewrite.name for step in point.steps),
-                        *(key[0] for key in point.flipped),
+                        *dict.fromkeys(key[0] for key in point.flipped),
                     )
                 scored += [point] * (score.output not in self._rejected)
         self._admit(scored)

@@ -1,8 +1,11 @@
 """Types, and the order and number of locals."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from suiko.c import build, tree
+from suiko.c.frames import laid_out, places
 from suiko.c.semantics import literal_value, wrapped
 from suiko.c.tree import Declare
 from suiko.c.types import VOID, Array, Int, Signature, Struct, Type, Void, qualified
@@ -121,6 +124,62 @@ def add_unused_local(draft: Draft, node: tree.Function) -> Offers:
         for item in node.body.items if ctype is not word or len(draft.locals) < 24 else ():
             if isinstance(item, Declare):
                 yield Edit({item: (padding, item)})
+
+
+@rewrite(Safety.PRESERVING, 60, tree.Function, only=("ido",))
+def fit_frame(draft: Draft, node: tree.Function) -> Offers:
+    """The order and the padding that put each local where the target has it."""
+    own = [item for item in node.body.items if isinstance(item, Declare) and draft.is_local(item)]
+    if not draft.slots or any(item.initial for item in own):
+        return
+    starts, rest = places(own, draft.scope), [item for item in node.body.items if item not in own]
+    depth, homes, beneath = [0, *starts][-1], dict[str, int](), set[int]()
+    for wanted, found in sorted(draft.slots):
+        holders = (
+            pair
+            for pair in zip(own, starts, strict=True)
+            if 0 <= found - pair[1] < (draft.scope.size_of(pair[0].type) or 4)
+        )
+        if holder := next(holders, None):
+            homes[holder[0].name] = wanted - (found - holder[1])
+        elif found < depth:
+            beneath.add(wanted - found)
+    used = [item for item in own if item.name in draft.uses]
+    for shift in sorted({*beneath, *(shift + 4 for shift in beneath), -depth})[:6]:
+        names = (
+            name
+            for number in range(1, 1 << 16)
+            if (name := f"pad{number}".removesuffix("1" * (number == 1))) not in draft.uses
+        )
+        ordered = laid_out(used, homes, draft.scope, partial(_padding, names), depth + shift)
+        yield Edit({node.body: tree.Block((*ordered, *rest))})
+
+
+def _padding(names: Iterator[str], ctype: Type) -> Declare:
+    return Declare(next(names), ctype)
+
+
+@rewrite(Safety.PRESERVING, 3, tree.Evaluate, tree.Return, only=("ido",))
+def declare_in_block(draft: Draft, node: tree.Stmt) -> Offers:
+    """With -g3, a block that declares something ends in a label, which no instruction is moved past."""
+    arm = draft.parent[node]
+    if (
+        not isinstance(arm, tree.Block)
+        or arm.items[-1] is not node
+        or isinstance(draft.parent[arm], tree.Function | tree.Switch)
+    ):
+        return
+    if any(isinstance(item, Declare) for item in arm.items):
+        return
+    inside = set(tree.walk(arm))
+    for declared in draft.function.body.items:
+        if (
+            isinstance(declared, Declare)
+            and not declared.initial
+            and inside.issuperset(draft.uses.get(declared.name, ()))
+        ):
+            yield Edit({declared: (), arm: tree.Block((declared, *arm.items))})
+    yield Edit({arm: tree.Block((draft.new_local("pad", draft.scope.integer(4, True)), *arm.items))})
 
 
 @rewrite(Safety.RISKY, 2, Declare)

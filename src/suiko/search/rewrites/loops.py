@@ -6,6 +6,7 @@ from suiko.c.loops import top_tested
 from suiko.c.printer import text
 from suiko.c.semantics import literal_value
 from suiko.c.tree import Binary, Block, Evaluate, If, Loop, Stmt
+from suiko.c.unrolling import rerolled
 from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
@@ -57,6 +58,12 @@ def reshape_loop(draft: Draft, node: Loop) -> Offers:
                 siblings, index = draft.place(node)
                 moved = (*siblings[:index], tree.altered(node, body=block(*rest, item)), *siblings[index + 1 :])
                 yield Edit({draft.parent[node]: Block(top_tested(moved, index, draft.typer) or moved)})
+
+
+@rewrite(Safety.RISKY, 3, Loop)
+def roll_up(draft: Draft, node: Loop) -> Offers:
+    if items := rerolled(*draft.place(node)):
+        yield Edit({draft.parent[node]: Block(items)})
 
 
 @rewrite(Safety.RISKY, 2, Loop)

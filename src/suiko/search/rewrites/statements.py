@@ -94,6 +94,31 @@ def move_across_branch(draft: Draft, node: Evaluate) -> Offers:
         yield Edit({owner: (node, draft.replaced(owner, {node: ()}))})
 
 
+@rewrite(Safety.RISKY, 2.5, Evaluate)
+def initialise_early(draft: Draft, node: Evaluate) -> Offers:
+    """Optimisers move a variable's first value down to the paths that need it."""
+    assigned = build.as_assignment(node)
+    if (
+        not assigned
+        or text(assigned[0]) not in draft.locals
+        or tree.has_effects(assigned[1])
+        or tree.mentions(assigned[1], text(assigned[0]))
+    ):
+        return
+    names = {inner.name for inner in tree.walk(assigned[1]) if isinstance(inner, Name)} & draft.locals.keys()
+    needed: list[Node] = [use for name in names for use in draft.uses[name] if draft.is_written(use)]
+    needed += [draft.locals[name] for name in (*names, text(assigned[0]))]
+    ready = max((at for first in needed if (at := draft.order.get(first, 0)) < draft.order[node]), default=0)
+    for holder in (holder for holder in draft.ancestors(node) if isinstance(holder, tree.Block)):
+        earlier = [item for item in holder.items if ready < draft.order[item] < draft.order[node]]
+        earlier = [item for item in earlier if not isinstance(item, tree.Declare | tree.Case | tree.Label)]
+        for item in dict.fromkeys(earlier[:1] + earlier[-1:] * (holder is not draft.parent[node])):
+            is_around = item in draft.ancestors(node)
+            yield Edit(
+                {item: (node, draft.replaced(item, {node: ()}))} if is_around else {node: (), item: (node, item)}
+            )
+
+
 @rewrite(Safety.RISKY, 3, Evaluate)
 def fold_into_next(draft: Draft, node: Evaluate) -> Offers:
     """`x--; if (x == 0)` and `if (--x == 0)`."""
@@ -146,6 +171,13 @@ def unfold_assignment(draft: Draft, node: Expr) -> Offers:
     )
     if not is_conditional:
         yield Edit({statement: (Evaluate(node), draft.replaced(statement, {node: assigned[0]}))})
+
+
+@rewrite(Safety.RISKY, 1, Binary)
+def drop_half_of_comma(draft: Draft, node: Binary) -> Offers:
+    """Other rewrites join statements with commas, which can leave one with nothing to do."""
+    if node.op == ",":
+        yield from (node.left, node.right)
 
 
 @rewrite(Safety.RISKY, 1.5, Evaluate)

@@ -1,0 +1,113 @@
+"""IDO hands out its temporaries in turn, before it schedules. Their numbers so tell the source's order."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from suiko.lift import graph
+from suiko.lift.dataflow import Dataflow
+from suiko.lift.picks import Picks
+from suiko.lift.webs import split_into_webs
+from suiko.machine.operations import Block, Frame, Load, Step, Value, Var, parts, step_parts
+
+# How far the scheduler is taken to move an instruction back, as a share of one round of the registers.
+_FURTHEST = 0.6
+_MAX_RUN = 120
+
+
+class Turn(NamedTuple):
+    # Integers and floats have a round each.
+    round: int
+    number: int
+
+
+def taken_for_variables(
+    blocks: list[Block], clobbered: frozenset[str], shared: Sequence[Sequence[str]]
+) -> frozenset[str]:
+    """The optimiser takes the `shared` registers in order, as it needs more, and the rest are left as temporaries."""
+    blocks = graph.copied(blocks)
+    split_into_webs(blocks, clobbered, lambda variable: any(variable.register in names for names in shared))
+    flow = Dataflow(blocks)
+
+    def is_variable(variable: Var) -> bool:
+        reads = dict.fromkeys(flow.reads.get(variable, ()))
+        stored = [read for read in reads if read.value is variable and type(read.target) is Load]
+        # A pointer for copying a struct is used often, and a narrow sum twice.
+        is_far = any(flow.place[read][0] is not flow.place[flow.writes[variable][0]][0] for read in reads)
+        is_copier = type(flow.writes[variable][0].value) is Frame
+        return len(flow.writes[variable]) > 1 or len(stored) > 1 or (is_far and len(reads) > 1 and not is_copier)
+
+    seen = {v.register for v in flow.writes if any(v.register in names for names in shared) and is_variable(v)}
+    return frozenset(name for names in shared for at, name in enumerate(names) if not seen.isdisjoint(names[at:]))
+
+
+def turns(blocks: list[Block], rounds: list[list[str]]) -> dict[int, Turn]:
+    """By the offset of each instruction that writes a temporary."""
+    found: dict[int, Turn] = {}
+    for kind, names in enumerate(rounds):
+        last, furthest, size = dict[str, int](), 0, len(names)
+        for step in graph.all_steps(blocks):
+            if type(step.target) is Var and (name := step.target.register) in names and step.at not in found:
+                if step.target not in parts(step.value) or name not in last:
+                    earliest = max(last.get(name, -1) + 1, furthest - int(_FURTHEST * size))
+                    last[name] = earliest + (names.index(name) - earliest) % size
+                furthest = max(furthest, last[name])
+                found[step.at] = Turn(kind, last[name])
+    return found
+
+
+def unschedule(blocks: list[Block], known: dict[int, Turn], picks: Picks) -> None:
+    flow = Dataflow(blocks)
+    for block in blocks:
+        body, start = block.body, 0
+        for end in [*(index for index, step in enumerate(body) if graph.has_effect(step.value)), len(body)]:
+            run = body[start:end]
+            wanted = _in_turn(run, known, flow) if 2 <= len(run) <= _MAX_RUN else run
+            if _statements(wanted) != _statements(run) and picks.whether("source order", run[0].at, True):
+                block.steps[start:end] = wanted
+            start = end + 1
+
+
+def _statements(steps: list[Step]) -> list[Step]:
+    return [step for step in steps if type(step.target) is Load or type(step.value) is Load]
+
+
+def _turn_of(step: Step, known: dict[int, Turn], flow: Dataflow) -> Turn | None:
+    """Its own, or else the latest of its operands'."""
+    definitions = (flow.definition(part) for part in step_parts(step))
+    offsets = [*step.origin, *(found.at for found in definitions if found)]
+    return known.get(step.at) or max((known[at] for at in offsets if at in known), default=None)
+
+
+def _in_turn(run: list[Step], known: dict[int, Turn], flow: Dataflow) -> list[Step]:
+    """Steps with a turn trade places among themselves, and each brings along what it must follow."""
+    keyed = {step: turn for step in run if (turn := _turn_of(step, known, flow))}
+    order = list(run)
+    for kind in {turn.round for turn in keyed.values()}:
+        places = [index for index, step in enumerate(run) if step in keyed and keyed[step].round == kind]
+        for index, step in zip(places, sorted((run[index] for index in places), key=keyed.__getitem__), strict=True):
+            order[index] = step
+    if order == run:
+        return run
+    reads = {step: step_parts(step) for step in run}
+    placed: dict[Step, None] = {}
+
+    def place(step: Step) -> None:
+        for earlier in run[: run.index(step)]:
+            if earlier not in placed and (
+                _affects(earlier, step, reads[step], flow) or _affects(step, earlier, reads[earlier], flow)
+            ):
+                place(earlier)
+        placed[step] = None
+
+    for step in order:
+        if step not in placed:
+            place(step)
+    return list(placed)
+
+
+def _affects(writer: Step, other: Step, reads: list[Value], flow: Dataflow) -> bool:
+    target = writer.target
+    if type(target) is not Load:
+        return target is not None and (target is other.target or any(part is target for part in reads))
+    places = (part for part in (other.target, *reads) if type(part) is Load)
+    return any(target.volatile or flow.may_overlap(target, place) for place in places)
