@@ -2,14 +2,16 @@
 PYTHON ?= python3
 TOOLS := .venv/bin
 
-.PHONY: test demo clean
+.PHONY: test lint demo clean
 
-test: .venv/installed
+test: lint
+	$(TOOLS)/pytest -n auto --dist worksteal
+
+lint: .venv/installed
 	$(TOOLS)/ruff check .
 	$(TOOLS)/ruff format --check .
 	$(TOOLS)/mypy
 	$(TOOLS)/lint-imports --no-cache
-	$(TOOLS)/pytest -n auto
 
 demo: .venv-demo/installed
 	.venv-demo/bin/suiko demo

@@ -9,9 +9,9 @@ import time
 import pytest
 import yaml
 from support import compilers
+from support.commands import SUIKO
 from support.games import INCLUDE
 from support.models import MODELS, Say, call
-from support.projects import SUIKO
 from test_index import ASM_PROCESSOR, body
 
 LINKED = """all: check

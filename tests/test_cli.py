@@ -9,7 +9,8 @@ import sys
 import psutil
 import pytest
 from support import compilers, samples
-from support.projects import SUIKO, wait_until
+from support.commands import SUIKO
+from support.projects import wait_until
 
 CONTEXT = "int ask(int); void tell(int, int); extern int total;\n"
 EASY = "int easy(int a) { total += ask(a); return total; }\n"

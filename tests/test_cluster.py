@@ -7,7 +7,8 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from support import compilers
-from support.projects import SUIKO, wait_until
+from support.commands import SUIKO
+from support.projects import wait_until
 
 from suiko.config import load_config
 from suiko.runs.job import Handed, Options

@@ -10,8 +10,9 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import compilers
+from support.commands import SUIKO
 from support.games import INCLUDE, Game
-from support.projects import SUIKO, Project
+from support.projects import Project
 
 from suiko.llm.replies import Reply, ToolCall
 from suiko.runs.record import Attempt, Result, Run, StageReport

@@ -22,7 +22,7 @@ OTHER_SHAPES = [
     " gCount = t; gTable[1] = t; t = n; if (n < 0) { t = -n; } if (t > 3) { return 1; } return 0; }",
     "extern s32 gCount; s32 ask_many(s32, s32, s32, s32, s32, s32);"
     "s32 counted_loop(s32 n) { s32 t = n; t = gCount; gCount = t + 1; t = t + 1; t *= 2; return ask_many(n, t, 0xFF, (t + n) * 4, 0, 0) > 3; }",
-    "s32 counted_loop(s32 n) { s32 i, t; for (i = 0, t = 1; i < n; i++) { t += i; }"
+    "s32 counted_loop(s32 n) { s32 i, t; for (i = 0, t = 1; i < (u8)n; i++) { t += i; }"
     " for (i = 0; i < 8; i += 2) { gTable[i] = t; gTable[i + 1] = t; } return t; }",
 ]
 # As if the target's frame were 16 bytes larger, with its first local 8 bytes further down.
@@ -136,3 +136,19 @@ def test_a_draft_that_does_not_compile_is_an_error_with_its_line(project):
     project.configure("thumb", samples.CONTEXT).task("f", TRUE).write("draft.c", DRAFT.replace("ask(3)", "ask(3"))
     done = project.suiko("search", "f", "draft.c")
     assert done.returncode == 2 and "line 7" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("use", "types"),
+    [
+        ("ask(t)", {"u32", "s16", "u16", "u8", "s8"}),
+        ("t == 0x660B", {"u32", "s16", "u16"}),
+        ("(s16)t < 0", {"u32", "s16", "u16", "s8"}),
+        ("0xFF < t", {"u32", "s16", "u16"}),
+        ("*(u8 *)t", {"u32"}),
+    ],
+)
+def test_a_type_is_not_offered_if_it_would_decide_a_test_or_cut_a_pointer(use, types):
+    draft = draft_of("f", f"s32 f(void) {{ s32 t; t = gCount; return {use}; }}")
+    retype = next(rewrite for rewrite in REWRITES if rewrite.name == "retype_variable")
+    assert {text(draft.apply([edit]).function.body).split()[1] for edit in offers(retype, draft)} == types

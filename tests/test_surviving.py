@@ -6,7 +6,8 @@ import subprocess
 import time
 
 import pytest
-from support.projects import SUIKO, wait_until
+from support.commands import SUIKO
+from support.projects import wait_until
 
 from suiko.runs.record import load_run
 

@@ -1,6 +1,7 @@
 """A Dask cluster, as an executor like the local pool."""
 
 import importlib.util
+import os
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
@@ -9,7 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 from suiko.errors import ConfigError, MissingToolError
-from suiko.workers import Stopped
+from suiko.workers import Stopped, tune_for_search
 
 _CONNECT_SECONDS, _RECOUNT_SECONDS = 10, 2.0
 _START = "Start each with `dask worker ADDRESS --nworkers CORES --nthreads 1`, where suiko is installed."
@@ -82,6 +83,17 @@ def connected(address: str) -> Iterator[Cluster]:
     finally:
         with suppress(OSError):
             client.close(timeout=2)
+
+
+def tune_worker() -> None:
+    """Dask samples stacks, and sets a thrifty `malloc` that compilers would inherit. Both slow a search."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    if sampling := worker.periodic_callbacks.get("profile"):
+        worker.loop.add_callback(sampling.stop)
+    os.environ.pop("MALLOC_TRIM_THRESHOLD_", None)
+    tune_for_search()
 
 
 def stop_if_cancelled() -> None:

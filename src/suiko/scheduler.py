@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from suiko import workers
-from suiko.cluster import Cluster, stop_if_cancelled
+from suiko.cluster import Cluster, stop_if_cancelled, tune_worker
 from suiko.runs.job import unstarted
 from suiko.runs.parcels import settled
 from suiko.runs.queue import Queue, Turn
@@ -59,7 +59,7 @@ class _Errand:
 
     def __call__(self) -> Result | Leg:
         assert self.leg.task
-        workers.tune_for_search()
+        tune_worker()
         with settled(self.plan.setup) as setup:
             return run_job(replace(self.plan, setup=setup), self.leg.task, lambda _: stop_if_cancelled(), self.leg)
 

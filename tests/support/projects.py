@@ -2,8 +2,6 @@
 
 import json
 import os
-import subprocess
-import sys
 import time
 from contextlib import contextmanager
 
@@ -12,9 +10,7 @@ import yaml
 from suiko.config import load_config
 from suiko.runs.setup import prepared
 from suiko.runs.tasks import load_tasks
-from support import compilers
-
-SUIKO = [sys.executable, "-m", "suiko"]
+from support import commands, compilers
 
 
 def wait_until(condition):
@@ -63,15 +59,7 @@ class Project:
             return judge.check(source)
 
     def suiko(self, *arguments, **options):
-        done = subprocess.run(
-            [*SUIKO, *map(str, arguments)],
-            cwd=self.root,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=240,
-            **options,
-        )
+        done = commands.run(list(map(str, arguments)), self.root, **options)
         assert "Traceback" not in done.stderr and "Internal error" not in done.stderr, done.stderr
         return done
 

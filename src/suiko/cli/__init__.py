@@ -1,5 +1,6 @@
 """The command line: parse, call, render. Commands import what they need, so that `--help` is quick."""
 
+import gc
 import os
 import sys
 
@@ -29,4 +30,6 @@ def main() -> None:
     except (SuikoError, OSError) as error:
         click.echo(f"error: {error}", err=True)
         status = 2
+    # Collecting on the way out takes longer than some commands do.
+    gc.freeze()
     sys.exit(status or 0)

@@ -10,8 +10,8 @@ from suiko.c.semantics import literal_value, wrapped
 from suiko.c.tree import Declare
 from suiko.c.types import VOID, Array, Int, Signature, Struct, Type, Void, qualified
 from suiko.search.draft import Draft, Edit
-from suiko.search.rewrites.expressions import other_integers
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
+from suiko.search.rewrites.widths import other_integers
 
 
 def _other_sign(draft: Draft, ctype: Type) -> Type | None:
@@ -45,10 +45,8 @@ def retype_variable(draft: Draft, node: Declare) -> Offers:
             build.as_assignment(draft.parent[use]) for use in draft.uses.get(node.name, ()) if draft.is_written(use)
         )
         numbers = [number for pair in assigned if pair and (number := literal_value(pair[1])) is not None]
-        for other in other_integers(draft, node.type) if node.name in draft.uses else ():
-            if isinstance(other, Int) and (
-                other.size == 4 or all(wrapped(number, other) == number for number in numbers)
-            ):
+        for other in other_integers(draft, node.type, draft.uses[node.name]) if node.name in draft.uses else ():
+            if other.size == 4 or all(wrapped(number, other) == number for number in numbers):
                 yield tree.altered(node, type=other)
     elif not is_parameter and (other_sign := _other_sign(draft, node.type)):
         yield tree.altered(node, type=other_sign)

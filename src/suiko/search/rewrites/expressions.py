@@ -5,16 +5,12 @@ from suiko.c.loops import MIRRORS
 from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, literal_value
 from suiko.c.tree import Binary, Cast, Constant, Expr, Unary
-from suiko.c.types import Array, Float, Int, Pointer, Struct, Type, decayed
+from suiko.c.types import Array, Float, Int, Pointer, Struct, decayed
 from suiko.search.draft import Draft
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
+from suiko.search.rewrites.widths import other_integers
 
 COMMUTATIVE = frozenset({"+", "*", "&", "|", "^"})
-INTEGER_SHAPES = ((4, True), (4, False), (2, True), (2, False), (1, False), (1, True))
-
-
-def other_integers(draft: Draft, ctype: Type) -> list[Type]:
-    return [draft.scope.integer(*shape) for shape in INTEGER_SHAPES if Int(*shape) != ctype]
 
 
 @rewrite(Safety.PRESERVING, 3, Binary)
@@ -107,7 +103,7 @@ def add_cast(draft: Draft, node: Expr) -> Offers:
         and not draft.is_test(node)
         and type(draft.parent[node]) is not Cast
     ):
-        yield from (Cast(other, node) for other in other_integers(draft, ctype))
+        yield from (Cast(other, node) for other in other_integers(draft, ctype, [node], ctype))
 
 
 @rewrite(Safety.RISKY, 2, Cast)
@@ -116,7 +112,7 @@ def change_cast(draft: Draft, node: Cast) -> Offers:
     if isinstance(inner, Int | Float) and isinstance(node.type, Int | Float):
         yield node.operand
         if isinstance(node.type, Int):
-            yield from (Cast(other, node.operand) for other in other_integers(draft, node.type))
+            yield from (Cast(other, node.operand) for other in other_integers(draft, node.type, [node], inner))
             if node.type.size < 4 and isinstance(inner, Int):
                 yield Binary("&", node.operand, build.integer((1 << 8 * node.type.size) - 1))
 

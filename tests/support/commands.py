@@ -1,0 +1,45 @@
+"""Runs the `suiko` command. Imports would be half the suite's time, so it is forked from a process that has them."""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+SUIKO = [sys.executable, "-m", "suiko"]
+_SECONDS = 240
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    [
+        *("suiko.cli", "suiko.pipeline", "suiko.stages.agent", "suiko.stages.tidy", "suiko.stages.lift"),
+        *("suiko.llm.claude", "suiko.llm.providers", "pydantic_ai.models.anthropic", "genai_prices"),
+    ]
+)
+
+
+def _main(arguments, cwd, env, output):
+    from suiko.cli import main
+
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(env)
+    tempfile.tempdir, sys.argv = None, ["suiko", *arguments]
+    for descriptor in (1, 2):
+        os.dup2(os.open(output / str(descriptor), os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
+    main()
+
+
+def run(arguments, cwd, env=None, **options):
+    env = dict(env or os.environ)
+    if options or env.get("PYTHONPATH") != os.environ.get("PYTHONPATH"):
+        options |= {"capture_output": True, "text": True, "errors": "replace", "timeout": _SECONDS}
+        return subprocess.run([*SUIKO, *arguments], cwd=cwd, env=env, **options)
+    with tempfile.TemporaryDirectory() as output:
+        child = _FORKS.Process(target=_main, args=(arguments, cwd, env, Path(output)))
+        child.start()
+        child.join(_SECONDS)
+        child.kill()
+        assert child.exitcode is not None, "it did not end"
+        streams = (Path(output, name).read_text(errors="replace") for name in "12")
+        return subprocess.CompletedProcess(arguments, child.exitcode, *streams)
