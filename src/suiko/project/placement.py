@@ -35,7 +35,9 @@ def _laid_out(index: Index) -> list[list[float]]:
         places += (1 - number / _ROUNDS) * step / np.maximum(1, abs(step) / _MAX_STEP)
     found = np.column_stack([places.real, places.imag]).astype(float)
     low, high = np.percentile(found, [0.2, 99.8], axis=0)
-    scaled: list[list[float]] = ((found - low) / (high - low + 1e-9)).clip(-0.02, 1.02).round(4).tolist()
+    # Partly by rank, or one far cluster would leave most of the map empty.
+    ranks = found.argsort(axis=0).argsort(axis=0) / len(found)
+    scaled: list[list[float]] = (((found - low) / (high - low + 1e-9)).clip(0, 1) / 2 + ranks / 2).round(4).tolist()
     return scaled
 
 

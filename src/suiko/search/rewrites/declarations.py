@@ -46,7 +46,7 @@ def retype_variable(draft: Draft, node: Declare) -> Offers:
         )
         numbers = [number for pair in assigned if pair and (number := literal_value(pair[1])) is not None]
         for other in other_integers(draft, node.type, draft.uses[node.name]) if node.name in draft.uses else ():
-            if other.size == 4 or all(wrapped(number, other) == number for number in numbers):
+            if isinstance(other, Int) and (other.size == 4 or all(wrapped(n, other) == n for n in numbers)):
                 yield tree.altered(node, type=other)
     elif not is_parameter and (other_sign := _other_sign(draft, node.type)):
         yield tree.altered(node, type=other_sign)

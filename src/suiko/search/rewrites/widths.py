@@ -8,14 +8,14 @@ from suiko.c.tree import Binary, Cast, Expr
 from suiko.c.types import Int, Pointer, Type
 from suiko.search.draft import Draft
 
-_SHAPES = ((4, True), (4, False), (2, True), (2, False), (1, False), (1, True))
+_INTEGERS = (Int(4, True), Int(4, False), Int(2, True), Int(2, False), Int(1, False), Int(1, True))
 
 
-def other_integers(draft: Draft, ctype: Type, uses: Iterable[Expr] = (), inner: Type | None = None) -> list[Int]:
+def other_integers(draft: Draft, ctype: Type, uses: Iterable[Expr] = (), inner: Type | None = None) -> list[Type]:
     """Those that suit all the `uses`. For a cast, `inner` is the type of its operand."""
     uses = list(uses)
-    others = (draft.scope.integer(*shape) for shape in _SHAPES if Int(*shape) != ctype)
-    return [other for other in others if all(_suits(draft, use, other, inner) for use in uses)]
+    others = (other for other in _INTEGERS if other != ctype)
+    return [draft.scope.spelled(other) for other in others if all(_suits(draft, use, other, inner) for use in uses)]
 
 
 def _converted(values: range | None, ctype: Int) -> range:

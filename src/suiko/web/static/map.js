@@ -14,18 +14,23 @@ function pointMap(points, view, { colourOf, isLit, describe, open }) {
     [width, height] = [canvas.clientWidth, canvas.clientHeight];
     [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     const pen = canvas.getContext("2d"), scale = Math.min(3, Math.sqrt(view.zoom) * (3000 / points.length) ** 0.25);
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    if (!width) return;
+    // Small points are squares, written straight into the pixels: a call for each would be too slow.
+    const image = pen.createImageData(canvas.width, canvas.height), pixels = new Uint32Array(image.data.buffer), discs = [];
     for (const [paintColour, members, grow] of groups) {
       pen.fillStyle = paintColour;
-      pen.globalAlpha = 0.8;
+      const [ink] = new Uint32Array(Uint8Array.from(`${pen.fillStyle}cc`.match(/\w\w/g), (pair) => parseInt(pair, 16)).buffer);
       for (const point of members) {
-        const x = across(point), y = down(point), radius = Math.max(point.radius * scale, grow);
-        if (x < -10 || y < -10 || x > width + 10 || y > height + 10) continue;
-        // Squares are far quicker, and look the same when small.
-        if (radius < 2) pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
-        else { pen.beginPath(); pen.arc(x, y, radius, 0, 7); pen.fill(); }
+        const x = across(point) * devicePixelRatio, y = down(point) * devicePixelRatio, radius = Math.max(point.radius * scale, grow) * devicePixelRatio;
+        if (x < radius || y < radius || x > image.width - radius - 1 || y > image.height - radius - 1) continue;
+        if (radius >= 2 * devicePixelRatio) { discs.push([paintColour, x, y, radius]); continue; }
+        const side = Math.round(2 * radius), corner = Math.round(y - radius) * image.width + Math.round(x - radius);
+        for (let row = 0; row < side; row++) for (let column = 0; column < side; column++) pixels[corner + row * image.width + column] = ink;
       }
     }
+    pen.putImageData(image, 0, 0);
+    pen.globalAlpha = 0.8;
+    for (const [paintColour, x, y, radius] of discs) { pen.fillStyle = paintColour; pen.beginPath(); pen.arc(x, y, radius, 0, 7); pen.fill(); }
   }
   function redraw() { if (!isDue) { isDue = true; requestAnimationFrame(paint); } }
   function pan(right, lower) {
