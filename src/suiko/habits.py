@@ -1,6 +1,6 @@
 """What each family of compilers does, as data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,11 @@ class Habits:
     # A call is evaluated before the other operands of its expression, and before an assignment's left side.
     calls_before_operands: bool = False
     calls_before_targets: bool = False
+    # Every local lives on the stack, and a register only ever holds a passing value.
+    keeps_locals: bool = False
+
+    def unoptimised(self) -> "Habits":
+        return replace(self, keeps_locals=True, variable_registers=frozenset(), shared_registers=(), merges_tails=False)
 
 
 AGBCC = Habits(

@@ -1,9 +1,11 @@
 """Compilers test a loop at its bottom, after a guard. These turn such loops back into `for` and `while`."""
 
+from collections.abc import Callable
+
 from suiko.c import build, tree
 from suiko.c.printer import text
 from suiko.c.semantics import Typer, literal_value
-from suiko.c.tree import Binary, Expr, Loop, Stmt
+from suiko.c.tree import Binary, Expr, Loop, Node, Stmt
 
 Items = tuple[Stmt, ...]
 MIRRORS = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
@@ -79,19 +81,16 @@ def _counting_up(condition: Expr, step: Expr | None, name: str, start: Expr | No
     return condition
 
 
-def top_tested(items: Items, index: int, typer: Typer) -> Items | None:
+def top_tested(
+    items: Items, index: int, typer: Typer, is_entered: Callable[[Node], bool] = build.has_labels
+) -> Items | None:
     """The statements with the loop, or guarded loop, at an index turned into one that tests first."""
     before, node, after = items[:index], items[index], items[index + 1 :]
     guard: Expr | None = None
     inside: Items = ()
     if isinstance(node, tree.If) and node.otherwise is None and node.then.items:
         guard, inside, node = node.condition, node.then.items[:-1], node.then.items[-1]
-    if (
-        not isinstance(node, Loop)
-        or node.condition is None
-        or node.form == "for"
-        or (build.has_labels(node.body) and guard)
-    ):
+    if not isinstance(node, Loop) or node.condition is None or node.form == "for" or (guard and is_entered(node.body)):
         return None
     if node.form == "while" and guard is None and literal_value(node.condition) == 1:
         return _without_break(items, index, node, typer)

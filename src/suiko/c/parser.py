@@ -39,6 +39,12 @@ class Attributes(NamedTuple):
     size: int = 0
 
 
+class Specifiers(NamedTuple):
+    type: Type
+    storage: str
+    attributes: Attributes
+
+
 class Parser:
     def __init__(self, text: str, scope: Scope, pack: int = 0) -> None:
         self.text, self.scope, self.pack = text, scope, pack
@@ -97,12 +103,12 @@ class Parser:
                     found = found._replace(size=_MODE_SIZES[word])
         return found
 
-    def specifiers(self) -> tuple[Type, str]:
-        """The base type and the storage class."""
+    def specifiers(self) -> Specifiers:
         storage: list[str] = []
         qualifiers: list[str] = []
         words: list[str] = []
         base: Type | None = None
+        attributes = Attributes()
         while True:
             token = self.next
             if token in tokens.STORAGE:
@@ -112,7 +118,7 @@ class Parser:
             elif token in tokens.BASIC_TYPES:
                 words.append(self.take())
             elif token in tokens.ATTRIBUTES:
-                self.attributes()
+                attributes = self.attributes(attributes)
             elif token in tokens.TAGS:
                 base = self.tagged()
             elif token in tokens.TYPEOF:
@@ -123,7 +129,7 @@ class Parser:
             elif base is None and not words and self.at_type() and (entity := self.scope.lookup(token)):
                 base = replace(entity.type, alias=self.take(), qualifiers="")
             else:
-                return qualified(base or self.basic_type(words), *qualifiers), " ".join(storage)
+                return Specifiers(qualified(base or self.basic_type(words), *qualifiers), " ".join(storage), attributes)
 
     def basic_type(self, words: list[str]) -> Type:
         alias = " ".join(words)
@@ -187,13 +193,13 @@ class Parser:
             if self.next.lstrip().startswith("#"):
                 self.take()
                 continue
-            base, _ = self.specifiers()
+            base, _, shared = self.specifiers()
             if self.next == ";" and isinstance(base, Struct) and base.tag.startswith(ANONYMOUS):
                 members.append(Member("", base))
             while not self.accept(";"):
                 name, ctype = self.declarator(base)
                 width = self.constant() if self.accept(":") else None
-                attributes = self.attributes()
+                attributes = self.attributes(shared)
                 align = max(attributes.align, 1 if attributes.packed else self.scope.align_of(ctype))
                 members.append(Member(name, ctype, width=width, align=align if any(attributes) else 0))
                 if self.next != ";":
@@ -255,7 +261,7 @@ class Parser:
 
     def declaration(self) -> list[tree.Declare]:
         """Up to its semicolon, or up to the body of a function."""
-        base, storage = self.specifiers()
+        base, storage, _ = self.specifiers()
         declared: list[tree.Declare] = []
         while not self.accept(";"):
             name, ctype = self.declarator(base)

@@ -98,7 +98,9 @@ class Typer:
                 entity = self.scope.lookup(node.name)
                 return entity.type if entity else INT
             case tree.Constant():
-                return _literal(node.spelling)[1]
+                ctype = _literal(node.spelling)[1]
+                is_string = isinstance(ctype, Array)
+                return Array(Int(1, self.scope.model.char_signed, "char", alias="char"), None) if is_string else ctype
             case tree.Field():
                 member = self.member(node)
                 return member.type if member else INT

@@ -29,7 +29,11 @@ int suiko_facts[] = {
     sizeof(struct suiko_byte), sizeof(struct suiko_wide) - 8, (char)255 == -1, sizeof(enum suiko_enum),
     sizeof(void *), sizeof(long), sizeof('a') == 1
 };
+int suiko_sum(int a);
+int suiko_sum(int a) { int b = 1, c = 2, d = 3, e = 4; if (a) a += b + c + d + e; return a; }
 """
+# Of the probe's code, with an old compiler that optimises.
+_MOST_OPTIMISED_BYTES = 48
 
 
 @dataclass(frozen=True)
@@ -179,7 +183,9 @@ def _with_facts(toolchain: Toolchain, file: ObjectFile) -> Toolchain:
         "<>"[is_big] + "7i", file.sections[symbol.section].data, symbol.offset
     )
     model = DataModel(is_big, small, wide, bool(signed), enum < 4, pointer, long)
-    return replace(toolchain, model=model, habits=_habits(file), is_cpp=bool(is_cpp))
+    family, code = _habits(file), sum(section.size for section in file.sections if section.is_code)
+    family = family.unoptimised() if family is not MODERN and code > _MOST_OPTIMISED_BYTES else family
+    return replace(toolchain, model=model, habits=family, is_cpp=bool(is_cpp))
 
 
 def _habits(file: ObjectFile) -> Habits:

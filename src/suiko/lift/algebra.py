@@ -19,7 +19,7 @@ _OPPOSITES = {"eq": "ne", "lt": "ge", "gt": "le", "ltu": "geu", "gtu": "leu", "f
 OPPOSITE = _OPPOSITES | {b: a for a, b in _OPPOSITES.items()}
 FLOAT_TESTS = frozenset({"feq", "fne", "flt", "fle", "fgt", "fge"})
 FLOAT_HELPERS = {f"fcompare {name}": name for name in _ORDERS}
-TESTS = FLOAT_TESTS | MIRRORED.keys() | {"lnot", "land", "lor"}
+TESTS = FLOAT_TESTS | MIRRORED.keys() | {"lnot", "land", "lor", "choose"}
 
 
 def _unsigned(test: Callable[[int, int], bool], left: int, right: int) -> bool:
@@ -67,6 +67,8 @@ def negation(value: Value) -> Value:
         return Op(OPPOSITE[value.name], value.args, value.size)
     if type(value) is Op and value.name in ("land", "lor"):
         return Op("lor" if value.name == "land" else "land", tuple(map(negation, value.args)))
+    if type(value) is Op and value.name == "choose":
+        return Op("choose", (value.args[0], *map(negation, value.args[1:])))
     if type(value) is Op and value.name == "after":
         return Op("after", (*value.args[:2], negation(value.args[2])))
     if type(value) is Op and value.name in TESTS:
@@ -162,6 +164,8 @@ def _multiply(value: Op, see: See) -> Value | None:
         return None
     if right.value in (0, 1):
         return left if right.value else right
+    if negated := operands(see(left), "neg"):
+        return op("mul", negated[0], -right.value)
     inner = by_constant(see(left), "mul") or (by_constant(left, "shl") and scaled(left))
     return op("mul", inner[0], inner[1] * right.value) if inner else None
 

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from suiko.lift.algebra import by_constant, operands
-from suiko.machine.operations import Const, Load, Op, Value, const, op
+from suiko.lift.algebra import by_constant, extension, operands
+from suiko.lift.picks import Picks
+from suiko.machine.operations import Block, Call, Const, Load, Op, Step, Value, const, op, parts, replaced
 
 
 class Bits(NamedTuple):
@@ -67,6 +68,33 @@ def written_bits(place: Load, value: Value) -> tuple[Bits, Value] | None:
         ):
             return Bits(place, *run), field
     return None
+
+
+def split_writes(blocks: list[Block], picks: Picks) -> None:
+    """Of several bit-fields that are set in one byte, GCC stores only after the last."""
+    for block in blocks:
+        for step in block.body:
+            if type(place := step.target) is Load and not place.volatile:
+                *earlier, last = _layers(place, step.value) or [step.value]
+                if earlier and picks.whether("bit-fields", step.at, True):
+                    at, step.value = block.steps.index(step), last
+                    block.steps[at:at] = [Step(place, value, step.at, step.origin) for value in earlier]
+
+
+def _layers(place: Load, value: Value) -> list[Value]:
+    """The values to store in turn, each changing one field. Empty if the value is not made of such."""
+    if written_bits(place, value):
+        return [value]
+    old = Load(place.address, place.size)
+    for half in operands(value, "or") or (value,):
+        kept = by_constant(half, "and")
+        for inner in (half,) * (half is not value) + (kept[:1] if kept and kept[1] < 0 else ()):
+            last = replaced(value, inner, old)
+            inner = (operands(inner, extension(place.size, False)) or (inner,))[0]
+            is_apart = sum(type(part) in (Load, Call) for part in parts(last)) == 1
+            if is_apart and written_bits(place, last) and (earlier := _layers(place, inner)):
+                return [*earlier, last]
+    return []
 
 
 def _field_value(value: Value, shift: int, width: int, size: int) -> Value | None:

@@ -3,7 +3,7 @@
 from suiko.lift import graph
 from suiko.lift.algebra import by_constant, operands, simplified
 from suiko.lift.dataflow import blank, sweep
-from suiko.lift.sums import split
+from suiko.lift.sums import Sum, split
 from suiko.machine.operations import Block, Const, Frame, Load, Step, Value, Var, op, rebuilt
 
 
@@ -22,14 +22,16 @@ def _run(steps: list[Step], state: dict[Var, Value]) -> list[tuple[Step, Load, V
     return stores
 
 
-def _copied(stores: list[tuple[Step, Load, Value]], target: Value, source: Value) -> int:
-    """How many bytes the first of the stores copy, in order, from the start of one place to the other."""
+def _copied(stores: list[tuple[Step, Load, Value]], target: Sum, source: Sum) -> int:
+    """How many bytes the first of the stores copy, in order, from one place to the other."""
     size = 0
     for _, place, value in stores:
-        if type(value) is not Load or value.size != place.size:
-            break
-        ends = [split(address) for address in (place.address, value.address)]
-        if [(end.base, end.offset, end.indices) for end in ends] != [(target, size, ()), (source, size, ())]:
+        wanted = [start._replace(offset=start.offset + size) for start in (target, source)]
+        if (
+            type(value) is not Load
+            or value.size != place.size
+            or [split(place.address), split(value.address)] != wanted
+        ):
             break
         size += place.size
     return size
@@ -57,12 +59,14 @@ def _fold(before: Block, loop: Block, after: Block) -> bool:
         or any(graph.has_effect(s.value) for s in loop.steps)
     ):
         return False
-    target, source = split(stores[0][1].address).base, split(first.address).base
+    goal, origin = split(stores[0][1].address), split(first.address)
+    target, source = goal.base, origin.base
     if (
         type(target) is not Var
         or type(source) is not Var
         or test[0] is not source
-        or _copied(stores, target, source) != 12
+        or goal.indices + origin.indices
+        or _copied(stores, goal, origin) != 12
     ):
         return False
     if any(by_constant(state.get(pointer, pointer), "add") != (pointer, 12) for pointer in (target, source)):
@@ -78,18 +82,16 @@ def _fold(before: Block, loop: Block, after: Block) -> bool:
     if size <= 0 or size % 12:
         return False
     rest = _run(after.body[:6], {})
-    extra = _copied(rest, target, source)
+    extra = _copied(rest, goal, origin)
     for step, place, _ in rest:
         if (extra := extra - place.size) < 0:
             break
         blank(step)
-    total = size + _copied(rest, target, source)
+    total = size + _copied(rest, goal, origin)
+    addresses = [simplified(op("add", target, goal.offset)), simplified(op("add", source, origin.offset))]
     is_aligned = not operands(first.address, "unaligned")
-    places = [
-        Load(op("block", pointer if is_aligned else op("unaligned", pointer)), total) for pointer in (target, source)
-    ]
-    origin = tuple(step.at for step in loop.steps)
-    loop.steps = [Step(places[0], places[1], loop.at, origin)]
+    places = [Load(op("block", address if is_aligned else op("unaligned", address)), total) for address in addresses]
+    loop.steps = [Step(places[0], places[1], loop.at, tuple(step.at for step in loop.steps))]
     loop.steps += [Step(pointer, op("add", pointer, Const(size)), loop.at) for pointer in (target, source)]
     loop.kind, loop.successors = "goto", [after]
     return True

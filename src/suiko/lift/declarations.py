@@ -157,7 +157,8 @@ class Declarations:
             return self.type_of(cell, access.size)
         known = cell.root.type
         fits = isinstance(known, Struct) and is_nameable(known) and self.scope.size_of(known) == access.size
-        return unqualified(known) if known and fits else self.block(access.size, access.offset % 4 == 0)
+        is_aligned = access.offset % 4 == 0 and not cell.root.is_unaligned
+        return unqualified(known) if known and fits else self.block(access.size, is_aligned)
 
     def _embedded(self, offset: int, inner: Slot, cells: Cells, parts: dict[Part, Slot], owner: Slot) -> Type | None:
         """The type of a member whose address is taken, if the other uses leave room for it."""

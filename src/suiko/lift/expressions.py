@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 from suiko.c import build, tree
 from suiko.c.scope import Entity
-from suiko.c.semantics import wrapped
+from suiko.c.semantics import literal_value, wrapped
 from suiko.c.tree import Binary, Cast, Expr, Unary
 from suiko.c.types import (
     Float,
@@ -39,6 +39,16 @@ _WRAPPING = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "
 _WITH_SIGN = {"div": ("/", True), "mod": ("%", True), "divu": ("/", False), "modu": ("%", False)}
 _SHIFTS = {"sar": True, "shr": False}
 _RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+
+
+def _choice(test: Expr, then: Expr, otherwise: Expr) -> Expr:
+    """GCC makes `c ? a < n : b < n` of `(c ? a : b) < n`."""
+    is_alike = isinstance(then, Binary) and isinstance(otherwise, Binary) and then.op == otherwise.op
+    if isinstance(then, Binary) and isinstance(otherwise, Binary) and is_alike and then.op in _RELATIONS.values():
+        bound = literal_value(then.right)
+        if bound is not None and bound == literal_value(otherwise.right):
+            return Binary(then.op, tree.Conditional(test, then.left, otherwise.left), then.right)
+    return tree.Conditional(test, then, otherwise)
 
 
 class ExpressionWriter(PlaceWriter):
@@ -210,6 +220,10 @@ class ExpressionWriter(PlaceWriter):
         if name in EXTENSIONS:
             size, signed = EXTENSIONS[name]
             inner = self.integer(args[0], min(bits, 8 * size))
+            is_loaded = type(args[0]) is Load and args[0].size > size
+            if is_loaded and not signed and bits > 8 * size and self.setting.habits.homes_locals:
+                # After a cast, IDO would load only those bytes.
+                return Binary("&", inner, literals.mask((1 << 8 * size) - 1))
             return inner if bits <= 8 * size else self.extended(inner, size, signed)
         if name in MIRRORED:
             return self._comparison(value)
@@ -224,6 +238,8 @@ class ExpressionWriter(PlaceWriter):
             return Unary("-" if name == "neg" else "~", self.integer(args[0], bits))
         if name in ("land", "lor"):
             return Binary("&&" if name == "land" else "||", *map(self.condition, args))
+        if name == "choose":
+            return _choice(*map(self.condition, args))
         if name == "lnot":
             return Unary("!", self.condition(args[0]))
         if name == "after" and type(args[0]) is Var:
@@ -253,7 +269,9 @@ class ExpressionWriter(PlaceWriter):
         if is_absolute(value):
             return Binary("+", node, literals.whole(right.value))
         if value.name == "add":
-            return build.plus(node, wrapped(right.value, Int(2, True)) if bits == 16 else right.value)
+            return build.plus(
+                node, wrapped(right.value, Int(2, True)) if bits == 16 and self.setting.habits.shortens else right.value
+            )
         return Binary(
             _WRAPPING[value.name],
             node,
@@ -289,6 +307,8 @@ class ExpressionWriter(PlaceWriter):
                     node = self.value(one)
                     if isinstance(own := decayed(self.typer(node)), Pointer):
                         second = self.pointer(other, own)
+                        is_mixed = value.name not in ("eq", "ne") and decayed(self.typer(second)) != own
+                        second = self.recast(second, own) if is_mixed else second
                         return Binary(symbol, node, second) if one is left else Binary(symbol, second, node)
         if value.name in ("eq", "ne"):
             node = self.integer(left)

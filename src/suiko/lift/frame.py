@@ -139,6 +139,7 @@ class Stack:
         for start in sorted(self.taken):
             if not self.holder(start):
                 self.objects.append(self._object_at(start))
+        self.objects += self._unaddressed_objects()
         for offset, word in sorted(self.words.items()):
             if not self.holder(offset) and not self.holder(offset + 3) and not self._is_simple(word):
                 self.objects.append(StackObject(offset, 4))
@@ -147,6 +148,27 @@ class Stack:
 
     def holder(self, offset: int) -> StackObject | None:
         return next((found for found in self.objects if found.start <= offset < found.start + found.size), None)
+
+    def _unaddressed_objects(self) -> list[StackObject]:
+        """What is kept on the stack though registers are free: an array or a struct, or any local if unoptimised."""
+        habits, found = self.setting.habits, list[StackObject]()
+        for offset, word in sorted(self.words.items()):
+            is_outgoing = any(type(step.value) is Call for step, _ in word.loads)
+            if offset >= 0 or offset in self.saved or is_outgoing or not word.stores:
+                continue
+            for at, size in sorted(word.shapes(word.stores)):
+                start, last = offset + at, found[-1] if found else None
+                if self.holder(start) or (last and start < last.start + last.size):
+                    continue
+                if habits.keeps_locals:
+                    is_double = any(place.size == 8 for _, place in word.stores)
+                    found.append(StackObject(start, 8 if is_double else size))
+                elif habits.merges_tails and not self._is_spill(word):
+                    if last and start == last.start + last.size:
+                        last.size += size
+                    else:
+                        found.append(StackObject(start, size))
+        return [one for one in found if habits.keeps_locals or self.picks.whether("in memory", one.start, True)]
 
     def _index_from_objects(self) -> None:
         """`sp + i` and then a displacement is an element of the array at that displacement."""
@@ -218,15 +240,20 @@ class Stack:
         if self.setting.habits.homes_locals:
             put = {step.value.register for step, _ in word.stores if type(step.value) is Var}
             return any(register in self.setting.habits.variable_registers or register == "result" for register in put)
-        return len(self.saved) >= 8 and word.shapes(word.loads + word.stores) == {(0, 4)}
+        moved = {getattr(step.value, "register", "") for step, _ in word.stores}
+        moved |= {getattr(step.target, "register", "") for step, _ in word.loads}
+        is_around_call = len(moved) == 1 and moved <= self.setting.abi.clobbered - {self.setting.abi.results[0]}
+        return (len(self.saved) >= 8 or is_around_call) and word.shapes(word.loads + word.stores) == {(0, 4)}
 
     def _object_at(self, start: int) -> StackObject:
         abi = self.setting.abi
         if start >= 0:
             return StackObject(start, 4 - start % 4, start // 4 + len(abi.arguments) * (not abi.has_homes))
         wall = min([0, *(offset for offset in self.saved if offset > start)])
-        if self.taken[start] and start + self.taken[start] <= wall:
-            return StackObject(start, self.taken[start])
+        if (unit := self.taken[start]) and start + unit <= wall:
+            # GCC leaves no room unused, so what is left over holds more of the same.
+            room = min([wall, *(at for at in (*self.taken, *self.words) if at >= start + unit)]) - start
+            return StackObject(start, unit if self.setting.habits.homes_locals else room // unit * unit)
         wall = min([wall, *(offset for offset in self.taken if offset > start)])
         used = sorted(offset for offset in self.words if start < offset < wall)
         spill = next((offset for offset in used if self._is_spill(self.words[offset])), wall)

@@ -1,8 +1,8 @@
 """Variables that step once in each turn of a loop. Compilers move the steps, and make such variables of indices."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
+from suiko.habits import Habits
 from suiko.lift import graph
 from suiko.lift.algebra import by_constant, operands, simplified
 from suiko.lift.dataflow import Dataflow, blank, sweep
@@ -52,6 +52,19 @@ def loops(blocks: list[Block], flow: Dataflow) -> list[Loop]:
             inside = blocks[blocks.index(top) : end + 1]
             if all(source in inside for block in inside[1:] for source in flow.sources[block]):
                 found.append(Loop(inside, next(source for source in flow.sources[top] if source is not latch)))
+    return found
+
+
+def hoisted_steps(blocks: list[Block], flow: Dataflow) -> set[Step]:
+    """GCC puts what it takes out of a loop, and its own pointers, after the counter's start and the first test."""
+    found: set[Step] = set()
+    for loop in loops(blocks, flow):
+        tested = {part for step in loop.blocks[-1].steps for part in (step.target, *parts(step.value))}
+        tested &= {step.target for step in graph.all_steps(loop.blocks) if not flow.definition(step.target)}
+        steps = loop.before.steps if loop.before.kind == "goto" else []
+        starts = [at for at, step in enumerate(steps) if type(step.target) is Var and step.target in tested]
+        if starts or _guard_of(loop, flow):
+            found.update(steps[starts[0] + 1 if starts else 0 :])
     return found
 
 
@@ -157,16 +170,17 @@ def _new_counter(loop: Loop, found: dict[Var, Induction], flow: Dataflow, picks:
     return counter, Induction(update, copies, begin)
 
 
-def restore_indices(blocks: list[Block], picks: Picks, is_usual: bool) -> None:
+def restore_indices(blocks: list[Block], picks: Picks, habits: Habits) -> None:
     """A pointer that steps along with the counter may have been `a[i]`. Its update must have been sunk."""
     flow = Dataflow(blocks)
+    hoisted = set() if habits.schedules else hoisted_steps(blocks, flow)
     for loop in loops(blocks, flow):
         last = loop.blocks[-1].body
         while last and last[-1].target in parts(last[-1].value) and by_constant(last[-1].value, "add"):
             last = last[:-1]
         trailing = loop.blocks[-1].body[len(last) :]
         found = {v: induction for v, induction in _inductions(loop, flow).items() if induction.update in trailing}
-        made = _new_counter(loop, found, flow, picks) if is_usual else None
+        made = _new_counter(loop, found, flow, picks) if habits.homes_locals else None
         tested = [(v, found[v]) for v in parts(loop.test.value) if type(v) is Var and v in found]
         counter, counting = made or next(iter(tested), (None, None))
         if counter is None or counting is None or not counting.start or type(counting.start.value) is not Const:
@@ -184,10 +198,11 @@ def restore_indices(blocks: list[Block], picks: Picks, is_usual: bool) -> None:
                 or not flow.unchanged(start.value, start, update)
             ):
                 continue
-            is_made = made is not None or counting.amount > 1 or type(start.value) in (Frame, Const)
-            # The compiler sets its own pointers up last, once it knows that the loop will run.
-            is_made |= flow.place[start][0] is loop.before is not flow.place[counting.start][0]
-            if picks.whether("indexed", update.at, is_usual and is_made):
+            is_made = start in hoisted
+            if habits.homes_locals:
+                is_made = made is not None or counting.amount > 1 or type(start.value) in (Frame, Const)
+                is_made |= flow.place[start][0] is loop.before is not flow.place[counting.start][0]
+            if picks.whether("indexed", update.at, is_made):
                 scale = amount // counting.amount
                 base = simplified(op("add", start.value, -scale * counting.start.value.value))
                 value = simplified(op("add", base, simplified(op("mul", counter, scale))))
@@ -197,13 +212,21 @@ def restore_indices(blocks: list[Block], picks: Picks, is_usual: bool) -> None:
     sweep(blocks)
 
 
+def loosen_starts(blocks: list[Block]) -> None:
+    """A pointer that steps from the start of a struct may point at its first member. A sum leaves its type open."""
+    steps = graph.all_steps(blocks)
+    stepped = {step.target for step in steps if (by_constant(step.value, "add") or (None,))[0] is step.target}
+    for step in steps:
+        if type(step.target) is Var and step.target in stepped and type(step.value) is Var:
+            step.value = op("add", step.value, 0)
+
+
 def drop_unrolled_copies(blocks: list[Block], picks: Picks) -> None:
     """For a count that it does not know, IDO runs `count % 4` turns of the loop, and then four at a time."""
     flow = Dataflow(blocks)
-    found = loops(blocks, flow)
-    for single, fourfold in pairwise(found):
+    for single in loops(blocks, flow):
         skip, leave = _guard_of(single, flow), single.blocks[-1].successors[1]
-        if not skip or leave.kind != "branch" or graph.reachable(leave).isdisjoint(fourfold.blocks):
+        if not skip or leave.kind != "branch":
             continue
         remainder, done = operands(skip.steps[-1].value, "eq"), operands(leave.steps[-1].value, "eq")
         masked = flow.definition(remainder[0]) if remainder[1:] == (Const(0),) else None

@@ -1,9 +1,10 @@
 """Gathers how each value is used, then spreads the context's types along pointers."""
 
+from statistics import fmean
 from typing import NamedTuple
 
 from suiko.c.types import Array, Float, Int, Pointer, Signature, Struct, Type, Void
-from suiko.lift import graph
+from suiko.lift import graph, statics
 from suiko.lift.algebra import EXTENSIONS, FLOAT_HELPERS, FLOAT_TESTS, MIRRORED, by_constant, operands
 from suiko.lift.bitfields import Bits, read_bits, written_bits
 from suiko.lift.calls import Interface
@@ -32,6 +33,8 @@ from suiko.machine.operations import (
 from suiko.machine.references import named
 
 FLOAT_ARITHMETIC = {"fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/", "fneg": "-", "fabs": "fabs", "fsqrt": "sqrt"}
+# The share of a pointer's uses that a type must explain.
+_ENOUGH_USES = 0.6
 _SIGNED = frozenset({"lt", "le", "gt", "ge", "sar", "div", "mod", "itof", "biased", "sext8", "sext16"})
 _UNSIGNED = frozenset({"ltu", "leu", "gtu", "geu", "shr", "divu", "modu", "utof"})
 
@@ -130,7 +133,9 @@ class Inference:
         if address not in self._places:
             base, offset, indices = split(address, self._rank)
             if type(base) is Address:
-                symbol, offset = named(self.setting.function.file, base.symbol, offset)
+                symbol, offset = statics.holder(
+                    self.setting.statics, *named(self.setting.function.file, base.symbol, offset)
+                )
                 base, offset = (
                     (Address(symbol, offset), 0) if symbol.kind == objects.SECTION else (Address(symbol, 0), offset)
                 )
@@ -155,7 +160,18 @@ class Inference:
     def access(self, place: Load, bits: Bits | None = None) -> Access:
         found = self.place(place.address)
         position = bits.in_memory_order(self.setting.big_endian) if bits else None
-        return Access(found.offset, found.scales, place.size, position, bool(operands(place.address, "block")))
+        is_block = bool(operands(place.address, "block"))
+        return Access(found.offset, found.scales, place.size, position, is_block, self._is_plain(place.address))
+
+    def _is_plain(self, address: Value) -> bool:
+        """Old GCC adds what a subscript adds to the index, and only a member's offset to the base."""
+        place = self.place(address)
+        if self.setting.habits.schedules or len(place.indices) != 1:
+            return False
+        added = (by_constant(part, "add") for part in parts(address))
+        return not any(found and found[0] == place.indices[0][0] for found in added) and self.picks.whether(
+            "plain index", 0, True
+        )
 
     def _cell(self, load: Load, bits: Bits | None = None) -> Slot:
         place = self.place(load.address)
@@ -167,6 +183,7 @@ class Inference:
         owner.is_volatile |= load.volatile
         cell = owner.cells.setdefault(self.access(load, bits), Slot()).root
         cell.votes += 2 * (bits.signed if bits else load.signed)
+        cell.is_unaligned |= bool(operands((operands(load.address, "block") or (load.address,))[0], "unaligned"))
         cell.moved_as_float = load.size if load.floating else cell.moved_as_float
         cell.is_wide |= load.size == 8 and not load.floating and not operands(load.address, "block")
         return cell
@@ -321,7 +338,7 @@ class Inference:
             slot.type = ctype
 
     def _spread(self, slot: Slot, seen: set[Slot], hinting: bool) -> None:
-        if hinting and is_vague(slot.type, self.setting):
+        if hinting and (is_vague(slot.type, self.setting) or self._is_recast(slot)):
             self._take_hint(slot)
         if slot in seen or not isinstance(slot.type, Pointer):
             return
@@ -338,6 +355,14 @@ class Inference:
                 self._settle(inner.root, Pointer(ctype))
                 self._spread(inner.root, seen, hinting)
 
+    def _is_recast(self, slot: Slot) -> bool:
+        """Whether a buffer of numbers is used as the struct that a callee takes it for."""
+        if not isinstance(slot.type, Pointer) or not isinstance(slot.type.to, Int) or not slot.cells:
+            return False
+        structs = (hint.to for hint in slot.hints if isinstance(hint, Pointer) and isinstance(hint.to, Struct))
+        is_fixed = slot in self._objects.values()
+        return not is_fixed and not all(self.fits(slot, slot.type.to)) and any(all(self.fits(slot, s)) for s in structs)
+
     def part_type(self, inner: Slot, pointee: Type, part: Part) -> Type | None:
         """Of the nested objects that start at an address, the one that its uses suit."""
         options = [path.type for path in self._paths(pointee, part) if not path.bit_field]
@@ -345,7 +370,9 @@ class Inference:
         hinted = [
             ctype for ctype in options if Pointer(ctype) in inner.hints or self.scope.size_of(ctype) == inner.stride
         ]
-        return next((ctype for ctype in hinted + options if all(self.fits(inner, ctype))), None)
+        shares = {ctype: fmean(self.fits(inner, ctype) or [True]) for ctype in hinted + options}
+        best = max(shares, key=shares.__getitem__, default=None)
+        return best if best and shares[best] >= _ENOUGH_USES else None
 
     def _take_hint(self, slot: Slot) -> None:
         hints = [hint for hint in slot.hints if isinstance(hint, Pointer) and not is_vague(hint, self.setting)]

@@ -19,8 +19,7 @@ def join_conditions(blocks: list[Block], picks: Picks) -> None:
     index = len(blocks) - 2
     sources = graph.predecessors(blocks)
     while index >= 0:
-        if index + 1 < len(blocks) and _join(blocks, index, sources, picks):
-            del blocks[index + 1]
+        if index + 1 < len(blocks) and (_join(blocks, index, sources, picks) or _choose(blocks, index, sources, picks)):
             sources = graph.predecessors(blocks)
         else:
             index -= 1
@@ -55,6 +54,27 @@ def _join(blocks: list[Block], index: int, sources: dict[Block, list[Block]], pi
     first.steps[-1].value, first.successors = _either(first.steps[-1].value, test), second.successors
     for step in second.steps:
         absorb(first.steps[-1], step)
+    blocks.remove(second)
+    return True
+
+
+def _choose(blocks: list[Block], index: int, sources: dict[Block, list[Block]], picks: Picks) -> bool:
+    """A test that picks one of two tests with the same destinations is `?:`, as in `ABS(x) < 8`."""
+    first, arms = blocks[index], blocks[index + 1 : index + 3]
+    if first.kind != "branch" or set(first.successors) != set(arms) or len(arms) < 2:
+        return False
+    if any(arm.kind != "branch" or arm.body or sources[arm] != [first] for arm in arms):
+        return False
+    if set(arms[0].successors) != set(arms[1].successors) or not picks.whether("choice", first.steps[-1].at, True):
+        return False
+    for block, taken in ((first, arms[0]), (arms[0], arms[1].successors[0])):
+        if block.successors[0] is not taken:
+            flip(block)
+    test = first.steps[-1]
+    test.value, first.successors = op("choose", test.value, *(arm.steps[-1].value for arm in arms)), arms[1].successors
+    for arm in arms:
+        absorb(test, arm.steps[-1])
+        blocks.remove(arm)
     return True
 
 

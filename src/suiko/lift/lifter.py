@@ -1,6 +1,6 @@
 """The passes, in order. A draft is a pure function of the machine code, the context and the picks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from suiko.c.context import Context
 from suiko.c.types import Signature
 from suiko.errors import UnsupportedError
 from suiko.habits import Habits
-from suiko.lift import graph, inductions, layout, parameters, reuse, schedule, switches, tails, variables
+from suiko.lift import bitfields, graph, inductions, layout, parameters, reuse, schedule, switches, tails, variables
 from suiko.lift.caches import restore_cached_loads
 from suiko.lift.calls import Calls, Interface
 from suiko.lift.copies import gather_copies
@@ -23,6 +23,7 @@ from suiko.lift.picks import Choice, Key, Picks
 from suiko.lift.polish import polished
 from suiko.lift.propagate import Propagation
 from suiko.lift.setting import Inferred, Setting
+from suiko.lift.statics import Static
 from suiko.lift.structure import Structure
 from suiko.lift.webs import split_into_webs
 from suiko.machine.arm_lowering import ArmLowering
@@ -52,6 +53,7 @@ class Lifter:
         habits: Habits,
         project: ProjectSymbols,
         inferred: Mapping[str, Inferred] | None = None,
+        statics: Sequence[Static] = (),
     ) -> None:
         """`inferred` has prototypes for callees that the context lacks. Each is a guess that a pick can drop."""
         if function.isa.name not in LOWERINGS:
@@ -59,7 +61,7 @@ class Lifter:
         if function.instructions > MAX_INSTRUCTIONS:
             raise UnsupportedError(f"{function.name} is over the lifter's limit of {MAX_INSTRUCTIONS} instructions.")
         self._routine = LOWERINGS[function.isa.name](function, project).routine()
-        self._setting = Setting(function, context, habits, self._routine.abi)
+        self._setting = Setting(function, context, habits, self._routine.abi, statics)
         self._bottom = resolve_stack_pointer(self._routine)
         self._routine.blocks.insert(0, Block(-1, successors=[self._routine.blocks[0]]))
         graph.tidy(self._routine.blocks)
@@ -73,6 +75,7 @@ class Lifter:
             self._setting.habits = replace(habits, variable_registers=habits.variable_registers | taken)
             rounds = [[name for name in names if name not in taken] for names in habits.temporaries]
             self._turns = schedule.turns(self._routine.blocks, rounds)
+            schedule.order_comparisons(self._routine.blocks, self._turns, not habits.keeps_locals)
         self._pointer_signatures: dict[int, Signature] = {}
         self._inferred = dict(inferred or {})
         # Only a whole pass shows the types of function pointers, which decide what their calls pass.
@@ -102,6 +105,7 @@ class Lifter:
         tails.unmerge(blocks, setting, picks)
         stack = self._recover_values(blocks, interface, picks)
         layout.join_conditions(blocks, picks)
+        inductions.loosen_starts(blocks)
         layout.rotate_loops(blocks)
         inference = Inference(setting, interface, stack, picks, set())
         inference.run(blocks)
@@ -160,7 +164,9 @@ class Lifter:
         parameters.adopt_narrow_copies(blocks, interface, setting)
         parameters.join_wide_parameters(blocks, interface, setting)
         variables.Inlining(blocks, setting, picks, propagation.held).run()
-        inductions.restore_indices(blocks, picks, habits.homes_locals)
+        inductions.restore_indices(blocks, picks, habits)
+        if habits.merges_tails:
+            bitfields.split_writes(blocks, picks)
         graph.tidy(blocks)
         return stack
 

@@ -1,6 +1,7 @@
 """Finds the members and subscripts that lead to an offset inside a C type."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 
 from suiko.c.scope import Scope
@@ -32,6 +33,8 @@ class Access(NamedTuple):
     # For a bit-field: its first bit from the offset, in memory order, and its width.
     bits: tuple[int, int] | None = None
     is_block: bool = False
+    # The index goes into a member array as it is, with nothing added.
+    is_plain: bool = False
 
 
 def paths(scope: Scope, pointee: Type, offset: int, scales: Scales, strays: bool = False) -> Iterator[Path]:
@@ -82,10 +85,16 @@ def _inside(
                 yield from _inside(scope, member.type, offset - member.offset, indices, (*steps, member.name))
 
 
+def _members(path: Path) -> Iterator[str | Subscript]:
+    return dropwhile(lambda step: type(step) is Subscript, path.steps)
+
+
 def access_paths(scope: Scope, pointee: Type, access: Access, strays: bool = False) -> Iterator[Path]:
     """The objects that an access reads or writes exactly."""
     kinds = (Struct,) if access.is_block else (Int, Float, Pointer)
     for path in paths(scope, pointee, access.offset, access.scales, strays):
+        if access.is_plain and any(type(step) is Subscript and step.terms and step.constant for step in _members(path)):
+            continue
         if access.bits or path.bit_field:
             if access.bits and path.bit_field and (-path.rest, path.bit_field.width) == access.bits:
                 yield path

@@ -14,7 +14,7 @@ from suiko.lift.algebra import operands
 from suiko.lift.bitfields import Bits
 from suiko.lift.declarations import Declarations
 from suiko.lift.inference import Inference, Place, is_anonymous
-from suiko.lift.paths import Path, access_paths, paths
+from suiko.lift.paths import Access, Path, access_paths, paths
 from suiko.lift.slots import Part, Slot
 from suiko.machine import objects
 from suiko.machine.data import Datum, datum_at
@@ -115,9 +115,20 @@ class PlaceWriter(ABC):
             pointer = pointers.get(4 * index)
             inner = text(self.address(Address(pointer.symbol, pointer.addend), None)) if pointer else values[index]
             values[index] = f"(void *){inner}"
-        initial = tree.Constant("{ " + ", ".join(values) + " }") if datum.file.sections[datum.section].data else None
+        # IDO keeps a variable in a register, but not an element.
+        is_single = (
+            access is not None
+            and [*slot.cells, *slot.parts] == [Access(0, (), unit)]
+            and not any(words[1:])
+            and not any(pointers)
+        )
+        initial = tree.Constant(values[0] if is_single else "{ " + ", ".join(values) + " }")
+        element = qualified(element, "const" * datum.is_constant)
         self.declarations.declare(
-            name, Array(qualified(element, "const" * datum.is_constant), len(words)), "static", initial
+            name,
+            element if is_single else Array(element, len(words)),
+            "static",
+            initial if datum.file.sections[datum.section].data else None,
         )
 
     def _viewpoints(self, place: Place) -> Iterator[tuple[Expr, Type]]:
@@ -219,6 +230,9 @@ class PlaceWriter(ABC):
         for path in paths(self.scope, pointee, place.offset, place.scales):
             if isinstance(path.type, Int) and not path.bit_field and load.size + path.rest <= path.type.size <= 4:
                 shift = 8 * abs(path.rest - self.setting.low_offset(path.type.size, load.size))
+                is_top = shift + 8 * load.size == 32 and self.setting.habits.shortens
+                if shift and not is_top:
+                    continue
                 node = self._follow(pointer, path, place)
                 node = tree.Binary(">>", node, build.integer(shift)) if shift else node
                 return tree.Cast(self.scope.integer(load.size, load.signed), node)

@@ -1,6 +1,8 @@
 """Removes what structuring leaves behind, and gives loops their usual form."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import partial, reduce
 
 from suiko.c import build, tree
 from suiko.c.increments import with_increments
@@ -15,7 +17,12 @@ from suiko.lift.picks import Picks
 
 def polished(items: list[Stmt], typer: Typer, habits: Habits, picks: Picks) -> list[Stmt]:
     body = Block(tuple(items))
-    wanted = {node.label for node in tree.walk(body) if isinstance(node, tree.Jump)}
+    wanted = _jumps(body)
+
+    def is_entered(part: tree.Node) -> bool:
+        own = _jumps(part)
+        labels = [node.name for node in tree.walk(part) if isinstance(node, tree.Label)]
+        return any(own[label] < wanted[label] for label in labels) if labels else build.has_labels(part)
 
     def unlabelled(node: tree.Node) -> tree.Node:
         if not isinstance(node, Block):
@@ -36,16 +43,43 @@ def polished(items: list[Stmt], typer: Typer, habits: Habits, picks: Picks) -> l
         if not isinstance(node, Block):
             return node
         node = _with_returned_logic(_with_logic(with_increments(node, typer), picks), typer)
-        return _with_loops(node, typer, picks)
+        return _with_loops(node, typer, picks, is_entered)
 
     body = _without_last_return(tree.transform(body, unlabelled))
     body = tree.transform(body, shaped)
+    if wanted.total():
+        body = tree.transform(body, lambda node: _with_continue(node, wanted) if isinstance(node, tree.Loop) else node)
     if habits.homes_locals:
         uses = Counter(node.name for node in tree.walk(body) if isinstance(node, tree.Name))
         body = tree.transform(
             body, lambda node: _with_macros(node, uses, typer, picks) if isinstance(node, Block) else node
         )
     return list(body.items)
+
+
+def _jumps(part: tree.Node) -> Counter[str]:
+    return Counter(node.label for node in tree.walk(part) if isinstance(node, tree.Jump) and node.label)
+
+
+def _with_continue(loop: tree.Loop, wanted: Counter[str]) -> tree.Loop:
+    """A jump to the updates at the end of a `for` is `continue`."""
+    items = loop.body.items
+    at = max((index for index, item in enumerate(items) if isinstance(item, tree.Label)), default=None)
+    if at is None or not isinstance(label := items[at], tree.Label) or not loop.step:
+        return loop
+    updates = [item.value for item in items[at + 1 :] if isinstance(item, tree.Evaluate) and build.as_assignment(item)]
+    if len(updates) < len(items) - at - 1 or len(updates) > 2 or build.jumps_out(loop.body, "continue"):
+        return loop
+
+    def continuing(node: tree.Node) -> tree.Node:
+        if isinstance(node, tree.Jump) and node.label == label.name:
+            return tree.Jump("continue")
+        return node if isinstance(node, tree.Loop | tree.Expr) else tree.map_children(node, continuing)
+
+    body = tree.map_children(Block(items[:at]), continuing)
+    if _jumps(body)[label.name] or _jumps(loop)[label.name] < wanted[label.name]:
+        return loop
+    return tree.altered(loop, body=body, step=reduce(partial(tree.Binary, ","), [*updates, loop.step]))
 
 
 def _with_macros(block: Block, uses: Counter[str], typer: Typer, picks: Picks) -> Block:
@@ -114,10 +148,10 @@ def _with_returned_logic(block: Block, typer: Typer) -> Block:
     return block
 
 
-def _with_loops(block: Block, typer: Typer, picks: Picks) -> Block:
+def _with_loops(block: Block, typer: Typer, picks: Picks, is_entered: Callable[[tree.Node], bool]) -> Block:
     items, index = block.items, len(block.items) - 1
     while index >= 0:
-        changed = top_tested(items, index, typer)
+        changed = top_tested(items, index, typer, is_entered)
         index -= 1 + (len(items) - len(changed) if changed else 0)
         items = changed or items
     for item in items:

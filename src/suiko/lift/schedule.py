@@ -7,11 +7,12 @@ from suiko.lift import graph
 from suiko.lift.dataflow import Dataflow
 from suiko.lift.picks import Picks
 from suiko.lift.webs import split_into_webs
-from suiko.machine.operations import Block, Frame, Load, Step, Value, Var, parts, step_parts
+from suiko.machine.operations import Block, Frame, Load, Op, Step, Value, Var, parts, step_parts
 
 # How far the scheduler is taken to move an instruction back, as a share of one round of the registers.
 _FURTHEST = 0.6
 _MAX_RUN = 120
+_MIRRORS = {"flt": "fgt", "fle": "fge", "lt": "gt", "ltu": "gtu", "eq": "eq", "ne": "ne"}
 
 
 class Turn(NamedTuple):
@@ -53,6 +54,20 @@ def turns(blocks: list[Block], rounds: list[list[str]]) -> dict[int, Turn]:
                 furthest = max(furthest, last[name])
                 found[step.at] = Turn(kind, last[name])
     return found
+
+
+def order_comparisons(blocks: list[Block], known: dict[int, Turn], is_optimised: bool) -> None:
+    """The machine has only `<`: of two temporaries, the earlier was on the left. The optimiser turns `==` round."""
+    latest: dict[Value, Turn | None] = {}
+    for step in graph.all_steps(blocks):
+        if type(test := step.value) is Op and test.name in _MIRRORS:
+            left, right = map(latest.get, test.args)
+            if left and right and (is_optimised if test.name in ("eq", "ne") else left > right):
+                step.value = Op(_MIRRORS[test.name], test.args[::-1], test.size)
+        if type(step.target) is Var:
+            # Locals keep their order.
+            is_local = is_optimised and type(step.value) is Load and type(step.value.address) is Frame
+            latest[step.target] = None if is_local else known.get(step.at)
 
 
 def unschedule(blocks: list[Block], known: dict[int, Turn], picks: Picks) -> None:

@@ -1,6 +1,6 @@
 """What every pass may consult: the function, the context, the ABI and the compiler's habits."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from suiko.c.scope import Scope
 from suiko.c.types import Float, Pointer, Signature, Struct, Type
 from suiko.habits import Habits
 from suiko.lift.paths import Path
+from suiko.lift.statics import Static
 from suiko.machine.function import Function
 from suiko.machine.operations import Abi, Address, Value, op
 from suiko.machine.references import named
@@ -54,6 +55,7 @@ class Setting:
     context: Context
     habits: Habits
     abi: Abi
+    statics: Sequence[Static] = ()
     # Paths through the context's types, which every lift of the function asks for again.
     paths: dict[Hashable, list[Path]] = field(default_factory=dict)
     # For callees that the context lacks, from their own C or code.

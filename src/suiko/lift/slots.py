@@ -25,6 +25,7 @@ class Slot:
     is_integer: bool = False
     is_wide: bool = False
     is_called: bool = False
+    is_unaligned: bool = False
     # Positive for signed.
     votes: int = 0
     # What it points at, as far as the code shows.
@@ -64,6 +65,7 @@ class Slot:
         ours.is_integer |= theirs.is_integer
         ours.is_wide |= theirs.is_wide
         ours.is_called |= theirs.is_called
+        ours.is_unaligned |= theirs.is_unaligned
         ours.is_volatile |= theirs.is_volatile
         for access, cell in list(theirs.cells.items()):
             ours.root.cells.setdefault(access, cell).merge(cell)

@@ -153,7 +153,13 @@ class Structure:
         body: list[Stmt] = []
         for start, limit in zip(starts, [*starts[1:], stop], strict=False):
             body += labels.pop(self.blocks[start], [])
-            body += self._region(start, limit, inner._replace(follow=self._at(limit, end, around)))
+            following = self._at(limit, end, around)
+            # With no way into the next case, a jump past the switch is the end of an `if`, not an early `break`.
+            falls = (
+                after is None or following is after or any(following in b.successors for b in self.blocks[start:limit])
+            )
+            case = self._region(start, limit, inner._replace(follow=following if falls else after))
+            body += case if falls or build.leaves(case) else [*case, tree.Jump("break")]
         body += [tree.Jump("break")] if body and not build.leaves(body) else []
         for target, cases in labels.items():
             body += [*cases, self._jump(block, target, inner)]
@@ -162,7 +168,13 @@ class Structure:
         return stop
 
     def _switch_end(self, index: int, starts: list[int], end: int, around: Around) -> int:
-        last, default = starts[-1], self.blocks[index].successors[-1]
+        default = self.blocks[index].successors[-1]
+        # A default that only returns can be written anywhere, and says nothing of where the others meet.
+        is_return = self.blocks[starts[-1]] is default and default.kind == "return" and not default.body
+        stop = self._switch_end(index, starts[:-1], end, around) if is_return and len(starts) > 1 else end
+        if stop < starts[-1] and stop not in starts:
+            return stop
+        last = starts[-1]
         exits = [
             landing
             for block in self.blocks[index + 1 : last]

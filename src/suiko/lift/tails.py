@@ -25,11 +25,22 @@ def unmerge(blocks: list[Block], setting: Setting, picks: Picks) -> None:
             ends = list(dict.fromkeys([0, *ends]))
             last = _last_merged_use(join, direct, live[join], setting) if len(direct) == len(sources) else -1
             default = next((index for index, end in enumerate(ends) if end > last), 0)
+            if _is_skipped(join, direct, blocks):
+                default = len(ends) - 1
+            # What the branches share may also end in a variable, short of any effect.
+            ends += [last + 1] * (last + 1 not in ends)
             if end := ends[picks.choose("tail", join.at, len(ends), default)]:
                 _copy_head(blocks, join, end, direct)
     graph.tidy(blocks)
     if setting.habits.merges_tails:
         _restore_else_arms(blocks, picks)
+
+
+def _is_skipped(join: Block, sources: list[Block], blocks: list[Block]) -> bool:
+    """Whether a test between the branches goes past their short ending, which would then take a `goto`."""
+    between = blocks[blocks.index(sources[0]) + 1 : blocks.index(join)]
+    is_short = join.kind == "goto" and len(join.steps) <= _MAX_EFFECTS and join.successors[0].kind != "return"
+    return is_short and any(block.kind == "branch" and join.successors[0] in block.successors for block in between)
 
 
 def _restore_else_arms(blocks: list[Block], picks: Picks) -> None:

@@ -12,6 +12,7 @@ from suiko.lift.algebra import (
     simplified,
 )
 from suiko.lift.dataflow import Dataflow, blank, sweep
+from suiko.lift.inductions import hoisted_steps
 from suiko.lift.picks import Picks
 from suiko.lift.propagate import absorb, displaces
 from suiko.lift.setting import Setting
@@ -129,6 +130,7 @@ class Inlining:
         self.flow = Dataflow(blocks)
         # They stay so when a call is folded into their value.
         self._named: set[Var] = set()
+        self._hoisted = set() if self.habits.schedules else hoisted_steps(blocks, self.flow)
 
     def run(self) -> None:
         # Calls go last: until then they stand between the loads before them and those after.
@@ -162,7 +164,7 @@ class Inlining:
             return True
         if type(value) is Var or type(value) is Const or step.at < 0:
             return True
-        default = (
+        default = step in self._hoisted or (
             self._was_passing(step, variable, reads[0])
             if len(reads) == 1
             else self._was_repeated(step, variable, reads)

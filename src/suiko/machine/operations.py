@@ -193,6 +193,10 @@ def rebuild_step(step: Step, change: Callable[[Value], Value]) -> None:
         step.target = at_address(step.target, rebuilt(step.target.address, change))
 
 
+def replaced(value: Value, old: Value, new: Value) -> Value:
+    return rebuilt(value, lambda part: new if part == old else part)
+
+
 def replace_in(step: Step, old: Value, new: Value) -> None:
     rebuild_step(step, lambda value: new if value == old else value)
 

@@ -1,4 +1,4 @@
-"""Sets the lifter up with what the project knows of a function's callees."""
+"""Sets the lifter up with what the project knows of a function's callees and variables."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from suiko.c.translation import prototype
 from suiko.errors import SuikoError
 from suiko.judge.judge import Judge
-from suiko.lift import prototypes
+from suiko.lift import prototypes, statics
 from suiko.lift.lifter import Lifter
 from suiko.lift.setting import Inferred
 from suiko.machine.function import read_function
@@ -49,7 +49,14 @@ def callee_prototypes(task: Task, judge: Judge) -> dict[str, Inferred]:
     return found
 
 
+def _statics(judge: Judge) -> list[statics.Static]:
+    sizes = statics.unplaced(judge.target, judge.context)
+    source = judge.expanded.text + statics.address_table(sizes)
+    compiled = judge.compiler.compile(source, judge.target.name).file if sizes else None
+    return statics.placed(sizes, compiled, judge.target.file) if compiled else []
+
+
 def lifter_for(task: Task, judge: Judge) -> Lifter:
     judge.require_c("The lifter")
     habits = judge.compiler.toolchain.habits
-    return Lifter(judge.target, judge.context, habits, judge.project, callee_prototypes(task, judge))
+    return Lifter(judge.target, judge.context, habits, judge.project, callee_prototypes(task, judge), _statics(judge))

@@ -1,6 +1,6 @@
 """A candidate, indexed so that rewrites can ask where a node stands, and edits can be applied together."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -112,6 +112,35 @@ class Draft:
         if isinstance(parent, tree.Unary):
             return parent.op in ("++", "--", "&", "sizeof")
         return isinstance(parent, tree.Postfix) or (isinstance(parent, tree.Assign) and parent.target is node)
+
+    def writes(self, name: str) -> list[Name]:
+        return [use for use in self.uses.get(name, ()) if self.is_written(use)]
+
+    def end(self, node: Node) -> int:
+        """The order of the last node inside one."""
+        while inner := tree.children(node):
+            node = inner[-1]
+        return self.order[node]
+
+    def span(self, first: Node, last: Node) -> range:
+        """The orders of what may run after one node and before another: a loop around only the second counts whole."""
+        outside = set(self.ancestors(first))
+        loops = [node for node in self.ancestors(last) if isinstance(node, tree.Loop) and node not in outside]
+        return range(self.order[first], self.end(loops[-1]) + 1 if loops else self.order[self.statement(last)])
+
+    def changes(self, names: Iterable[str], first: Node, last: Node) -> bool:
+        """Whether any of the locals may be assigned after one statement, on the way to a later node."""
+        span, done = self.span(first, last), self.end(first)
+        arms = {node for node in self.ancestors(last) if isinstance(self.parent.get(node), tree.If)}
+        others = {arm for taken in arms for arm in tree.children(self.parent[taken]) if type(arm) is Block} - arms
+        return any(
+            done < self.order[use] < span.stop
+            and getattr(self.parent[use], "op", "") != "&"
+            and (span.stop > self.order[last] or others.isdisjoint(self.ancestors(use)))
+            for name in names
+            if name in self.locals
+            for use in self.writes(name)
+        )
 
     def is_value(self, node: Expr) -> bool:
         """Whether any other expression of its type could stand in its place."""

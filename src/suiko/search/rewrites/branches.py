@@ -72,6 +72,13 @@ def leave_early(draft: Draft, node: If) -> Offers:
             yield _absorbing(node, (If(node.condition, Block(then), block(ending)),), rest)
 
 
+@rewrite(Safety.PRESERVING, 1, tree.Function, only=("ido",))
+def end_with_return(draft: Draft, node: tree.Function) -> Offers:
+    """Unoptimised, even a last `return` is a jump."""
+    if isinstance(node.returns, Void) and not leaves(node.body.items):
+        yield Edit({node.body: block(*node.body.items, Return())})
+
+
 @rewrite(Safety.PRESERVING, 1.5, If)
 def nest_conditions(draft: Draft, node: If) -> Offers:
     condition, then, otherwise = node.condition, node.then, node.otherwise
@@ -79,6 +86,8 @@ def nest_conditions(draft: Draft, node: If) -> Offers:
         return
     if isinstance(condition, Binary) and condition.op == "&&":
         yield If(condition.left, block(If(condition.right, then, otherwise)), otherwise)
+        if isinstance(ending := draft.following(node), Return) and not otherwise:
+            yield If(condition.left, block(If(condition.right, then), ending))
     if isinstance(condition, Binary) and condition.op == "||":
         yield If(condition.left, then, block(If(condition.right, then, otherwise)))
     inner = then.items[0] if len(then.items) == 1 else None

@@ -1,5 +1,7 @@
 """Other ways to write one expression."""
 
+from collections.abc import Iterator
+
 from suiko.c import build, tree
 from suiko.c.loops import MIRRORS
 from suiko.c.printer import text
@@ -47,6 +49,14 @@ def regroup(draft: Draft, node: Binary) -> Offers:
         yield Binary(joined, Binary(op, left, right.left), right.right)
 
 
+def _as_two_products(node: Expr, factor: int) -> Iterator[Expr]:
+    """Where a compiler would multiply, shifts and adds in the code were written out."""
+    lowest = factor & -factor
+    small = node if lowest == 1 else Binary("*", node, build.integer(lowest))
+    yield Binary("+", Binary("*", node, build.integer(factor - lowest)), small)
+    yield Binary("-", Binary("*", node, build.integer(factor + lowest)), small)
+
+
 @rewrite(Safety.RISKY, 1, Binary)
 def respell_operator(draft: Draft, node: Binary) -> Offers:
     """Shifts, masks and casts that do the work of arithmetic, and the reverse."""
@@ -70,6 +80,8 @@ def respell_operator(draft: Draft, node: Binary) -> Offers:
             for n in (2, 4)
             if amount % n == 0
         )
+        if not tree.has_effects(left):
+            yield from _as_two_products(left, amount)
     elif op == "&" and amount & (amount + 1) == 0:
         yield Binary("%", left, Constant(f"{amount + 1}U"))
         yield from (Cast(draft.scope.integer(size, False), left) for size in (1, 2) if amount == (1 << 8 * size) - 1)

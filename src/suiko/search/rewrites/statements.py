@@ -84,8 +84,11 @@ def move_across_branch(draft: Draft, node: Evaluate) -> Offers:
         return
     after, owner = draft.following(node), draft.parent[draft.parent[node]]
     if isinstance(after, tree.If) and not tree.mentions(after.condition, text(assigned[0])):
+        later = [use for use in draft.uses[text(assigned[0])] if draft.order[use] > draft.order[after]]
         for arm in filter(None, (after.then, after.otherwise)):
-            yield Edit({node: (), arm: tree.Block((node, *arm.items))})
+            outside = next((use for use in later if arm not in draft.ancestors(use)), None)
+            if not outside or draft.is_written(outside):
+                yield Edit({node: (), arm: tree.Block((node, *arm.items))})
     if (
         isinstance(owner, tree.If)
         and draft.place(node)[1] == 0

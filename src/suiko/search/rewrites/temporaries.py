@@ -23,8 +23,12 @@ from suiko.search.draft import Draft, Edit, Replacement
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
 
-def _assignments(draft: Draft, name: str) -> list[Name]:
-    return [use for use in draft.uses.get(name, ()) if draft.is_written(use)]
+def _names(value: Expr) -> set[str]:
+    return {node.name for node in tree.walk(value) if isinstance(node, Name)}
+
+
+def _is_narrow(ctype: Type) -> bool:
+    return isinstance(ctype, Int) and ctype.size < 4
 
 
 def _in_place_of(draft: Draft, use: Name, value: Expr) -> dict[Node, Replacement]:
@@ -46,7 +50,7 @@ def inline_variable(draft: Draft, node: Evaluate | Declare) -> Offers:
         plain = node.value if isinstance(node.value, Assign) and not node.value.op else None
         name, value = (text(plain.target), plain.value) if plain else ("", None)
     declaration, start = draft.locals.get(name), draft.order[node]
-    if not declaration or not value or isinstance(declaration.type, Struct):
+    if not declaration or not value or (isinstance(declaration.type, Struct) and len(draft.uses.get(name, ())) != 2):
         return
     later = [use for use in draft.uses.get(name, ()) if draft.order[use] > start and draft.statement(use) is not node]
     stop = next((use for use in later if draft.is_written(use)), None)
@@ -56,12 +60,16 @@ def inline_variable(draft: Draft, node: Evaluate | Declare) -> Offers:
         if not draft.is_written(use)
         and (not stop or draft.order[use] < draft.order[stop] or draft.statement(use) is draft.statement(stop))
     ]
+    sound = [use for use in reads if not draft.changes({name, *_names(value)}, node, use)]
+    is_whole, reads = sound == reads, sound
     own = decayed(draft.typer(value))
     if own != declaration.type and not (
         isinstance(own, Int) and isinstance(declaration.type, Int) and declaration.type.size == 4
     ):
         value = tree.Cast(unqualified(declaration.type), value)
-    if not reads or (tree.has_effects(value) and len(reads) > 1):
+    if not reads or (tree.has_effects(value) and (len(reads) > 1 or not is_whole)):
+        return
+    if isinstance(declaration.type, Struct) and not draft.is_value(reads[0]):
         return
     replace = {old: new for use in reads for old, new in _in_place_of(draft, use, value).items()}
     is_only = (
@@ -72,7 +80,7 @@ def inline_variable(draft: Draft, node: Evaluate | Declare) -> Offers:
         if is_only
         else {node: tree.altered(node, initial=None) if node is declaration else ()}
     )
-    yield Edit(replace | dropped)
+    yield Edit(replace | dropped if is_whole else replace)
     if len(reads) > 1:
         yield from (Edit(_in_place_of(draft, use, value)) for use in dict.fromkeys([reads[0], *reads[-3:]]))
 
@@ -91,8 +99,8 @@ def _anchors(draft: Draft, first: Node, others: list[Expr], value: Expr) -> Iter
     if not isinstance(anchor, Stmt) or isinstance(anchor, Declare | tree.Case):
         return
     yield anchor
-    names = {node.name for node in tree.walk(value) if isinstance(node, Name)}
-    written = [draft.order[use] for name in names for use in _assignments(draft, name) if name in draft.locals]
+    names = _names(value)
+    written = [draft.order[use] for name in names for use in draft.writes(name) if name in draft.locals]
     written += [draft.order[draft.locals[name]] for name in names if name in draft.locals]
     ready = max((order for order in written if order < draft.order[anchor]), default=0)
     earlier = [
@@ -111,7 +119,9 @@ def _named(draft: Draft, value: Expr, ctypes: list[Type], stem: str, node: Expr,
     if tree.has_effects(node) or node not in same:
         same = [node]
     position = same.index(node)
-    groups = [same[position:], [node]]
+    start, names = draft.statement(node), _names(value)
+    is_steady = not any(draft.writes(name) for name in names if name in draft.locals)
+    groups = [[use for use in same[position:] if is_steady or not draft.changes(names, start, use)], [node]]
     for uses in groups[: 1 + (len(groups[0]) > 1)]:
         for count, anchor in enumerate(_anchors(draft, node, uses, value)):
             for ctype in ctypes[: 1 if count else None]:
@@ -160,12 +170,14 @@ def name_value(draft: Draft, node: Expr) -> Offers:
     if (
         isinstance(node, Name)
         and node.name in draft.locals
-        and (draft.uses[node.name][0] is not node or _assignments(draft, node.name))
+        and (draft.uses[node.name][0] is not node or draft.writes(node.name))
     ):
         return
     ctypes = [draft.scope.spelled(ctype) if isinstance(ctype, Int | Float) else unqualified(ctype)]
-    if isinstance(ctype, Int) and ctype.size < 4:
+    if _is_narrow(ctype):
         ctypes.append(draft.scope.integer(4, True))
+    elif isinstance(ctype, Int) and isinstance(parent, Assign) and _is_narrow(stored := draft.typer(parent.target)):
+        ctypes += [unqualified(stored), draft.scope.integer(2, True)]
     yield from _named(draft, node, ctypes, "ptr" if isinstance(ctype, Pointer) else "temp", node, False)
 
 
@@ -190,15 +202,14 @@ def merge_variables(draft: Draft, node: Declare) -> Offers:
     uses = draft.uses.get(node.name)
     if not uses or draft.locals.get(node.name) is not node or node.initial or node in draft.function.parameters:
         return
-    first, last = draft.statement(uses[0]), draft.statement(uses[-1])
+    first, last = draft.statement(uses[0]), draft.span(uses[0], uses[-1]).stop
     for other in draft.locals.values():
         theirs = draft.uses.get(other.name)
         alike = is_same_type(other.type, node.type) or (isinstance(other.type, Int) and isinstance(node.type, Int))
         if theirs and other is not node and alike and not isinstance(node.type, Array | Struct):
-            is_before = draft.order[draft.statement(theirs[-1])] <= draft.order[first]
-            if is_before or (
-                draft.order[draft.statement(theirs[0])] >= draft.order[last] and other not in draft.function.parameters
-            ):
+            is_parameter = other in draft.function.parameters
+            is_before = draft.span(other if is_parameter else theirs[0], theirs[-1]).stop <= draft.order[first]
+            if is_before or (draft.order[draft.statement(theirs[0])] >= last and not is_parameter):
                 yield Edit({node: (), **{use: Name(other.name) for use in uses}})
 
 
