@@ -47,6 +47,9 @@ def negated(node: Expr, typer: Typer) -> Expr:
 
 def assignment(target: Expr, value: Expr) -> Expr:
     """`x += y` or `x++` where that says the same."""
+    element = value.operand if isinstance(value, Unary) and value.op == "&" else None
+    if isinstance(element, tree.Index) and text(element.base) == text(target):
+        value = Binary("+", target, element.index)
     updates = isinstance(value, Binary) and value.op in COMPOUND_OPERATORS and text(value.left) == text(target)
     if not updates or not isinstance(value, Binary) or tree.has_effects(target):
         return tree.Assign("", target, value)

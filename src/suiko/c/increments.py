@@ -31,8 +31,12 @@ def with_increments(block: Block, typer: Typer) -> Block:
             ):
                 step = tree.Postfix(text(update[1])[-3] * 2, copy.value)
                 items[index] = tree.Evaluate(tree.Assign("", copy.target, step), origin=item.origin + later.origin)
+                passed = slice(index + 1, items.index(later))
+                items[passed] = [build.substituted(other, place, copy.target) for other in items[passed]]
                 items.remove(later)
                 break
-            if not update or tree.mentions(later, place) or text(update[0]) == name:
+            is_store = update and not isinstance(update[0], tree.Name) and not tree.has_effects(update[0])
+            is_read = is_store and update and own == kept and not tree.has_effects(update[1])
+            if not update or (tree.mentions(later, place) and not is_read) or text(update[0]) == name:
                 break
     return Block(tuple(items))

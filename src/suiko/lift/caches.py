@@ -3,11 +3,14 @@
 That register looks like a variable, but the source only ever named the field.
 """
 
+from functools import partial
+from itertools import takewhile
+
 from suiko.lift import graph
 from suiko.lift.algebra import extension, narrowness, operands
-from suiko.lift.dataflow import Dataflow
+from suiko.lift.dataflow import Dataflow, sweep
 from suiko.lift.picks import Picks
-from suiko.machine.operations import Block, Call, Const, Load, Step, Value, Var, parts, replace_in
+from suiko.machine.operations import Block, Call, Const, Load, Op, Step, Value, Var, parts, replace_in
 
 
 def _advance(equal: frozenset[Value], step: Step, place: Load, earlier: list[Step], flow: Dataflow) -> frozenset[Value]:
@@ -55,6 +58,39 @@ def _mirroring(blocks: list[Block], variable: Var, place: Load, flow: Dataflow) 
             changed |= leaving.get(block) != equal
             leaving[block] = equal
     return found
+
+
+def _since_written(variable: Var, read: Step, flow: Dataflow) -> list[Step]:
+    """Every step that may run between a write of the variable and a read."""
+    found: list[Step] = []
+    pending, seen = [flow.place[read]], set[Block]()
+    while pending:
+        block, end = pending.pop()
+        steps = list(takewhile(lambda step: step.target is not variable, block.steps[:end][::-1]))
+        found += steps
+        if len(steps) == end:
+            pending += [(source, len(source.steps)) for source in flow.sources[block] if source not in seen]
+            seen.update(flow.sources[block])
+    return found
+
+
+def restore_repeated(blocks: list[Block], picks: Picks) -> bool:
+    """The same for any expression, such as a loop's bound: a variable that only ever holds it, up to date."""
+    flow = Dataflow(blocks)
+    for variable, writes in flow.writes.items():
+        value, reads = writes[0].value, flow.reads.get(variable, [])
+        if len(writes) < 2 or variable.partial or type(value) not in (Op, Load) or graph.has_effect(value):
+            continue
+        if (
+            all(write.value == value for write in writes)
+            and all(flow.outlasts(value, variable, partial(_since_written, variable, read, flow)) for read in reads)
+            and picks.whether("repeated", writes[0].at, True)
+        ):
+            for read in reads:
+                replace_in(read, variable, value)
+            sweep(blocks)
+            return True
+    return False
 
 
 def restore_cached_loads(blocks: list[Block], picks: Picks) -> None:

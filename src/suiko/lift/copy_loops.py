@@ -64,7 +64,7 @@ def _fold(before: Block, loop: Block, after: Block) -> bool:
     if (
         type(target) is not Var
         or type(source) is not Var
-        or test[0] is not source
+        or source not in test
         or goal.indices + origin.indices
         or _copied(stores, goal, origin) != 12
     ):
@@ -73,7 +73,7 @@ def _fold(before: Block, loop: Block, after: Block) -> bool:
         return False
     entering: dict[Var, Value] = {}
     _run(before.steps, entering)
-    start, end = (split(entering.get(value, value) if type(value) is Var else value) for value in (source, test[1]))
+    start, end = (split(entering.get(value, value) if type(value) is Var else value) for value in (source, test[test[0] is source]))
     size = end.offset - start.offset
     if type(start.base) is Frame and type(end.base) is Frame:
         size += end.base.offset - start.base.offset

@@ -1,5 +1,6 @@
 """Answers one question: can this value be computed over there instead?"""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from suiko.lift import graph
@@ -104,6 +105,10 @@ class Dataflow:
 
     def unchanged(self, value: Value, first: Step, second: Step) -> bool:
         """Whether a value computed at the first step would be the same at the second."""
+        return self.outlasts(value, first.target, lambda: self.between(first, second))
+
+    def outlasts(self, value: Value, holder: Value | None, steps: Callable[[], list[Step]]) -> bool:
+        """Whether a value is the same after it is put in the holder and the steps have run."""
         variables, loads, calls = [], [], False
         for part in parts(value):
             if type(part) is Var:
@@ -116,9 +121,9 @@ class Dataflow:
                 calls = True
         if not (variables or loads or calls):
             return True
-        if first.target in variables:
+        if holder in variables:
             return False
-        for step in self.between(first, second):
+        for step in steps():
             target = step.target
             if type(target) is Var and target in variables:
                 return False

@@ -220,7 +220,7 @@ class ExpressionWriter(PlaceWriter):
         if name in EXTENSIONS:
             size, signed = EXTENSIONS[name]
             inner = self.integer(args[0], min(bits, 8 * size))
-            is_loaded = type(args[0]) is Load and args[0].size > size
+            is_loaded = (type(args[0]) is Load and args[0].size > size) or self._is_wide_parameter(args[0])
             if is_loaded and not signed and bits > 8 * size and self.setting.habits.homes_locals:
                 # After a cast, IDO would load only those bytes.
                 return Binary("&", inner, literals.mask((1 << 8 * size) - 1))
@@ -245,6 +245,10 @@ class ExpressionWriter(PlaceWriter):
         if name == "after" and type(args[0]) is Var:
             return Binary(",", self.assignment(args[0], args[1]), self.condition(args[2]))
         return self._float_operation(value) or self._rare_operation(value)
+
+    def _is_wide_parameter(self, value: Value) -> bool:
+        is_parameter = type(value) is Var and value.register == "parameter"
+        return is_parameter and self.scope.size_of(self.typer(self.value(value))) == 4
 
     def _field(self, value: Op) -> Expr | None:
         if (bits := read_bits(value)) and (node := self.bit_field(bits)):

@@ -45,7 +45,7 @@ class FunctionWriter(CallWriter):
         self._declare_locals()
         self.writer = Writer(self.statements, self.condition, self.integer, self.leave)
 
-    def _new_name(self, stem: str, ctype: Type) -> str:
+    def new_name(self, stem: str, ctype: Type) -> str:
         names = (stem + str(number) * (number > 1) for number in range(1, 1 << 16))
         name = next(name for name in names if self.declarations.is_free(name) and name not in self._reserved)
         self.scope.entities[name] = Entity("object", ctype)
@@ -67,11 +67,11 @@ class FunctionWriter(CallWriter):
         for index, (entry, ctype) in enumerate(zip(entries, types, strict=True)):
             variable = self.interface.parameters.get(entry)
             if index == 0 and declared and self.setting.returns_in_memory(declared):
-                self._result = tree.Name(self._new_name("result", declared.returns))
+                self._result = tree.Name(self.new_name("result", declared.returns))
                 self.locals.append(Local(Declare(self._result.name, declared.returns), None))
                 self.variables[variable or Var("")] = build.address_of(self._result)
                 continue
-            name = self._new_name(names[index] or f"arg{len(listed)}", ctype)
+            name = self.new_name(names[index] or f"arg{len(listed)}", ctype)
             listed.append(Declare(name, ctype))
             if entry.word in in_memory and not entry.floating:
                 self.stack_names[in_memory[entry.word].start] = name
@@ -142,35 +142,40 @@ class FunctionWriter(CallWriter):
         for found in self.inference.stack.objects:
             if found.start not in self.stack_names:
                 ctype = self.declarations.object_type(self.inference.object(Frame(found.start)), found.size)
-                self.stack_names[found.start] = self._new_name(f"sp{found.start - self.bottom:X}", ctype)
+                self.stack_names[found.start] = self.new_name(f"sp{found.start - self.bottom:X}", ctype)
                 self.locals.append(Local(Declare(self.stack_names[found.start], ctype), found.start))
         for variable in dict.fromkeys([*self.flow.writes, *self.flow.reads]):
             if variable not in self.variables:
                 ctype = self._variable_type(variable)
-                if self._is_parameter_again(variable, ctype) or self._joins_earlier(variable, ctype):
+                if self._is_updated(variable, ctype) or self._joins_earlier(variable, ctype):
                     continue
-                self.variables[variable] = name = tree.Name(self._new_name(self._stem(variable, ctype), ctype))
+                self.variables[variable] = name = tree.Name(self.new_name(self._stem(variable, ctype), ctype))
                 self.locals.append(
                     Local(Declare(name.name, ctype), variable.home if (variable.home or 0) < 0 else None)
                 )
 
-    def _is_parameter_again(self, variable: Var, ctype: Type) -> bool:
-        """`x %= 8` leaves the new value in the parameter's register."""
-        registers, write = self.setting.abi.arguments, self.flow.definition(variable)
-        if not write or not self.setting.habits.homes_locals or variable.register not in registers:
+    def _is_updated(self, variable: Var, ctype: Type) -> bool:
+        """`x %= 8` leaves the new value in the old one's register, or in its place on the stack."""
+        writes, arguments = self.flow.writes.get(variable, []), self.setting.abi.arguments
+        if not writes or not self.setting.habits.homes_locals or variable in self.narrow:
             return False
-        own = self.interface.parameters.get(Entry(registers.index(variable.register)))
-        if own is None or own not in self.variables or own not in parts(write.value) or variable in self.narrow:
-            return False
-        declared = self.typer(self.variables[own])
-        is_alike = declared == ctype or (isinstance(ctype, Int) and isinstance(declared, Int) and declared.size == 4)
-        is_free = (
-            is_alike
-            and self.flow.reads[own] == [write]
-            and not self.flow.repeats_without(self.flow.writes[own][0], write)
-        )
-        if is_free and self.picks.whether("same register", write.at, True):
-            self.variables[variable] = self.variables[own]
+        arrivals = {v: name for at, name in enumerate(arguments) if (v := self.interface.parameters.get(Entry(at)))}
+        for own in parts(writes[0].value):
+            if type(own) is not Var or own not in self.variables or own in self.narrow:
+                continue
+            register = own.moved_to or arrivals.get(own) or (own.register if own.register[0] == "s" else "")
+            is_in_place = register == variable.register != "stack" or (
+                own.home is not None and own.home == variable.home
+            )
+            declared = self.typer(self.variables[own])
+            is_alike = declared == ctype or (
+                isinstance(ctype, Int) and isinstance(declared, Int) and declared.size == 4
+            )
+            rivals = [other for other, name in self.variables.items() if name is self.variables[own]]
+            if is_in_place and is_alike and not any(interfere(self.blocks, self._live, variable, r) for r in rivals):
+                if self.picks.whether("same register", writes[0].at, True):
+                    self.variables[variable] = self.variables[own]
+                break
         return variable in self.variables
 
     def _joins_earlier(self, variable: Var, ctype: Type) -> bool:
@@ -242,7 +247,7 @@ class FunctionWriter(CallWriter):
             return [local.declaration for local in homed] + loose
         homes = {declaration.name: home or 0 for declaration, home in homed}
         declared = [local.declaration for local in homed] + loose
-        return laid_out(declared, homes, self.scope, lambda ctype: Declare(self._new_name("pad", ctype), ctype))
+        return laid_out(declared, homes, self.scope, lambda ctype: Declare(self.new_name("pad", ctype), ctype))
 
     # Statements
 
@@ -291,7 +296,7 @@ class FunctionWriter(CallWriter):
                 casts.setdefault(text(node.base), node.base)
         for number, (spelled, cast) in enumerate(casts.items()):
             if self.picks.whether("alias", -number, True):
-                alias = tree.Name(self._new_name("self", cast.type))
+                alias = tree.Name(self.new_name("self", cast.type))
                 self.locals.insert(0, Local(Declare(alias.name, cast.type), None))
                 change = partial(_aliased, spelled, alias)
                 body = [tree.Evaluate(tree.Assign("", alias, cast)), *(tree.transform(item, change) for item in body)]

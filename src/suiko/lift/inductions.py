@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from suiko.habits import Habits
 from suiko.lift import graph
-from suiko.lift.algebra import by_constant, operands, simplified
+from suiko.lift.algebra import by_constant, simplified
 from suiko.lift.dataflow import Dataflow, blank, sweep
 from suiko.lift.picks import Picks
 from suiko.lift.sums import split
@@ -63,7 +63,7 @@ def hoisted_steps(blocks: list[Block], flow: Dataflow) -> set[Step]:
         tested &= {step.target for step in graph.all_steps(loop.blocks) if not flow.definition(step.target)}
         steps = loop.before.steps if loop.before.kind == "goto" else []
         starts = [at for at, step in enumerate(steps) if type(step.target) is Var and step.target in tested]
-        if starts or _guard_of(loop, flow):
+        if starts or guard_of(loop, flow):
             found.update(steps[starts[0] + 1 if starts else 0 :])
     return found
 
@@ -221,29 +221,7 @@ def loosen_starts(blocks: list[Block]) -> None:
             step.value = op("add", step.value, 0)
 
 
-def drop_unrolled_copies(blocks: list[Block], picks: Picks) -> None:
-    """For a count that it does not know, IDO runs `count % 4` turns of the loop, and then four at a time."""
-    flow = Dataflow(blocks)
-    for single in loops(blocks, flow):
-        skip, leave = _guard_of(single, flow), single.blocks[-1].successors[1]
-        if not skip or leave.kind != "branch":
-            continue
-        remainder, done = operands(skip.steps[-1].value, "eq"), operands(leave.steps[-1].value, "eq")
-        masked = flow.definition(remainder[0]) if remainder[1:] == (Const(0),) else None
-        bounds = operands(single.test.value, "ne")
-        if not masked or (by_constant(masked.value, "and") or (0, 0))[1] != 3 or not done or not bounds:
-            continue
-        counter = next((value for value in bounds if value in done and value in _inductions(single, flow)), None)
-        if counter and not any(map(graph.is_effect, leave.steps)) and picks.whether("unrolled", single.test.at, True):
-            single.test.value = op("ne", counter, done[done[0] is counter])
-            skip.steps[-1].value, leave.steps[-1].value = Const(0), Const(1)
-            graph.tidy(blocks)
-            sweep(blocks)
-            drop_unrolled_copies(blocks, picks)
-            return
-
-
-def _guard_of(loop: Loop, flow: Dataflow) -> Block | None:
+def guard_of(loop: Loop, flow: Dataflow) -> Block | None:
     block = (
         loop.before
         if loop.before.kind == "branch"

@@ -9,12 +9,25 @@ from suiko.c.context import Context
 from suiko.c.types import Signature
 from suiko.errors import UnsupportedError
 from suiko.habits import Habits
-from suiko.lift import bitfields, graph, inductions, layout, parameters, reuse, schedule, switches, tails, variables
-from suiko.lift.caches import restore_cached_loads
+from suiko.lift import (
+    bitfields,
+    graph,
+    inductions,
+    layout,
+    parameters,
+    reuse,
+    schedule,
+    switches,
+    tails,
+    unrolling,
+    variables,
+)
+from suiko.lift.caches import restore_cached_loads, restore_repeated
 from suiko.lift.calls import Calls, Interface
 from suiko.lift.copies import gather_copies
 from suiko.lift.copy_loops import fold_copy_loops
 from suiko.lift.dataflow import sweep
+from suiko.lift.display_lists import DisplayLists
 from suiko.lift.frame import Stack, copied_objects, resolve_stack_pointer
 from suiko.lift.function_writer import FunctionWriter
 from suiko.lift.idioms import drop_stack_filling, fold_branches
@@ -113,8 +126,10 @@ class Lifter:
             inference = Inference(setting, interface, stack, picks, inference.pointers())
             inference.run(blocks)
         writer = FunctionWriter(inference, blocks, self._bottom)
-        body = polished(_structured(blocks, writer, picks), writer.typer, setting.habits, picks)
-        return Lifted(writer.unit(writer.with_aliases(body)), picks.asked), writer
+        body = polished(_structured(blocks, writer, picks), writer.typer, picks)
+        if setting.habits.homes_locals:
+            body = DisplayLists(writer.typer, picks, writer.new_name).restored(body)
+        return Lifted(writer.unit(writer.with_aliases(list(body.items))), picks.asked), writer
 
     def _recover_values(self, blocks: list[Block], interface: Interface, picks: Picks) -> Stack:
         setting, habits = self._setting, self._setting.habits
@@ -139,6 +154,7 @@ class Lifter:
             blocks,
             picks,
             parameters.fixed_parameters(interface, setting) | {v for v, held in propagation.held.items() if held},
+            habits,
         )
         if habits.schedules:
             variables.sink_into_branches(blocks, picks)
@@ -153,8 +169,9 @@ class Lifter:
         propagation.run()
         switches.recover_tables(blocks)
         switches.recover_trees(blocks, picks)
+        if habits.homes_locals and unrolling.roll_up(blocks, picks):
+            propagation.run()
         if habits.schedules:
-            inductions.drop_unrolled_copies(blocks, picks)
             inductions.sink_updates(blocks, picks)
         if self._turns:
             schedule.unschedule(blocks, self._turns, picks)
@@ -164,6 +181,8 @@ class Lifter:
         parameters.adopt_narrow_copies(blocks, interface, setting)
         parameters.join_wide_parameters(blocks, interface, setting)
         variables.Inlining(blocks, setting, picks, propagation.held).run()
+        while restore_repeated(blocks, picks):
+            variables.Inlining(blocks, setting, picks, propagation.held).run()
         inductions.restore_indices(blocks, picks, habits)
         if habits.merges_tails:
             bitfields.split_writes(blocks, picks)

@@ -8,6 +8,7 @@ from suiko.c.scope import Scope
 from suiko.c.types import Array, Float, Int, Member, Pointer, Struct, Type
 
 Scales = tuple[int, ...]
+_SMALL_BYTES = 8
 
 
 class Subscript(NamedTuple):
@@ -40,14 +41,15 @@ class Access(NamedTuple):
 def paths(scope: Scope, pointee: Type, offset: int, scales: Scales, strays: bool = False) -> Iterator[Path]:
     """Every object around the place, outermost first. The first step subscripts the pointer.
 
-    Unless it `strays`, a pointer to a struct is not taken to reach the next struct without an index.
+    Unless it `strays`, a pointer to a large struct is not taken to reach the next struct without an index.
     """
     size = scope.size_of(pointee)
     indices = tuple(enumerate(scales))
     if not size or (isinstance(pointee, Array) and not strays and size not in scales):
         return _inside(scope, pointee, offset, indices, (Subscript(0),))
     is_indexed = any(scale % size == 0 for scale in scales)
-    if isinstance(pointee, Struct) and not is_indexed and not strays and not -size <= offset < size:
+    is_alone = isinstance(pointee, Struct) and not is_indexed and not strays and size > _SMALL_BYTES
+    if is_alone and not -size <= offset < size:
         return iter(())
     return _elements(scope, pointee, offset, indices, ())
 

@@ -11,11 +11,10 @@ from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, Typer
 from suiko.c.tree import Block, Stmt
 from suiko.c.unrolling import rerolled
-from suiko.habits import Habits
 from suiko.lift.picks import Picks
 
 
-def polished(items: list[Stmt], typer: Typer, habits: Habits, picks: Picks) -> list[Stmt]:
+def polished(items: list[Stmt], typer: Typer, picks: Picks) -> Block:
     body = Block(tuple(items))
     wanted = _jumps(body)
 
@@ -49,12 +48,7 @@ def polished(items: list[Stmt], typer: Typer, habits: Habits, picks: Picks) -> l
     body = tree.transform(body, shaped)
     if wanted.total():
         body = tree.transform(body, lambda node: _with_continue(node, wanted) if isinstance(node, tree.Loop) else node)
-    if habits.homes_locals:
-        uses = Counter(node.name for node in tree.walk(body) if isinstance(node, tree.Name))
-        body = tree.transform(
-            body, lambda node: _with_macros(node, uses, typer, picks) if isinstance(node, Block) else node
-        )
-    return list(body.items)
+    return body
 
 
 def _jumps(part: tree.Node) -> Counter[str]:
@@ -80,36 +74,6 @@ def _with_continue(loop: tree.Loop, wanted: Counter[str]) -> tree.Loop:
     if _jumps(body)[label.name] or _jumps(loop)[label.name] < wanted[label.name]:
         return loop
     return tree.altered(loop, body=body, step=reduce(partial(tree.Binary, ","), [*updates, loop.step]))
-
-
-def _with_macros(block: Block, uses: Counter[str], typer: Typer, picks: Picks) -> Block:
-    """`p = list++` and two stores through p are a display-list macro: a block of its own, on one line."""
-    items = list(block.items)
-    for index, item in enumerate(items):
-        taken = build.as_assignment(item)
-        if not taken or not isinstance(pointer := taken[0], tree.Name) or not isinstance(taken[1], tree.Postfix):
-            continue
-        following = items[index + 1 : index + 3]
-        stores = [store for later in following if (store := _store_through(later, pointer.name, typer))]
-        is_confined = sum(tree.mentions(part, pointer.name) for part in (item, *following)) == uses[pointer.name]
-        if len(stores) == 2 and is_confined and picks.whether("macro", min(item.origin, default=0), True):
-            # The scheduler reverses them, unless a call keeps them apart.
-            if not any(has_call for _, has_call in stores) and stores[0] > stores[1]:
-                following.reverse()
-            declared = tree.Declare(pointer.name, typer(pointer), taken[1], origin=item.origin)
-            items[index : index + 3] = [
-                Block((declared, *(tree.altered(store, shares_line=True) for store in following)))
-            ]
-    return Block(tuple(items))
-
-
-def _store_through(statement: Stmt, pointer: str, typer: Typer) -> tuple[int, bool] | None:
-    """The member's offset, and whether the value has effects."""
-    field, value = build.as_assignment(statement) or (None, None)
-    if isinstance(field, tree.Field) and value and tree.mentions(field, pointer) and not tree.mentions(value, pointer):
-        member = typer.member(field)
-        return (member.offset, tree.has_effects(value)) if member else None
-    return None
 
 
 def _is_test(node: tree.Expr) -> bool:

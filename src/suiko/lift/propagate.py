@@ -1,5 +1,7 @@
 """Spreads constants and copies, and folds arithmetic, until only what the source computed is left."""
 
+import re
+
 from suiko.lift import graph
 from suiko.lift.algebra import TESTS, by_constant, operands, simplified
 from suiko.lift.dataflow import Dataflow, sweep
@@ -107,6 +109,7 @@ class Propagation:
                 return variable
             if self._is_kept_copy(variable, first, source):
                 return variable
+            source.moved_to = variable.register if re.fullmatch(r"s\d", variable.register) else source.moved_to
             source.home = variable.home if source.home is None and (variable.home or 0) < 0 else source.home
         elif (
             type(source) not in (Const, Address, Frame)

@@ -188,6 +188,9 @@ def restore_reloads(blocks: list[Block], habits: Habits, picks: Picks) -> None:
                 op(extension(place.size, sign), variable): Load(place.address, place.size, sign)
                 for sign in (False, True)
             }
+            masked = operands(definition.value, "and")
+            olds = (old.value for part in masked if (old := flow.definition(part)))
+            forms |= {variable: place} if place in olds else {}
         reads = [
             read
             for read in dict.fromkeys(flow.reads[variable])

@@ -1,5 +1,6 @@
 """Decides which values were variables in the source, and folds the rest into expressions."""
 
+from suiko.habits import Habits
 from suiko.lift import graph
 from suiko.lift.algebra import (
     COMMUTATIVE,
@@ -40,7 +41,7 @@ _UNNAMED = frozenset({"high", "low", "float result", "biased", "mulhi", "mulhiu"
 def sink_into_branches(blocks: list[Block], picks: Picks) -> None:
     """A delay slot holds the first step of the branch that needs it."""
     live, sources = graph.live_in(blocks), graph.predecessors(blocks)
-    for block in blocks:
+    for block in list(blocks):
         if block.kind != "branch" or not block.body:
             continue
         step, test = block.steps[-2:]
@@ -52,7 +53,16 @@ def sink_into_branches(blocks: list[Block], picks: Picks) -> None:
         ):
             continue
         needing = [successor for successor in block.successors if step.target in live[successor]]
-        if len(needing) != 1 or len(sources[needing[0]]) != 1:
+        if len(needing) != 1:
+            continue
+        if len(sources[needing[0]]) != 1:
+            # Where it would spoil the test, it gets an arm of its own.
+            tested = (other for other in block.body if type(other.target) is Var and other.target in parts(test.value))
+            is_in_way = any(step.target in parts(other.value) for other in tested if other is not step)
+            if is_in_way and needing[0] is block.successors[1] and picks.whether("sink", step.at, True):
+                block.steps.remove(step)
+                block.successors = [block.successors[0], Block(step.at, [step], successors=needing)]
+                blocks.insert(blocks.index(block) + 1, block.successors[1])
             continue
         # In the middle of `a || b` there is no place for it.
         goes_on_testing = needing[0].kind == "branch" and not set(needing[0].successors).isdisjoint(block.successors)
@@ -75,10 +85,12 @@ def interfere(blocks: list[Block], live: dict[Block, set[Var]], one: Var, other:
     return False
 
 
-def coalesce(blocks: list[Block], picks: Picks, fixed: set[Var]) -> None:
+def coalesce(blocks: list[Block], picks: Picks, fixed: set[Var], habits: Habits) -> None:
     """Make one variable of two that are copied to each other and never differ. `fixed` ones keep their type."""
     flow = Dataflow(blocks)
     live = None
+    # With no call to make room for, IDO leaves a parameter where it arrives.
+    moves_parameters = not habits.homes_locals or any(type(step.value) is Call for step in flow.place)
     for step in graph.all_steps(blocks):
         target, source = step.target, step.value
         if type(target) is not Var or type(source) is not Var or target is source or {target, source} & fixed:
@@ -90,7 +102,7 @@ def coalesce(blocks: list[Block], picks: Picks, fixed: set[Var]) -> None:
         live = live or graph.live_in(blocks)
         is_at_entry = flow.place[step][0] is blocks[0]
         default = (
-            (is_parameter and is_at_entry)
+            (is_parameter and is_at_entry and moves_parameters)
             or "stack" in (source.register, target.register)
             or source.register == target.register
         )
@@ -99,6 +111,7 @@ def coalesce(blocks: list[Block], picks: Picks, fixed: set[Var]) -> None:
         ):
             kept, dropped = (target, source) if target.register == "parameter" else (source, target)
             kept.partial |= dropped.partial
+            kept.moved_to = dropped.register if dropped.register != "stack" else kept.moved_to
             kept.home = dropped.home if kept.home is None and (dropped.home or 0) < 0 else kept.home
             for other in graph.all_steps(blocks):
                 substitute(other, {dropped: kept})

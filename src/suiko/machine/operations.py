@@ -17,6 +17,8 @@ class Var:
     partial: bool = False
     # Where it was kept on the stack, if anywhere.
     home: int | None = None
+    # The register that it was moved to, to keep it.
+    moved_to: str = ""
 
     def __repr__(self) -> str:
         return f"{self.register}.{id(self) >> 4 & 0xFFF:x}"

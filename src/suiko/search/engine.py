@@ -17,6 +17,8 @@ _POOL = 48
 _PER_VISIT = 48
 _ROUNDS_BEFORE_TRICKS = 24
 _MAX_MERGES = 8
+# The weight of a pick that is about all of the function, and so comes before those about one place.
+_WHOLE_FUNCTION = 1.5
 _CANDIDATES_PER_LIFT = 10
 _MAX_REMEMBERED = 400_000
 
@@ -179,7 +181,8 @@ class Search:
                 if option != taken
             ]
             weights = [
-                blame_weight([key[1]] * (key[1] > 0), blame) * self._experience.promise.get((key, option), 1.0)
+                (blame_weight([key[1]] * (key[1] > 0), blame) if key[1] else _WHOLE_FUNCTION)
+                * self._experience.promise.get((key, option), 1.0)
                 for flip in options
                 for key, option in flip.items()
             ]

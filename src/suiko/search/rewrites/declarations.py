@@ -180,6 +180,25 @@ def declare_in_block(draft: Draft, node: tree.Stmt) -> Offers:
     yield Edit({arm: tree.Block((draft.new_local("pad", draft.scope.integer(4, True)), *arm.items))})
 
 
+@rewrite(Safety.PRESERVING, 2, tree.Evaluate, only=("ido",))
+def open_block(draft: Draft, node: tree.Evaluate) -> Offers:
+    """Such a block also starts with one. It holds a local from its first value to its last use, or to the end."""
+    assigned, (items, index) = build.as_assignment(node), draft.place(node)
+    declared = draft.locals.get(getattr(assigned and assigned[0], "name", ""))
+    if not assigned or not declared or not draft.is_local(declared) or declared.initial:
+        return
+    holders = [
+        next((item for item in draft.ancestors(use) if item in items[index:]), None)
+        for use in draft.uses[declared.name]
+    ]
+    if holders[0] is node and holders[-1] and all(holders) and not tree.mentions(assigned[1], declared.name):
+        for end in {items.index(holders[-1]) + 1, len(items)}:
+            inside = items[index + 1 : end]
+            if not any(map(build.has_labels, inside)):
+                opened = tree.Block((tree.altered(declared, initial=assigned[1], origin=node.origin), *inside))
+                yield Edit({declared: (), node: (opened,), **dict.fromkeys(inside, ())})
+
+
 @rewrite(Safety.RISKY, 2, Declare)
 def resize_buffer(draft: Draft, node: Declare) -> Offers:
     if draft.is_local(node) and isinstance(node.type, Array) and node.type.count and not node.initial:

@@ -118,6 +118,17 @@ def add_cast(draft: Draft, node: Expr) -> Offers:
         yield from (Cast(other, node) for other in other_integers(draft, ctype, [node], ctype))
 
 
+@rewrite(Safety.RISKY, 1, tree.Name, tree.Field, tree.Index, Binary, only=("ido",))
+def add_mask(draft: Draft, node: Expr) -> Offers:
+    """A mask that changes nothing leaves no code, but uses up a temporary."""
+    parent = draft.parent[node]
+    if isinstance(own := draft.typer(node), Int) and draft.is_value(node) and not draft.is_test(node):
+        stored = draft.typer(parent.target) if isinstance(parent, tree.Assign) else None
+        sizes = {ctype.size for ctype in (own, stored) if isinstance(ctype, Int)}
+        sizes |= {1} if getattr(parent, "op", "") == "<<" else set()
+        yield from (Binary("&", node, build.integer((1 << 8 * size) - 1)) for size in sorted(sizes) if size < 4)
+
+
 @rewrite(Safety.RISKY, 2, Cast)
 def change_cast(draft: Draft, node: Cast) -> Offers:
     inner = draft.typer(node.operand)
