@@ -1,14 +1,15 @@
 """Turns runs of loads and stores back into struct assignments and struct arguments."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from suiko.lift import graph
-from suiko.lift.algebra import by_constant, operands
+from suiko.lift.algebra import by_constant, operands, simplified
 from suiko.lift.dataflow import Dataflow, blank
 from suiko.lift.picks import Picks
 from suiko.lift.propagate import absorb
 from suiko.lift.setting import Setting
-from suiko.machine.operations import Address, Block, Call, Frame, Load, Op, Step, Value, Var, op, step_parts
+from suiko.machine.operations import Address, Block, Call, Const, Frame, Load, Op, Step, Value, Var, op, step_parts
 
 
 class _Move(NamedTuple):
@@ -66,7 +67,8 @@ def gather_copies(blocks: list[Block], setting: Setting, picks: Picks) -> None:
 
 
 def _looks_copied(moves: list[_Move], setting: Setting) -> bool:
-    if any(type(move.load.value) is Load and operands(move.load.value.address, "unaligned") for move in moves):
+    places = (place for move in moves for place in (move.load.value, move.store.target))
+    if any(type(place) is Load and operands(place.address, "unaligned") for place in places):
         return True
     if len(moves) < 2:
         return False
@@ -112,6 +114,33 @@ def _gather(moves: list[_Move], flow: Dataflow, setting: Setting, picks: Picks) 
             if type(step.target) is Load:
                 blank(step)
         last.target, last.value = whole_target, whole_source
+
+
+def join_wide_stores(blocks: list[Block], setting: Setting, picks: Picks) -> None:
+    """The two halves of one value, or two numbers, that go to neighbouring words."""
+    flow = Dataflow(blocks)
+
+    def seen(value: Value) -> Value:
+        definition = flow.definition(value)
+        is_half = definition and (operands(definition.value, "high") or operands(definition.value, "low"))
+        return definition.value if definition and is_half else value
+
+    for block in blocks:
+        stores = [(step, step.target) for step in block.steps if type(step.target) is Load and step.target.size == 4]
+        for (first, place), (second, other) in (*pairwise(stores), *pairwise(stores[::-1])):
+            if (
+                first.target is None
+                or second.target is None
+                or simplified(op("add", place.address, 4)) != other.address
+            ):
+                continue
+            whole = simplified(setting.joined(seen(first.value), seen(second.value)))
+            is_numbers = type(first.value) is Const and type(second.value) is Const and setting.habits.homes_locals
+            is_aligned = _anchored(place.address, flow)[1] % 8 == 0
+            if not operands(whole, "pair") or (is_numbers and is_aligned and picks.whether("wide", first.at, False)):
+                last = max(first, second, key=block.steps.index)
+                blank(first if last is second else second)
+                last.target, last.value = Load(place.address, 8), whole
 
 
 def _gather_arguments(step: Step, call: Call, flow: Dataflow) -> None:

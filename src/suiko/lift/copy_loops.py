@@ -73,7 +73,10 @@ def _fold(before: Block, loop: Block, after: Block) -> bool:
         return False
     entering: dict[Var, Value] = {}
     _run(before.steps, entering)
-    start, end = (split(entering.get(value, value) if type(value) is Var else value) for value in (source, test[test[0] is source]))
+    start, end = (
+        split(entering.get(value, value) if type(value) is Var else value)
+        for value in (source, test[test[0] is source])
+    )
     size = end.offset - start.offset
     if type(start.base) is Frame and type(end.base) is Frame:
         size += end.base.offset - start.base.offset

@@ -101,7 +101,7 @@ def copied_objects(blocks: list[Block], setting: Setting) -> dict[int, int]:
             ends = [
                 total.offset + access.size for total, access in sums if total.base is variable and not total.indices
             ]
-            if ends and place.offset < 0:
+            if ends:
                 found[place.offset] = max(found.get(place.offset, 0), *ends)
     return found
 
@@ -110,6 +110,11 @@ def copied_objects(blocks: list[Block], setting: Setting) -> dict[int, int]:
 class _Word:
     loads: list[tuple[Step, Load]] = field(default_factory=list)
     stores: list[tuple[Step, Load]] = field(default_factory=list)
+
+    @property
+    def is_outgoing(self) -> bool:
+        """Whether it is where a call takes an argument from."""
+        return any(type(step.value) is Call for step, _ in self.loads)
 
     def shapes(self, accesses: list[tuple[Step, Load]]) -> set[tuple[int, int]]:
         return {((_direct(place) or Frame(0)).offset & 3, min(place.size, 4)) for _, place in accesses}
@@ -136,6 +141,7 @@ class Stack:
         self._align_arguments()
         self._survey(signatures)
         self.objects = list(parameters)
+        self._find_struct_parameters()
         for start in sorted(self.taken):
             if not self.holder(start):
                 self.objects.append(self._object_at(start))
@@ -149,12 +155,21 @@ class Stack:
     def holder(self, offset: int) -> StackObject | None:
         return next((found for found in self.objects if found.start <= offset < found.start + found.size), None)
 
+    def _find_struct_parameters(self) -> None:
+        """With no prototype to say so: floats in a row, stored from the argument registers and loaded back."""
+        floats = {
+            at for at, word in self.words.items() if 0 <= at < 16 and any(load.floating for _, load in word.loads)
+        }
+        start, is_open = min(floats, default=0), self.setting.signature(self.setting.function.name) is None
+        if is_open and start + 4 in floats and self.setting.abi.has_homes and start not in self.taken:
+            size = (0, 12, 8)[self.picks.choose("struct parameter", 0, 3, 0)]
+            self.taken |= {start: size} if size else {}
+
     def _unaddressed_objects(self) -> list[StackObject]:
         """What is kept on the stack though registers are free: an array or a struct, or any local if unoptimised."""
         habits, found = self.setting.habits, list[StackObject]()
         for offset, word in sorted(self.words.items()):
-            is_outgoing = any(type(step.value) is Call for step, _ in word.loads)
-            if offset >= 0 or offset in self.saved or is_outgoing or not word.stores:
+            if offset >= 0 or offset in self.saved or word.is_outgoing or not word.stores:
                 continue
             for at, size in sorted(word.shapes(word.stores)):
                 start, last = offset + at, found[-1] if found else None
@@ -240,15 +255,18 @@ class Stack:
         if self.setting.habits.homes_locals:
             put = {step.value.register for step, _ in word.stores if type(step.value) is Var}
             return any(register in self.setting.habits.variable_registers or register == "result" for register in put)
-        moved = {getattr(step.value, "register", "") for step, _ in word.stores}
-        moved |= {getattr(step.target, "register", "") for step, _ in word.loads}
-        is_around_call = len(moved) == 1 and moved <= self.setting.abi.clobbered - {self.setting.abi.results[0]}
+        scratch = self.setting.abi.clobbered - {self.setting.abi.results[0]}
+        places = (self.flow.place[step] for step, _ in word.loads if getattr(step.target, "register", "") in scratch)
+        recent = (block.steps[max(0, index - 5) : index] for block, index in places)
+        is_around_call = sum(any(type(step.value) is Call for step in steps) for steps in recent) == len(word.loads)
         return (len(self.saved) >= 8 or is_around_call) and word.shapes(word.loads + word.stores) == {(0, 4)}
 
     def _object_at(self, start: int) -> StackObject:
         abi = self.setting.abi
         if start >= 0:
-            return StackObject(start, 4 - start % 4, start // 4 + len(abi.arguments) * (not abi.has_homes))
+            return StackObject(
+                start, max(4 - start % 4, self.taken[start]), start // 4 + len(abi.arguments) * (not abi.has_homes)
+            )
         wall = min([0, *(offset for offset in self.saved if offset > start)])
         if (unit := self.taken[start]) and start + unit <= wall:
             # GCC leaves no room unused, so what is left over holds more of the same.
@@ -262,7 +280,9 @@ class Stack:
         accesses = [place for _, place in word.loads + word.stores]
         if accesses and all(_direct(place) == Frame(start) for place in accesses) and start not in self.indexed:
             # The room above may belong to locals that live in registers.
-            last = max([start + place.size for place in accesses] + [offset + 4 for offset in used if offset < spill])
+            last = max(start + place.size for place in accesses)
+            while last < spill and (following := last + 3 & ~3) in used:
+                last = following + 4
             ends.insert(0 if self.setting.habits.homes_locals else 2, min(last, spill))
         ends = list(dict.fromkeys([*ends, min(wall, start + 4)]))
         return StackObject(start, ends[self.picks.choose("stack object", start, len(ends), 0)] - start)
@@ -288,7 +308,7 @@ class Stack:
         at, whole = max(covering, key=lambda shape: shape[1], default=(0, 4))
         key = ((offset & ~3) + at, whole)
         if key not in self.slots:
-            self.slots[key] = Var("stack", home=key[0])
+            self.slots[key] = Var("stack", home=None if word.is_outgoing else key[0])
         return self.slots[key], 8 * abs((offset & 3) - at - self.setting.low_offset(whole, size))
 
     def _promote(self, step: Step) -> list[Step]:

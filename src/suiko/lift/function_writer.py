@@ -93,13 +93,18 @@ class FunctionWriter(CallWriter):
         places = self.setting.passing(types)
         for word in range(places[-1].word + places[-1].words if places else 0, count):
             variable = parameters.get(Entry(word), Var(""))
-            if parameters.get(Entry(word - 1)) in self.interface.wide:
+            holder = self.inference.stack.holder(self.setting.abi.home(word))
+            if parameters.get(Entry(word - 1)) in self.interface.wide or (holder and holder.word != word):
                 continue
             slot = self.inference.slot(variable)
             narrow = narrow_parameter(variable, self.blocks)
             if word in in_memory:
                 found = next(found for found in self.inference.stack.objects if found.word == word)
-                ctype = self.declarations.object_type(self.inference.object(Frame(found.start)), found.size)
+                slot = self.inference.object(Frame(found.start))
+                ctype = self.declarations.object_type(slot, found.size)
+                ctype = (
+                    self.declarations.view(slot, found.size) if isinstance(ctype, Array) and found.size > 4 else ctype
+                )
             elif variable in self.narrow:
                 ctype = self.scope.integer(
                     self.narrow[variable][0], self.narrow[variable][1] or self._is_sign_extended(variable)
@@ -113,7 +118,7 @@ class FunctionWriter(CallWriter):
             )
             if (
                 isinstance(ctype, Array)
-                or (self.scope.size_of(ctype) == 8 and variable not in self.interface.wide)
+                or (self.scope.size_of(ctype) == 8 and variable not in self.interface.wide and word not in in_memory)
                 or (isinstance(ctype, Float) and (is_leading or self.interface.declared))
             ):
                 ctype = self.scope.integer(4, True)
@@ -140,7 +145,16 @@ class FunctionWriter(CallWriter):
 
     def _declare_locals(self) -> None:
         for found in self.inference.stack.objects:
-            if found.start not in self.stack_names:
+            if (
+                found.word
+                and self.interface.declared
+                and self.interface.declared.variadic
+                and found.word == len(self.parameters)
+            ):
+                # What `va_start` comes to.
+                last = build.address_of(tree.Name(self.parameters[-1].name))
+                self.unnamed[Frame(found.start)] = tree.Cast(Pointer(VOID), build.plus(last, 1))
+            elif found.start not in self.stack_names:
                 ctype = self.declarations.object_type(self.inference.object(Frame(found.start)), found.size)
                 self.stack_names[found.start] = self.new_name(f"sp{found.start - self.bottom:X}", ctype)
                 self.locals.append(Local(Declare(self.stack_names[found.start], ctype), found.start))

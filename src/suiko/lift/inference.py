@@ -218,7 +218,9 @@ class Inference:
             self._flows(value, self._cell(target))
         else:
             self.slot(value)
-            self._cell(target).votes += type(value) is Const and value.value < 0
+            # GCC writes a signed byte's constant as a positive number.
+            is_telling = target.size > 1 or not self.setting.habits.shortens
+            self._cell(target).votes += is_telling and type(value) is Const and value.value < 0
 
     def _is_bit_field(self, place: Load, value: Value) -> bool:
         """A mask written by hand is as narrow as its variable; a bit-field's is the compiler's own `int`."""

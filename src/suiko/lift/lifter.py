@@ -24,7 +24,7 @@ from suiko.lift import (
 )
 from suiko.lift.caches import restore_cached_loads, restore_repeated
 from suiko.lift.calls import Calls, Interface
-from suiko.lift.copies import gather_copies
+from suiko.lift.copies import gather_copies, join_wide_stores
 from suiko.lift.copy_loops import fold_copy_loops
 from suiko.lift.dataflow import sweep
 from suiko.lift.display_lists import DisplayLists
@@ -163,6 +163,7 @@ class Lifter:
         reuse.share_extensions(blocks)
         if habits.reuses_known_values:
             reuse.restore_constants(blocks, picks)
+            reuse.restore_starts(blocks, picks)
         reuse.restore_updates(blocks, propagation.stored_constants, propagation.held)
         restore_cached_loads(blocks, picks)
         reuse.restore_bases(blocks, propagation.held)
@@ -176,6 +177,7 @@ class Lifter:
         if self._turns:
             schedule.unschedule(blocks, self._turns, picks)
         gather_copies(blocks, setting, picks)
+        join_wide_stores(blocks, setting, picks)
         sweep(blocks)
         reuse.restore_reloads(blocks, habits, picks)
         parameters.adopt_narrow_copies(blocks, interface, setting)
@@ -183,6 +185,8 @@ class Lifter:
         variables.Inlining(blocks, setting, picks, propagation.held).run()
         while restore_repeated(blocks, picks):
             variables.Inlining(blocks, setting, picks, propagation.held).run()
+        if self._turns:
+            schedule.separate_lives(blocks, picks)
         inductions.restore_indices(blocks, picks, habits)
         if habits.merges_tails:
             bitfields.split_writes(blocks, picks)

@@ -19,15 +19,14 @@ def declared_types(interface: Interface, setting: Setting) -> dict[Entry, Type]:
 
 def read_from_memory(blocks: list[Block], interface: Interface, stack: Stack) -> None:
     """A parameter whose address is taken lives in its place on the stack, and the prologue's store is no statement."""
-    for found in stack.objects:
-        variable = interface.parameters.get(Entry(found.word or 0)) if found.word is not None else None
+    words = [(found, at) for found in stack.objects if found.word is not None for at in range(0, found.size, 4)]
+    for found, at in words:
+        variable = interface.parameters.get(Entry((found.word or 0) + at // 4))
         for step in (step for block in blocks for step in block.steps):
-            target = step.target
-            is_home = (
-                type(target) is Load and type(target.address) is Frame and target.address.offset == found.start & ~3
-            )
+            target, home = step.target, (found.start & ~3) + at
+            is_home = type(target) is Load and type(target.address) is Frame and target.address.offset == home
             if variable and step.target is variable and type(step.value) is Entry:
-                step.value = Load(Frame(found.start), found.size)
+                step.value = Load(Frame(found.start + at), min(4, found.size))
             elif variable and step.value is variable and is_home:
                 blank(step)
     flow = Dataflow(blocks)

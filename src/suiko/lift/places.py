@@ -28,7 +28,8 @@ class PlaceWriter(ABC):
         self.scope = self.declarations.scope
         self.typer = Typer(self.scope)
         self.stack_names: dict[int, str] = {}
-        self._statics: dict[Address, Expr] = {}
+        # Pointers to what has no name of its own.
+        self.unnamed: dict[Value, Expr] = {}
 
     @abstractmethod
     def value(self, value: Value, bits: int = 32) -> Expr: ...
@@ -49,14 +50,15 @@ class PlaceWriter(ABC):
         return None if datum.is_code or not datum.start <= datum.offset < datum.end else datum
 
     def base_pointer(self, base: Value) -> Expr:
+        if base in self.unnamed:
+            return self.unnamed[base]
         if type(base) is Frame and base.offset in self.stack_names:
             return build.address_of(tree.Name(self.stack_names[base.offset]))
         if type(base) is not Address:
             return tree.Constant("0") if type(base) is Frame else self._scalar(base)
         if is_anonymous(base.symbol):
-            if base not in self._statics:
-                self._define_static(base)
-            return self._statics[base]
+            self._define_static(base)
+            return self.unnamed[base]
         name = base.symbol.name
         if not self.scope.lookup(name) and self.declarations.is_free(name):
             if self.is_function(base):
@@ -87,7 +89,7 @@ class PlaceWriter(ABC):
     def _define_static(self, base: Address) -> None:
         datum, slot = self.datum(base), self.inference.object(base)
         name = next(name for n in range(1 << 16) if self.declarations.is_free(name := f"sData{n}"))
-        self._statics[base] = build.address_of(tree.Name(name))
+        self.unnamed[base] = build.address_of(tree.Name(name))
         self.scope.entities[name] = Entity("object", Array(self.declarations.byte, None))
         if datum is None:
             is_code = base.symbol.is_defined and self.setting.function.file.sections[base.symbol.section].is_code
@@ -98,7 +100,7 @@ class PlaceWriter(ABC):
         room, pointers = datum.end - datum.offset, datum.pointers(0, datum.end - datum.offset)
         spelled = literals.string(datum.read(0, datum.length) or b"") if datum.length < room else None
         if spelled and datum.is_constant and not pointers and not slot.cells:
-            self._statics[base] = spelled
+            self.unnamed[base] = spelled
             return
         access = min(slot.cells, key=lambda access: access.size, default=None)
         unit = 4 if pointers else min(access.size, 4) if access else 4

@@ -7,6 +7,7 @@ from suiko.lift.dataflow import Dataflow
 from suiko.lift.picks import Picks
 from suiko.lift.setting import Setting
 from suiko.lift.sums import is_absolute
+from suiko.lift.webs import reaching_writes
 from suiko.machine.operations import (
     Block,
     Call,
@@ -87,6 +88,21 @@ def restore_constants(blocks: list[Block], picks: Picks) -> None:
             if reads and picks.whether("known value", test.at, True):
                 for read in reads:
                     replace_in(read, variable, Const(known[1]))
+
+
+def restore_starts(blocks: list[Block], picks: Picks) -> None:
+    """After `a = 0`, the compiler uses a's register for other zeros, of whatever type."""
+    flow = Dataflow(blocks)
+    tests = [block.steps[-1] for block in blocks if block.kind == "branch"]
+    for step, state in reaching_writes(blocks, frozenset()):
+        is_test = step in tests
+        for variable in step.value.args if is_test and type(step.value) is Op else (step.value,):
+            if type(variable) is not Var or len(flow.writes.get(variable, ())) < 2 or len(state.get(variable, ())) != 1:
+                continue
+            (write,) = state[variable]
+            is_counter = is_test and sum(read in tests for read in flow.reads[variable]) > 1
+            if type(write.value) is Const and not is_counter and picks.whether("known value", step.at, True):
+                replace_in(step, variable, write.value)
 
 
 def restore_bases(blocks: list[Block], held: dict[Var, bool]) -> None:
@@ -174,6 +190,12 @@ def restore_steps(blocks: list[Block], picks: Picks) -> None:
                 step.target = first
 
 
+def _feeds(step: Step, place: Load, flow: Dataflow) -> bool:
+    """Whether a step's result is only stored in the place, and takes just the low bits of its operands."""
+    goals = [read.target for read in flow.reads.get(step.target, ())] if type(step.target) is Var else []
+    return goals == [place] and type(step.value) is Op and step.value.name in ("add", "sub", "or", "and", "xor")
+
+
 def restore_reloads(blocks: list[Block], habits: Habits, picks: Picks) -> None:
     """A field that is read just after it is written is not loaded again."""
     flow = Dataflow(blocks)
@@ -189,13 +211,14 @@ def restore_reloads(blocks: list[Block], habits: Habits, picks: Picks) -> None:
                 for sign in (False, True)
             }
             masked = operands(definition.value, "and")
-            olds = (old.value for part in masked if (old := flow.definition(part)))
+            olds = (load.value for part in masked if (load := flow.definition(part)))
             forms |= {variable: place} if place in olds else {}
+        updates_place = {read for read in flow.reads[variable] if _feeds(read, place, flow)} - {store}
         reads = [
             read
             for read in dict.fromkeys(flow.reads[variable])
             if flow.precedes(store, read)
-            and any(part in forms for part in step_parts(read))
+            and (read in updates_place or any(part in forms for part in step_parts(read)))
             and flow.unchanged(place, store, read)
         ]
         if not reads or type(definition.value) not in (Op, Load, Call):
@@ -210,5 +233,5 @@ def restore_reloads(blocks: list[Block], habits: Habits, picks: Picks) -> None:
         )
         if picks.whether("reload", store.at, place.size < 4 or (only_these and (updates or is_passing))):
             for read in reads:
-                for old, new in forms.items():
+                for old, new in (forms | ({variable: place} if read in updates_place else {})).items():
                     replace_in(read, old, new)

@@ -82,6 +82,30 @@ def unschedule(blocks: list[Block], known: dict[int, Turn], picks: Picks) -> Non
             start = end + 1
 
 
+def separate_lives(blocks: list[Block], picks: Picks) -> None:
+    """A variable's next value is loaded early. In the source, it came after the last use of the one before."""
+    flow = Dataflow(blocks)
+    for block in blocks:
+        latest: dict[str, Var] = {}
+        for step in list(block.body):
+            if type(variable := step.target) is not Var or not flow.definition(variable):
+                continue
+            old, latest[variable.register] = latest.get(variable.register), variable
+            later = block.body[block.steps.index(step) + 1 :]
+            uses = [at for at, other in enumerate(later) if old and other in flow.reads.get(old, ())]
+            passed = later[: uses[-1] + 1] if uses and variable.register not in ("result", "stack") else []
+            is_pure = (
+                passed and not graph.has_effect(step.value) and set(passed).isdisjoint(flow.reads.get(variable, ()))
+            )
+            if (
+                is_pure
+                and flow.outlasts(step.value, variable, passed.copy)
+                and picks.whether("late load", step.at, True)
+            ):
+                block.steps.remove(step)
+                block.steps.insert(block.steps.index(passed[-1]) + 1, step)
+
+
 def _statements(steps: list[Step]) -> list[Step]:
     return [step for step in steps if type(step.target) is Load or type(step.value) is Load]
 

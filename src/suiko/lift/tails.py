@@ -12,7 +12,7 @@ _MAX_EFFECTS = 8
 
 def unmerge(blocks: list[Block], setting: Setting, picks: Picks) -> None:
     live = graph.live_in(blocks)
-    for join in list(blocks):
+    for join in blocks[::-1]:
         sources = graph.predecessors(blocks)[join]
         direct = [source for source in sources if source.kind == "goto" and source.at < join.at]
         if len(sources) < 2 or not direct or any(source.at >= join.at for source in sources):

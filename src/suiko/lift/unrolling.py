@@ -126,10 +126,10 @@ def _keep_first_copy(loop: Loop, blocks: list[Block], flow: Dataflow, picks: Pic
     moves = {
         step
         for step, after in zip(steps, states[1:], strict=True)
-        if type(step.target) is Var and after.get(step.target, (None,))[0] in totals
+        if type(step.target) is Var and after.get(step.target, (None,))[0] in totals and step in on_spine
     }
     tested = next((part for part in parts(loop.test.value) if type(part) is Var and part in totals), None)
-    if not tested or any(graph.has_effect(step.value) for step in steps) or not moves.issubset(on_spine):
+    if not tested or any(graph.has_effect(s.value) or (s.target in totals and s not in moves) for s in steps):
         return False
     deeds = _deeds(spine, {*moves, loop.test})
     starts = {v: [w for w in flow.writes[v] if w not in steps and flow.precedes(w, loop.test)][-1:] for v in totals}

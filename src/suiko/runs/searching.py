@@ -15,6 +15,8 @@ from suiko.search.engine import Chosen, Point, Search, Start
 from suiko.search.moves import located
 
 _FREE_LIFT_INSTRUCTIONS = 16_000
+# Candidates for each instruction, without a gain, before the search starts anew.
+_PATIENCE = 10
 # Starting an interpreter or an emulator costs as much as hundreds of candidates.
 _SLOW_TO_START = re.compile(r"python|\.py\b|wine|wibo|qemu|docker|\bnode\b")
 _MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
@@ -36,6 +38,7 @@ def searching(job: Job, given: Sequence[Judged], cores: int = 1) -> Iterator[Non
             job.options.seed,
             lambda chosen: _lifted(job, chosen),
             _FREE_LIFT_INSTRUCTIONS // job.target.instructions,
+            _PATIENCE * (job.target.instructions + 30),
         )
         yield from _drive(job, search, starts, any(draft.by_llm for draft in drafts))
 

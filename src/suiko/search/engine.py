@@ -1,5 +1,6 @@
 """Best-first search over candidates. Nothing here reads a clock, so a seed and a count decide the result."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -90,6 +91,8 @@ class Search:
     relift: Callable[[Chosen], Start | None] | None = None
     # A lift costs as much as many rewrites: this many are free, and later ones are earned by trying those.
     lifts: int = 200
+    # Candidates without a gain before it starts anew.
+    patience: int = 1000
 
     def __post_init__(self) -> None:
         self.candidates = 0
@@ -102,7 +105,11 @@ class Search:
         self._output_visits: Counter[int] = Counter()
         self._rejected: set[int] = set()
         self._lifted: set[Hashable] = set()
-        self._stalled = 0
+        self._stalled = self._fruitless = self._climbs = 0
+        self._lowest = math.inf
+        # Candidates one step from a start, by their output; and the pool that holds the best.
+        self._footholds: dict[int, Point] = {}
+        self._main: list[Point] = []
         self._per_visit = min(_PER_VISIT, self.batch)
 
     def run(self, starts: Sequence[Start]) -> Iterator[Point | None]:
@@ -116,6 +123,7 @@ class Search:
             self._stalled = 0 if self.best and (not previous or self.best.cost < previous.cost) else self._stalled + 1
             self._experience.allows_tricks |= self._stalled * self.batch > _ROUNDS_BEFORE_TRICKS * _PER_VISIT
             yield self.best if self.best is not previous else None
+            self._count_setbacks(scored)
             if not self._pool:
                 return
             queued = list(filter(self._is_new, self._merges(scored)))
@@ -124,6 +132,25 @@ class Search:
                 queued += self._visit(point)
                 if any(new.flipped for new in queued[-1:]):
                     break
+
+    def _count_setbacks(self, scored: list[Point]) -> None:
+        """Most matches come soon after a good start or never, so a climb that has stalled makes way for another."""
+        lowest = min((point.cost for point in scored), default=math.inf)
+        self._fruitless = 0 if lowest < self._lowest else self._fruitless + len(scored)
+        self._lowest = min(self._lowest, lowest)
+        for point in scored:
+            if len(point.trail) <= 1 or point.chosen is not None:
+                self._footholds.setdefault(point.output, point)
+        if not self.best or self._fruitless < self.patience:
+            return
+        self._climbs += 1
+        self._main = self._pool if self.best in self._pool else self._main
+        fresh = [point for point in self._footholds.values() if self._output_visits[point.output] < 2]
+        if fresh and self._climbs % 3:
+            self._pool = [min(fresh, key=lambda point: (bool(point.trail), point.cost))]
+        else:
+            self._pool = self._main
+        self._lowest, self._fruitless = min(point.cost for point in self._pool), 0
 
     def reject(self, point: Point) -> None:
         """The judge found this one wanting, whatever its score."""

@@ -269,6 +269,9 @@ def rearrange_switch(draft: Draft, node: Switch) -> Offers:
     for index in range(len(groups) - 1):
         yield of(*groups[:index], groups[index + 1], groups[index], *groups[index + 2 :])
     for index, group in enumerate(groups):
+        if "default:" in map(text, group) and len(groups) > 2:
+            others = groups[:index] + groups[index + 1 :]
+            yield from (of(*others, group), of(group, *others))
         count = next((at for at, item in enumerate(group) if not isinstance(item, Case)), 0)
         if 1 < count <= 4 and not any(map(build.has_labels, group[count:])):
             # Cases with the same statements are merged late, after the tree is built.

@@ -8,8 +8,8 @@ from suiko.c import build, tree
 from suiko.c.frames import laid_out, places
 from suiko.c.semantics import literal_value, wrapped
 from suiko.c.tree import Declare
-from suiko.c.types import VOID, Array, Int, Signature, Struct, Type, Void, qualified
-from suiko.search.draft import Draft, Edit
+from suiko.c.types import VOID, Array, Int, Pointer, Signature, Struct, Type, Void, qualified
+from suiko.search.draft import Draft, Edit, Replacement
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 from suiko.search.rewrites.widths import other_integers
 
@@ -205,6 +205,27 @@ def resize_buffer(draft: Draft, node: Declare) -> Offers:
         word = max(1, 4 // (draft.scope.size_of(node.type.of) or 4))
         counts = (node.type.count + change for change in (word, -word, 2 * word, -2 * word))
         yield from (tree.altered(node, type=Array(node.type.of, count)) for count in counts if count > 0)
+
+
+@rewrite(Safety.PRESERVING, 3, tree.Function)
+def qualify_sources(draft: Draft, node: tree.Function) -> Offers:
+    """A macro that fills memory keeps its value in a volatile local, and passes the address on."""
+    changes: dict[tree.Node, Replacement] = {}
+    for local in draft.locals.values():
+        uses = [draft.parent[use] for use in draft.uses.get(local.name, ())]
+        lent = [
+            use
+            for use in uses
+            if getattr(use, "op", "") == "&"
+            and isinstance(use, tree.Unary)
+            and isinstance(draft.parent[use], tree.Call)
+        ]
+        is_filler = lent and all(use in lent or isinstance(use, tree.Assign) for use in uses)
+        if is_filler and draft.is_local(local) and isinstance(local.type, Int) and not local.type.volatile:
+            changes[local] = tree.altered(local, type=qualified(local.type, "volatile"))
+            changes |= {use: tree.Cast(Pointer(VOID), use) for use in lent}
+    if changes:
+        yield Edit(changes)
 
 
 @rewrite(Safety.PRESERVING, 0.7, Declare)

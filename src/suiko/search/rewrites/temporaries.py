@@ -181,6 +181,16 @@ def name_value(draft: Draft, node: Expr) -> Offers:
     yield from _named(draft, node, ctypes, "ptr" if isinstance(ctype, Pointer) else "temp", node, False)
 
 
+@rewrite(Safety.PRESERVING, 1.5, Evaluate, only=("agbcc",))
+def narrow_in_steps(draft: Draft, node: Evaluate) -> Offers:
+    """A negative number that passes through two variables on its way to a byte is copied once more."""
+    store = node.value
+    if isinstance(store, Assign) and (literal_value(store.value) or 0) < 0 and _is_narrow(draft.typer(store.target)):
+        wide = tree.altered(draft.new_local("wide", draft.scope.integer(4, True)), initial=store.value)
+        half = tree.altered(draft.new_local("half", draft.scope.integer(2, True)), initial=Name(wide.name))
+        yield (build.block(wide, half, Evaluate(tree.altered(store, value=Name(half.name)), origin=node.origin)),)
+
+
 @rewrite(Safety.RISKY, 1.5, tree.Field, tree.Index, Name)
 def name_address(draft: Draft, node: Expr) -> Offers:
     """A pointer to a member or a global, through which it is then reached."""

@@ -4,7 +4,7 @@ from suiko.c import build, tree
 from suiko.c.build import block
 from suiko.c.printer import text
 from suiko.c.types import Float, Int, Pointer, qualified
-from suiko.search.draft import Draft
+from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
 
@@ -13,6 +13,11 @@ def wrap_like_a_macro(draft: Draft, node: tree.Stmt) -> Offers:
     """GCC weighs what is inside a loop more when it allocates registers; IDO starts a new block."""
     if not build.jumps_out(node, "break") and not build.jumps_out(node, "continue"):
         yield tree.Loop("do", build.integer(0), block(node))
+    items, index = draft.place(node)
+    for run in (items[index : index + count] for count in (2, 3) if index + count <= len(items)):
+        if all(isinstance(item, tree.Evaluate) for item in run):
+            joined = block(*(tree.altered(item, shares_line=True) for item in run))
+            yield Edit({**dict.fromkeys(run, ()), node: tree.Loop("do", build.integer(0), joined)})
 
 
 @rewrite(Safety.TRICK, 0.5, tree.Evaluate, tree.Return, only=("ido",))
