@@ -329,5 +329,11 @@ class Stack:
         if step.target.size == 8:
             halves = zip((place.offset, place.offset + 4), self.setting.halves(step.value), strict=True)
             return [Step(self._slot(offset, 4)[0], half, step.at, step.origin) for offset, half in halves]
-        step.target = self._slot(place.offset, step.target.size)[0]
+        size, source = step.target.size, getattr(step.value, "register", "")
+        loads = {(load.size, load.signed) for _, load in self.words[place.offset & ~3].loads if _direct(load) == place}
+        is_passing = any(source in names for names in self.setting.habits.temporaries)
+        if size < 4 and is_passing and len(loads) == 1 and min(loads)[0] == size:
+            # A narrow variable that never gets a register is cut down by its store.
+            step.value = op(extension(*min(loads)), step.value)
+        step.target = self._slot(place.offset, size)[0]
         return [step]

@@ -64,12 +64,20 @@ def sink_into_branches(blocks: list[Block], picks: Picks) -> None:
                 block.successors = [block.successors[0], Block(step.at, [step], successors=needing)]
                 blocks.insert(blocks.index(block) + 1, block.successors[1])
             continue
-        # In the middle of `a || b` there is no place for it.
-        goes_on_testing = needing[0].kind == "branch" and not set(needing[0].successors).isdisjoint(block.successors)
+        # In the middle of `a || b`, or of a switch's tests, there is no place for it.
+        goes_on_testing = needing[0].kind == "branch" and (
+            not set(needing[0].successors).isdisjoint(block.successors) or _same_subject(test, needing[0].steps[-1])
+        )
         is_variable = sum(other.target is step.target for other in graph.all_steps(blocks)) > 1
         if not is_variable or picks.whether("sink", step.at, not goes_on_testing):
             block.steps.remove(step)
             needing[0].steps.insert(0, step)
+
+
+def _same_subject(one: Step, other: Step) -> bool:
+    """As in the tests of a `switch`."""
+    first, second = (by_constant(step.value, "eq") or by_constant(step.value, "ne") for step in (one, other))
+    return first is not None and second is not None and first[0] == second[0]
 
 
 def interfere(blocks: list[Block], live: dict[Block, set[Var]], one: Var, other: Var) -> bool:

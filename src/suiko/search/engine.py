@@ -184,7 +184,9 @@ class Search:
             )
         found: list[Point] = []
         while len(found) < self._per_visit and (move := point.moves.single()):
-            found += filter(self._is_new, [self._moved(point, [move])])
+            found += filter(
+                self._is_new, (self._moved(point, steps) for steps in ([move], point.moves.everywhere(move)) if steps)
+            )
         if missing := self._per_visit - len(found):
             point.visits += 1
             found += filter(self._is_new, (self._moved(point, walk) for walk in point.moves.walks(missing)))

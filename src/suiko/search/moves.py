@@ -6,6 +6,7 @@ import random
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from suiko.c import tree
@@ -81,6 +82,15 @@ def located(unit: Unit, offsets: Sequence[int]) -> Unit:
     return Unit(unit.preamble, tree.map_children(unit.function, place))
 
 
+def _likeness(node: Node) -> Hashable:
+    """Equal for the places where a programmer, or a macro, would have made the same choice."""
+    if isinstance(node, tree.Binary) and isinstance(node.right, tree.Constant):
+        return node.op, node.right.spelling
+    if isinstance(node, tree.Cast):
+        return node.type
+    return text(node) if isinstance(node, tree.Expr) else None
+
+
 class Moves:
     def __init__(self, draft: Draft, blame: frozenset[int], experience: Experience, rng: random.Random) -> None:
         self.draft, self.experience, self.rng = draft, experience, rng
@@ -88,6 +98,7 @@ class Moves:
         self.tried: list[tuple[Move, Hashable, float]] = []
         self._queue: list[tuple[float, int, float, Rewrite, Node, Move | None]] = []
         self._count = 0
+        self._spread: set[Hashable] = set()
         weights = {rewrite.name: experience.weight(rewrite) for rewrite in REWRITES}
         ordered, blamed = sorted(blame), dict[Node, float]()
         for node in draft.nodes:
@@ -122,6 +133,27 @@ class Moves:
                 promise = self.experience.promise.get(self.key(move), 1.0)
                 self._push(4 * weight * promise / math.sqrt(len(edits)), rewrite, node, move, delay)
         return None
+
+    def everywhere(self, move: Move) -> list[Move]:
+        """The same edit wherever the same thing is written, if that has not been asked for yet."""
+        likeness = _likeness(move.node)
+        if likeness is None or move.edit.declare or (key := (move.rewrite.name, move.number, likeness)) in self._spread:
+            return []
+        self._spread.add(key)
+        offered = ((node, move.rewrite.edits(self.draft, node)) for node in self._alike[likeness])
+        found = [
+            Move(move.rewrite, node, move.number, edits[move.number])
+            for node, edits in offered
+            if len(edits) > move.number
+        ]
+        return found if len(found) > 1 else []
+
+    @cached_property
+    def _alike(self) -> dict[Hashable, list[Node]]:
+        found: dict[Hashable, list[Node]] = {}
+        for node in self.draft.nodes:
+            found.setdefault(_likeness(node), []).append(node)
+        return found
 
     def walks(self, count: int) -> list[list[Move]]:
         """A few edits at once, favouring those that did little harm alone."""
