@@ -1,6 +1,7 @@
 """What makes functions miss on agbcc and IDO, one cause to a function. Needs those compilers."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -14,6 +15,7 @@ SCRIPTS = {
     'arm-none-eabi-as -mcpu=arm7tdmi asm.s -o "{{objFilePath}}"',
     "ido": '"$SUIKO_TEST_IDO" -c -G 0 -non_shared -Xcpluscomm -w -mips2 -O2 -g3 -o "{{objFilePath}}" "{{cFilePath}}"',
 }
+SCRIPTS["unoptimised"] = SCRIPTS["ido"].replace("-O2 -g3", "-g")
 CAUSES = [
     (compiler, span.names[-1])
     for compiler in SCRIPTS
@@ -22,16 +24,29 @@ CAUSES = [
 ]
 
 
-@pytest.mark.outside
-@pytest.mark.parametrize(("compiler", "name"), CAUSES)
-def test_it_matches(project, compiler, name):
-    if not os.environ.get(f"SUIKO_TEST_{compiler.upper()}"):
-        pytest.skip(f"set SUIKO_TEST_{compiler.upper()} to the compiler's path")
-    project.write("all.c", CONTEXT + (samples.FOLDER / f"{compiler}.c").read_text())
+def matched(project, compiler, name, context, source):
+    variable = re.search(r"SUIKO_TEST_\w+", SCRIPTS[compiler])[0]
+    if not os.environ.get(variable):
+        pytest.skip(f"set {variable} to the compiler's path")
+    project.write("all.c", context + source)
     script = SCRIPTS[compiler].replace("{{cFilePath}}", "all.c").replace("{{objFilePath}}", "all.o")
     subprocess.run(["bash", "-ec", script], cwd=project.root, check=True)
-    project.configure(context=CONTEXT, compilerScript=SCRIPTS[compiler]).task(name, targetObjectPath="all.o")
+    project.configure(context=context, compilerScript=SCRIPTS[compiler]).task(name, targetObjectPath="all.o")
     result = project.results("run", "--max-candidates", 3000, "--budget", 60, "-j", 1)[name]
     assert result["status"] == "matched", (
         result["attempts"][0]["source"] + project.suiko("check", name, "-", input=result["source"]).stdout
     )
+    return result["source"]
+
+
+@pytest.mark.outside
+@pytest.mark.parametrize(("compiler", "name"), CAUSES)
+def test_it_matches(project, compiler, name):
+    assert name in matched(project, compiler, name, CONTEXT, (samples.FOLDER / f"{compiler}.c").read_text())
+
+
+@pytest.mark.outside
+def test_a_static_that_has_no_symbol_gets_its_name(project):
+    context = CONTEXT + "static s32 sFirst = 1; static Vector sPlace; static s32 sTable[4] = { 1, 2, 3, 4 };\n"
+    source = "void f(s32 i) { show(&sPlace); tell(sFirst, sTable[i]); } void g(void) { show(&sPlace); sFirst++; }"
+    assert "show(&sPlace); tell(sFirst, sTable[" in " ".join(matched(project, "ido", "f", context, source).split())

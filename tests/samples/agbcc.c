@@ -37,3 +37,22 @@ void loop_forms(Thing *thing) { s32 i; for (i = 0; i < 6; i++) { thing->history[
 void soft_float(Thing *thing) { if (thing->mass > 1.5f) { thing->id = thing->mass * 0.25f; } }
 
 void tree_switch(s32 a) { switch (a) { case 0: ask(1); break; case 3: tell(1, 2); break; case 9: gCount = 0; break; } }
+
+void merged_bit_fields(Big *big) { big->flags.mode = 1; big->flags.layer = 4; }
+
+s32 absolute_in_test(s32 a, s32 b) { if ((a - b >= 0 ? a - b : b - a) < 8) { ask(a); } return ask(b); }
+
+void skipped_turn(Thing *thing) {
+    u8 i;
+    for (i = 0; i < 5; i++) { if (thing[i].kind == 0) { if (thing[i].timer == 0) { continue; } ask(1); } tell(i, 2); }
+}
+
+void array_in_memory(Thing *thing) { u8 kept[2]; kept[0] = thing->kind; kept[1] = thing->id; ask(1); tell(kept[0], kept[1]); }
+
+s32 written_product(s32 a) { return ask(a * 12 + a); }
+
+s32 hoisted_load(s32 n) { s32 i, total = 0; for (i = 0; i < n; i++) { if (gThings[i].id & gCount) { total++; } } return total; }
+
+void filled(Thing *thing) { volatile u16 a, b; a = 0; fill((void *)&a); b = 0; fill((void *)&b); }
+
+void negative_byte(Thing *thing) { s32 wide = -2; s16 half = wide; thing->kind = half; }

@@ -15,3 +15,7 @@ extern Page gPage;
 extern u16 gOffset;
 void visit(Thing *thing);
 void pass(Thing *thing, s32 a, s32 b, s32 c);
+typedef struct { s32 id; long long time; Page page; } Holder;
+typedef struct { f32 x, y, z; } Place;
+Vector turned(Vector *v);
+long long now(void);

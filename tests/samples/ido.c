@@ -48,3 +48,27 @@ f32 doubled(Thing *thing) { return thing->mass * 2.0f - gScale; }
 s32 joined_value(Thing *thing, s32 a) { return a > 3 && thing->kind == 2; }
 
 void padded_frame(s32 a) { s32 pad[3]; Vector v; s32 pad2; Vector w; s32 pad3[2]; v.x = a; w.y = a; show(&v); show(&w); }
+
+void peeled_turns(void) { Thing *thing = gThings; s32 i; for (i = 0; i < 15; i++) { thing->kind = 1; thing++; } }
+
+void unrolled_tests(Thing *thing, s32 n) { s32 i; for (i = 0; i < n; i++) { if (thing->timer & 0x100) { thing->kind = 2; } thing++; } }
+
+s32 counted_down(u8 *a, u8 *b, u32 n) { while (n != 0) { if (*a != *b) { return 0; } a++; b++; n--; } return 1; }
+
+void moving_bound(Thing *thing) { s32 i; for (i = 0; i < thing->id + 1; i++) { if (ask(i)) { tell(i, 2); } } }
+
+void looped_commands(Big *big, u32 a) {
+    do { Command *c = big->commands++; c->w0 = 0xDE000000; c->w1 = a; } while (0);
+    do { Command *c = big->commands++; c->w0 = 0xE7000000; c->w1 = 0; } while (0);
+    do { Command *c = big->commands++; c->w0 = 0xDE000000; c->w1 = a + 8; } while (0);
+}
+
+void copy_into_member(Holder *holder, Page *page) { holder->page = *page; }
+
+void struct_parameter(Thing *thing, Place at) { thing->mass = at.x + at.y; gScale = at.z; }
+
+void idle_mask(Thing *thing, Thing *other) { thing->kind = other->timer & 0xFF; thing->id = other->id + 1; }
+
+Vector struct_result(Vector *a) { Vector v; v.x = a->y; v.y = a->x; return turned(&v); }
+
+void wide_store(Holder *holder) { holder->time = now(); }

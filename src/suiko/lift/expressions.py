@@ -195,9 +195,10 @@ class ExpressionWriter(PlaceWriter):
         if not isinstance(wanted, Int):
             return self.value(value)
         if type(value) is Const:
-            number = wrapped(value.value, wanted)
+            # GCC would have made a byte's constant positive, so a negative one passed through a variable.
+            keeps_sign = wanted.size == 4 or (wanted.size == 1 and self.setting.habits.merges_tails)
             return literals.whole(
-                value.value if not wanted.signed and -0x80 <= value.value < 0 and wanted.size == 4 else number
+                value.value if keeps_sign and -0x80 <= value.value < 0 else wrapped(value.value, wanted)
             )
         return self.integer(value, 8 * wanted.size)
 

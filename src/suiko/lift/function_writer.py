@@ -94,7 +94,7 @@ class FunctionWriter(CallWriter):
         for word in range(places[-1].word + places[-1].words if places else 0, count):
             variable = parameters.get(Entry(word), Var(""))
             holder = self.inference.stack.holder(self.setting.abi.home(word))
-            if parameters.get(Entry(word - 1)) in self.interface.wide or (holder and holder.word != word):
+            if parameters.get(Entry(word - 1)) in self.interface.wide or (holder and holder.word not in (None, word)):
                 continue
             slot = self.inference.slot(variable)
             narrow = narrow_parameter(variable, self.blocks)

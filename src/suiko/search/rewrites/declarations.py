@@ -218,12 +218,12 @@ def qualify_sources(draft: Draft, node: tree.Function) -> Offers:
             for use in uses
             if getattr(use, "op", "") == "&"
             and isinstance(use, tree.Unary)
-            and isinstance(draft.parent[use], tree.Call)
+            and isinstance(draft.parent[use], tree.Call | tree.Cast)
         ]
         is_filler = lent and all(use in lent or isinstance(use, tree.Assign) for use in uses)
         if is_filler and draft.is_local(local) and isinstance(local.type, Int) and not local.type.volatile:
             changes[local] = tree.altered(local, type=qualified(local.type, "volatile"))
-            changes |= {use: tree.Cast(Pointer(VOID), use) for use in lent}
+            changes |= {use: tree.Cast(Pointer(VOID), use) for use in lent if type(draft.parent[use]) is tree.Call}
     if changes:
         yield Edit(changes)
 
