@@ -14,8 +14,8 @@ s32 ask(s32); void tell(s32 volume, s32 pitch);
 """
 
 
-def tidied(project, source, flags="-O1 -fno-guess-branch-probability"):
-    project.configure("gcc-thumb", CONTEXT, flags).task("f", source).write("f.c", source)
+def tidied(project, source, flags="-O1 -fno-guess-branch-probability", context=CONTEXT):
+    project.configure("gcc-thumb", context, flags).task("f", source).write("f.c", source)
     result = project.results("search", "f", "f.c")["f"]
     assert (result["status"], result["engine"]) == ("matched", "draft") and project.check(result["source"]).matched
     return " ".join(result["source"].split()), result["blemishes"]
@@ -64,3 +64,24 @@ def test_a_models_better_code_is_kept_only_if_it_matches(project, server, number
     result = project.results("run", env=server.environment)["f"]
     assert (result["status"], result["engine"]) == ("matched", "lift")
     assert ("question" in result["source"]) == result["by_llm"] == (number == 2)
+
+
+LISTS = """typedef union { struct { unsigned w0, w1; } words; long long force; } Gfx;
+typedef struct { int id; Gfx *front; } Screen;
+#define gPut(list, a, b) do { Gfx *_g = (Gfx *)(list); _g->words.w0 = (a); _g->words.w1 = (b); } while (0)
+#define gRun(list, other) gPut(list, 0xDE000000, (unsigned)(other))
+#define gTint(list, level, r, g) gPut(list, 0xFA000000 | ((level) ^ 1), (((r) & 0xFF) << 24) | (((g) & 0xFF) << 16))
+#define gBroken(list) gPut(list)
+#define OPEN_LISTS(screen) { Screen *__screen = screen; int __spare;
+#define CLOSE_LISTS(screen) }
+#define FRONT __screen->front
+"""
+
+
+def test_display_lists_get_the_projects_macros(project):
+    source = """void f(Screen *screen, Gfx *model, int green) { { Screen *lists = screen; int pad;
+        do { Gfx *a = lists->front++; a->words.w0 = 0xDE000000; a->words.w1 = (int)model; } while (0);
+        do { Gfx *b = lists->front++; b->words.w0 = 0xFA000006; b->words.w1 = ((green & 0xFF) << 16) | 0x5000000; } while (0);
+    } }"""
+    body = "OPEN_LISTS(screen); gRun(FRONT++, model); gTint(FRONT++, 7, 5, green); CLOSE_LISTS(screen);"
+    assert tidied(project, source, context=LISTS) == (f"void f(Screen *screen, Gfx *model, int green) {{ {body} }}", [])

@@ -41,7 +41,8 @@ def _meetings(function: tree.Function, typer: Typer) -> Iterator[tuple[Expr, Typ
 
     def key(node: Expr) -> str:
         is_named = isinstance(node, tree.Field) or (isinstance(node, tree.Name) and not _GENERATED.fullmatch(node.name))
-        return getattr(node, "name") if is_named else ""  # noqa: B009
+        # A letter or two is the name of too many things.
+        return name if is_named and len(name := getattr(node, "name", "")) > 2 else ""
 
     for node in tree.walk(function):
         match node:

@@ -13,6 +13,7 @@ from suiko.c.tokens import integer_value, tokenize
 from suiko.c.tree import Expr, Node, Unit
 from suiko.c.types import Array, Float, Pointer, Struct, Type, converts_silently, decayed, unqualified
 from suiko.search.draft import Draft, Edit
+from suiko.search.list_macros import ListMacros
 from suiko.search.rewrites import REWRITES
 
 # Gives the expansion of each of the project's macros that takes one argument.
@@ -181,17 +182,20 @@ def _edits(draft: Draft, macros: Macros) -> Iterator[Edit]:
 
 
 def plainest(
-    unit: Unit, outer: Scope, is_declared: bool, macros: Macros, still_match: Callable[[Sequence[Unit]], list[bool]]
+    unit: Unit,
+    outer: Scope,
+    is_declared: bool,
+    macros: Macros,
+    lists: ListMacros,
+    still_match: Callable[[Sequence[Unit]], list[bool]],
 ) -> Unit:
     """`still_match` gives nothing once time is up."""
     refused: set[str] = set()
     for _ in range(_ROUNDS):
         draft, now = Draft(unit, outer, is_declared), ugliness(unit, outer)
-        # One that has failed is known by what it changes, since the rest of the function moves on.
-        edits = {
-            repr([(text(old), text(draft.statement(old))[:80], _spelled(new)) for old, new in e.replace.items()]): e
-            for e in _edits(draft, macros)
-        }
+        # A macro is known by its whole shape, so those go before any other edit.
+        folds = {key: edit for edit in lists.edits(draft) if (key := _change(draft, edit)) not in refused}
+        edits = folds or {_change(draft, edit): edit for edit in _edits(draft, macros)}
         offers = [(key, edit, draft.apply([edit])) for key, edit in edits.items() if key not in refused]
         offers += [(text(other), Edit({}), other) for other in _with_members(draft) if text(other) not in refused]
         ranked = sorted(((ugliness(offer[2], outer), offer) for offer in offers), key=lambda pair: pair[0])
@@ -200,11 +204,17 @@ def plainest(
         refused.update(offer[0] for offer, holds in zip(plainer, verdicts, strict=False) if not holds)
         kept = [offer for offer, holds in zip(plainer, verdicts, strict=False) if holds]
         if not kept:
-            if len(verdicts) < _MAX_VARIANTS:
+            refused.update(folds)
+            if len(verdicts) < _MAX_VARIANTS and not folds:
                 break
             continue
         unit = _together(draft, [edit for _, edit, _ in kept], kept[0][2], still_match)
     return unit
+
+
+def _change(draft: Draft, edit: Edit) -> str:
+    """One that has failed is known by what it changes, since the rest of the function moves on."""
+    return repr([(text(old), text(draft.statement(old))[:80], _spelled(new)) for old, new in edit.replace.items()])
 
 
 def _spelled(new: Node | tuple[tree.Stmt, ...]) -> str:

@@ -22,6 +22,7 @@ from suiko.project.index import Index
 from suiko.project.usage import Witnessed, usage_apart_from, witnessed_uses
 from suiko.runs.catalogue import shared_catalogue
 from suiko.runs.job import Job
+from suiko.search.list_macros import ListMacros
 from suiko.search.plainness import plainest
 from suiko.stages.base import Phase, Stage
 
@@ -89,7 +90,9 @@ def _tidy(job: Job, unit: tree.Unit, scope: Scope) -> None:
             _, *rest = scorer.score_texts([original, *map(pretty, units)])
         return [score is not None and score.output == alone.output for score in rest]
 
-    plain = plainest(unit, scope, judge.context.declares(job.target.name), cache(lambda: _expansions(job)), still_match)
+    lists = ListMacros(judge.expanded.macros, lambda source: judge.expand(source).text, judge.context)
+    is_declared = judge.context.declares(job.target.name)
+    plain = plainest(unit, scope, is_declared, cache(lambda: _expansions(job)), lists, still_match)
     namer = Namer(judge.context, judge.expanded.macros, _usage(job))
     named = namer.with_local_names(plain, scope, pretty(plain))
     # A constant's type, or a typedef, can change the code after all.
