@@ -203,7 +203,7 @@ def test_macros_of_the_context_expand_in_the_candidate(preprocessor):
         Path(),
     )
     assert tokenize(context.text) == ["int", "a", ";", "#pragma pack(1)"]
-    candidate = expand_candidate("// note\n\nint b = GONE;\n" + "\n" * 12 + "int c = TWICE(3);", context.macros, Path())
+    candidate = expand_candidate("// note\n\nint b = GONE;\n" + "\n" * 12 + "int c = TWICE(3);", context, Path())
     assert "".join(candidate.text.split()) == "intb=GONE;intc=((3)*2);" and candidate.lines == (3, 16)
 
 

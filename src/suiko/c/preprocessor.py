@@ -33,7 +33,8 @@ def expand_context(text: str, root: Path) -> Expanded:
     return _expand(_OTHER_FUNCTIONS_ASSEMBLY.sub("", text), "context.c", root)
 
 
-def expand_candidate(text: str, macros: dict[str, str], root: Path) -> Expanded:
+def expand_candidate(text: str, context: Expanded, root: Path) -> Expanded:
+    macros = context.macros
     plain = strip_comments(text.replace("\r\n", "\n"))
     if (
         "#" not in plain

@@ -62,7 +62,7 @@ class Judge:
             raise UnsupportedError(f"{what} works on C, and {self.source_name} is C++.")
 
     def expand(self, source: str) -> Expanded:
-        return expand_candidate(source, self.expanded.macros, self.compiler.toolchain.root)
+        return expand_candidate(source, self.expanded, self.compiler.toolchain.root)
 
     def check(self, source: str) -> Verdict:
         """Compile the source alone, after the whole context, with the user's own command."""

@@ -73,7 +73,7 @@ def _adapt(job: Job, twin: Twin) -> None:
         found.names | found.strings | {entry.name: job.target.name},
         Surroundings(indexed(theirs.text, job.setup.toolchain.model), theirs.macros),
         Surroundings(job.judge.context, job.judge.expanded.macros),
-        lambda text: expand_candidate(text, theirs.macros, root).text,
+        lambda text: expand_candidate(text, theirs, root).text,
     )
     source, verdict = _submit(job, source, origin, twin.by_llm)
     if verdict.score and not verdict.matched and (found.numbers or found.reals or found.rivals):

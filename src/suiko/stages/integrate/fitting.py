@@ -140,7 +140,7 @@ class Fitting:
         words = IDENTIFIER.findall(source)
         scope = Context(self._before.text + self.hoisted(words), self._context.model)
         spans = [span.text for span in _spans(source) if span.is_function or not any(map(scope.declares, span.names))]
-        text = expand_candidate("\n".join(spans), self._before.macros, self._root).text
+        text = expand_candidate("\n".join(spans), self._before, self._root).text
         unit, outer = parse_candidate(text, self._function, scope)
         return pretty(with_casts(as_declared(unit, scope), outer))
 
