@@ -22,6 +22,16 @@ from suiko.errors import MissingToolError, ScriptError, TimeLimitError
 MAX_OUTPUT_BYTES = 64 << 20
 _DISK_FULL, _MIN_FREE_BYTES = re.compile(r": (?:No space left on device|Disk quota exceeded)\b"), 1 << 20
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
+# Shells report a death by signal N as this plus N.
+_SIGNAL_STATUS = 128
+# Git sets these for its hooks and aliases. A child that inherited them would act on the user's own index and branch,
+# whatever folder it ran in.
+_GIT_REPOSITORY_VARIABLES = frozenset(
+    {"GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"}
+    | {"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE"}
+    | {"GIT_CONFIG", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_REPLACE_REF_BASE", "GIT_INTERNAL_SUPER_PREFIX"}
+    | {"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"}
+)
 
 
 class Finished(NamedTuple):
@@ -72,6 +82,33 @@ def _stops_deferred() -> Iterator[None]:
 
 
 @contextmanager
+def stops_unwind() -> Iterator[None]:
+    """By default SIGTERM and SIGHUP end the process at once. Here they end it as Ctrl-C does, after its clean-up."""
+
+    def stop(number: int, _frame: object) -> None:
+        raise SystemExit(_SIGNAL_STATUS + number)
+
+    fatal = [number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) == signal.SIG_DFL]
+    if threading.current_thread() is not threading.main_thread():
+        fatal = []
+    for number in fatal:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _environment(variables: Mapping[str, str] | None) -> dict[str, str] | None:
+    """None, which is quicker, where the child can have this process's own."""
+    if not variables and not any(name in os.environ for name in _GIT_REPOSITORY_VARIABLES):
+        return None
+    inherited = {name: value for name, value in os.environ.items() if name not in _GIT_REPOSITORY_VARIABLES}
+    return {**inherited, **(variables or {})}
+
+
+@contextmanager
 def spawn(
     command: Sequence[str],
     output: IO[bytes],
@@ -87,7 +124,7 @@ def spawn(
                 child = subprocess.Popen(
                     command,
                     cwd=folder,
-                    env={**os.environ, **variables} if variables else None,
+                    env=_environment(variables),
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=errors,

@@ -13,6 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from suiko.judge.written import written_from
+
 _UNWATCHED = frozenset({".git", "node_modules", "__pycache__", "suiko-runs", ".suiko"})
 _SHELL_WORD = re.compile(r"""(?:'[^'\n]*'|"(?:\\.|[^"\\\n])*"|\\.|[^\s'"\\;|&<>()])+""")
 
@@ -73,12 +75,18 @@ def writes_elsewhere(commands: str, private: Path, since_ns: int) -> bool:
     return False
 
 
+def _named_outputs(root: Path, script: str) -> set[Path]:
+    """Known before the first compile, which would otherwise write them through the links."""
+    named = written_from(str(root), script, only_outputs=True)
+    return {Path(os.path.normpath(path)) for path in named if "{{" not in path and "$" not in path}
+
+
 class Mirror:
     def __init__(self, root: Path, inside: Path, written: frozenset[Path], script: str) -> None:
         # `../tools/cc` must still be found, so the project's parents are mirrored as far as the script climbs.
         climbs = max((len(path) // 3 for path in re.findall(r"(?:\.\./)+", script.replace("cd ..", "../"))), default=0)
         top = (root, *root.parents)[min(climbs, len(root.parents))]
-        changed = {root / path for path in written}
+        changed = {root / path for path in written} | _named_outputs(root, script)
         opened = {root, *root.parents, *filter(Path.is_dir, changed)}.union(*(path.parents for path in changed))
         self.folder = inside / root.relative_to(top)
         self._entries: dict[Path, set[str]] = {}
@@ -87,7 +95,7 @@ class Mirror:
     def _link(self, source: Path, copy: Path, opened: set[Path], changed: set[Path]) -> None:
         copy.mkdir()
         for path in source.iterdir():
-            if path in opened:
+            if path in opened and path.is_dir():
                 self._link(path, copy / path.name, opened, changed)
             elif path not in changed:
                 (copy / path.name).symlink_to(path)

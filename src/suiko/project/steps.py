@@ -6,6 +6,7 @@ import re
 import shlex
 import tempfile
 from collections.abc import Iterator, Sequence
+from importlib import resources
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from suiko.project import files
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 # A first run may build the project's own tools.
 _TIMEOUT_SECONDS = 900
-_MAKES_OWN = re.compile(r"MAKE\w*|MFLAGS|GNUMAKEFLAGS|LC_ALL|SHLVL|_|PWD|OLDPWD|SHELL|.*\W.*")
+_MAKES_OWN = re.compile(r"SUIKO_DRY_\w*|MAKE\w*|MFLAGS|GNUMAKEFLAGS|LC_ALL|SHLVL|_|PWD|OLDPWD|SHELL|.*\W.*")
 _PROGRESS = re.compile(
     r" *(?:Must remake target [`'](?P<target>.*)'\.|(?:Successfully remade|Failed to remake) target file .*"
     r"|\S+: (?P<way>Entering|Leaving) directory [`'](?P<folder>.*)')"
@@ -27,6 +28,7 @@ _SPY = """ifeq ($(MAKELEVEL),0)
 suiko_spy := $(lastword $(MAKEFILE_LIST))
 MAKEFILE_LIST :=
 unexport MAKEFILES
+$(suiko_spy): override SHELL := /bin/sh
 $(suiko_spy): $(suiko_spy).never
 \t@env -0 > $@.variables; echo '$(subst ',,$(MAKEFILE_LIST))' > $@.read
 .PHONY: $(suiko_spy).never
@@ -114,18 +116,42 @@ def _database_step(root: Path, entry: Any) -> Step | None:
     return Step(files.relative(root, os.path.join(folder, output)), files.relative(root, folder), (command,))
 
 
+def _install_dry_shell(scratch: Path) -> str:
+    """Gives its path as make needs it spelled. It is copied, because an installed package's files are not executable."""
+    path = scratch / "dry_shell.sh"
+    path.write_text(resources.files("suiko.project").joinpath(path.name).read_text())
+    path.chmod(0o700)
+    return str(path).replace(" ", "\\ ")
+
+
+def _dry_variables(dry_shell: str, make: str) -> dict[str, str]:
+    """An environment in which every make is dry, and gives the lines that it runs all the same to `dry_shell`."""
+    return {
+        # `$@` is empty while a makefile is read, so its `$(shell ...)` calls there get a plain shell.
+        "SUIKO_DRY_SHELL": f"$(if $@,{dry_shell},bash)",
+        "SUIKO_DRY_MAKE": os.path.basename(make),
+        # Not on the command line, so that a make which `$(shell ...)` starts gets them too.
+        "MAKEFLAGS": "n -- SHELL=$$(SUIKO_DRY_SHELL)",
+        # Told that it has restarted, make does not take --always-make to mean its included makefiles too.
+        "MAKE_RESTARTS": "1",
+    }
+
+
 def _ask_make(root: Path, words: list[str], goals: Sequence[str]) -> Build:
     folder = files.relative(root, _option(words, "-C", "."))
     with tempfile.TemporaryDirectory(prefix="suiko-") as scratch:
         spy = Path(scratch, "spy.mk")
         spy.write_text(_SPY)
-        # Told that it has restarted, make does not take --always-make to mean its included makefiles too.
-        given = {"LC_ALL": "C", "MAKEFLAGS": "", "MAKELEVEL": "0", "MAKE_RESTARTS": "1"}
+        dry_shell = _install_dry_shell(Path(scratch))
+        given = {"LC_ALL": "C", "MAKELEVEL": "0", **_dry_variables(dry_shell, words[0])}
         given["MAKEFILES"] = os.path.relpath(spy, root / folder) if " " in scratch else str(spy)
-        command = [*words, "--dry-run", "--always-make", "--keep-going", "--debug=b", "-j1", *goals]
+        options = ["--dry-run", "--always-make", "--keep-going", "--debug=b", "-j1", "SHELL=$(SUIKO_DRY_SHELL)"]
+        command = [*words, *options, *goals]
         done = process.run(command, what="A dry run of make", timeout=_TIMEOUT_SECONDS, folder=root, variables=given)
         exported, read = (_spied(spy.with_name(f"spy.mk.{name}")) for name in ("variables", "read"))
-    steps = list(_make_steps(root, folder, done.output))
+    # A rule may name `$(SHELL)`.
+    output = done.output.replace(dry_shell, "bash")
+    steps = list(_make_steps(root, folder, output))
     if done.status and not any(step.output.endswith(".o") for step in steps):
         raise _failure(words, done)
     variables = {
@@ -150,7 +176,9 @@ def _make_steps(root: Path, start: str, output: str) -> Iterator[Step]:
             continue
         if target and commands:
             yield Step(files.relative(root, os.path.join(folders[-1], target)), folders[-1], tuple(commands))
-        target, commands = progress["target"] or "", []
+        # A sub-make says where it is only when it has a command to print, which is after it names its first target.
+        awaits_commands = progress["way"] == "Entering" and not commands
+        target, commands = target if awaits_commands else progress["target"] or "", []
         if progress["way"] == "Entering":
             folders.append(files.relative(root, os.path.realpath(progress["folder"])))
         elif progress["way"] and len(folders) > 1:
