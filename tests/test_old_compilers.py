@@ -1,37 +1,33 @@
 """What makes functions miss on agbcc and IDO, one cause to a function. Needs those compilers."""
 
-import os
-import re
 import subprocess
 
 import pytest
-from support import samples
+from support import old_compilers, samples
 
 from suiko.c.outline import outline
 
 CONTEXT = samples.CONTEXT + (samples.FOLDER / "habits.h").read_text()
-SCRIPTS = {
-    "agbcc": '"$SUIKO_TEST_AGBCC" "{{cFilePath}}" -o asm.s -mthumb-interwork -Wimplicit -Wparentheses -Werror -O2\n'
-    'arm-none-eabi-as -mcpu=arm7tdmi asm.s -o "{{objFilePath}}"',
-    "ido": '"$SUIKO_TEST_IDO" -c -G 0 -non_shared -Xcpluscomm -w -mips2 -O2 -g3 -o "{{objFilePath}}" "{{cFilePath}}"',
+IDO = "-G 0 -non_shared -Xcpluscomm -mips2"
+BUILDS = {
+    "agbcc": ("agbcc", "-mthumb-interwork -Wimplicit -Wparentheses -Werror -O2"),
+    "ido": ("ido", f"{IDO} -O2 -g3"),
+    "unoptimised": ("ido", f"{IDO} -g"),
 }
-SCRIPTS["unoptimised"] = SCRIPTS["ido"].replace("-O2 -g3", "-g")
 CAUSES = [
     (compiler, span.names[-1])
-    for compiler in SCRIPTS
+    for compiler in BUILDS
     for span in outline((samples.FOLDER / f"{compiler}.c").read_text())
     if span.is_function and not span.text.startswith("static")
 ]
 
 
 def matched(project, compiler, name, context, source):
-    variable = re.search(r"SUIKO_TEST_\w+", SCRIPTS[compiler])[0]
-    if not os.environ.get(variable):
-        pytest.skip(f"set {variable} to the compiler's path")
+    script = old_compilers.script(*BUILDS[compiler])
     project.write("all.c", context + source)
-    script = SCRIPTS[compiler].replace("{{cFilePath}}", "all.c").replace("{{objFilePath}}", "all.o")
-    subprocess.run(["bash", "-ec", script], cwd=project.root, check=True)
-    project.configure(context=context, compilerScript=SCRIPTS[compiler]).task(name, targetObjectPath="all.o")
+    command = script.replace("{{cFilePath}}", "all.c").replace("{{objFilePath}}", "all.o")
+    subprocess.run(["bash", "-ec", command], cwd=project.root, check=True)
+    project.configure(context=context, compilerScript=script).task(name, targetObjectPath="all.o")
     result = project.results("run", "--max-candidates", 3000, "--budget", 60, "-j", 1)[name]
     assert result["status"] == "matched", (
         result["attempts"][0]["source"] + project.suiko("check", name, "-", input=result["source"]).stdout

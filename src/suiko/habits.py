@@ -25,6 +25,8 @@ class Habits:
     # A call is evaluated before the other operands of its expression, and before an assignment's left side.
     calls_before_operands: bool = False
     calls_before_targets: bool = False
+    # A double has its upper word first, though the machine is little-endian.
+    swaps_double_words: bool = False
     # Every local lives on the stack, and a register only ever holds a passing value.
     keeps_locals: bool = False
 
@@ -35,6 +37,7 @@ class Habits:
 AGBCC = Habits(
     "agbcc",
     size_type="unsigned long",
+    swaps_double_words=True,
     shortens=True,
     reuses_known_values=True,
     merges_tails=True,

@@ -285,22 +285,21 @@ def _doubled(value: Op, _: See) -> Value | None:
 
 
 def _pair(value: Op, see: See) -> Value | None:
-    high, low = map(see, value.args)
-    if type(high) is Load and type(low) is Load and high.size == low.size == 4:
-        for first, second in ((high, low), (low, high)):
-            if simplified(op("add", first.address, 4)) == second.address:
-                return Load(first.address, 8, floating=first.floating)
-    whole = operands(high, "high")
-    return whole[0] if whole and whole == operands(low, "low") else None
+    first, second = map(see, value.args)
+    if type(first) is Load and type(second) is Load and first.size == second.size == 4:
+        are_neighbours = simplified(op("add", first.address, 4)) == second.address
+        return Load(first.address, 8, floating=first.floating) if are_neighbours else None
+    whole = operands(first, "first word")
+    return whole[0] if whole and whole == operands(second, "second word") else None
 
 
 def _half(value: Op, see: See) -> Value | None:
     halves = operands(see(value.args[0]), "pair")
-    return halves[value.name == "low"] if halves else None
+    return halves[value.name == "second word"] if halves else None
 
 
 _RULES: dict[str, Callable[[Op, See], Value | None]] = {
     "add": _add, "sub": _subtract, "mul": _multiply, "shl": _shift_left, "shr": _shift_right, "sar": _shift_right,
     "and": _logic, "or": _logic, "xor": _logic, "fadd": _doubled,
-    "pair": _pair, "high": _half, "low": _half,
+    "pair": _pair, "first word": _half, "second word": _half,
 }  # fmt: skip

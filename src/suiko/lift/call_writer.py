@@ -7,7 +7,7 @@ from suiko.lift import literals
 from suiko.lift.algebra import operands, simplified
 from suiko.lift.expressions import ExpressionWriter
 from suiko.lift.inference import Inference
-from suiko.machine.operations import Address, Call, Const, Load, Op, Value, Var, op
+from suiko.machine.operations import Address, Call, Const, Load, Op, Value, Var, pair
 
 # Helpers for 64-bit arithmetic: the operator, and whether it is signed.
 _WIDE_OPERATORS = {
@@ -47,7 +47,7 @@ class CallWriter(ExpressionWriter):
         """Two words that are halves of one value are one argument, and the hole before it is none."""
         joined: list[Value] = []
         for argument in arguments:
-            whole = simplified(self.setting.joined(joined[-1], argument)) if joined else None
+            whole = simplified(pair(joined[-1], argument)) if joined else None
             if whole is not None and not operands(whole, "pair") and type(whole) is not Load:
                 joined[-1] = whole
                 if len(joined) > 1 and type(hole := joined[-2]) is Var and hole.partial:
@@ -152,13 +152,7 @@ class CallWriter(ExpressionWriter):
             symbol, signed = _WIDE_OPERATORS[name]
             left, right = (self._wide(argument, signed) for argument in call.args[1:])
             is_shift = symbol in ("<<", ">>")
-            return tree.Binary(
-                symbol,
-                left,
-                self.integer(simplified(op("low", call.args[2])) if operands(call.args[2], "pair") else call.args[2])
-                if is_shift
-                else right,
-            )
+            return tree.Binary(symbol, left, self._shift_count(call.args[2]) if is_shift else right)
         if type(target) is Address and name.isidentifier():
             self.declare_function(name)
             callee: Expr = tree.Name(name)
@@ -188,12 +182,13 @@ class CallWriter(ExpressionWriter):
             return tree.Assign("", build.dereference(written[0]), tree.Call(callee, tuple(written[1:])))
         return tree.Call(callee, tuple(written))
 
+    def _shift_count(self, count: Value) -> Expr:
+        words = operands(count, "pair")
+        return self.integer(self.setting.by_significance(words[0], words[1])[1] if words else count)
+
     def _wide(self, argument: Value, signed: bool) -> Expr:
-        halves = [half.value for half in operands(argument, "pair") if type(half) is Const]
-        if len(halves) == 2:
-            return tree.Constant(
-                f"{(halves[0] << 32 | halves[1] & 0xFFFFFFFF) & (1 << 64) - 1:#x}{'LL' if signed else 'ULL'}"
-            )
+        if (bits := self.constant_bits(argument)) is not None and type(argument) is Op:
+            return tree.Constant(f"{bits:#x}{'LL' if signed else 'ULL'}")
         node = self.integer(argument, 64)
         return node if self.typer(node) == Int(8, signed) else tree.Cast(self.scope.integer(8, signed), node)
 

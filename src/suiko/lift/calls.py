@@ -23,9 +23,12 @@ from suiko.machine.operations import (
     Value,
     Var,
     is_float_register,
+    is_word_of,
     op,
+    pair,
     parts,
     step_parts,
+    words_of,
 )
 
 # A struct that arrives in registers has no place on the stack; it is given one far above the real ones.
@@ -43,6 +46,8 @@ class Interface:
     struct_parameters: list[StackObject] = field(default_factory=list)
     # Words of the arguments that the prologue stores, used or not.
     homed: set[int] = field(default_factory=set)
+    # The word of the arguments at which `...` starts.
+    first_unnamed: int | None = None
     returns: Literal["nothing", "word", "float"] = "nothing"
     # By call; a call that is not here follows no prototype.
     signatures: dict[int, Signature] = field(default_factory=dict)
@@ -69,7 +74,8 @@ class Calls:
         self._first_home_at = 1 << 30
         self._has_floats = any(map(is_float_register, registers))
 
-    def resolve(self, returns_value: bool | None) -> Interface:
+    def resolve(self, returns_value: bool | None, first_unnamed: int | None) -> Interface:
+        self.interface.first_unnamed = first_unnamed
         self._survey_stack()
         self.blocks.insert(0, Block(-1, self._entry_steps(), successors=[self.blocks[0]]))
         calls = [step for step in graph.all_steps(self.blocks) if type(step.value) is Call]
@@ -142,7 +148,7 @@ class Calls:
             words = len(self.abi.arguments)
             above = [offset for offset in self._read if offset >= self.abi.home(words)]
             words += (max(above) - self.abi.home(words - 1)) // 4 if above else 0
-            for word in range(min(words, _MAX_WORDS)):
+            for word in range(self.interface.first_unnamed or min(words, _MAX_WORDS)):
                 steps.append(Step(self._word(word), receive(Entry(word)), -1))
             for index, name in enumerate(self.abi.float_arguments):
                 steps.append(Step(self.registers[name], receive(Entry(index, True)), -1))
@@ -161,7 +167,7 @@ class Calls:
             if place.float_register:
                 steps.append(Step(self.registers[place.float_register], variable, -1, wide=place.words == 2))
             else:
-                values = self.setting.halves(variable, ctype) if place.words == 2 else (variable,)
+                values = words_of(variable) if place.words == 2 else (variable,)
                 steps += [Step(self._word(word), value, -1) for word, value in zip(words_taken, values, strict=True)]
         return steps
 
@@ -181,7 +187,7 @@ class Calls:
         prototype, result = self._prototype(step.value), self.registers["result"]
         returns = prototype.returns if prototype else None
         is_wide = returns is not None and not isinstance(returns, Struct) and self.setting.context.size_of(returns) == 8
-        words = self.setting.halves(result, returns) if is_wide else (result, op("second", result))
+        words = words_of(result) if is_wide else (result, op("second result", result))
         values = dict(zip(self.abi.results, words, strict=True))
         if self.abi.float_result:
             values[self.abi.float_result] = op("float result", result)
@@ -190,8 +196,13 @@ class Calls:
     def _writes(self, step: Step, register: str) -> frozenset[Step]:
         return self._states[step].get(self.registers[register], NEVER_SET)
 
+    def _is_written(self, step: Step, register: str) -> bool:
+        return UNSET not in self._writes(step, register)
+
     def _is_set(self, step: Step, register: str) -> bool:
-        return all(write is not UNSET and not operands(write.value, "second") for write in self._writes(step, register))
+        return all(
+            write is not UNSET and not operands(write.value, "second result") for write in self._writes(step, register)
+        )
 
     def _is_fresh(self, step: Step, register: str) -> bool:
         """Whether a register was set for no other purpose than this step."""
@@ -213,10 +224,13 @@ class Calls:
         if place.float_register:
             return op("float", self.registers[place.float_register], size=4 * place.words)
         words: list[Value] = [self._word(word, stack) for word in range(place.word, place.word + place.words)]
-        words = [Var("unset") if isinstance(w, Var) and not self._is_set(step, w.register) else w for w in words]
+        for index, word in enumerate(words):
+            # What a call left in its second result register is no argument, unless it is a second word.
+            if type(word) is Var and not (self._is_written if index else self._is_set)(step, word.register):
+                words[index] = Var("unset")
         if isinstance(ctype, Struct):
             return Op("words", tuple(words))
-        return self.setting.joined(words[0], words[1], ctype) if place.words == 2 else words[0]
+        return pair(words[0], words[1]) if place.words == 2 else words[0]
 
     def _pass_declared(self, step: Step) -> None:
         call = step.value
@@ -345,9 +359,7 @@ class Calls:
 
     def _ends_in_wide_result(self, exits: list[Step]) -> bool:
         halves = [write for step in exits for name in self.abi.results for write in self._writes(step, name)]
-        return bool(halves) and all(
-            (operands(w.value, "high") or operands(w.value, "low")) and w not in self._used for w in halves
-        )
+        return bool(halves) and all(is_word_of(w.value) and w not in self._used for w in halves)
 
     def _return(self, exits: list[Step], returns_value: bool | None) -> None:
         declared, abi = self.interface.declared, self.abi
@@ -361,13 +373,13 @@ class Calls:
                 is_made = any(self._is_fresh(step, abi.float_result if is_float else abi.results[0]) for step in exits)
                 kind = kind if is_made or self.picks.whether("result", 0, True) else 0
             if kind == 1 and self.setting.context.size_of(declared.returns) == 8:
-                value = self.setting.joined(value, self.registers[abi.results[1]], declared.returns)
+                value = pair(value, self.registers[abi.results[1]])
         else:
             names = [name for name in (abi.results[0], abi.float_result) if name]
             fresh = [any(self._is_fresh(step, name) for step in exits) for name in names]
             kind = int(returns_value) if returns_value is not None else fresh.index(True) + 1 if any(fresh) else 0
             if self._ends_in_wide_result(exits) and returns_value is not False:
-                kind, value = 1, self.setting.joined(value, self.registers[abi.results[1]])
+                kind, value = 1, pair(value, self.registers[abi.results[1]])
             elif returns_value is None:
                 usable = [any(self._is_set(step, name) for step in exits) for name in names]
                 kind = self.picks.choose("result", 0, 1 + (2 if usable[-1] and len(names) > 1 else usable[0]), kind)

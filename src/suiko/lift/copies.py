@@ -9,7 +9,22 @@ from suiko.lift.dataflow import Dataflow, blank
 from suiko.lift.picks import Picks
 from suiko.lift.propagate import absorb
 from suiko.lift.setting import Setting
-from suiko.machine.operations import Address, Block, Call, Const, Frame, Load, Op, Step, Value, Var, op, step_parts
+from suiko.machine.operations import (
+    Address,
+    Block,
+    Call,
+    Const,
+    Frame,
+    Load,
+    Op,
+    Step,
+    Value,
+    Var,
+    is_word_of,
+    op,
+    pair,
+    step_parts,
+)
 
 
 class _Move(NamedTuple):
@@ -122,7 +137,7 @@ def join_wide_stores(blocks: list[Block], setting: Setting, picks: Picks) -> Non
 
     def seen(value: Value) -> Value:
         definition = flow.definition(value)
-        is_half = definition and (operands(definition.value, "high") or operands(definition.value, "low"))
+        is_half = definition and is_word_of(definition.value)
         return definition.value if definition and is_half else value
 
     for block in blocks:
@@ -134,7 +149,7 @@ def join_wide_stores(blocks: list[Block], setting: Setting, picks: Picks) -> Non
                 or simplified(op("add", place.address, 4)) != other.address
             ):
                 continue
-            whole = simplified(setting.joined(seen(first.value), seen(second.value)))
+            whole = simplified(pair(seen(first.value), seen(second.value)))
             is_numbers = type(first.value) is Const and type(second.value) is Const and setting.habits.homes_locals
             is_aligned = _anchored(place.address, flow)[1] % 8 == 0
             if not operands(whole, "pair") or (is_numbers and is_aligned and picks.whether("wide", first.at, False)):

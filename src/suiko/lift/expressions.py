@@ -33,7 +33,7 @@ from suiko.lift.bitfields import masked_bits, read_bits
 from suiko.lift.inference import FLOAT_ARITHMETIC, Inference
 from suiko.lift.places import PlaceWriter
 from suiko.lift.sums import is_absolute
-from suiko.machine.operations import Address, Call, Const, Frame, Load, Op, Value, Var, op
+from suiko.machine.operations import Address, Call, Const, Frame, Load, Op, Value, Var, op, pair
 
 _WRAPPING = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
 _WITH_SIGN = {"div": ("/", True), "mod": ("%", True), "divu": ("/", False), "modu": ("%", False)}
@@ -83,6 +83,9 @@ class ExpressionWriter(PlaceWriter):
         cell = self.inference.slot(load)
         if cell.float_size and (literal := self._real_constant(load)):
             return literal
+        if self.is_misaligned(load):
+            word = self._scratch_variable(self.scope.integer(4, True))
+            return Binary(",", tree.Assign("", self._as_bytes(Unary("&", word)), self._bytes_at(load)), word)
         node = self.lvalue(load)
         if load.size >= 4:
             return node
@@ -97,7 +100,11 @@ class ExpressionWriter(PlaceWriter):
         place = self.inference.place(load.address)
         datum = None if place.indices else self.datum(place.base)
         data = datum.read(place.offset, place.offset + load.size) if datum and datum.is_constant else None
-        return literals.real(int.from_bytes(data, datum.file.byte_order), load.size) if data and datum else None
+        if not data or not datum:
+            return None
+        words = [Const(int.from_bytes(data[at : at + 4], datum.file.byte_order)) for at in range(0, len(data), 4)]
+        bits = self.constant_bits(pair(words[0], words[1]) if load.size == 8 else words[0], is_double=True)
+        return None if bits is None else literals.real(bits, load.size)
 
     def extended(self, node: Expr, size: int, signed: bool) -> Expr:
         ctype = self.typer(node)
@@ -120,13 +127,30 @@ class ExpressionWriter(PlaceWriter):
         is_struct = isinstance(node, tree.Name) and isinstance(self.typer(node), Struct)
         if is_struct or isinstance(node, tree.Field | tree.Index) or (isinstance(node, Unary) and node.op == "*"):
             return Unary("*", self.recast(build.address_of(node), Pointer(ctype)))
-        name = next(name for n in range(1 << 16) if self.declarations.is_free(name := f"bits{n}"))
         own = self.typer.promoted(node)
-        own = self.scope.spelled(own) if isinstance(own, Int | Float) else own
-        self.scratch.append(tree.Declare(name, own))
-        self.scope.entities[name] = Entity("object", own)
-        read = Unary("*", Cast(Pointer(ctype), Unary("&", tree.Name(name))))
-        return Binary(",", tree.Assign("", tree.Name(name), node), read)
+        name = self._scratch_variable(self.scope.spelled(own) if isinstance(own, Int | Float) else own)
+        return Binary(",", tree.Assign("", name, node), Unary("*", Cast(Pointer(ctype), Unary("&", name))))
+
+    def _scratch_variable(self, ctype: Type) -> tree.Name:
+        name = next(name for n in range(1 << 16) if self.declarations.is_free(name := f"bits{n}"))
+        self.scratch.append(tree.Declare(name, ctype))
+        self.scope.entities[name] = Entity("object", ctype)
+        return tree.Name(name)
+
+    # Words at odd addresses, which C can move only as a struct of bytes
+
+    def _as_bytes(self, pointer: Expr) -> Expr:
+        return Unary("*", self.recast(pointer, Pointer(self.declarations.block(4, is_aligned=False))))
+
+    def _bytes_at(self, place: Load) -> Expr:
+        return self._as_bytes(self._bytewise(self.inference.place(place.address)))
+
+    def misaligned_store(self, place: Load, value: Value) -> Expr:
+        if type(value) is Load and value.size == place.size:
+            return tree.Assign("", self._bytes_at(place), self._bytes_at(value))
+        word = self._scratch_variable(self.scope.integer(4, True))
+        store = tree.Assign("", self._bytes_at(place), self._as_bytes(Unary("&", word)))
+        return Binary(",", tree.Assign("", word, self.integer(value)), store)
 
     def _as_integer(self, node: Expr) -> Expr:
         ctype = self.typer(node)
@@ -148,14 +172,24 @@ class ExpressionWriter(PlaceWriter):
         is_recast = isinstance(node, Cast) and isinstance(own, Int) and own.size == 4
         return Cast(self.scope.integer(4, signed), node.operand if is_recast and isinstance(node, Cast) else node)
 
+    def constant_bits(self, value: Value, is_double: bool = False) -> int | None:
+        """Of a constant word, or of a pair of them."""
+        if type(value) is Const:
+            return value.value
+        words = [word.value & 0xFFFFFFFF for word in operands(value, "pair") if type(word) is Const]
+        if len(words) != 2:
+            return None
+        upper, lower = self.setting.by_significance(words[0], words[1], is_double)
+        return upper << 32 | lower
+
     def floating(self, value: Value, size: int) -> Expr:
-        halves = [half.value & 0xFFFFFFFF for half in operands(value, "pair") if type(half) is Const]
-        bits = value.value if type(value) is Const else halves[0] << 32 | halves[1] if len(halves) == 2 else None
+        bits = self.constant_bits(value, is_double=True)
         literal = None if bits is None else literals.real(bits, size)
         if literal := literal or (self._real_constant(value) if type(value) is Load else None):
             return literal
         wanted = self.scope.spelled(Float(size))
-        node = self.lvalue(value, wanted) if type(value) is Load and value.size == size else self.value(value)
+        is_in_memory = type(value) is Load and value.size == size and not self.is_misaligned(value)
+        node = self.lvalue(value, wanted) if type(value) is Load and is_in_memory else self.value(value)
         return node if isinstance(self.typer(node), Float) else self._reinterpreted(self._as_integer(node), wanted)
 
     def pointer(self, value: Value, wanted: Pointer) -> Expr:
@@ -370,10 +404,12 @@ class ExpressionWriter(PlaceWriter):
             return tree.Conditional(
                 Binary("<", node, tree.Constant("0")), Binary("+", node, self.integer(args[1])), node
             )
-        if name in ("high", "low"):
+        if name in ("first word", "second word"):
             node = self.integer(args[0], 64)
-            return Cast(word, Binary(">>", node, tree.Constant("32")) if name == "high" else node)
+            is_upper = name == self.setting.by_significance("first word", "second word")[0]
+            return Cast(word, Binary(">>", node, tree.Constant("32")) if is_upper else node)
         if name == "pair":
+            args = self.setting.by_significance(args[0], args[1])
             if args[0] == op("sar", args[1], 31):
                 return Cast(self.scope.integer(8, True), self.with_sign(args[1], True))
             low = Cast(word, self.integer(args[1]))

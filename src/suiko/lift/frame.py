@@ -24,11 +24,15 @@ from suiko.machine.operations import (
     Var,
     at_address,
     op,
+    pair,
     parts,
     rebuild_step,
     rebuilt,
     step_parts,
+    words_of,
 )
+
+_MAX_UNNAMED_BYTES = 1 << 12
 
 
 @dataclass
@@ -135,12 +139,18 @@ class Stack:
         self.indexed: set[int] = set()
         self.slots: dict[tuple[int, int], Var] = {}
         self.objects: list[StackObject] = []
+        # What `...` stands for, if the function reads it.
+        self.unnamed_arguments: StackObject | None = None
+        self._arguments_start = 0
 
-    def separate(self, parameters: list[StackObject], signatures: dict[int, Signature]) -> None:
+    def separate(self, parameters: list[StackObject], signatures: dict[int, Signature], unnamed: int | None) -> None:
+        """`unnamed` is the word of the arguments at which `...` starts."""
         self._index_from_objects()
         self._align_arguments()
         self._survey(signatures)
         self.objects = list(parameters)
+        if unnamed is not None:
+            self._find_unnamed_arguments(unnamed)
         self._find_struct_parameters()
         for start in sorted(self.taken):
             if not self.holder(start):
@@ -154,6 +164,14 @@ class Stack:
 
     def holder(self, offset: int) -> StackObject | None:
         return next((found for found in self.objects if found.start <= offset < found.start + found.size), None)
+
+    def _find_unnamed_arguments(self, word: int) -> None:
+        start = self.setting.abi.home(word)
+        # The last argument with a name lies in the same row, and a pointer to it may be stepped on to the others.
+        self._arguments_start = min(0, start - 4)
+        if any(offset >= start - 4 for offset in self.taken) or any(offset >= start for offset in self.words):
+            self.unnamed_arguments = StackObject(start, _MAX_UNNAMED_BYTES)
+            self.objects.append(self.unnamed_arguments)
 
     def _find_struct_parameters(self) -> None:
         """With no prototype to say so: floats in a row, stored from the argument registers and loaded back."""
@@ -169,21 +187,28 @@ class Stack:
         """What is kept on the stack though registers are free: an array or a struct, or any local if unoptimised."""
         habits, found = self.setting.habits, list[StackObject]()
         for offset, word in sorted(self.words.items()):
-            if offset >= 0 or offset in self.saved or word.is_outgoing or not word.stores:
+            if offset >= self._arguments_start or offset in self.saved or word.is_outgoing or not word.stores:
                 continue
             for at, size in sorted(word.shapes(word.stores)):
                 start, last = offset + at, found[-1] if found else None
                 if self.holder(start) or (last and start < last.start + last.size):
                     continue
                 if habits.keeps_locals:
-                    is_double = any(place.size == 8 for _, place in word.stores)
-                    found.append(StackObject(start, 8 if is_double else size))
+                    found.append(StackObject(start, 8 if self._starts_double(word) else size))
                 elif habits.merges_tails and not self._is_spill(word):
                     if last and start == last.start + last.size:
                         last.size += size
                     else:
                         found.append(StackObject(start, size))
         return [one for one in found if habits.keeps_locals or self.picks.whether("in memory", one.start, True)]
+
+    def _starts_double(self, word: _Word) -> bool:
+        """MIPS I moves a double a word at a time."""
+        if any(place.size == 8 or operands(step.value, "first word") for step, place in word.stores):
+            return True
+        loaded = [step.target for step, _ in word.loads if type(step.target) is Var]
+        uses = (part for variable in loaded for read in self.flow.reads.get(variable, ()) for part in parts(read.value))
+        return any(words[0] in loaded for use in uses if (words := operands(use, "pair")))
 
     def _index_from_objects(self) -> None:
         """`sp + i` and then a displacement is an element of the array at that displacement."""
@@ -263,7 +288,7 @@ class Stack:
 
     def _object_at(self, start: int) -> StackObject:
         abi = self.setting.abi
-        if start >= 0:
+        if start >= self._arguments_start:
             return StackObject(
                 start, max(4 - start % 4, self.taken[start]), start // 4 + len(abi.arguments) * (not abi.has_homes)
             )
@@ -317,7 +342,7 @@ class Stack:
             if not place or type(value) is not Load or self.holder(place.offset):
                 return value
             if value.size == 8:
-                return self.setting.joined(self._slot(place.offset, 4)[0], self._slot(place.offset + 4, 4)[0])
+                return pair(self._slot(place.offset, 4)[0], self._slot(place.offset + 4, 4)[0])
             slot, shift = self._slot(place.offset, value.size)
             shifted = simplified(op("shr", slot, shift))
             return shifted if value.size == 4 else Op(extension(value.size, value.signed), (shifted,))
@@ -327,7 +352,7 @@ class Stack:
         if not place or type(step.target) is not Load or self.holder(place.offset):
             return [step]
         if step.target.size == 8:
-            halves = zip((place.offset, place.offset + 4), self.setting.halves(step.value), strict=True)
+            halves = zip((place.offset, place.offset + 4), words_of(step.value), strict=True)
             return [Step(self._slot(offset, 4)[0], half, step.at, step.origin) for offset, half in halves]
         size, source = step.target.size, getattr(step.value, "register", "")
         loads = {(load.size, load.signed) for _, load in self.words[place.offset & ~3].loads if _direct(load) == place}

@@ -10,6 +10,7 @@ from suiko.c.scope import Entity
 from suiko.c.tokens import IDENTIFIER
 from suiko.c.tree import Declare, Stmt
 from suiko.c.types import VOID, Array, Float, Int, Pointer, Signature, Struct, Type, is_nameable
+from suiko.errors import UnsupportedError
 from suiko.lift import graph
 from suiko.lift.algebra import by_constant, operands
 from suiko.lift.bitfields import written_bits
@@ -88,6 +89,7 @@ class FunctionWriter(CallWriter):
             + [word + 1 for word in self.interface.homed | in_memory],
             default=0,
         )
+        count = self.interface.first_unnamed or count
         entries = [Entry(index, True) for index in range(floats)]
         types = [self.scope.spelled(Float(self.inference.slot(parameters[entry]).floating or 4)) for entry in entries]
         places = self.setting.passing(types)
@@ -138,22 +140,16 @@ class FunctionWriter(CallWriter):
 
     def _declare_self(self) -> None:
         if not self.interface.declared:
-            signature = Signature(self.returns, tuple(parameter.type for parameter in self.parameters))
+            types = tuple(parameter.type for parameter in self.parameters)
+            signature = Signature(self.returns, types, self.interface.first_unnamed is not None)
             self.scope.entities[self.setting.function.name] = Entity("object", signature)
 
     # Locals
 
     def _declare_locals(self) -> None:
         for found in self.inference.stack.objects:
-            if (
-                found.word
-                and self.interface.declared
-                and self.interface.declared.variadic
-                and found.word == len(self.parameters)
-            ):
-                # What `va_start` comes to.
-                last = build.address_of(tree.Name(self.parameters[-1].name))
-                self.unnamed[Frame(found.start)] = tree.Cast(Pointer(VOID), build.plus(last, 1))
+            if found is self.inference.stack.unnamed_arguments:
+                self.unnamed[Frame(found.start)] = self._va_start()
             elif found.start not in self.stack_names:
                 ctype = self.declarations.object_type(self.inference.object(Frame(found.start)), found.size)
                 self.stack_names[found.start] = self.new_name(f"sp{found.start - self.bottom:X}", ctype)
@@ -167,6 +163,15 @@ class FunctionWriter(CallWriter):
                 self.locals.append(
                     Local(Declare(name.name, ctype), variable.home if (variable.home or 0) < 0 else None)
                 )
+
+    def _va_start(self) -> tree.Expr:
+        """The address of the first argument that has no name, as the compiler's own `va_start` takes it."""
+        last, habits = self.parameters[-1], self.setting.habits
+        if habits.name in ("agbcc", "gcc2"):
+            return tree.Cast(Pointer(VOID), tree.Call(tree.Name("__builtin_next_arg"), (tree.Name(last.name),)))
+        if habits.homes_locals and (self.scope.size_of(last.type) or 1) % 4 == 0:
+            return tree.Cast(Pointer(VOID), build.plus(build.address_of(tree.Name(last.name)), 1))
+        raise UnsupportedError(f"{self.setting.function.name} uses `va_start` in a way that the lifter cannot write.")
 
     def _is_updated(self, variable: Var, ctype: Type) -> bool:
         """`x %= 8` leaves the new value in the old one's register, or in its place on the stack."""
@@ -280,6 +285,8 @@ class FunctionWriter(CallWriter):
             return self.assignment(target, value)
         if type(target) is not Load:
             return self.value(value)
+        if self.is_misaligned(target) or (type(value) is Load and self.is_misaligned(value) and target.size == 4):
+            return self.misaligned_store(target, value)
         if (written := written_bits(target, value)) and (field := self.bit_field(written[0])):
             return build.assignment(field, self.integer(written[1], written[0].width))
         is_block = type(value) is Load and operands(value.address, "block")
@@ -321,13 +328,12 @@ class FunctionWriter(CallWriter):
         used = set(IDENTIFIER.findall(text(whole))) - {
             node.name for node in tree.walk(whole) if isinstance(node, Declare)
         }
-        declared = self.interface.declared
         function = tree.Function(
             self.setting.function.name,
             self.returns,
             tuple(self.parameters),
             tree.Block((*self._ordered_locals(used), *body)),
-            bool(declared and declared.variadic),
+            self.interface.first_unnamed is not None,
         )
         # Trying out other ways to write an access leaves declarations that nothing uses.
         needed, preamble = set(IDENTIFIER.findall(text(function))), []

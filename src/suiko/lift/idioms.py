@@ -7,7 +7,7 @@ from suiko.lift.algebra import by_constant, operands, simplified
 from suiko.machine.operations import Block, Const, Load, Op, Step, Value, Var, const, op, rebuilt
 
 _TRAP = const(0xFFFA5A5A)
-_TWO_TO_THE_32 = (Const(0x4F800000), op("pair", 0x41F00000, 0))
+_TWO_TO_THE_32 = (Const(0x4F800000), op("pair", 0x41F00000, 0), op("pair", 0, 0x41F00000))
 
 
 def _known(value: Value, state: dict[Var, Value]) -> Value:

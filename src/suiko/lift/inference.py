@@ -256,7 +256,7 @@ class Inference:
         if name in FLOAT_ARITHMETIC or name in ("itof", "utof", "fconvert"):
             inner[0].root.is_integer |= name in ("itof", "utof")
             return Slot(floating=value.size)
-        if name in ("high", "low"):
+        if name in ("first word", "second word"):
             inner[0].root.is_wide = True
         elif name == "after":
             self._flows(value.args[1], inner[0])
@@ -265,7 +265,9 @@ class Inference:
         for slot in inner:
             slot.root.votes += (name in _SIGNED) - (name in _UNSIGNED)
             slot.root.is_integer |= (
-                name not in ("after", "pair", "high", "low") and name not in FLOAT_TESTS and not slot.root.floating
+                name not in ("after", "pair", "first word", "second word")
+                and name not in FLOAT_TESTS
+                and not slot.root.floating
             )
         votes = int(name in _SIGNED and name not in MIRRORED) - int(name in _UNSIGNED and name not in MIRRORED)
         return Slot(is_integer=name != "pair", is_wide=name == "pair", votes=votes * (name not in EXTENSIONS))

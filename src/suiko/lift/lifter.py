@@ -38,6 +38,7 @@ from suiko.lift.propagate import Propagation
 from suiko.lift.setting import Inferred, Setting
 from suiko.lift.statics import Static
 from suiko.lift.structure import Structure
+from suiko.lift.variadics import take_unnamed_arguments
 from suiko.lift.webs import split_into_webs
 from suiko.machine.arm_lowering import ArmLowering
 from suiko.machine.data import ProjectSymbols
@@ -114,7 +115,7 @@ class Lifter:
         setting, picks, blocks = self._setting, Picks(chosen), graph.copied(self._routine.blocks)
         setting.inferred = self._trusted(picks) if self._inferred else {}
         calls = Calls(blocks, self._routine.registers, setting, picks, self._pointer_signatures)
-        interface = calls.resolve(self._routine.returns_value)
+        interface = calls.resolve(self._routine.returns_value, take_unnamed_arguments(blocks, setting, picks))
         tails.unmerge(blocks, setting, picks)
         stack = self._recover_values(blocks, interface, picks)
         layout.join_conditions(blocks, picks)
@@ -136,7 +137,7 @@ class Lifter:
         split_into_webs(blocks, setting.abi.clobbered, lambda variable: variable.register != "parameter")
         copied = copied_objects(blocks, setting)
         propagation = Propagation(blocks, setting, picks)
-        reuse.widen_results(blocks, setting)
+        reuse.widen_results(blocks)
         reuse.share_shifts(blocks)
         reuse.restore_steps(blocks, picks)
         propagation.run()
@@ -145,7 +146,7 @@ class Lifter:
             sweep(blocks)
             propagation.run()
         stack = Stack(blocks, setting, self._bottom, picks, copied)
-        stack.separate(interface.struct_parameters, interface.signatures)
+        stack.separate(interface.struct_parameters, interface.signatures, interface.first_unnamed)
         parameters.read_from_memory(blocks, interface, stack)
         if stack.slots:
             split_into_webs(blocks, frozenset(), lambda variable: variable.register == "stack")

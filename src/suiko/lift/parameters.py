@@ -7,7 +7,7 @@ from suiko.lift.dataflow import Dataflow, blank, sweep
 from suiko.lift.frame import Stack
 from suiko.lift.setting import Setting
 from suiko.lift.variables import narrow_variable
-from suiko.machine.operations import Block, Entry, Frame, Load, Op, Var, replace_in, step_parts
+from suiko.machine.operations import Block, Entry, Frame, Load, Op, Var, pair, replace_in, step_parts
 
 
 def declared_types(interface: Interface, setting: Setting) -> dict[Entry, Type]:
@@ -54,11 +54,11 @@ def join_wide_parameters(blocks: list[Block], interface: Interface, setting: Set
     for entry, first in list(interface.parameters.items()) if interface.declared is None else ():
         second = interface.parameters.get(Entry(entry.word + 1)) if not entry.floating else None
         if second and (entry.word % 2 == 0 or setting.context.model.wide_align == 4):
-            pair, reads = setting.joined(first, second), flow.reads.get(first, [])
-            if reads and reads == flow.reads.get(second) and all(pair in step_parts(read) for read in reads):
+            whole, reads = pair(first, second), flow.reads.get(first, [])
+            if reads and reads == flow.reads.get(second) and all(whole in step_parts(read) for read in reads):
                 interface.wide.add(first)
                 for read in reads:
-                    replace_in(read, pair, first)
+                    replace_in(read, whole, first)
 
 
 def adopt_narrow_copies(blocks: list[Block], interface: Interface, setting: Setting) -> None:

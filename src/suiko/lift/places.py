@@ -2,13 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import islice
 
 from suiko.c import build, tree
 from suiko.c.printer import text
 from suiko.c.scope import Entity
 from suiko.c.semantics import Typer, literal_value
 from suiko.c.tree import Expr
-from suiko.c.types import VOID, Array, Float, Int, Pointer, Signature, Type, Void, decayed, is_nameable, qualified
+from suiko.c.types import (
+    VOID,
+    Array,
+    Float,
+    Int,
+    Pointer,
+    Signature,
+    Struct,
+    Type,
+    Void,
+    decayed,
+    is_nameable,
+    qualified,
+)
 from suiko.lift import literals
 from suiko.lift.algebra import operands
 from suiko.lift.bitfields import Bits
@@ -184,6 +198,16 @@ class PlaceWriter(ABC):
         return build.plus(node, place.offset) if node else literals.whole(place.offset)
 
     # Accesses
+
+    def is_misaligned(self, load: Load) -> bool:
+        """Whether a word is moved as if its address may be odd, and the context has no packed member there."""
+        if not operands(load.address, "unaligned"):
+            return False
+        place, access = self.inference.place(load.address), self.inference.access(load)
+        for _, pointee in islice(self._viewpoints(place), 1):
+            if isinstance(pointee, Struct) and self.setting.context.record(pointee.tag):
+                return not any(access_paths(self.scope, pointee, access))
+        return True
 
     def bit_field(self, bits: Bits) -> Expr | None:
         place, access = self.inference.place(bits.place.address), self.inference.access(bits.place, bits)

@@ -5,7 +5,6 @@ from suiko.lift import graph
 from suiko.lift.algebra import by_constant, extension, operands
 from suiko.lift.dataflow import Dataflow
 from suiko.lift.picks import Picks
-from suiko.lift.setting import Setting
 from suiko.lift.sums import is_absolute
 from suiko.lift.webs import reaching_writes
 from suiko.machine.operations import (
@@ -22,16 +21,17 @@ from suiko.machine.operations import (
     replace_in,
     step_parts,
     substitute,
+    words_of,
 )
 
 
-def widen_results(blocks: list[Block], setting: Setting) -> None:
+def widen_results(blocks: list[Block]) -> None:
     """A call whose second result register is read returns 64 bits."""
     read = Dataflow(blocks).reads
     for block in blocks:
         for index, step in enumerate(block.steps):
-            if (whole := operands(step.value, "second")) and step.target in read:
-                first, step.value = setting.halves(whole[0])
+            if (whole := operands(step.value, "second result")) and step.target in read:
+                first, step.value = words_of(whole[0])
                 for earlier in block.steps[:index]:
                     earlier.value = first if earlier.value is whole[0] else earlier.value
 

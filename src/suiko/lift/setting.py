@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from suiko.c.context import Context
 from suiko.c.scope import Scope
@@ -12,8 +12,10 @@ from suiko.habits import Habits
 from suiko.lift.paths import Path
 from suiko.lift.statics import Static
 from suiko.machine.function import Function
-from suiko.machine.operations import Abi, Address, Value, op
+from suiko.machine.operations import Abi, Address, Value
 from suiko.machine.references import named
+
+Word = TypeVar("Word")
 
 # Compilers know these, and object to any other prototype; the rest are their own helpers.
 _LIBRARY = """
@@ -102,17 +104,10 @@ class Setting:
             word += words
         return found
 
-    def halves(self, value: Value, ctype: Type | None = None) -> tuple[Value, Value]:
-        """The two words of a wide value, in the order of their registers."""
-        high, low = op("high", value), op("low", value)
-        return (high, low) if self._high_first(ctype) else (low, high)
-
-    def joined(self, first: Value, second: Value, ctype: Type | None = None) -> Value:
-        return op("pair", first, second) if self._high_first(ctype) else op("pair", second, first)
-
-    def _high_first(self, ctype: Type | None) -> bool:
-        # Before the EABI, ARM kept a double's upper word first.
-        return self.big_endian or (isinstance(ctype, Float) and self.context.model.wide_align == 4)
+    def by_significance(self, first: Word, second: Word, is_double: bool = False) -> tuple[Word, Word]:
+        """The upper and the lower word of 64 bits, given them in memory's order."""
+        is_upper_first = self.big_endian or (is_double and self.habits.swaps_double_words)
+        return (first, second) if is_upper_first else (second, first)
 
     def low_offset(self, whole: int, part: int) -> int:
         """Where in a value its least significant bytes are."""

@@ -35,7 +35,7 @@ from suiko.machine.operations import (
 
 _MAX_PARTS = 120
 # Parts of one operation, which the source had no name for.
-_UNNAMED = frozenset({"high", "low", "float result", "biased", "mulhi", "mulhiu", *FLOAT_HELPERS})
+_UNNAMED = frozenset({"first word", "second word", "float result", "biased", "mulhi", "mulhiu", *FLOAT_HELPERS})
 
 
 def sink_into_branches(blocks: list[Block], picks: Picks) -> None:
@@ -183,7 +183,8 @@ class Inlining:
             return len(reads) == 1 and self._call_fits(step, variable, reads[0])
         if type(value) is Op and (value.name in _UNNAMED or self._converts_parameter(value)):
             return True
-        if type(value) is Var or type(value) is Const or step.at < 0:
+        is_wide_constant = [type(word) for word in operands(value, "pair")] == [Const, Const]
+        if type(value) is Var or type(value) is Const or is_wide_constant or step.at < 0:
             return True
         default = step in self._hoisted or (
             self._was_passing(step, variable, reads[0])

@@ -6,7 +6,22 @@ from collections.abc import Callable
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import Function, Row
 from suiko.machine.lowering import Lowering
-from suiko.machine.operations import NOTHING, Abi, Address, Block, Load, Op, Routine, Step, Value, Var, const, op
+from suiko.machine.operations import (
+    NOTHING,
+    Abi,
+    Address,
+    Block,
+    Load,
+    Op,
+    Routine,
+    Step,
+    Value,
+    Var,
+    const,
+    op,
+    pair,
+    words_of,
+)
 from suiko.machine.references import named
 from suiko.machine.thumb import PC, REGISTERS, SP
 
@@ -35,8 +50,15 @@ for _mode, _size in (("sf", 4), ("df", 8)):
         f"__fix{_mode}si": ("ftoi", (_size,), 4),
         f"__fixuns{_mode}si": ("ftou", (_size,), 4),
     }
-_HELPERS |= {f"__aeabi_f{name}": _HELPERS[f"__{name}sf3"] for name in ("add", "sub", "mul", "div")}
-_HELPERS |= {"__aeabi_i2f": _HELPERS["__floatsisf"], "__aeabi_f2iz": _HELPERS["__fixsfsi"]}
+# The EABI's names for the same helpers.
+for _letter, _mode in (("f", "sf"), ("d", "df")):
+    _HELPERS |= {f"__aeabi_{_letter}{name}": _HELPERS[f"__{name}{_mode}3"] for name in ("add", "sub", "mul", "div")}
+    _HELPERS |= {
+        f"__aeabi_i2{_letter}": _HELPERS[f"__floatsi{_mode}"],
+        f"__aeabi_{_letter}2iz": _HELPERS[f"__fix{_mode}si"],
+        f"__aeabi_{_letter}2uiz": _HELPERS[f"__fixuns{_mode}si"],
+    }
+_HELPERS |= {"__aeabi_f2d": _HELPERS["__extendsfdf2"], "__aeabi_d2f": _HELPERS["__truncdfsf2"]}
 
 Flags = Callable[[str], Value | None]
 
@@ -182,12 +204,11 @@ class ArmFamilyLowering(Lowering):
             self.call(callee)
 
     def _helper(self, operation: str, sizes: tuple[int, ...], result: int) -> None:
-        halves = ("high", "low")  # The helpers for doubles predate the EABI, and put the upper word first.
         free = iter(self.registers[name] for name in self.abi.arguments)
-        arguments = [next(free) if size == 4 else op("pair", next(free), next(free)) for size in sizes]
+        arguments = [next(free) if size == 4 else pair(next(free), next(free)) for size in sizes]
         size = result if operation in ("fconvert", "itof") else sizes[0]
         self.emit("result", op(operation, *arguments, size=size), wide=result == 8)
         value = self.registers["result"]
-        words: list[Value] = [op(half, value) for half in halves] if result == 8 else [value]
+        words = words_of(value) if result == 8 else (value,)
         for name, part in zip(self.abi.results, words, strict=False):
             self.emit(name, part, implicit=True)

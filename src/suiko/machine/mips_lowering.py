@@ -8,7 +8,20 @@ from suiko.machine.function import Function, Row
 from suiko.machine.isa import Flow, signed
 from suiko.machine.lowering import Lowering
 from suiko.machine.mips import is_eabi
-from suiko.machine.operations import NOTHING, ZERO, Abi, Address, Block, Load, Step, Value, const, op
+from suiko.machine.mips_doubles import Doubles, Read
+from suiko.machine.operations import (
+    NOTHING,
+    ZERO,
+    Abi,
+    Address,
+    Block,
+    Load,
+    Routine,
+    Value,
+    const,
+    is_float_register,
+    op,
+)
 
 _NAMES = (
     *("zero", "at", "v0", "v1", "a0", "a1", "a2", "a3"),
@@ -54,6 +67,17 @@ class MipsLowering(Lowering):
         self._is_eabi = is_eabi(function.file.flags)
         if self._is_eabi:
             self.abi = self.abi._replace(arguments=_NAMES[4:12], has_homes=False, float_arguments=(), float_result="")
+        self._double_reads: list[Read] = []
+        self._word_reads: list[Read] = []
+        # Compilers for later processors compute in the odd registers too.
+        self._has_odd_singles = False
+
+    def routine(self) -> Routine:
+        routine = super().routine()
+        if any(map(is_float_register, self.registers)):
+            doubles = Doubles(routine, self.function.file.byte_order == "big")
+            doubles.resolve(self._double_reads, self._word_reads, self._has_odd_singles)
+        return routine
 
     def leaders(self) -> set[int]:
         found = set()
@@ -317,67 +341,59 @@ class MipsLowering(Lowering):
             else:
                 self.emit(place, self._read(register))
 
-    def _read_float(self, number: int, size: int) -> Value:
-        """A double lives in its even register, unless its halves were last written one by one."""
-        register = self.registers[f"f{number}"]
-        if size == 4:
-            return register
-        for earlier in reversed(self.function.rows[: self.at // 4]):
-            if earlier.opcode and (names := self.function.isa.registers.findall(earlier.opcode.operands)):
-                mnemonic = earlier.opcode.mnemonic
-                if mnemonic in ("mtc1", "lwc1") and f"$f{number + 1}" in names:
-                    return op("pair", self.registers[f"f{number + 1}"], register)
-                if names[0] == f"$f{number}" and (mnemonic == "ldc1" or ".d" in mnemonic) and mnemonic[:2] != "c.":
-                    break
-        return register
+    def _float(self, row: Row, name: str) -> None:
+        bits = row.bits
+        second, first, result = bits >> 16 & 31, bits >> 11 & 31, bits >> 6 & 31
+        if "." in name:
+            self._float_arithmetic(row, name, result, first, second)
+        elif name in ("lwc1", "ldc1"):
+            size = 8 if name == "ldc1" else 4
+            self._write_float(second, Load(self._displaced(row), size, floating=True), size)
+        elif name in ("swc1", "sdc1"):
+            self.emit(Load(self._displaced(row), 8 if name == "sdc1" else 4, floating=True), self._float_at(second))
+            reads = self._double_reads if name == "sdc1" else self._word_reads
+            reads.append(Read(self.block.steps[-1], second))
+        elif name == "mtc1":
+            self._write_float(first, self._read(second), 4)
+        elif name == "mfc1" and second:
+            self._write(second, self._float_at(first))
+            self._word_reads.append(Read(self.block.steps[-1], first))
+        elif name == "cfc1":
+            # Read only while converting to unsigned, to see an overflow; C leaves that case undefined.
+            self._write(second, ZERO)
+        else:
+            raise self.unsupported(row)
+
+    def _float_at(self, number: int) -> Value:
+        return self.registers[f"f{number}"]
 
     def _write_float(self, number: int, value: Value, size: int) -> None:
         self.emit(f"f{number}", value, wide=size == 8)
 
-    def _word_of_float(self, number: int) -> Value:
-        """For a move or store of one register, which may be half of a double."""
-        even = self.registers[f"f{number & ~1}"]
-        if number & 1:
-            return op("high", self._read_float(number - 1, 8))
-        writer: Step | None = next((step for step in reversed(self.block.steps) if step.target is even), None)
-        return op("low", even) if writer and writer.wide else even
-
-    def _float(self, row: Row, name: str) -> None:
-        bits = row.bits
-        second, first, result = bits >> 16 & 31, bits >> 11 & 31, bits >> 6 & 31
+    def _float_arithmetic(self, row: Row, name: str, result: int, first: int, second: int) -> None:
         operation, *formats = name.split(".")
-        size = 8 if formats[-1:] == ["d"] or name in ("ldc1", "sdc1") else 4
-        source = self._read_float(first, size) if formats else ZERO
-        if name in ("lwc1", "ldc1"):
-            self._write_float(second, Load(self._displaced(row), size, floating=True), size)
-        elif name in ("swc1", "sdc1"):
-            value = self._read_float(second, 8) if size == 8 else self._word_of_float(second)
-            self.emit(Load(self._displaced(row), size, floating=True), value)
-        elif name == "mtc1":
-            self._write_float(first, self._read(second), 4)
-        elif name == "mfc1":
-            self._write(second, self._word_of_float(first))
-        elif name == "cfc1":
-            # Read only while converting to unsigned, to see an overflow; C leaves that case undefined.
-            self._write(second, ZERO)
-        elif formats and operation in _FLOAT_OPERATIONS:
-            operands = (source, self._read_float(second, size))[: _FLOAT_OPERATIONS[operation]]
-            self._write_float(result, op("f" + operation, *operands, size=size), size)
-        elif formats and operation == "mov":
-            self._write_float(result, source, size)
-        elif operation == "c" and formats[0] in _FLOAT_TESTS | _FLOAT_NEGATED_TESTS:
-            test = op(
-                (_FLOAT_TESTS | _FLOAT_NEGATED_TESTS)[formats[0]], source, self._read_float(second, size), size=size
-            )
-            self.emit("fcc", test if formats[0] in _FLOAT_TESTS else op("eq", test, 0))
+        size = 8 if formats[-1] == "d" else 4
+        numbers = (first, second) if operation == "c" or _FLOAT_OPERATIONS.get(operation) == 2 else (first,)
+        sources = [self._float_at(number) for number in numbers]
+        if operation in _FLOAT_OPERATIONS:
+            self._write_float(result, op("f" + operation, *sources, size=size), size)
+        elif operation == "mov":
+            self._write_float(result, sources[0], size)
+        elif operation == "c" and formats[0] in _FLOAT_TESTS:
+            self.emit("fcc", op(_FLOAT_TESTS[formats[0]], *sources, size=size))
+        elif operation == "c" and formats[0] in _FLOAT_NEGATED_TESTS:
+            self.emit("fcc", op("eq", op(_FLOAT_NEGATED_TESTS[formats[0]], *sources, size=size), 0))
         elif operation in ("cvt", "trunc") and formats[0] == "w":
             is_unsigned = operation == "cvt" and self._checks_overflow(row)
-            self._write_float(result, op("ftou" if is_unsigned else "ftoi", source, size=size), 4)
+            self._write_float(result, op("ftou" if is_unsigned else "ftoi", *sources, size=size), 4)
         elif operation == "cvt" and "l" not in formats:
             wanted = 8 if formats[0] == "d" else 4
-            self._write_float(result, op("itof" if formats[1] == "w" else "fconvert", source, size=wanted), wanted)
+            self._write_float(result, op("itof" if formats[1] == "w" else "fconvert", *sources, size=wanted), wanted)
         else:
             raise self.unsupported(row)
+        if size == 8:
+            self._double_reads += [Read(self.block.steps[-1], number) for number in numbers]
+        self._has_odd_singles |= any(number % 2 for number in numbers)
 
     def _checks_overflow(self, row: Row) -> bool:
         following = self.function.rows[row.offset // 4 :][:12]

@@ -158,6 +158,19 @@ def op(name: str, *args: Value | int, size: int = 4) -> Op:
     return Op(name, tuple([const(arg) if isinstance(arg, int) else arg for arg in args]), size)
 
 
+def pair(first: Value, second: Value) -> Op:
+    """A value of 64 bits, from its words in the order that memory has them. Which is the upper one is C's concern."""
+    return Op("pair", (first, second))
+
+
+def words_of(value: Value) -> tuple[Value, ...]:
+    return Op("first word", (value,)), Op("second word", (value,))
+
+
+def is_word_of(value: Value) -> bool:
+    return type(value) is Op and value.name in ("first word", "second word")
+
+
 def parts(value: Value) -> list[Value]:
     """The value and everything inside it, outermost first."""
     found = [value]

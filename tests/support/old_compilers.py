@@ -1,0 +1,18 @@
+"""agbcc and IDO, which come from other projects. A test that needs one is skipped unless a variable names it."""
+
+import os
+
+import pytest
+
+VARIABLES = {"agbcc": "SUIKO_TEST_AGBCC", "ido": "SUIKO_TEST_IDO"}
+_SCRIPTS = {
+    "agbcc": 'cpp -P "{{cFilePath}}" | "$SUIKO_TEST_AGBCC" -o asm.s FLAGS\n'
+    'arm-none-eabi-as -mcpu=arm7tdmi asm.s -o "{{objFilePath}}"',
+    "ido": '"$SUIKO_TEST_IDO" -c -w FLAGS -o "{{objFilePath}}" "{{cFilePath}}"',
+}
+
+
+def script(compiler, flags):
+    if not os.environ.get(VARIABLES[compiler]):
+        pytest.skip(f"set {VARIABLES[compiler]} to the compiler's path")
+    return _SCRIPTS[compiler].replace("FLAGS", flags)
