@@ -117,7 +117,7 @@ def _database_step(root: Path, entry: Any) -> Step | None:
 
 
 def _install_dry_shell(scratch: Path) -> str:
-    """Gives its path as make needs it spelled. It is copied, because an installed package's files are not executable."""
+    """Gives its path as make needs it spelled. It is copied, because a package's files are not executable."""
     path = scratch / "dry_shell.sh"
     path.write_text(resources.files("suiko.project").joinpath(path.name).read_text())
     path.chmod(0o700)
