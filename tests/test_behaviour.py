@@ -7,6 +7,7 @@ from support import compilers, samples
 from support.models import MODELS, answer
 
 from suiko.behaviour.equivalence import compare_behaviour
+from suiko.behaviour.finding import Limits
 from suiko.behaviour.interface import Interface
 from suiko.c.context import Context
 from suiko.c.types import DataModel
@@ -54,7 +55,7 @@ def compared(compiler, context, target, candidate, name="f", flags="-O1"):
     model = DataModel(files[0].byte_order == "big")
     interface = Interface(candidate, name, Context(context, model))
     return compare_behaviour(
-        *(read_function(file, name) for file in files), interface, ProjectSymbols(), 300, 10_000, 0
+        *(read_function(file, name) for file in files), interface, ProjectSymbols(), Limits(300, 10_000, 0)
     )
 
 

@@ -7,13 +7,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from suiko import workers
 from suiko.behaviour.finding import INSTALL, can_run
 from suiko.cluster import Cluster, connected
 from suiko.config import Config
 from suiko.errors import ConfigError, MissingToolError, ScriptError, SuikoError, is_disk_full
 from suiko.llm.ledger import Ledger
+from suiko.runs.drafts import Unjudged
 from suiko.runs.job import Options, unstarted
 from suiko.runs.queue import Queue
+from suiko.runs.rechecking import reopened, still_holds
 from suiko.runs.record import Result, Run, find_runs, identity, load_run
 from suiko.runs.recorder import Claim, Recorder
 from suiko.runs.setup import Probes, Setup, prepared
@@ -55,6 +58,7 @@ class Pipeline:
     ) -> None:
         self.config, self.tasks, self.jobs = config, tasks, jobs
         self.options = replace(options, cores=max(1, jobs // max(1, len(tasks))))
+        self._uses_cluster = options.scheduler is not None
         chosen = [stage for stage in load_stages(config, stages) if use_llm or not stage.uses_llm]
         self.warnings = [*config.warnings, *warnings, *filter(None, (stage.missing() for stage in chosen))]
         self.uses_llm = any(stage.uses_llm for stage in chosen)
@@ -101,6 +105,7 @@ class Pipeline:
             address = self.options.scheduler
             cluster = self._spread(stack.enter_context(connected(address))) if address else None
             plans, waiting = self._plans(unprobed, draft), Queue(self.tasks, SERVES_TWINS in self.record.stages)
+            self._reopen_changed(plans, on_update)
             interrupted = stack.enter_context(_noting_interrupts())
             recorder = Recorder(self.record, output, self._resumed)
             scheduler = Scheduler(plans, waiting, recorder, on_update, interrupted)
@@ -120,6 +125,23 @@ class Pipeline:
                 self.record.state = "finished" if is_whole else "interrupted"
                 recorder.close()
             return recorder.folder
+
+    def _reopen_changed(self, plans: list[Plan], on_update: Update) -> None:
+        """A resumed run keeps only the verdicts that the judge still gives."""
+        numbers = [number for number, result in self.earlier.items() if result.is_settled]
+        if not numbers:
+            return
+        processes = workers.FRESH_PROCESSES if self._uses_cluster else workers.PROCESSES
+        with workers.pool(min(self.jobs, len(numbers)), processes=processes) as pool:
+            rulings = [pool.submit(still_holds, plans[n].setup, self.tasks[n], self.earlier[n]) for n in numbers]
+            changed = [number for number, ruling in zip(numbers, rulings, strict=True) if not ruling.result()]
+        for number in changed:
+            result = self.earlier[number]
+            if result.source is not None:
+                earlier = Unjudged(result.engine or "draft", result.source, result.by_llm)
+                plans[number] = replace(plans[number], earlier=earlier)
+            self.earlier[number] = reopened(result)
+            on_update(number, self.earlier[number])
 
     def _spread(self, cluster: Cluster) -> Cluster | None:
         """Many jobs go to the cluster whole. A few stay here and share its workers, as they would share cores."""

@@ -1,10 +1,12 @@
 """Looks for an input on which two functions differ."""
 
 import random
+import time
 from collections.abc import Hashable, Iterator
 from itertools import islice, zip_longest
+from typing import Literal
 
-from suiko.behaviour.finding import Behaviour
+from suiko.behaviour.finding import Behaviour, Lessons, Limits, SavedInput
 from suiko.behaviour.image import DATA, Addresses, Image
 from suiko.behaviour.inputs import HEAP, HEAP_END, Inputs, Knowledge, interesting_numbers
 from suiko.behaviour.interface import Interface
@@ -18,11 +20,13 @@ from suiko.machine.isa import Flow, signed
 from suiko.machine.summary import summarise
 
 MIN_COVERAGE, _MIN_TRIALS = 0.9, 20
+# It takes more if time ran out, since then few inputs are no sign that each was a long one.
+_MIN_TRIALS_IN_HASTE = 100
 # While some code has not run, there are up to this many times as many trials.
 _PERSISTENCE = 4
 # In instructions.
 _WORK_PER_TRIAL, _SHORT_TRIAL = 1500, 1000
-_FRESH_SHARE, _MAX_SHOWN_INPUTS = 0.25, 24
+_FRESH_SHARE, _CLOBBERING_SHARE, _MAX_SHOWN_INPUTS = 0.25, 0.2, 24
 
 
 class _Comparison:
@@ -57,10 +61,19 @@ class _Comparison:
                 return False, ""
         if difference := next(self._differences(inputs, endings[1]), ""):
             return True, difference
+        if difference := self._needs_alignment(inputs):
+            return True, difference
         if endings[1] == "returned":
             for edges, machine in zip(self.edges, self.machines, strict=True):
                 edges |= machine.edges
         return endings[1] == "returned", ""
+
+    def _needs_alignment(self, inputs: Inputs) -> str:
+        ours, theirs = (machine.memory for machine in self.machines)
+        words = (ours.loose_words - ours.aligned_words) & theirs.aligned_words
+        if not words:
+            return ""
+        return f"The candidate needs {self._place(min(words), inputs)} to be aligned, but the target does not."
 
     def _differences(self, inputs: Inputs, ending: str) -> Iterator[str]:
         memories = [machine.memory for machine in self.machines]
@@ -155,54 +168,95 @@ def _reachable(function: Function) -> set[int]:
     return found
 
 
+class _Trials:
+    """Chooses the inputs: first those that earlier tests kept, then new ones and variations on the fruitful."""
+
+    def __init__(self, comparison: _Comparison, known: Knowledge, limits: Limits, lessons: Lessons) -> None:
+        self._comparison, self._known, self._limits, self._lessons = comparison, known, limits, lessons
+        self._dice = random.Random(limits.seed)
+        # Inputs that reached something new.
+        self._corpus: list[Inputs] = []
+        # Those on which both sides ran to their end.
+        self._counted = 0
+
+    def run(self, deadline: float) -> Behaviour:
+        saved = self._lessons.telling + self._lessons.reaching
+        needed = min(_MIN_TRIALS, self._limits.trials)
+        for number in range(len(saved) + _PERSISTENCE * self._limits.trials):
+            if number < len(saved):
+                inputs, instructions = Inputs(self._known, self._dice, *saved[number]), self._limits.instructions
+            elif self._have_done_enough(number - len(saved)):
+                break
+            else:
+                inputs, instructions = self._new_inputs(), self._patience(number - len(saved))
+            if difference := self._try(inputs, instructions):
+                if number >= len(self._lessons.telling):
+                    self._lessons.telling.append(SavedInput(inputs.taken, inputs.clobbers))
+                return self._found("different", difference, self._comparison.shown(inputs))
+            if time.process_time() > deadline and number >= len(self._lessons.telling):
+                needed = min(_MIN_TRIALS_IN_HASTE, self._limits.trials)
+                break
+        found = self._found("no-difference", "", [])
+        if self._counted < needed or min(found.coverage, found.candidate_coverage) < MIN_COVERAGE:
+            found.status, found.reason = "undecided", f"It takes {MIN_COVERAGE:.0%} of both, and {needed} inputs."
+        return found
+
+    def _found(self, status: Literal["no-difference", "different"], reason: str, inputs: list[str]) -> Behaviour:
+        if len(self._corpus) >= len(self._lessons.reaching):
+            self._lessons.reaching = [SavedInput(kept.taken, kept.clobbers) for kept in self._corpus]
+        coverage, candidate_coverage = self._comparison.coverage(0), self._comparison.coverage(1)
+        return Behaviour(status, self._counted, coverage, candidate_coverage, reason, inputs)
+
+    def _have_done_enough(self, number: int) -> bool:
+        trials = self._limits.trials
+        if sum(machine.work for machine in self._comparison.machines) > _WORK_PER_TRIAL * trials:
+            return True
+        return number >= trials and number % 100 == 0 and self._comparison.coverage(0) == 1
+
+    def _new_inputs(self) -> Inputs:
+        dice, corpus = self._dice, self._corpus
+        if not corpus or dice.random() < _FRESH_SHARE:
+            return Inputs(self._known, dice, {}, dice.random() < _CLOBBERING_SHARE)
+        return corpus[-1 - int(len(corpus) * dice.random() ** 2)].varied()
+
+    def _patience(self, number: int) -> int:
+        """In instructions. Most long runs are loops with a silly bound, unless no short one has ended."""
+        few_have_ended = number > 16 and self._counted * 8 < number
+        if number % 16 == 15 or (few_have_ended and self._dice.random() < 0.5):
+            return self._limits.instructions
+        return min(self._limits.instructions, _SHORT_TRIAL)
+
+    def _try(self, inputs: Inputs, instructions: int) -> str:
+        """Gives the difference, if there is one."""
+        reached = sum(map(len, self._comparison.edges))
+        counts, difference = self._comparison.trial(inputs, instructions)
+        self._counted += counts
+        if sum(map(len, self._comparison.edges)) > reached:
+            self._corpus.append(inputs)
+        return difference
+
+
 def compare_behaviour(
     target: Function,
     candidate: Function,
     interface: Interface,
     project: ProjectSymbols,
-    trials: int,
-    instructions: int,
-    seed: int,
+    limits: Limits,
+    lessons: Lessons | None = None,
 ) -> Behaviour:
+    """It adds to the `lessons`."""
+    deadline, lessons = time.process_time() + limits.cpu_seconds, lessons or Lessons()
     try:
         if not interface.is_known:
             raise UnsupportedError("its C cannot be parsed")
         comparison = _Comparison(target, candidate, interface, project)
     except UnsupportedError as error:
         return Behaviour("undecided", reason=f"The function cannot be run, because {error}.")
-    dice, counted = random.Random(seed), 0
     known = Knowledge(
         interesting_numbers(target, candidate),
         summarise(target).float_uses > 0,
         comparison.symbols,
         comparison.machines[0].processor.hardware,
+        lessons.pointers,
     )
-    # Inputs that reached something new.
-    corpus: list[Inputs] = []
-    for number in range(_PERSISTENCE * trials):
-        if sum(machine.work for machine in comparison.machines) > _WORK_PER_TRIAL * trials:
-            break
-        if number >= trials and number % 100 == 0 and comparison.coverage(0) == 1:
-            break
-        is_fresh = not corpus or dice.random() < _FRESH_SHARE
-        parent = None if is_fresh else corpus[-1 - int(len(corpus) * dice.random() ** 2)]
-        inputs = parent.varied() if parent else Inputs(known, dice, {}, dice.random() < 0.2)
-        # Most long runs are loops with a silly bound, unless no short one has ended.
-        is_patient = number % 16 == 15 or (number > 16 and counted * 8 < number and dice.random() < 0.5)
-        before = sum(map(len, comparison.edges))
-        counts, difference = comparison.trial(inputs, instructions if is_patient else min(instructions, _SHORT_TRIAL))
-        counted += counts
-        if difference:
-            return Behaviour(
-                "different",
-                counted,
-                comparison.coverage(0),
-                comparison.coverage(1),
-                difference,
-                comparison.shown(inputs),
-            )
-        corpus += [inputs] * (sum(map(len, comparison.edges)) > before)
-    found = Behaviour("no-difference", counted, comparison.coverage(0), comparison.coverage(1))
-    if counted < min(_MIN_TRIALS, trials) or min(found.coverage, found.candidate_coverage) < MIN_COVERAGE:
-        found.status, found.reason = "undecided", f"It takes {MIN_COVERAGE:.0%} of both, and {_MIN_TRIALS} inputs."
-    return found
+    return _Trials(comparison, known, limits, lessons).run(deadline)

@@ -1,8 +1,10 @@
 """What running the two sides showed. This needs no emulator."""
 
 import importlib.util
+import math
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 EMULATED = ("thumb", "arm", "mips", "powerpc")
 INSTALL = 'Testing behaviour needs Unicorn. In suiko\'s folder, run: pip install ".[equivalence]"'
@@ -10,6 +12,31 @@ INSTALL = 'Testing behaviour needs Unicorn. In suiko\'s folder, run: pip install
 
 def can_run() -> bool:
     return importlib.util.find_spec("unicorn") is not None
+
+
+class Limits(NamedTuple):
+    trials: int
+    # For one input.
+    instructions: int
+    seed: int
+    cpu_seconds: float = math.inf
+
+
+class SavedInput(NamedTuple):
+    # Each value with its size.
+    given: dict[Hashable, tuple[int, int]]
+    clobbers: bool
+
+
+@dataclass
+class Lessons:
+    """What earlier tests against the same target have found."""
+
+    # The inputs that showed a difference, and those that reached new code.
+    telling: list[SavedInput] = field(default_factory=list)
+    reaching: list[SavedInput] = field(default_factory=list)
+    # The values that turned out to be pointers.
+    pointers: set[Hashable] = field(default_factory=set)
 
 
 @dataclass

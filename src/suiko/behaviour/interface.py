@@ -36,6 +36,7 @@ class Shape(NamedTuple):
 class Interface:
     def __init__(self, source: str, name: str, context: Context) -> None:
         """From the candidate's C, with its macros expanded."""
+        self._name = name
         self._calls: dict[str, Shape] = {}
         self._scope: Scope = context
         with suppress(ParseError):
@@ -98,6 +99,15 @@ class Interface:
                 arguments=tuple(map(min, earlier.arguments[:count], shape.arguments)),
                 result=max(earlier.result, shape.result),
             )
+
+    def widen(self, other: "Interface") -> None:
+        """Takes in the arguments and the result that other C for the function has. Else leaving one out would pass."""
+        for name, theirs in other._calls.items():
+            ours = self._calls.get(name)
+            if ours and name != self._name:
+                self._calls[name] = ours._replace(arguments=ours.arguments + theirs.arguments[len(ours.arguments) :])
+        if not self.own.result.size:
+            self.own = self.own._replace(result=other.own.result)
 
     def shape(self, name: str) -> Shape:
         entity = self._scope.lookup(name)

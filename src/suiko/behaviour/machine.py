@@ -9,6 +9,7 @@ from typing import Any
 import unicorn
 
 from suiko.behaviour import helpers
+from suiko.behaviour.alignment import UnalignedAccess, unaligned_accesses
 from suiko.behaviour.helpers import UndefinedError
 from suiko.behaviour.image import CODE, CODE_END, RETURN, SMALL_DATA, STUB_SIZE, STUBS, Addresses, Image
 from suiko.behaviour.inputs import HEAP, HEAP_END, Inputs
@@ -64,6 +65,9 @@ class Machine:
             cpu.mmio_map(start, end - start, self._guarded(self._read), start, self._guarded(self._write), start)
         cpu.hook_add(unicorn.UC_HOOK_BLOCK, self._on_block)
         cpu.hook_add(unicorn.UC_HOOK_TLB_FILL, _translate)
+        if self._isa == "mips":
+            for access in unaligned_accesses(bytes(image.code), self._order):
+                cpu.hook_add(unicorn.UC_HOOK_CODE, self._on_unaligned, access, CODE + access.at, CODE + access.at)
         self._call_guarded = self._guarded(self._arrive)
         self._fresh = cpu.context_save()
 
@@ -82,6 +86,10 @@ class Machine:
 
     def _write(self, _: object, offset: int, size: int, value: int, start: int) -> None:
         self.memory.write(start + offset, size, value)
+
+    def _on_unaligned(self, _: object, __: int, ___: int, access: UnalignedAccess) -> None:
+        base = self._cpu.reg_read(unicorn.mips_const.UC_MIPS_REG_0 + access.base_register)
+        self.memory.note_unaligned(base + access.displacement & _WORD, access.is_load)
 
     def _on_block(self, _: object, address: int, size: int, __: object) -> None:
         if CODE <= address < STUBS:

@@ -47,6 +47,15 @@ class Memory:
         self._lent: dict[int, Hashable] = {}
         self._filled: set[tuple[int, int]] = set()
         self.epoch = 0
+        # The words reached by instructions that need no alignment, and by those that do.
+        self.loose_words: set[int] = set()
+        self.aligned_words: set[int] = set()
+        self._next_is_loose = False
+
+    def note_unaligned(self, address: int, is_load: bool) -> None:
+        """Called before the access. The emulator makes the load as a whole word, and the store byte by byte."""
+        self.loose_words.add(address & ~3)
+        self._next_is_loose = is_load and not is_on_stack(address)
 
     def note(
         self, kind: Literal["call", "hardware read", "hardware write", "return"], subject: str | int, *values: object
@@ -73,6 +82,9 @@ class Memory:
         ):
             self._inputs.blame(address)
             raise UndefinedError
+        if size > 1 and not self._next_is_loose:
+            self.aligned_words.add(address & ~3)
+        self._next_is_loose = False
 
     def before(self, address: int, epoch: int, size: int = 1) -> int:
         """The byte that was there before any write. One that is made up brings the rest of its access along."""

@@ -9,6 +9,8 @@ from suiko.c.tree import Expr, Node
 from suiko.c.types import Int, Pointer, Type, Void, decayed
 
 Kind = Literal["offset cast", "goto", "trick"]
+# One more kind, which `suiko.c.undefined` finds once the macros are expanded.
+UNDEFINED = "undefined behaviour"
 
 
 class OffsetCast(NamedTuple):

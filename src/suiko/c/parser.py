@@ -103,6 +103,20 @@ class Parser:
                     found = found._replace(size=_MODE_SIZES[word])
         return found
 
+    def attributes_since(self, start: int) -> list[str]:
+        """As written. Those inside brackets belong to a member or a parameter."""
+        found = []
+        while start < self.position:
+            if self.tokens[start] in tokens.ATTRIBUTES:
+                end = tokens.skip_group(self.tokens, start + 1)
+                found.append(" ".join(self.tokens[start:end]))
+                start = end
+            elif self.tokens[start] in ("(", "{", "["):
+                start = tokens.skip_group(self.tokens, start)
+            else:
+                start += 1
+        return found
+
     def specifiers(self) -> Specifiers:
         storage: list[str] = []
         qualifiers: list[str] = []
@@ -261,22 +275,27 @@ class Parser:
 
     def declaration(self) -> list[tree.Declare]:
         """Up to its semicolon, or up to the body of a function."""
-        base, storage, _ = self.specifiers()
+        start = self.position
+        base, storage, shared = self.specifiers()
+        shared_prefix = self.attributes_since(start)
         declared: list[tree.Declare] = []
         while not self.accept(";"):
+            start = self.position
+            self.attributes()
             name, ctype = self.declarator(base)
+            prefix = " ".join(shared_prefix + self.attributes_since(start))
             if not name:
                 self.fail("a name")
             start = self.position
-            if (size := self.attributes().size) and isinstance(ctype, Int):
+            if (size := self.attributes(shared).size) and isinstance(ctype, Int):
                 ctype = Int(size, ctype.signed)
             suffix = self.since(start)
             self.declare(name, ctype, storage)
-            declared.append(
-                tree.Declare(name, ctype, self.initializer() if self.accept("=") else None, storage, suffix)
-            )
+            initial = self.initializer() if self.accept("=") else None
             if self.next == "{" and isinstance(ctype, Signature):
-                break
+                # A function's head keeps all that stands before its type together.
+                return [*declared, tree.Declare(name, ctype, None, f"{prefix} {storage}".strip(), suffix)]
+            declared.append(tree.Declare(name, ctype, initial, storage, suffix, prefix=prefix))
             if self.next != ";":
                 self.expect(",")
         return declared

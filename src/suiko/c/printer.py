@@ -130,7 +130,7 @@ def _statement(node: Node) -> str:
             head = declarator(node.returns, f"{node.convention} {node.name}({', '.join(listed) or 'void'})".lstrip())
             return f"{node.storage} {head} {text(node.body)}".lstrip()
         case tree.Declare():
-            parts = [node.storage, declarator(node.type, node.name), node.suffix]
+            parts = [node.prefix, node.storage, declarator(node.type, node.name), node.suffix]
             parts += [f": {node.width}"] if node.width is not None else []
             parts += [f"= {_operand(node.initial, _ASSIGNMENT)}"] if node.initial else []
             return " ".join(filter(None, parts)) + ";"

@@ -123,6 +123,8 @@ class Declare(Stmt):
     # Attributes or a register pin, as written.
     suffix: str = ""
     width: int | None = None
+    # Attributes that stand before its name, as written.
+    prefix: str = ""
 
 
 @dataclass(slots=True, eq=False)

@@ -23,7 +23,9 @@ def _outcome(result: Result) -> str:
         return f"no difference, {result.behaviour.coverage:.0%}"
     if result.status == "error":
         return "error"
-    return "no draft" if result.distance is None else f"distance {result.distance}"
+    if result.distance is not None:
+        return f"distance {result.distance}"
+    return "no sound C" if any(attempt.doubt for attempt in result.attempts) else "no draft"
 
 
 def _line(result: Result, width: int) -> Text:
@@ -53,23 +55,28 @@ class _Progress:
         self.width = min(40, max(len(task.function) for task in pipeline.tasks))
         self.running: dict[int, Result] = {}
         self.done = {number for number, result in pipeline.earlier.items() if result.is_settled}
-        self.matched = sum(result.status == "matched" for result in pipeline.earlier.values())
+        self.matched = {number for number, result in pipeline.earlier.items() if result.status == "matched"}
 
     def update(self, index: int, result: Result) -> None:
         self.running[index] = result
-        if result.finished:
-            del self.running[index]
-            if index in self.done and result.status != "matched":
-                return  # A twin's C did not help.
-            self.done.add(index)
-            self.matched += result.status == "matched"
-            self.console.print(_line(result, self.width), soft_wrap=True)
-            for remark in _remarks(result):
-                self.console.print(Text("    " + remark.replace("\n", "\n    ")), soft_wrap=True)
+        if not result.finished:
+            # A resumed run may have had it done, before the project changed.
+            self.done.discard(index)
+            self.matched.discard(index)
+            return
+        del self.running[index]
+        if index in self.done and result.status != "matched":
+            return  # A twin's C did not help.
+        self.done.add(index)
+        if result.status == "matched":
+            self.matched.add(index)
+        self.console.print(_line(result, self.width), soft_wrap=True)
+        for remark in _remarks(result):
+            self.console.print(Text("    " + remark.replace("\n", "\n    ")), soft_wrap=True)
 
     def __rich__(self) -> Group:
         lines = (_line(result, self.width) for result in list(self.running.values())[:24])
-        return Group(*lines, Text(f"{len(self.done)} of {self.total} done, {self.matched} matched", "bold"))
+        return Group(*lines, Text(f"{len(self.done)} of {self.total} done, {len(self.matched)} matched", "bold"))
 
 
 def _summary(run: Run, total: int, folder: Path) -> str:
@@ -83,7 +90,8 @@ def _summary(run: Run, total: int, folder: Path) -> str:
     if alike := sum(result.status == "no-difference" for result in run.results):
         lines.append(f"{alike} more showed no difference in behaviour, which is testing and not proof.")
     if tidied := [result for result in matched if result.blemishes is not None]:
-        lines.append(f"{sum(not r.blemishes for r in tidied)} of {len(tidied)} have no offset cast, goto or trick.")
+        clean = sum(not result.blemishes for result in tidied)
+        lines.append(f"{clean} of {len(tidied)} have no offset cast, goto, trick or undefined behaviour.")
     if replies := [reply for result in run.results for reply in result.replies]:
         tokens = f"{sum(r.input_tokens for r in replies)} tokens in, {sum(r.output_tokens for r in replies)} out"
         cost, cached = sum_of_costs(result.cost_usd for result in run.results), sum(r.was_cached for r in replies)

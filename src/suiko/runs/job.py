@@ -2,25 +2,33 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from suiko import process
 from suiko.behaviour.finding import Behaviour
+from suiko.c.statements import parse_candidate
+from suiko.c.undefined import Undefined, undefined_in
+from suiko.errors import ParseError, ScriptError
 from suiko.judge.excerpt import diff_rows
 from suiko.judge.judge import Judge
 from suiko.judge.verdict import Verdict
 from suiko.lift.lifter import Lifter
 from suiko.llm.replies import Reply
 from suiko.runs.drafting import lifter_for
+from suiko.runs.drafts import GIVEN, LIFTED, Judged, Standing, Unjudged
 from suiko.runs.record import SOLVED, Attempt, Result, sum_of_costs
 from suiko.runs.setup import Setup
 from suiko.runs.tasks import Task
-from suiko.runs.testing import behaviour_of
+from suiko.runs.testing import Tester
 
 if TYPE_CHECKING:
     from suiko.llm.dialogue import Dialogue, Limits
+
+__all__ = ["Job", "Judged", "Options", "unstarted"]
+_MIN_CLOSING_SECONDS, _CLOSING_SHARE = 2.0, 0.25
 
 
 @dataclass(frozen=True)
@@ -38,23 +46,10 @@ class Options:
     # The address of a cluster, if one job's cores are that cluster's.
     scheduler: str | None = None
 
-
-class Judged(NamedTuple):
-    stage: str
-    source: str
-    verdict: Verdict
-    by_llm: bool = False
-    # Whether it has code that only steers the compiler.
-    has_tricks: bool = False
-
-
-class Handed(NamedTuple):
-    """A draft on its way to another process, whose judge rules on it anew."""
-
-    stage: str
-    source: str
-    by_llm: bool
-    has_tricks: bool
+    @property
+    def closing_seconds(self) -> float:
+        """What comes on top of the budget: to tidy a match, or else to test a near miss."""
+        return max(_MIN_CLOSING_SECONDS, _CLOSING_SHARE * self.budget)
 
 
 def unstarted(task: Task) -> Result:
@@ -72,20 +67,23 @@ class Job:
         self.config, self.target = setup.config, judge.target
         # The stage that is running, and the CPU time at which it must stop.
         self.stage, self.deadline = "", options.budget
-        # Candidates that compiled, nearest first.
+        # Candidates that compiled, the most promising first. Any may be a stepping stone, whatever it means.
         self.drafts: list[Judged] = []
+        self.standing = Standing()
+        # Candidates to fall back on if the nearer ones mean something else, the first to try first.
+        self.spares: list[Unjudged] = []
         self.outputs = 0
         # The run's stages, and why the one that is running ended without a match.
         self.stage_names: list[str] = []
         self.ending = ""
         # Dollars that count towards the function's limit.
         self.charged = 0.0
-        self._behaviours: dict[str, Behaviour | None] = {}
+        self._tester = Tester(self.config, judge)
         self._started = time.monotonic() - result.seconds
         self._report = report
         self._began = process.cpu_seconds() - result.cpu_seconds
         self._elsewhere = 0.0
-        self._submitted = {attempt.source for attempt in result.attempts}
+        self._submitted = {attempt.source: attempt for attempt in result.attempts}
         result.instructions = self.target.instructions
 
     @cached_property
@@ -134,56 +132,124 @@ class Job:
                 self.result.cost_usd = sum_of_costs([self.result.cost_usd, reply.cost_usd])
 
     def behaviour(self, source: str) -> Behaviour | None:
-        if source not in self._behaviours:
-            self._behaviours[source] = behaviour_of(self.config, self.judge, source, self.judge.check(source))
-        return self._behaviours[source]
+        """Of a candidate that was submitted. None if there is nothing to run, or no need to."""
+        draft = self._draft(source)
+        if draft is None or draft.verdict.matched:
+            return None
+        if not self.standing.status(draft):
+            self.test(draft, self.options.closing_seconds)
+        return self.standing.behaviours[source]
+
+    def test(self, draft: Judged, cpu_seconds: float) -> None:
+        # C that was changed freely must pass on what the lifter's does, and give the result that it gives.
+        lifted = next((other.source for other in self.standing.sound(self.drafts) if other.root == LIFTED), "")
+        found = self._tester.test(draft.source, draft.verdict, cpu_seconds, like="" if draft.root else lifted)
+        self.standing.note(draft, found)
+        self._choose()
+
+    def nearest_sound(self) -> Judged | None:
+        return min(self.standing.sound(self.drafts), key=lambda draft: draft.nearness, default=None)
 
     def improve(self, source: str, by_llm: bool = False) -> bool:
-        """Puts other C in a match's place, if it matches too. The engine stays the one that found the match."""
-        verdict = self.submit(source, True, by_llm=by_llm) if source != self.result.source else self.drafts[0].verdict
-        if verdict.matched:
-            best = self.drafts[0]
-            self.drafts[0] = best._replace(source=source, verdict=verdict, by_llm=best.by_llm or by_llm)
-            self._adopt(self.drafts[0])
-        return verdict.matched
+        """Puts other C in a match's place, if it matches too and adds no undefined behaviour.
 
-    def handed(self, count: int) -> tuple[Handed, ...]:
-        """The nearest drafts, and the nearest without tricks."""
-        chosen = [*self.drafts[:count], *[draft for draft in self.drafts if not draft.has_tricks][:1]]
-        return tuple(dict.fromkeys(Handed(d.stage, d.source, d.by_llm, d.has_tricks) for d in chosen))
+        The engine stays the one that found the match.
+        """
+        best = self.drafts[0]
+        if source == best.source:
+            return best.verdict.matched
+        self.submit(source, True, by_llm=by_llm)
+        other = self._draft(source)
+        if other is None or not other.verdict.matched or other.is_undefined > best.is_undefined:
+            return False
+        self.drafts.remove(other)
+        self.drafts.insert(0, other._replace(by_llm=best.by_llm or by_llm))
+        self.credit(best.stage)
+        return True
 
-    def take_over(self, drafts: Sequence[Handed]) -> None:
-        """Whatever another process said of them, only this judge's word counts."""
+    def credit(self, stage: str) -> None:
+        """Names the stage that found the match, whichever has reworked it since."""
+        self.drafts[0] = self.drafts[0]._replace(stage=stage)
+        self._choose()
+
+    def handed(self, count: int) -> tuple[Unjudged, ...]:
+        """For another process: the most promising drafts, the best without tricks, and those that it may hand over."""
+        plain = [draft for draft in self.drafts if not draft.has_tricks]
+        nearest = sorted(self.drafts, key=lambda draft: draft.nearness)
+        rooted = [draft for draft in nearest if draft.root]
+        chosen = {draft.source: draft for draft in (*self.drafts[:count], *plain[:1], *nearest[:count], *rooted[:1])}
+        return tuple(
+            Unjudged(draft.stage, draft.source, draft.by_llm, draft.has_tricks, draft.root, (), draft.verdict.distance)
+            for draft in chosen.values()
+        )
+
+    def take_over(self, drafts: Sequence[Unjudged]) -> bool:
+        """Whatever another process said of them, only this judge's word counts. Says whether the two agree."""
+        agrees = True
         for draft in drafts:
-            if not self.matched and (verdict := self.judge.check(draft.source)).score:
-                self._keep(Judged(draft.stage, draft.source, verdict, draft.by_llm, draft.has_tricks))
+            if self.matched:
+                break
+            verdict = self.judge.check(draft.source)
+            agrees = agrees and verdict.distance == draft.distance
+            if verdict.score:
+                self._keep(Judged(draft.stage, draft.source, verdict, draft.by_llm, draft.has_tricks, draft.root))
         if not self.matched and any(attempt.matched for attempt in self.result.attempts):
             self.result.notes.append("A worker's match was not confirmed here. Check that it has the same compiler.")
             self.result.attempts = [attempt for attempt in self.result.attempts if not attempt.matched]
             for report in self.result.stages:
                 report.outcome = "unmatched" if report.outcome == "matched" else report.outcome
+        return agrees
+
+    def _draft(self, source: str) -> Judged | None:
+        return next((draft for draft in self.drafts if draft.source == source), None)
 
     def _keep(self, draft: Judged) -> None:
+        draft = draft._replace(is_undefined=bool(self.undefined_in(draft.source)))
         self.drafts.append(draft)
-        self.drafts.sort(
-            key=lambda d: (not d.verdict.matched, not self._is_alike(d), d.verdict.score and d.verdict.score.cost)
-        )
-        self._adopt(self.drafts[0])
+        self.drafts.sort(key=_promise)
+        if self.config.is_behavioural and not self.matched and not draft.verdict.matched:
+            # A model's turn is not paid for from the budget, which the search has usually spent by then.
+            self.test(draft, self.options.closing_seconds if draft.by_llm else self.cpu_left)
+        self._choose()
 
-    def _adopt(self, best: Judged) -> None:
-        result = self.result
-        result.diff = diff_rows(best.verdict)
+    def undefined_in(self, source: str) -> list[Undefined]:
+        if not self.judge.is_cpp:
+            with suppress(ParseError, ScriptError):
+                return undefined_in(
+                    *parse_candidate(self.judge.expand(source).text, self.target.name, self.judge.context)
+                )
+        return []
+
+    def _best(self) -> Judged | None:
+        if self.drafts[0].verdict.matched:
+            return self.drafts[0]
+        alike = [draft for draft in self.standing.sound(self.drafts) if self._ends_the_job(draft)]
+        given = [draft for draft in self.drafts if draft.root == GIVEN]
+        choices = alike or list(self.standing.sound(self.drafts)) or given
+        return min(choices, key=lambda draft: draft.nearness, default=None)
+
+    def _ends_the_job(self, draft: Judged) -> bool:
+        return self.config.is_behavioural and self.standing.status(draft) == "no-difference"
+
+    def _choose(self) -> None:
+        """Puts the C that would be handed over now in the result."""
+        result, best = self.result, self._best()
+        for draft in self.drafts:
+            if attempt := self._submitted.get(draft.source):
+                attempt.doubt = "" if draft is best else self.standing.doubt(draft)
+        if best is None:
+            result.engine = result.source = result.distance = result.behaviour = None
+            result.diff, result.tricks, result.by_llm = [], [], False
+            return
+        if best.source != result.source:
+            result.diff = diff_rows(best.verdict)
         result.engine, result.source, result.distance = best.stage, best.source, best.verdict.distance
-        result.by_llm, result.tricks, result.behaviour = (
-            best.by_llm,
-            list(best.verdict.tricks),
-            self._behaviours.get(best.source),
-        )
-        result.status = "matched" if best.verdict.matched else "no-difference" if self._is_alike(best) else "unmatched"
-
-    def _is_alike(self, draft: Judged) -> bool:
-        found = self.behaviour(draft.source) if self.config.is_behavioural else None
-        return found is not None and found.status == "no-difference"
+        result.by_llm, result.tricks = best.by_llm, list(best.verdict.tricks)
+        result.behaviour = self.standing.behaviours.get(best.source)
+        if best.verdict.matched:
+            result.status = "matched"
+        else:
+            result.status = "no-difference" if self._ends_the_job(best) else "unmatched"
 
     def publish(self) -> None:
         self.result.cpu_seconds, self.result.seconds = round(self.cpu_seconds, 3), self.seconds
@@ -196,29 +262,38 @@ class Job:
         edits: Sequence[str] = (),
         by_llm: bool = False,
         has_tricks: bool = False,
+        root: str = "",
     ) -> Verdict:
-        """Have the judge rule on a candidate, and record it. `edits` says how it was made from an earlier one."""
+        """Have the judge rule on a candidate, and record it. `edits` says how it was made from an earlier one.
+
+        Without a `root`, it is handed over only if it matches or passes the behavioural test.
+        """
         verdict, result = self.judge.check(source), self.result
         if source in self._submitted:
+            known = self._draft(source)
+            if known and root and not known.root:
+                self.drafts[self.drafts.index(known)] = known._replace(root=root)
+                self._choose()
             return verdict
-        self._submitted.add(source)
-        problems = list(map(str, verdict.problems))
-        seconds = round(self.cpu_seconds, 3)
-        result.attempts.append(
-            Attempt(
-                self.stage,
-                source,
-                verdict.matched,
-                verdict.distance,
-                seconds,
-                problems,
-                list(verdict.notes),
-                list(edits),
-                self.seconds,
-            )
-        )
+        attempt = Attempt(self.stage, source, verdict.matched, verdict.distance, round(self.cpu_seconds, 3))
+        attempt.problems, attempt.notes = list(map(str, verdict.problems)), list(verdict.notes)
+        attempt.edits, attempt.seconds = list(edits), self.seconds
+        self._submitted[source] = attempt
+        result.attempts.append(attempt)
         if verdict.score:
             result.candidates += not is_counted
-            self._keep(Judged(self.stage, source, verdict, by_llm, has_tricks))
+            self._keep(Judged(self.stage, source, verdict, by_llm, has_tricks, root))
         self.publish()
         return verdict
+
+    def submit_spare(self, spare: Unjudged) -> None:
+        self.spares.remove(spare)
+        self.stage = spare.stage
+        self.submit(spare.source, True, spare.edits, spare.by_llm, spare.has_tricks, spare.root)
+
+
+def _promise(draft: Judged) -> tuple[bool, bool, float]:
+    """Matches first, and of those the ones whose behaviour is defined."""
+    if draft.verdict.matched:
+        return False, draft.is_undefined, 0.0
+    return True, False, draft.cost

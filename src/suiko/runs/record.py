@@ -35,6 +35,8 @@ class Attempt:
     edits: list[str] = field(default_factory=list)
     # By the clock, into the job.
     seconds: float = 0.0
+    # Why it could not be handed over, however near it is.
+    doubt: str = ""
 
 
 @dataclass
@@ -88,6 +90,12 @@ class Result:
     attempts: list[Attempt] = field(default_factory=list)
     system_prompt: str | None = None
     replies: list[Reply] = field(default_factory=list)
+    # The part of the CPU time that went, after a miss, on finding C that may be handed over.
+    testing_seconds: float = 0.0
+
+    def without_verdict(self) -> "Result":
+        unjudged = replace(self, status="unmatched", engine=None, source=None, distance=None, diff=[])
+        return replace(unjudged, behaviour=None, blemishes=None, tricks=[])
 
     @property
     def is_settled(self) -> bool:
@@ -113,6 +121,7 @@ def merged(earlier: Result, later: Result) -> Result:
         later if is_nearer else earlier,
         candidates=earlier.candidates + later.candidates,
         cpu_seconds=round(earlier.cpu_seconds + later.cpu_seconds, 3),
+        testing_seconds=round(earlier.testing_seconds + later.testing_seconds, 3),
         cost_usd=sum_of_costs([earlier.cost_usd, later.cost_usd]),
         seconds=round(shift + later.seconds, 3),
         stages=earlier.stages + [replace(report, started=report.started + shift) for report in later.stages],

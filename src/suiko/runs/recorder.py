@@ -97,6 +97,9 @@ class Recorder:
             result.file = self._file(number, result.function)
             if not before or before.source != result.source:
                 write_atomically(self.folder / result.file, result.source)
+        elif number in self._files and result.finished and not result.error:
+            # What the file holds has turned out to mean something else.
+            (self.folder / self._files[number]).unlink(missing_ok=True)
         if result.finished or _worth(result) > (_worth(before) if before else (False, 0)):
             place = self._append(result)
             os.fsync(self._journal.fileno())

@@ -1,7 +1,7 @@
 """Runs the search for a job, a batch at a time."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from suiko.c.printer import preamble_text, pretty, text
@@ -9,7 +9,8 @@ from suiko.c.statements import parse_candidate
 from suiko.errors import ParseError, UnsupportedError
 from suiko.judge.batch import BatchScorer
 from suiko.judge.verdict import Verdict
-from suiko.runs.job import Job, Judged
+from suiko.runs.drafts import GUESSED, Judged, Unjudged
+from suiko.runs.job import Job
 from suiko.runs.scoring import scoring
 from suiko.search.engine import Chosen, Point, Search, Start
 from suiko.search.moves import located
@@ -20,10 +21,13 @@ _PATIENCE = 10
 # Starting an interpreter or an emulator costs as much as hundreds of candidates.
 _SLOW_TO_START = re.compile(r"python|\.py\b|wine|wibo|qemu|docker|\bnode\b")
 _MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
+_SPARE_GUESSES = 8
 
 
-def searching(job: Job, given: Sequence[Judged], cores: int = 1) -> Iterator[None]:
-    """Yields after each batch, until there is a match or the job's time is up."""
+def searching(
+    job: Job, given: Sequence[Judged], cores: int = 1, is_done: Callable[[], bool] | None = None
+) -> Iterator[None]:
+    """Yields after each batch, until the job's time is up or it `is_done`: by default, until there is a match."""
     job.judge.require_c("The search")
     drafts, starts = _starts(job, given)
     scorer = BatchScorer(job.judge)
@@ -40,7 +44,10 @@ def searching(job: Job, given: Sequence[Judged], cores: int = 1) -> Iterator[Non
             _FREE_LIFT_INSTRUCTIONS // job.target.instructions,
             _PATIENCE * (job.target.instructions + 30),
         )
-        yield from _drive(job, search, starts, any(draft.by_llm for draft in drafts))
+        by_llm = any(draft.by_llm for draft in drafts)
+        yield from _drive(job, search, starts, by_llm, is_done or (lambda: job.is_solved))
+        if not job.is_solved:
+            job.spares = _spares(job, search, by_llm) + job.spares
 
 
 def _starts(job: Job, given: Sequence[Judged]) -> tuple[list[Judged], list[Start]]:
@@ -48,12 +55,12 @@ def _starts(job: Job, given: Sequence[Judged]) -> tuple[list[Judged], list[Start
     offsets = [row.offset for row in job.target.rows if row.opcode]
     for draft in given:
         try:
-            start = _lifted(job, {}) if draft.stage == "lift" else None
+            start = _lifted(job, {}) if draft.stage == "lift" and draft.root else None
             if start is None:
                 unit, scope = parse_candidate(job.judge.expand(draft.source).text, job.target.name, job.judge.context)
                 start = Start(located(unit, offsets), scope)
             drafts.append(draft)
-            starts.append(start)
+            starts.append(start._replace(root=draft.root))
         except ParseError as error:
             problem = error
     if not starts:
@@ -61,7 +68,7 @@ def _starts(job: Job, given: Sequence[Judged]) -> tuple[list[Judged], list[Start
     return drafts, starts
 
 
-def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool) -> Iterator[None]:
+def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool, is_done: Callable[[], bool]) -> Iterator[None]:
     candidates, outputs, limit = len(starts), 0, job.options.max_candidates
     unsubmitted: Point | None = None
     due = 0
@@ -76,7 +83,7 @@ def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool) -> Itera
             if not verdict.matched and (unsubmitted.cost == 0 or verdict.problems):
                 search.reject(unsubmitted)
             unsubmitted, due = None, 2 * candidates
-        if job.is_solved or is_over:
+        if is_done() or is_over:
             return
         yield
     if unsubmitted:
@@ -84,7 +91,20 @@ def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool) -> Itera
 
 
 def _submit(job: Job, point: Point, by_llm: bool) -> Verdict:
-    return job.submit(pretty(point.unit), True, point.trail, by_llm=by_llm, has_tricks=point.tricks > 0)
+    return job.submit(pretty(point.unit), True, point.trail, by_llm, point.tricks > 0, point.root)
+
+
+def _spares(job: Job, search: Search, by_llm: bool) -> list[Unjudged]:
+    """The best that has a root; earlier bests, further and further back; and the lifter's other guesses."""
+    backwards = search.milestones[::-1]
+    earlier = [backwards[2**power - 1] for power in range(len(backwards).bit_length())]
+    points = [*filter(None, [search.best_rooted]), *earlier, *search.other_guesses()[:_SPARE_GUESSES]]
+    spares = []
+    for point in dict.fromkeys(points):
+        root = point.root or (GUESSED if point.chosen else "")
+        if point.trail:
+            spares.append(Unjudged(job.stage, pretty(point.unit), by_llm, point.tricks > 0, root, point.trail))
+    return spares
 
 
 def _lifted(job: Job, chosen: Chosen) -> Start | None:

@@ -77,6 +77,16 @@ class Draft:
         return {node.name: node for node in inside if type(node) is Declare and "static" not in node.storage}
 
     @cached_property
+    def has_shadowing(self) -> bool:
+        """Rewrites know a variable by its name, and so cannot be relied on where one name means two things."""
+        inside = self.nodes[self.order[self.function] :]
+        declared = [node for node in inside if type(node) is Declare]
+        if len({node.name for node in declared}) < len(declared):
+            return True
+        outermost = {*self.function.parameters, *self.function.body.items}
+        return any(self.outer.lookup(node.name) for node in declared if node not in outermost)
+
+    @cached_property
     def occurrences(self) -> dict[str, list[Expr]]:
         found: dict[str, list[Expr]] = {}
         for node in self.nodes:

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple, Protocol
 from suiko.c.printer import preamble_text, text
 from suiko.c.scope import Scope
 from suiko.c.tree import Unit
+from suiko.c.undefined import undefined_in
 from suiko.search.draft import Draft, Slots
+from suiko.search.hazards import changes_a_guess
 from suiko.search.moves import Experience, Move, Moves, blame_weight
 from suiko.search.rewrites import Safety
 
@@ -44,6 +46,8 @@ class Start(NamedTuple):
     scope: Scope
     # For the lifter's drafts: each guess, with its number of options and the one taken.
     choices: Mapping[Any, tuple[int, int]] = {}
+    # Names the C that it means the same as, if that C is relied on to mean what the target does.
+    root: str = ""
 
 
 @dataclass(eq=False)
@@ -65,11 +69,19 @@ class Point:
     flips: list[Chosen] | None = None
     # The rewrites and kinds of pick that led here.
     trail: tuple[str, ...] = ()
+    # Its start's root, as long as every step from there has kept the meaning.
+    root: str = ""
+    # The places where its behaviour is undefined. They are counted only if it seems to match.
+    undefined: int = 0
 
     @property
-    def rank(self) -> tuple[float, int, int, int]:
-        """Of two that are as near, the plainer."""
-        return self.cost, self.tricks, len(self.trail), len(text(self.unit.function))
+    def rank(self) -> tuple[float, int, int, int, int]:
+        """Of two that are as near, the one whose behaviour is defined, and then the plainer."""
+        return self.cost, self.undefined, self.tricks, len(self.trail), len(text(self.unit.function))
+
+
+def _best_of(points: Sequence[Point | None]) -> Point | None:
+    return min(filter(None, points), key=lambda point: point.rank, default=None)
 
 
 def _alike(flips: list[Chosen]) -> list[Chosen]:
@@ -98,6 +110,9 @@ class Search:
         self.candidates = 0
         self.outputs: set[int] = set()
         self.best: Point | None = None
+        # What to fall back on if the best means something else: the best that has a root, and the earlier bests.
+        self.best_rooted: Point | None = None
+        self.milestones: list[Point] = []
         self._rng = random.Random(self.seed)
         self._experience = Experience(self.compiler)
         self._pool: list[Point] = []
@@ -114,7 +129,10 @@ class Search:
 
     def run(self, starts: Sequence[Start]) -> Iterator[Point | None]:
         """Yields after every batch: the best candidate, if it is new."""
-        queued = [Point(start.unit, start.scope, {} if start.choices else None, start.choices) for start in starts]
+        queued = [
+            Point(start.unit, start.scope, {} if start.choices else None, start.choices, root=start.root)
+            for start in starts
+        ]
         queued = list(filter(self._is_new, queued))
         idle = 0
         while idle < 2 * _POOL:
@@ -152,6 +170,11 @@ class Search:
             self._pool = self._main
         self._lowest, self._fruitless = min(point.cost for point in self._pool), 0
 
+    def other_guesses(self) -> list[Point]:
+        """The lifter's drafts that may mean something else than its first, the nearest first."""
+        lifted = (point for point in self._footholds.values() if point.chosen and not point.root)
+        return sorted(lifted, key=lambda point: point.rank)
+
     def reject(self, point: Point) -> None:
         """The judge found this one wanting, whatever its score."""
         self._rejected.add(point.output)
@@ -171,7 +194,7 @@ class Search:
     def _priority(self, point: Point) -> float:
         """A candidate loses its turn as it is tried, and as others with the same code are."""
         wear = point.visits + 0.3 * self._output_visits[point.output]
-        return (point.cost + 3 + point.tricks) * (1 + 0.06 * wear) + 0.05 * len(point.trail)
+        return (point.cost + 3 + point.tricks + point.undefined) * (1 + 0.06 * wear) + 0.05 * len(point.trail)
 
     def _visit(self, point: Point) -> list[Point]:
         if flips := self._flips(point):
@@ -195,7 +218,8 @@ class Search:
     def _moved(self, point: Point, steps: Sequence[Move]) -> Point:
         assert point.moves
         tricks = point.tricks + sum(step.rewrite.safety is Safety.TRICK for step in steps)
-        return Point(point.moves.combined(steps), point.scope, tricks=tricks, parent=point, steps=steps)
+        root = point.root if point.root and point.moves.keep_meaning(steps) else ""
+        return Point(point.moves.combined(steps), point.scope, tricks=tricks, parent=point, steps=steps, root=root)
 
     def _flips(self, point: Point) -> list[Point]:
         """Picks come before rewrites, since lifting again would lose the rewrites."""
@@ -233,7 +257,10 @@ class Search:
         self._lifted.add(key)
         if len(flip) == 1:
             self._experience.promise[next(iter(flip.items()))] = 0.05
-        return [Point(start.unit, start.scope, chosen, start.choices, parent=point, flipped=flip)] if start else []
+        if start is None:
+            return []
+        root = "" if changes_a_guess(flip) else point.root
+        return [Point(start.unit, start.scope, chosen, start.choices, parent=point, flipped=flip, root=root)]
 
     def _merges(self, scored: list[Point]) -> Iterator[Point]:
         """Edits that each gained on their own, together."""
@@ -262,30 +289,44 @@ class Search:
         )
         scored: list[Point] = []
         for point, score in zip(points, scores, strict=True):
-            parent = point.parent
-            if parent and parent.moves and len(point.steps) == 1:
-                loss, changed = (score.cost - parent.cost, score.output != parent.output) if score else (None, False)
-                self._experience.note(parent.moves.key(point.steps[0]), point.steps[0].rewrite.name, loss, changed)
-            if parent and score and len(point.flipped) == 1 and score.output != parent.output:
-                self._experience.promise[next(iter(point.flipped.items()))] = 2.0 if score.cost <= parent.cost else 0.2
-            if score:
-                self.candidates += 1
-                self.outputs.add(score.output)
-                point.cost, point.blame, point.output, point.slots = score.cost, score.blame, score.output, score.slots
-                if parent:
-                    point.trail = (
-                        *parent.trail,
-                        *(step.rewrite.name for step in point.steps),
-                        *dict.fromkeys(key[0] for key in point.flipped),
-                    )
-                scored += [point] * (score.output not in self._rejected)
+            self._learn_from(point, score)
+            if score is None:
+                continue
+            self.candidates += 1
+            self.outputs.add(score.output)
+            point.cost, point.blame, point.output, point.slots = score.cost, score.blame, score.output, score.slots
+            if point.parent:
+                rewrites = [step.rewrite.name for step in point.steps]
+                point.trail = (*point.parent.trail, *rewrites, *dict.fromkeys(key[0] for key in point.flipped))
+            if score.output not in self._rejected:
+                scored.append(point)
         self._admit(scored)
         return scored
+
+    def _learn_from(self, point: Point, score: Scored | None) -> None:
+        """Only a single edit or pick shows what it is worth."""
+        parent = point.parent
+        if parent is None:
+            return
+        if parent.moves and len(point.steps) == 1:
+            loss, changed = (score.cost - parent.cost, score.output != parent.output) if score else (None, False)
+            self._experience.note(parent.moves.key(point.steps[0]), point.steps[0].rewrite.name, loss, changed)
+        if score and len(point.flipped) == 1 and score.output != parent.output:
+            self._experience.promise[next(iter(point.flipped.items()))] = 2.0 if score.cost <= parent.cost else 0.2
+
+    def _note_bests(self, scored: list[Point]) -> None:
+        for point in scored:
+            if point.cost == 0:
+                point.undefined = len(undefined_in(point.unit, point.scope))
+        previous, self.best = self.best, _best_of([self.best, *scored])
+        if previous and self.best and self.best.cost < previous.cost:
+            self.milestones.append(previous)
+        self.best_rooted = _best_of([self.best_rooted, *(point for point in scored if point.root)])
 
     def _admit(self, scored: list[Point]) -> None:
         if not scored:
             return
-        self.best = min([*filter(None, [self.best]), *scored], key=lambda point: point.rank)
+        self._note_bests(scored)
         kept: list[Point] = []
         per_output: Counter[int] = Counter()
         for point in sorted(self._pool + scored, key=lambda point: (self._priority(point), self._rng.random())):

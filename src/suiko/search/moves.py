@@ -161,6 +161,19 @@ class Moves:
         drawn = iter(self.rng.choices([move for move, _, _ in self.tried], weights, k=3 * count) if weights else ())
         return [[next(drawn) for _ in range(2 + (index % 4 == 0))] for index in range(count if weights else 0)]
 
+    def keep_meaning(self, moves: Sequence[Move]) -> bool:
+        """Each edit was made for the draft as it stands, so one inside what another rebuilds may be half applied."""
+        if not all(move.rewrite.keeps_meaning(self.draft, move.node) for move in moves):
+            return False
+        if len(moves) == 1:
+            return True
+        editor = {node: move for move in moves for node in (move.node, *move.edit.replace)}
+        for move in moves:
+            for node in (move.node, *move.edit.replace):
+                if any(editor.get(outer, move) is not move for outer in (node, *self.draft.ancestors(node))):
+                    return False
+        return True
+
     def combined(self, moves: Sequence[Move]) -> Unit:
         """With as many of the moves as do not collide, the first ones first."""
         edits: list[Edit] = []

@@ -1,8 +1,9 @@
 """Edits that make C plainer, and a descent through those that keep its match."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from suiko.c import build, tree
 from suiko.c.blemishes import OffsetCast, blemishes, is_trick, offset_cast
@@ -12,13 +13,16 @@ from suiko.c.semantics import Typer, scope_of
 from suiko.c.tokens import integer_value, tokenize
 from suiko.c.tree import Expr, Node, Unit
 from suiko.c.types import Array, Float, Pointer, Struct, Type, converts_silently, decayed, unqualified
+from suiko.c.undefined import undefined_in
 from suiko.search.draft import Draft, Edit
 from suiko.search.list_macros import ListMacros
 from suiko.search.rewrites import REWRITES
 
 # Gives the expansion of each of the project's macros that takes one argument.
 Macros = Callable[[], Mapping[str, str]]
-_ROUNDS, _MAX_VARIANTS, _MAX_ARGUMENTS = 12, 64, 6
+_ROUNDS, _MAX_VARIANTS, _MAX_COMBINATIONS, _MAX_ARGUMENTS = 12, 64, 16, 6
+# A batch takes a compiler about as long, however large the function.
+_NODES_IN_A_BATCH = 50_000
 _BLEMISHES = {"goto": 30, "trick": 20, "offset cast": 15}
 _NODES: dict[type[Node], float] = {
     tree.Cast: 3,
@@ -181,35 +185,73 @@ def _edits(draft: Draft, macros: Macros) -> Iterator[Edit]:
         )
 
 
-def plainest(
-    unit: Unit,
-    outer: Scope,
-    is_declared: bool,
-    macros: Macros,
-    lists: ListMacros,
-    still_match: Callable[[Sequence[Unit]], list[bool]],
-) -> Unit:
-    """`still_match` gives nothing once time is up."""
+class Trial(NamedTuple):
+    # Compiles a batch, and says of each whether it matches.
+    still_match: Callable[[Sequence[Unit]], list[bool]]
+    has_time: Callable[[], bool]
+
+
+class _Offer(NamedTuple):
+    key: str
+    edit: Edit
+    unit: Unit
+
+
+def plainest(unit: Unit, outer: Scope, is_declared: bool, macros: Macros, lists: ListMacros, trial: Trial) -> Unit:
+    """Or the plainest so far, when time is up."""
     refused: set[str] = set()
     for _ in range(_ROUNDS):
-        draft, now = Draft(unit, outer, is_declared), ugliness(unit, outer)
+        if not trial.has_time():
+            break
+        draft = Draft(unit, outer, is_declared)
         # A macro is known by its whole shape, so those go before any other edit.
         folds = {key: edit for edit in lists.edits(draft) if (key := _change(draft, edit)) not in refused}
-        edits = folds or {_change(draft, edit): edit for edit in _edits(draft, macros)}
-        offers = [(key, edit, draft.apply([edit])) for key, edit in edits.items() if key not in refused]
-        offers += [(text(other), Edit({}), other) for other in _with_members(draft) if text(other) not in refused]
-        ranked = sorted(((ugliness(offer[2], outer), offer) for offer in offers), key=lambda pair: pair[0])
-        plainer = [offer for value, offer in ranked if value < now][:_MAX_VARIANTS]
-        verdicts = still_match([offer[2] for offer in plainer]) if plainer else []
-        refused.update(offer[0] for offer, holds in zip(plainer, verdicts, strict=False) if not holds)
-        kept = [offer for offer, holds in zip(plainer, verdicts, strict=False) if holds]
-        if not kept:
+        edits = folds.values() if folds else _edits(draft, macros)
+        plainer = _plainer(draft, _offers(draft, edits, refused), trial)
+        kept = []
+        for offer, holds in zip(plainer, trial.still_match([o.unit for o in plainer]) if plainer else (), strict=False):
+            if holds:
+                kept.append(offer)
+            else:
+                refused.add(offer.key)
+        if kept:
+            unit = _together(draft, kept, trial)
+        elif folds:
             refused.update(folds)
-            if len(verdicts) < _MAX_VARIANTS and not folds:
-                break
-            continue
-        unit = _together(draft, [edit for _, edit, _ in kept], kept[0][2], still_match)
+        elif len(plainer) < _batch_size(draft):
+            break
     return unit
+
+
+def _batch_size(draft: Draft) -> int:
+    return max(2, min(_MAX_VARIANTS, _NODES_IN_A_BATCH // len(draft.nodes)))
+
+
+def _offers(draft: Draft, edits: Iterable[Edit], refused: set[str]) -> Iterator[_Offer]:
+    seen = set(refused)
+    for edit in edits:
+        key = _change(draft, edit)
+        if key not in seen:
+            seen.add(key)
+            yield _Offer(key, edit, draft.apply([edit]))
+    for unit in _with_members(draft):
+        if text(unit) not in seen:
+            yield _Offer(text(unit), Edit({}), unit)
+
+
+def _plainer(draft: Draft, offers: Iterator[_Offer], trial: Trial) -> list[_Offer]:
+    """One batch of the plainest. Rating an offer takes as long as the function is, so time may run out on the way."""
+    now, rated = ugliness(draft.unit, draft.outer), []
+    faults = len(undefined_in(draft.unit, draft.outer))
+    for offer in offers:
+        if not trial.has_time():
+            break
+        rating = ugliness(offer.unit, draft.outer)
+        # Dropping a store can leave a match that reads whatever the register holds.
+        if rating < now and len(undefined_in(offer.unit, draft.outer)) <= faults:
+            rated.append((rating, offer))
+    rated.sort(key=lambda pair: pair[0])
+    return [offer for _, offer in rated[: _batch_size(draft)]]
 
 
 def _change(draft: Draft, edit: Edit) -> str:
@@ -221,14 +263,18 @@ def _spelled(new: Node | tuple[tree.Stmt, ...]) -> str:
     return " ".join(map(text, new)) if isinstance(new, tuple) else text(new)
 
 
-def _together(draft: Draft, edits: list[Edit], best: Unit, still_match: Callable[[Sequence[Unit]], list[bool]]) -> Unit:
+def _together(draft: Draft, kept: list[_Offer], trial: Trial) -> Unit:
     """As many edits of different statements as match together."""
+    best = kept[0]
+    if not best.edit.replace or not trial.has_time():
+        return best.unit
     apart: list[Edit] = []
     taken: set[Node] = set()
-    for edit in edits if edits[0].replace else ():
-        statements = set(map(draft.statement, edit.replace))
-        if edit.replace and taken.isdisjoint(statements):
-            apart.append(edit)
+    for offer in kept:
+        statements = set(map(draft.statement, offer.edit.replace))
+        if statements and taken.isdisjoint(statements):
+            apart.append(offer.edit)
             taken |= statements
-    units = [draft.apply(apart[:count]) for count in range(len(apart), 1, -1)][:16]
-    return next((unit for unit, holds in zip(units, still_match(units) if units else (), strict=False) if holds), best)
+    units = [draft.apply(apart[:count]) for count in range(len(apart), 1, -1)[:_MAX_COMBINATIONS]]
+    verdicts = trial.still_match(units) if units else []
+    return next((unit for unit, holds in zip(units, verdicts, strict=False) if holds), best.unit)

@@ -1,6 +1,7 @@
 """The lifter's first draft."""
 
 from suiko.c.printer import pretty
+from suiko.runs.drafts import LIFTED
 from suiko.runs.job import Job
 from suiko.stages.base import Stage
 
@@ -12,4 +13,4 @@ class LiftStage(Stage):
         return self.config.plugins.lift.enable
 
     def run(self, job: Job) -> None:
-        job.submit(pretty(job.lifter.first.unit))
+        job.submit(pretty(job.lifter.first.unit), root=LIFTED)

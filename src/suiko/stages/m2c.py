@@ -1,6 +1,8 @@
 """m2c's draft, repaired until it compiles."""
 
+import math
 import re
+import signal
 from contextlib import suppress
 from functools import cached_property
 
@@ -18,6 +20,7 @@ from suiko.stages.base import Stage
 from suiko.stages.outside import find_m2c, require_support
 
 _TIMEOUT_SECONDS = 120
+_OUT_OF_TIME = "The budget ran out before m2c had a draft. Raise --budget."
 # What `--valid-syntax` leaves to be defined.
 _MACROS = {
     "NULL": "NULL 0",
@@ -62,13 +65,24 @@ class M2cStage(Stage):
         for text, context in ((given, ["--context", "m2c.h", "--no-cache"]), (listing, [])):
             (folder / "m2c.s").write_bytes(process.encode(f"{syntax}{text}\n"))
             command = [*(self.command or ()), "--target", _target(job), "--valid-syntax", *context, "m2c.s"]
-            done = process.run(command, what="m2c", timeout=_TIMEOUT_SECONDS, folder=folder)
+            if job.cpu_left <= 0:
+                job.ending = _OUT_OF_TIME
+                return
+            done = process.run(_within(job.cpu_left, command), what="m2c", timeout=_TIMEOUT_SECONDS, folder=folder)
+            if done.status == -signal.SIGXCPU:
+                job.ending = _OUT_OF_TIME
+                return
             if done.status or job.target.name not in strip_comments(done.output):
                 failures.append((done.errors + done.output).strip()[-600:])
             elif not job.submit(_repaired(done.output, job)).problems:
                 return
         if len(failures) == 2:
             raise ScriptError(f"m2c failed on this function:\n{failures[-1]}")
+
+
+def _within(cpu_seconds: float, command: list[str]) -> list[str]:
+    """The system counts whole seconds, and then sends SIGXCPU."""
+    return ["bash", "-c", f'ulimit -c 0; ulimit -S -t {math.ceil(cpu_seconds)}; exec "$@"', "m2c", *command]
 
 
 def _target(job: Job) -> str:

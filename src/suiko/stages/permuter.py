@@ -25,7 +25,7 @@ from suiko.stages.base import Stage
 from suiko.stages.outside import find_permuter, require_support
 
 _POLL_SECONDS = 0.1
-_OUTPUTS_PER_BATCH = 200
+_OUTPUTS_PER_BATCH, _SUBMITTED_PER_BATCH = 200, 5
 _OBJDUMP_FLAGS = {"arm": "-drz", "powerpc": "-dr -EB -mpowerpc -M broadway"}
 
 
@@ -48,6 +48,8 @@ class PermuterStage(Stage):
         require_support(job, "decomp-permuter")
         if not job.drafts:
             raise UnsupportedError("No earlier stage left a draft that compiles.")
+        if job.cpu_left <= 0:
+            return
         for _ in self.in_background(job, job.drafts[0]):
             time.sleep(_POLL_SECONDS)
 
@@ -115,7 +117,7 @@ class PermuterStage(Stage):
             if used >= job.cpu_left or time.monotonic() > end or _iterations(log) >= settings.max_iterations:
                 return
             # A real match often scores a little above 0, so look whenever it does better.
-            scores = [int(path.parent.name.split("-")[1]) for path in log.parent.glob("output-*/score.txt")]
+            scores = [_its_score(path.parent)[0] for path in log.parent.glob("output-*/score.txt")]
             if scores and (lowest is None or min(scores) < lowest or min(scores) == 0):
                 lowest = min(scores)
                 _rule_on_outputs(job, log.parent, scorer, by_llm)
@@ -140,8 +142,9 @@ def _own_part(text: str, job: Job) -> Source:
 
 
 def _rule_on_outputs(job: Job, folder: Path, scorer: BatchScorer, by_llm: bool) -> None:
+    """Those that it scored best come first, since there is only one more batch once time is up."""
     # The score is written after the source, so these sources are whole.
-    written = sorted(path.parent for path in folder.glob("output-*/score.txt"))
+    written = sorted((path.parent for path in folder.glob("output-*/score.txt")), key=_its_score)
     for start in range(0, len(written), _OUTPUTS_PER_BATCH):
         outputs = written[start : start + _OUTPUTS_PER_BATCH]
         sources = [_own_part(process.decode((output / "source.c").read_bytes()), job) for output in outputs]
@@ -152,7 +155,15 @@ def _rule_on_outputs(job: Job, folder: Path, scorer: BatchScorer, by_llm: bool) 
             for score, source in zip(scorer.score(sources), sources, strict=True)
             if score
         ]
-        for cost, _, source in sorted(scored)[:5]:
-            best = job.drafts[0].verdict.score
-            if not job.is_solved and best and (cost == 0 or cost < best.cost):
+        for cost, _, source in sorted(scored)[:_SUBMITTED_PER_BATCH]:
+            if cost == 0 or cost < job.drafts[0].cost:
                 job.submit("\n\n".join(source).strip() + "\n", True, by_llm=by_llm, has_tricks=True)
+            if job.is_solved or job.cpu_left <= 0:
+                return
+        if job.cpu_left <= 0:
+            return
+
+
+def _its_score(output: Path) -> tuple[int, str]:
+    """From the folder's name, `output-SCORE-NUMBER`."""
+    return int(output.name.split("-")[1]), output.name

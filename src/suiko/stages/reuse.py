@@ -37,7 +37,7 @@ class ReuseStage(Stage):
         if not job.task.drafts and not job.task.twins:
             raise UnsupportedError("")
         for draft in job.task.drafts:
-            if not job.is_solved:
+            if not job.is_solved and (job.cpu_left > 0 or draft is job.task.drafts[0]):
                 source = draft.source if job.judge.is_cpp else made_external(draft.source, job.target.name)
                 _submit(job, source, "its own draft", draft.by_llm)
         for twin in () if job.judge.is_cpp else job.task.twins:
@@ -76,7 +76,8 @@ def _adapt(job: Job, twin: Twin) -> None:
         lambda text: expand_candidate(text, theirs, root).text,
     )
     source, verdict = _submit(job, source, origin, twin.by_llm)
-    if verdict.score and not verdict.matched and (found.numbers or found.reals or found.rivals):
+    has_other_constants = found.numbers or found.reals or found.rivals
+    if verdict.score and not verdict.matched and has_other_constants and job.cpu_left > 0:
         job.submit(_with_its_constants(job, source, verdict, found), True, [origin, "constants"], twin.by_llm)
 
 

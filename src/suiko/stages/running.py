@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from suiko import workers
 from suiko.errors import StoppedPhaseError, SuikoError, UnsupportedError, is_disk_full
-from suiko.runs.job import Handed, Job, Options, unstarted
+from suiko.runs.drafts import GIVEN, Unjudged
+from suiko.runs.job import Job, Options, unstarted
 from suiko.runs.parcels import packed
 from suiko.runs.record import Result, StageReport, sum_of_costs
 from suiko.runs.setup import Setup
 from suiko.runs.tasks import Task
+from suiko.runs.vouching import vouch
 from suiko.stages.base import Phase, Stage, load_stages
 
 _HANDED_DRAFTS = 3
@@ -27,13 +29,16 @@ class Plan:
     draft: str | None = None
     # Whether the stages that can are to run on a cluster.
     travels: bool = False
+    # The C that a resumed run had for the function, before a change to the project undid its verdict.
+    earlier: Unjudged | None = None
 
 
 class Leg(NamedTuple):
     """A job that goes on in another process, from the stage at `position`."""
 
     result: Result
-    drafts: tuple[Handed, ...]
+    drafts: tuple[Unjudged, ...]
+    spares: tuple[Unjudged, ...]
     position: int
     # For a leg on a cluster.
     task: Task | None = None
@@ -41,18 +46,15 @@ class Leg(NamedTuple):
 
 def run_job(plan: Plan, task: Task, report: Callable[[Result], None], leg: Leg | None = None) -> Result | Leg:
     options = replace(plan.options, seed=plan.options.seed + task.round)
-    result = _unjudged(leg.result) if leg else unstarted(task)
+    result = leg.result.without_verdict() if leg else unstarted(task)
     try:
         with workers.until_stopped(), plan.setup.judge(task, [] if leg else result.notes) as judge:
             job = Job(task, plan.setup, judge, options, result, lambda: report(result))
             job.stage_names = plan.stages
             if leg:
-                job.take_over(leg.drafts)
-            if leg and task.parcel and result.distance != leg.result.distance:
-                raise SuikoError("A worker makes other code of the same C. Give it the same compiler.")
-            job.publish()
-            if plan.draft is not None and not leg:
-                _submit_draft(job, plan.draft)
+                _take_over(job, leg)
+            else:
+                _begin(job, plan)
             next_leg = _run_stages(job, plan, leg.position if leg else 0)
             job.publish()
     except workers.Stopped:
@@ -64,26 +66,50 @@ def run_job(plan: Plan, task: Task, report: Callable[[Result], None], leg: Leg |
     return next_leg or replace(result, finished=True)
 
 
-def _unjudged(result: Result) -> Result:
-    return replace(result, status="unmatched", engine=None, source=None, distance=None, behaviour=None, diff=[])
+def _take_over(job: Job, leg: Leg) -> None:
+    job.spares = list(leg.spares)
+    if not job.take_over(leg.drafts) and job.task.parcel:
+        raise SuikoError("A worker makes other code of the same C. Give it the same compiler.")
+    job.publish()
 
 
-def _submit_draft(job: Job, draft: str) -> None:
-    job.stage = "draft"
-    if problems := job.submit(draft).problems:
-        raise SuikoError("The draft cannot be searched from. Correct it first.\n" + "\n".join(map(str, problems)))
+def _begin(job: Job, plan: Plan) -> None:
+    if plan.earlier:
+        job.result.notes.append("The project has changed since the run was stopped, so this was done again.")
+        job.stage = plan.earlier.stage
+        job.submit(plan.earlier.source, edits=["the run that was resumed"], by_llm=plan.earlier.by_llm)
+    job.publish()
+    if plan.draft is not None:
+        job.stage = "draft"
+        if problems := job.submit(plan.draft, root=GIVEN).problems:
+            said = "\n".join(map(str, problems))
+            raise SuikoError(f"The draft cannot be searched from. Correct it first.\n{said}")
+
+
+def _leg(job: Job, position: int, task: Task | None = None) -> Leg:
+    return Leg(job.result, job.handed(_HANDED_DRAFTS), tuple(job.spares), position, task)
 
 
 def _run_stages(job: Job, plan: Plan, first: int) -> Leg | None:
     stages, is_away = load_stages(plan.setup.config, plan.stages), job.task.parcel is not None
-    for position, stage in list(enumerate(stages))[first:]:
+    post_match = next((at for at, stage in enumerate(stages) if stage.phase is Phase.POST_MATCH), len(stages))
+    for position in range(first, post_match):
+        stage = stages[position]
         if is_away and not stage.travels:
-            return Leg(job.result, job.handed(1), position)
-        if job.matched if stage.phase is Phase.POST_MATCH else not job.is_solved:
-            if plan.travels and stage.travels and job.drafts and not is_away:
-                return Leg(job.result, job.handed(_HANDED_DRAFTS), position, packed(job))
-            _run_stage(job, stage, stages[position:])
-    return Leg(job.result, job.handed(1), len(stages)) if is_away else None
+            return _leg(job, position)
+        if job.is_solved:
+            continue
+        if plan.travels and stage.travels and job.drafts and not is_away:
+            return _leg(job, position, packed(job))
+        _run_stage(job, stage, stages[position:])
+    if is_away:
+        return _leg(job, post_match)
+    if not job.is_solved:
+        vouch(job)
+    for position in range(post_match, len(stages)):
+        if job.matched:
+            _run_stage(job, stages[position], stages[position:])
+    return None
 
 
 def failed(result: Result, error: str) -> Result:

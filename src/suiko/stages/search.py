@@ -22,6 +22,8 @@ class SearchStage(Stage):
         job.judge.require_c("The search")
         if not job.drafts:
             raise UnsupportedError("No earlier stage left a draft that compiles.")
+        if job.cpu_left <= 0:
+            return
         for _ in searching(job, job.drafts[:_STARTS], job.options.cores):
             pass
 

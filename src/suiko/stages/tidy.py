@@ -2,14 +2,14 @@
 
 import re
 import shutil
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
 from suiko import process
 from suiko.c import tree
-from suiko.c.blemishes import blemishes
+from suiko.c.blemishes import UNDEFINED, blemishes
 from suiko.c.naming import Namer, Usage
 from suiko.c.printer import pretty
 from suiko.c.scope import Scope
@@ -22,11 +22,14 @@ from suiko.project.index import Index
 from suiko.project.usage import Witnessed, usage_apart_from, witnessed_uses
 from suiko.runs.catalogue import shared_catalogue
 from suiko.runs.job import Job
+from suiko.runs.searching import searching
 from suiko.search.list_macros import ListMacros
-from suiko.search.plainness import plainest
+from suiko.search.plainness import Trial, plainest
 from suiko.stages.base import Phase, Stage
 
-_MIN_SECONDS, _SHARE_OF_THE_BUDGET = 2.0, 0.25
+# Of the time that is left: for finding a match whose behaviour is defined, and then for edits. The judge needs the rest.
+_SHARE_FOR_MENDING, _SHARE_FOR_EDITS = 0.6, 0.85
+_WARNING = "Undefined behaviour, needed to match"
 _ONE_ARGUMENT = re.compile(r"\s*#\s*define\s+\w+\(\s*\w+\s*\)")
 _REMARK = "/* Needed to match. */"
 _STYLE_FILES = (".clang-format", "_clang-format")
@@ -40,19 +43,71 @@ class TidyStage(Stage):
         return self.config.plugins.tidy.enable
 
     def run(self, job: Job) -> None:
-        job.deadline = job.cpu_seconds + max(_MIN_SECONDS, _SHARE_OF_THE_BUDGET * job.options.budget)
-        source = job.result.source or ""
+        job.deadline = job.cpu_seconds + job.options.closing_seconds
         if job.judge.is_cpp:
             format_match(job)
             return
+        source = job.result.source or ""
+        versions = []
         # The tree has no place for a person's comments and directives, which are worth more than what it could gain.
         if strip_comments(source) == source and "#" not in source:
             with suppress(ParseError):
-                _tidy(job, *parse_candidate(source, job.target.name, job.judge.context))
-        format_match(job)
-        with suppress(ParseError):
-            unit, scope = parse_candidate(strip_comments(job.result.source or ""), job.target.name, job.judge.context)
-            job.result.blemishes = sorted({kind for kind, _ in blemishes(unit.function, Typer(scope_of(unit, scope)))})
+                with _share_of_the_time(job, _SHARE_FOR_MENDING):
+                    _mend(job)
+                with _share_of_the_time(job, _SHARE_FOR_EDITS):
+                    versions = _tidied(
+                        job, *parse_candidate(job.result.source or "", job.target.name, job.judge.context)
+                    )
+        _adopt_first_that_matches(job, [*versions, job.result.source or ""])
+        job.result.blemishes = _blemishes_of(job, job.result.source or "")
+
+
+@contextmanager
+def _share_of_the_time(job: Job, share: float) -> Iterator[None]:
+    deadline, job.deadline = job.deadline, job.cpu_seconds + share * job.cpu_left
+    try:
+        yield
+    finally:
+        job.deadline = deadline
+
+
+def _adopt_first_that_matches(job: Job, versions: list[str]) -> None:
+    """The last is the match as it stands, which is worth its remarks even when time is up."""
+    for version in dict.fromkeys(versions):
+        remarked = _with_warnings(job, version)
+        if job.cpu_left <= 0 and version not in (versions[0], versions[-1]):
+            continue
+        if job.improve(_formatted(job, remarked)) or (job.cpu_left > 0 and job.improve(remarked)):
+            return
+
+
+def _blemishes_of(job: Job, source: str) -> list[str] | None:
+    """Of the C as it is written, since a project's own macro is no blemish, whatever it hides."""
+    with suppress(ParseError):
+        unit, scope = parse_candidate(strip_comments(source), job.target.name, job.judge.context)
+        kinds = {kind for kind, _ in blemishes(unit.function, Typer(scope_of(unit, scope)))}
+        return sorted([*kinds, UNDEFINED] if job.drafts[0].is_undefined else kinds)
+    return [UNDEFINED] if job.drafts[0].is_undefined else None
+
+
+def _with_warnings(job: Job, source: str) -> str:
+    """Says what undefined behaviour it has, at the top of the function's body."""
+    faults = job.undefined_in(source) if job.drafts[0].is_undefined and _WARNING not in source else []
+    remarks = "".join(f"\n    /* {_WARNING}: {fault.name} {fault.what}. */" for fault in faults)
+    head = rf"\b{re.escape(job.target.name)}\s*\([^;{{]*\{{"
+    return re.sub(head, lambda found: found[0] + remarks, source, count=1)
+
+
+def _mend(job: Job) -> None:
+    """Searches on from a match with undefined behaviour, for one without."""
+    match = job.drafts[0]
+    if not match.is_undefined:
+        return
+    # The lifter's other guesses at the size of a stack object are the likeliest cure.
+    lifted = [draft for draft in job.drafts[1:] if draft.stage == "lift"]
+    for _ in searching(job, [match, *lifted], is_done=lambda: not job.drafts[0].is_undefined):
+        pass
+    job.credit(match.stage)
 
 
 @lru_cache(maxsize=1)
@@ -75,13 +130,14 @@ def _expansions(job: Job) -> dict[str, str]:
     return {}
 
 
-def _tidy(job: Job, unit: tree.Unit, scope: Scope) -> None:
+def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
+    """Versions for the judge to rule on, the plainest first."""
     judge, scorer, original = job.judge, BatchScorer(job.judge), pretty(unit)
     alone = job.drafts[0].verdict.score
 
     def still_match(units: Sequence[tree.Unit]) -> list[bool]:
         """The original goes along, to show that a batch gives what a plain compile does."""
-        if job.cpu_left <= 0 or alone is None:
+        if alone is None:
             return []
         job.count(len(units))
         first, *rest = scorer.score_texts([original, *map(pretty, units)])
@@ -92,13 +148,14 @@ def _tidy(job: Job, unit: tree.Unit, scope: Scope) -> None:
 
     lists = ListMacros(judge.expanded.macros, lambda source: judge.expand(source).text, judge.context)
     is_declared = judge.context.declares(job.target.name)
-    plain = plainest(unit, scope, is_declared, cache(lambda: _expansions(job)), lists, still_match)
-    namer = Namer(judge.context, judge.expanded.macros, _usage(job))
+    plain = plainest(
+        unit, scope, is_declared, cache(lambda: _expansions(job)), lists, Trial(still_match, lambda: job.cpu_left > 0)
+    )
+    namer = Namer(judge.context, judge.expanded.macros, _usage(job) if job.cpu_left > 0 else {})
     named = namer.with_local_names(plain, scope, pretty(plain))
     # A constant's type, or a typedef, can change the code after all.
-    for last in (namer.with_typedefs(namer.with_constants(named, scope)), named, unit):
-        if job.improve(pretty(_with_remarks(last, scope))):
-            break
+    versions = (namer.with_typedefs(namer.with_constants(named, scope)), named, unit)
+    return [pretty(_with_remarks(version, scope)) for version in versions]
 
 
 def _with_remarks(unit: tree.Unit, scope: Scope) -> tree.Unit:
@@ -117,13 +174,18 @@ def _with_remarks(unit: tree.Unit, scope: Scope) -> tree.Unit:
 
 
 def format_match(job: Job) -> None:
+    job.improve(_formatted(job, job.result.source or ""))
+
+
+def _formatted(job: Job, source: str) -> str:
     program, root = shutil.which("clang-format"), job.config.root
     beside = root / job.task.home.unit.source if job.task.home and job.task.home.unit.source else root / "file.c"
     folders = [folder for folder in beside.parents if folder.is_relative_to(root)]
     style = next((path for folder in folders for name in _STYLE_FILES if (path := folder / name).is_file()), None)
-    if program and style and job.result.source:
+    if program and style:
         path = Path(job.judge.compiler.folder, "formatted.cpp" if job.judge.is_cpp else "formatted.c")
-        path.write_bytes(process.encode(job.result.source))
+        path.write_bytes(process.encode(source))
         done = process.run([program, f"--style=file:{style}", str(path)], what="clang-format", timeout=30)
         if not done.status:
-            job.improve(done.output.replace("\r\n", "\n"))
+            return done.output.replace("\r\n", "\n")
+    return source

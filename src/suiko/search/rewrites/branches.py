@@ -6,6 +6,7 @@ from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, literal_value
 from suiko.c.tree import Assign, Binary, Block, Case, Conditional, Evaluate, Expr, If, Jump, Return, Stmt, Switch
 from suiko.c.types import Int, Struct, Void, decayed
+from suiko.search import hazards
 from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
@@ -222,7 +223,7 @@ def _tested_values(condition: Expr) -> tuple[Expr, list[Expr]] | None:
     return None
 
 
-@rewrite(Safety.PRESERVING, 1.5, If)
+@rewrite(Safety.PRESERVING, 1.5, If, unless=hazards.chain_is_unlike_switch)
 def to_switch(draft: Draft, node: If) -> Offers:
     items: list[Stmt] = []
     seen: list[int | None] = []
@@ -296,7 +297,7 @@ def rearrange_switch(draft: Draft, node: Switch) -> Offers:
         yield of(*groups, [Case(None), Jump("break")])
 
 
-@rewrite(Safety.PRESERVING, 1.5, Switch)
+@rewrite(Safety.PRESERVING, 1.5, Switch, unless=hazards.tests_volatile)
 def from_switch(draft: Draft, node: Switch) -> Offers:
     chain: Block | None = None
     groups = sorted(_case_groups(node), key=lambda group: "default:" in map(text, group))

@@ -9,6 +9,7 @@ from suiko.c.frames import laid_out, places
 from suiko.c.semantics import literal_value, wrapped
 from suiko.c.tree import Declare
 from suiko.c.types import VOID, Array, Int, Pointer, Signature, Struct, Type, Void, qualified
+from suiko.search import hazards
 from suiko.search.draft import Draft, Edit, Replacement
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 from suiko.search.rewrites.widths import other_integers
@@ -157,7 +158,7 @@ def _padding(names: Iterator[str], ctype: Type) -> Declare:
     return Declare(next(names), ctype)
 
 
-@rewrite(Safety.PRESERVING, 3, tree.Evaluate, tree.Return, only=("ido",))
+@rewrite(Safety.RISKY, 3, tree.Evaluate, tree.Return, only=("ido",))
 def declare_in_block(draft: Draft, node: tree.Stmt) -> Offers:
     """With -g3, a block that declares something ends in a label, which no instruction is moved past."""
     arm = draft.parent[node]
@@ -180,7 +181,7 @@ def declare_in_block(draft: Draft, node: tree.Stmt) -> Offers:
     yield Edit({arm: tree.Block((draft.new_local("pad", draft.scope.integer(4, True)), *arm.items))})
 
 
-@rewrite(Safety.PRESERVING, 2, tree.Evaluate, only=("ido",))
+@rewrite(Safety.PRESERVING, 2, tree.Evaluate, only=("ido",), unless=hazards.lends_its_target)
 def open_block(draft: Draft, node: tree.Evaluate) -> Offers:
     """Such a block also starts with one. It holds a local from its first value to its last use, or to the end."""
     assigned, (items, index) = build.as_assignment(node), draft.place(node)

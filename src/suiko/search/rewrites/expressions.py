@@ -8,6 +8,7 @@ from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, literal_value
 from suiko.c.tree import Binary, Cast, Constant, Expr, Unary
 from suiko.c.types import Array, Float, Int, Pointer, Struct, decayed
+from suiko.search import hazards
 from suiko.search.draft import Draft
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 from suiko.search.rewrites.widths import other_integers
@@ -15,7 +16,7 @@ from suiko.search.rewrites.widths import other_integers
 COMMUTATIVE = frozenset({"+", "*", "&", "|", "^"})
 
 
-@rewrite(Safety.PRESERVING, 3, Binary)
+@rewrite(Safety.PRESERVING, 3, Binary, unless=hazards.order_matters)
 def swap_operands(draft: Draft, node: Binary) -> Offers:
     """The order of evaluation decides registers. Compilers put a constant on the right themselves."""
     is_constant = literal_value(node.right) is not None and node.op not in MIRRORS
@@ -23,7 +24,7 @@ def swap_operands(draft: Draft, node: Binary) -> Offers:
         yield Binary(MIRRORS.get(node.op, node.op), node.right, node.left)
 
 
-@rewrite(Safety.PRESERVING, 0.7, Binary)
+@rewrite(Safety.PRESERVING, 0.7, Binary, unless=hazards.has_unsigned_literal)
 def move_bound(draft: Draft, node: Binary) -> Offers:
     """`x < 8` and `x <= 7`."""
     bound, forms = literal_value(node.right), {"<": ("<=", -1), "<=": ("<", 1), ">": (">=", 1), ">=": (">", -1)}
@@ -89,7 +90,7 @@ def respell_operator(draft: Draft, node: Binary) -> Offers:
         yield Binary("+", left, node.right)
 
 
-@rewrite(Safety.PRESERVING, 1, Binary)
+@rewrite(Safety.PRESERVING, 1, Binary, unless=hazards.is_volatile_or_unsigned)
 def distribute(draft: Draft, node: Binary) -> Offers:
     """`(a + b) * 4` and `a * 4 + b * 4`."""
     left, right = node.left, node.right
@@ -98,12 +99,20 @@ def distribute(draft: Draft, node: Binary) -> Offers:
     if node.op in ("*", "<<") and left.op in ("+", "-") and draft.typer(left.left) == draft.typer(left.right):
         yield Binary(left.op, Binary(node.op, left.left, right), Binary(node.op, left.right, right))
     if node.op in ("+", "-") and left.op in ("*", "<<"):
-        factor, addend = literal_value(left.right), literal_value(right)
-        factor = 1 << factor if left.op == "<<" and factor and 0 < factor < 31 else factor
-        if isinstance(right, Binary) and (right.op, text(right.right)) == (left.op, text(left.right)):
-            yield Binary(left.op, Binary(node.op, left.left, right.left), left.right)
-        elif factor and addend and addend % factor == 0:
-            yield Binary(left.op, Binary(node.op, left.left, build.integer(addend // factor)), left.right)
+        yield from _factored(node, left)
+
+
+def _factored(total: Binary, product: Binary) -> Iterator[Expr]:
+    """`a * 4 + b * 4` as `(a + b) * 4`, and `a * 4 + 8` as `(a + 2) * 4`."""
+    other = total.right
+    if isinstance(other, Binary) and (other.op, text(other.right)) == (product.op, text(product.right)):
+        yield Binary(product.op, Binary(total.op, product.left, other.left), product.right)
+        return
+    factor, addend = literal_value(product.right), literal_value(other)
+    if factor and product.op == "<<":
+        factor = 1 << factor if 0 < factor < 31 else None
+    if factor and addend and addend % factor == 0:
+        yield Binary(product.op, Binary(total.op, product.left, build.integer(addend // factor)), product.right)
 
 
 @rewrite(Safety.RISKY, 0.35, tree.Name, tree.Field, tree.Index, Binary, tree.Call, Unary)
@@ -203,7 +212,7 @@ def through_pointer(draft: Draft, node: tree.Field) -> Offers:
         yield tree.Field(Unary("&", node.base), node.name, True)
 
 
-@rewrite(Safety.PRESERVING, 2, tree.Assign, tree.Postfix, Unary)
+@rewrite(Safety.PRESERVING, 2, tree.Assign, tree.Postfix, Unary, unless=hazards.update_has_effects)
 def respell_update(draft: Draft, node: Expr) -> Offers:
     """`x++`, `++x`, `x += 1`, `x = x + 1` and `x = 1 + x`."""
     assigned = build.as_assignment(node)

@@ -11,8 +11,9 @@ from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
 
-@rewrite(Safety.PRESERVING, 3, Loop, If)
+@rewrite(Safety.RISKY, 3, Loop, If)
 def test_first(draft: Draft, node: Stmt) -> Offers:
+    """It takes the guard for the loop's first test, and `i != n` for `i < n`, without proof of either."""
     if items := top_tested(*draft.place(node), draft.typer):
         yield Edit({draft.parent[node]: Block(items)})
 

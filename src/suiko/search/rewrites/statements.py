@@ -162,7 +162,7 @@ def take_old_value(draft: Draft, node: Evaluate) -> Offers:
             yield Edit({node: joined, later: ()})
 
 
-@rewrite(Safety.PRESERVING, 1.5, Assign, Unary)
+@rewrite(Safety.RISKY, 1.5, Assign, Unary)
 def unfold_assignment(draft: Draft, node: Expr) -> Offers:
     assigned, statement = build.as_assignment(node), draft.statement(node)
     head = head_of(statement)

@@ -4,6 +4,7 @@ from suiko.c import build, tree
 from suiko.c.build import block
 from suiko.c.printer import text
 from suiko.c.types import Float, Int, Pointer, qualified
+from suiko.search import hazards
 from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
@@ -20,7 +21,7 @@ def wrap_like_a_macro(draft: Draft, node: tree.Stmt) -> Offers:
             yield Edit({**dict.fromkeys(run, ()), node: tree.Loop("do", build.integer(0), joined)})
 
 
-@rewrite(Safety.TRICK, 0.5, tree.Evaluate, tree.Return, only=("ido",))
+@rewrite(Safety.TRICK, 0.5, tree.Evaluate, tree.Return, only=("ido",), unless=hazards.reads_memory)
 def add_empty_test(draft: Draft, node: tree.Stmt) -> Offers:
     """A use keeps a variable alive, and raises its claim to a register."""
     yield tree.If(build.integer(1), block()), node

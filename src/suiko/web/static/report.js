@@ -40,8 +40,9 @@ function overview() {
 
 function distanceChart(result) {
   const scored = result.attempts.filter((attempt) => attempt.distance != null);
-  let best = Infinity;
-  const line = { x: scored.map((a) => a.seconds), y: scored.map((a) => (best = Math.min(best, a.distance))), mode: "lines", line: { shape: "hv", color: colour("dim") }, name: "best", hoverinfo: "skip" };
+  // The line ends at the result's distance: C that may mean something else is only a stepping stone.
+  let best = null;
+  const line = { x: scored.map((a) => a.seconds), y: scored.map((a) => (best = a.doubt ? best : Math.min(best ?? Infinity, a.distance))), mode: "lines", line: { shape: "hv", color: colour("dim") }, name: "best", hoverinfo: "skip" };
   const points = Object.entries(Object.groupBy(scored, (attempt) => attempt.stage))
     .map(([stage, own]) => ({ x: own.map((a) => a.seconds), y: own.map((a) => a.distance), mode: "markers", marker: { size: 9 }, name: label(stage) }));
   const y = { rangemode: "tozero", title: { text: "rows that differ" }, tickformat: "d", dtick: Math.ceil((Math.max(...scored.map((a) => a.distance)) + 1) / 5) };
@@ -85,8 +86,9 @@ function replyItem(reply, number) {
 }
 
 function attemptItem(attempt, number) {
-  const outcome = attempt.matched ? "matches" : attempt.distance == null ? "not accepted" : `distance ${attempt.distance}`;
+  const outcome = attempt.matched ? "matches" : attempt.distance == null ? "not accepted" : `distance ${attempt.distance}${attempt.doubt ? " (in doubt)" : ""}`;
   return folded(`${number + 1}. ${attempt.stage}: ${outcome}, at ${duration(attempt.seconds)}`, () => [
+    Boolean(attempt.doubt) && h("p.dim", `Not handed over. ${attempt.doubt}`),
     attempt.edits.length > 0 && h("p.dim", `By: ${attempt.edits.join(", ")}`),
     [...attempt.problems, ...attempt.notes].map((text) => h("pre.prose.error", text)),
     h("div.scroll", { tabindex: 0 }, h("pre", attempt.source)),
@@ -105,7 +107,7 @@ function functionView() {
     result.error && h("pre.prose.error", result.error),
     remarks.filter(Boolean).map((text) => h("pre.prose.dim", text)),
     result.source != null && h("div.columns", codeCard("Best C", result.source), diffCard(result)),
-    result.distance != null && h("div.columns", card("Distance over time", distanceChart(result)), card("Timeline", timeline(result))),
+    result.attempts.some((attempt) => attempt.distance != null) && h("div.columns", card("Distance over time", distanceChart(result)), card("Timeline", timeline(result))),
     result.replies.length > 0 && card("Conversation", folded("System prompt", () => h("pre.prose", result.system_prompt)), result.replies.map(replyItem)),
     result.attempts.length > 0 && card("Candidates that the judge ruled on", result.attempts.map(attemptItem)),
   ];
