@@ -1,7 +1,7 @@
 """Runs the search for a job, a batch at a time."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from suiko.c.printer import preamble_text, pretty, text
@@ -24,10 +24,8 @@ _MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
 _SPARE_GUESSES = 8
 
 
-def searching(
-    job: Job, given: Sequence[Judged], cores: int = 1, is_done: Callable[[], bool] | None = None
-) -> Iterator[None]:
-    """Yields after each batch, until the job's time is up or it `is_done`: by default, until there is a match."""
+def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = False) -> Iterator[None]:
+    """Yields after each batch, until the job's time is up or there is a match: one that is defined, if it `mends`."""
     job.judge.require_c("The search")
     drafts, starts = _starts(job, given)
     scorer = BatchScorer(job.judge)
@@ -43,9 +41,10 @@ def searching(
             lambda chosen: _lifted(job, chosen),
             _FREE_LIFT_INSTRUCTIONS // job.target.instructions,
             _PATIENCE * (job.target.instructions + 30),
+            mends,
         )
         by_llm = any(draft.by_llm for draft in drafts)
-        yield from _drive(job, search, starts, by_llm, is_done or (lambda: job.is_solved))
+        yield from _drive(job, search, starts, by_llm)
         if not job.is_solved:
             job.spares = _spares(job, search, by_llm) + job.spares
 
@@ -68,7 +67,7 @@ def _starts(job: Job, given: Sequence[Judged]) -> tuple[list[Judged], list[Start
     return drafts, starts
 
 
-def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool, is_done: Callable[[], bool]) -> Iterator[None]:
+def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool) -> Iterator[None]:
     candidates, outputs, limit = len(starts), 0, job.options.max_candidates
     unsubmitted: Point | None = None
     due = 0
@@ -83,7 +82,8 @@ def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool, is_done:
             if not verdict.matched and (unsubmitted.cost == 0 or verdict.problems):
                 search.reject(unsubmitted)
             unsubmitted, due = None, 2 * candidates
-        if is_done() or is_over:
+        is_done = not job.drafts[0].is_undefined if search.mends else job.is_solved
+        if is_done or is_over:
             return
         yield
     if unsubmitted:

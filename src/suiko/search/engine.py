@@ -24,6 +24,8 @@ _MAX_MERGES = 8
 _WHOLE_FUNCTION = 1.5
 _CANDIDATES_PER_LIFT = 10
 _MAX_REMEMBERED = 400_000
+# A place with undefined behaviour counts as much as a few wrong instructions.
+_UNDEFINED = 30
 
 # What the lifter is told to choose, by the kind of guess and the offset that it is about.
 Chosen = Mapping[Any, int]
@@ -71,7 +73,7 @@ class Point:
     trail: tuple[str, ...] = ()
     # Its start's root, as long as every step from there has kept the meaning.
     root: str = ""
-    # The places where its behaviour is undefined. They are counted only if it seems to match.
+    # The places where its behaviour is undefined. Counting is slow, so it is done only where it decides.
     undefined: int = 0
 
     @property
@@ -105,6 +107,8 @@ class Search:
     lifts: int = 200
     # Candidates without a gain before it starts anew.
     patience: int = 1000
+    # Whether it has a match already, and is after one with no undefined behaviour.
+    mends: bool = False
 
     def __post_init__(self) -> None:
         self.candidates = 0
@@ -194,7 +198,9 @@ class Search:
     def _priority(self, point: Point) -> float:
         """A candidate loses its turn as it is tried, and as others with the same code are."""
         wear = point.visits + 0.3 * self._output_visits[point.output]
-        return (point.cost + 3 + point.tricks + point.undefined) * (1 + 0.06 * wear) + 0.05 * len(point.trail)
+        return (point.cost + 3 + point.tricks + _UNDEFINED * point.undefined) * (1 + 0.06 * wear) + 0.05 * len(
+            point.trail
+        )
 
     def _visit(self, point: Point) -> list[Point]:
         if flips := self._flips(point):
@@ -316,7 +322,7 @@ class Search:
 
     def _note_bests(self, scored: list[Point]) -> None:
         for point in scored:
-            if point.cost == 0:
+            if point.cost == 0 or self.mends:
                 point.undefined = len(undefined_in(point.unit, point.scope))
         previous, self.best = self.best, _best_of([self.best, *scored])
         if previous and self.best and self.best.cost < previous.cost:

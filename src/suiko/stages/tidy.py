@@ -27,7 +27,7 @@ from suiko.search.list_macros import ListMacros
 from suiko.search.plainness import Trial, plainest
 from suiko.stages.base import Phase, Stage
 
-# Of the time that is left: for finding a match whose behaviour is defined, and then for edits. The judge needs the rest.
+# Of the time left: for finding a match whose behaviour is defined, and then for edits. The judge needs the rest.
 _SHARE_FOR_MENDING, _SHARE_FOR_EDITS = 0.6, 0.85
 _WARNING = "Undefined behaviour, needed to match"
 _ONE_ARGUMENT = re.compile(r"\s*#\s*define\s+\w+\(\s*\w+\s*\)")
@@ -105,7 +105,7 @@ def _mend(job: Job) -> None:
         return
     # The lifter's other guesses at the size of a stack object are the likeliest cure.
     lifted = [draft for draft in job.drafts[1:] if draft.stage == "lift"]
-    for _ in searching(job, [match, *lifted], is_done=lambda: not job.drafts[0].is_undefined):
+    for _ in searching(job, [match, *lifted], mends=True):
         pass
     job.credit(match.stage)
 
