@@ -31,6 +31,7 @@ _FRESH_SHARE, _CLOBBERING_SHARE, _MAX_SHOWN_INPUTS = 0.25, 0.2, 24
 
 class _Comparison:
     def __init__(self, target: Function, candidate: Function, interface: Interface, project: ProjectSymbols) -> None:
+        self._interface = interface
         self.addresses = addresses = Addresses((target, candidate), project)
         images = [Image(target, candidate, addresses), Image(candidate, target, addresses)]
         self.machines = [Machine(image, addresses, interface) for image in images]
@@ -59,14 +60,23 @@ class _Comparison:
             endings.append(machine.run(memory, inputs, patience))
             if endings[0] != "returned":
                 return False, ""
-        if difference := next(self._differences(inputs, endings[1]), ""):
-            return True, difference
-        if difference := self._needs_alignment(inputs):
-            return True, difference
+        if difference := next(self._differences(inputs, endings[1]), "") or self._needs_alignment(inputs):
+            return (False, "") if self._overruns_a_variable(inputs) else (True, difference)
         if endings[1] == "returned":
             for edges, machine in zip(self.edges, self.machines, strict=True):
                 edges |= machine.edges
         return endings[1] == "returned", ""
+
+    def _overruns_a_variable(self, inputs: Inputs) -> bool:
+        """Whether an input points at a global, and is followed past its end. C does not allow such an input.
+
+        A compiler knows that a `double *` cannot point at a `float`, and so may move a load across a store to that.
+        """
+        for value, _ in inputs.taken.values():
+            size = self._interface.size_of(self.addresses.names.get(value, ""))
+            if size and any(machine.memory.has_touched(value + size) for machine in self.machines):
+                return True
+        return False
 
     def _needs_alignment(self, inputs: Inputs) -> str:
         ours, theirs = (machine.memory for machine in self.machines)

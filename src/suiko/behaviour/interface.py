@@ -114,6 +114,11 @@ class Interface:
         declared = self._shape(entity.type) if entity and isinstance(entity.type, Signature) else Shape()
         return self._calls.get(name, declared)
 
+    def size_of(self, name: str) -> int | None:
+        """Of a global variable, if its declaration says."""
+        entity = self._scope.lookup(name)
+        return self._scope.size_of(entity.type) if entity else None
+
     def is_constant(self, name: str) -> bool:
         entity = self._scope.lookup(name)
         ctype = entity.type if entity else None

@@ -98,6 +98,9 @@ class Memory:
                 self._initial.setdefault((at, epoch), byte)
         return self._initial[address, epoch]
 
+    def has_touched(self, address: int) -> bool:
+        return address in self._written or any((address, epoch) in self._initial for epoch in range(self.epoch + 1))
+
     def _unwritten_stack(self, address: int, size: int) -> bytes:
         start = max((start for start in self._lent if start <= address < start + _MAX_BUFFER), default=None)
         if start is None:
