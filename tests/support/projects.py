@@ -69,7 +69,8 @@ class Project:
         self.write("site/plugin-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: plugin\nVersion: 1\n")
         points = "".join(f"{name} = plugin:{stage}\n" for name, stage in stages.items())
         self.write("site/plugin-1.dist-info/entry_points.txt", "[suiko.stages]\n" + points)
-        return os.environ | {"PYTHONPATH": str(self.root / "site")}
+        folders = [str(self.root / "site"), os.environ.get("PYTHONPATH")]
+        return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, folders))}
 
     def results(self, *arguments, **options):
         done = self.suiko(*arguments, "--json", **options)
