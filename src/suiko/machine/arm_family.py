@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import Function, Row
+from suiko.machine.isa.thumb import PC, REGISTERS, SP
 from suiko.machine.lowering import Lowering
 from suiko.machine.operations import (
     NOTHING,
@@ -23,7 +24,6 @@ from suiko.machine.operations import (
     words_of,
 )
 from suiko.machine.references import named
-from suiko.machine.thumb import PC, REGISTERS, SP
 
 _AFTER_SUBTRACTION = {
     "eq": "eq", "ne": "ne", "hs": "geu", "lo": "ltu", "hi": "gtu", "ls": "leu", "ge": "ge", "lt": "lt", "gt": "gt",

@@ -5,8 +5,8 @@ import re
 from suiko.machine.arm_family import ArmFamilyLowering, of_addition, of_result, of_shift, of_subtraction, rotated
 from suiko.machine.function import Row
 from suiko.machine.isa import Flow
+from suiko.machine.isa.thumb import CONDITIONS, LR, PC, SP
 from suiko.machine.operations import NOTHING, Block, Const, Load, Value, const, op
-from suiko.machine.thumb import CONDITIONS, LR, PC, SP
 
 _ALWAYS = 14
 _OPERATIONS = "and eor sub rsb add adc sbc rsc tst teq cmp cmn orr mov bic mvn".split()  # noqa: SIM905

@@ -9,13 +9,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from suiko.errors import MissingFunctionError, ObjectError
-from suiko.machine import objects, x86
-from suiko.machine.arm import ARM
-from suiko.machine.isa import Code, Field, Flow, Isa, Opcode
+from suiko.machine import objects
+from suiko.machine.isa import Code, Field, Flow, Isa, Opcode, x86
+from suiko.machine.isa.arm import ARM
+from suiko.machine.isa.thumb import THUMB
 from suiko.machine.mangling import demangled, is_spelling_of
 from suiko.machine.objects import ObjectFile, Symbol
 from suiko.machine.references import Reference, base_isa, next_boundary, references
-from suiko.machine.thumb import THUMB
 
 _RESOLVED_BRANCH = Field("branch", 0, lambda _: 0)
 MAX_FUNCTION_BYTES = 1 << 20

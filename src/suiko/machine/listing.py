@@ -3,10 +3,10 @@
 import re
 import struct
 
-from suiko.machine import objects, thumb
+from suiko.machine import objects
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.function import Function, Row
-from suiko.machine.isa import PLACE
+from suiko.machine.isa import PLACE, thumb
 from suiko.machine.references import Reference, has_own_name, named
 
 _LAST_NUMBER = re.compile(r"#?-?\b(?:0x[0-9a-fA-F]+|\d+)\b(?=\(\S+\)$|[^0-9]*$|, r\d+$)")

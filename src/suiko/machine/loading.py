@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from suiko.errors import ObjectError
-from suiko.machine import coff, elf
+from suiko.machine.formats import coff, elf
 from suiko.machine.objects import MAX_OBJECT_BYTES, ObjectFile
 
 OBJECT_SUFFIXES = (".o", ".obj")

@@ -6,8 +6,8 @@ from suiko.errors import UnsupportedError
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import Function, Row
 from suiko.machine.isa import Flow, signed
+from suiko.machine.isa.mips import is_eabi
 from suiko.machine.lowering import Lowering
-from suiko.machine.mips import is_eabi
 from suiko.machine.mips_doubles import Doubles, Read
 from suiko.machine.operations import (
     NOTHING,

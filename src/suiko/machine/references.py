@@ -6,8 +6,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from suiko.errors import ObjectError
-from suiko.machine import aarch64, arm, mips, objects, powerpc, superh, x86
-from suiko.machine.isa import Field, Isa, signed
+from suiko.machine import objects
+from suiko.machine.isa import Field, Isa, aarch64, arm, mips, powerpc, signed, superh, x86
 from suiko.machine.mangling import demangled, is_named_by_content
 from suiko.machine.objects import ObjectFile, Symbol
 

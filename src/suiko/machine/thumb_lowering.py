@@ -3,8 +3,8 @@
 from suiko.machine.arm_family import ArmFamilyLowering, of_addition, of_result, of_shift, of_subtraction, rotated
 from suiko.machine.function import Row
 from suiko.machine.isa import Flow
+from suiko.machine.isa.thumb import LR, PC, SP
 from suiko.machine.operations import NOTHING, Load, Value, const, op
-from suiko.machine.thumb import LR, PC, SP
 
 _BINARY = {
     "adds": "add", "add": "add", "subs": "sub", "sub": "sub", "muls": "mul", "ands": "and", "orrs": "or",

@@ -3,8 +3,8 @@
 import re
 from functools import cache, lru_cache
 
-from suiko.machine.disassembler import disassemble, first_size
 from suiko.machine.isa import PLACE, WORD, Field, Flow, Isa, Opcode, signed
+from suiko.machine.isa.disassembler import disassemble, first_size
 
 MAX_SIZE = 15
 _MARK = 0x7A7B7C7D

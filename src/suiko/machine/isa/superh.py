@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from suiko.machine.disassembler import disassemble
 from suiko.machine.isa import WORD, Code, Field, Flow, Isa, Opcode, signed, table_of_distances
+from suiko.machine.isa.disassembler import disassemble
 
 _FLOWS = {"rts": Flow.RETURN, "rte": Flow.RETURN, "jsr": Flow.CALL, "bsrf": Flow.CALL}
 _FLOWS |= dict.fromkeys(("jmp", "braf"), Flow.COMPUTED)

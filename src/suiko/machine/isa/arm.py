@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from suiko.machine.disassembler import disassemble
 from suiko.machine.isa import WORD, Code, Field, Flow, Isa, Opcode, signed
+from suiko.machine.isa.disassembler import disassemble
 
 
 def thumb_call_reach(bits: int) -> int:

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from suiko.machine.arm import ARM, FIELDS, thumb_call_reach
 from suiko.machine.isa import Code, Flow, Isa, Opcode, signed, table_of_distances
+from suiko.machine.isa.arm import ARM, FIELDS, thumb_call_reach
 
 REGISTERS = (*(f"r{number}" for number in range(13)), "sp", "lr", "pc")
 CONDITIONS = ("eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le")

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from suiko.machine.disassembler import disassemble
 from suiko.machine.isa import WORD, Field, Flow, Isa, Opcode, signed
+from suiko.machine.isa.disassembler import disassemble
 
 _IMMEDIATE_12, _IMMEDIATE_14, _IMMEDIATE_19, _IMMEDIATE_21 = 0x3FFC00, 0x7FFE0, 0xFFFFE0, 0x60FFFFE0
 

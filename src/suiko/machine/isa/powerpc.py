@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from suiko.machine.disassembler import disassemble
 from suiko.machine.isa import WORD, Field, Flow, Isa, Opcode, high_adjusted, signed
+from suiko.machine.isa.disassembler import disassemble
 
 # Capstone lacks it.
 _ORDERED_COMPARISON = 0xFC000040

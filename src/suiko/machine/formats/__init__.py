@@ -1,0 +1,1 @@
+"""Readers of object files, one for each format. `suiko.machine.loading` chooses among them."""
