@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import compilers, samples
+from support import compilers, old_compilers, samples
 from support.models import MODELS, answer
 
 from suiko.behaviour.equivalence import compare_behaviour
@@ -93,6 +93,31 @@ def test_no_sample_differs_from_itself(compiler):
 def test_code_that_no_input_reaches_leaves_it_undecided():
     source = "int f(unsigned a) { if (a * 0x9E3779B1u + (a >> 7) == 0x12345679u) { tell(1, a); tell(2, a); tell(3, a); } return 0; }"
     assert compared("thumb", CONTEXT, source, source.replace("(3,", "(4,")).status == "undecided"
+
+
+PACKED = "typedef struct __attribute__((packed)) { int word; } Loose; typedef struct { int word; } Aligned;\n"
+
+
+@pytest.mark.parametrize("body", ["return p->word;", "p->word = 5; return 0;"])
+def test_an_aligned_access_does_not_pass_for_an_unaligned_one(body):
+    loose, aligned = (f"int f({kind} *p) {{ {body} }}" for kind in ("Loose", "Aligned"))
+    assert "needs argument1 to be aligned" in compared("gcc-mips", PACKED, loose, aligned).reason
+    assert compared("gcc-mips", PACKED, loose, loose, flags="-O0").status == "no-difference"
+
+
+@pytest.mark.outside
+def test_floats_in_small_data_are_told_apart(project):
+    script, source = old_compilers.script("ido", "-G 8 -non_shared -mips2 -O2"), "float f(float x) { return x * 0.3f; }"
+    old_compilers.build(project, script, source)
+    project.configure(compilerScript=script).task("f", targetObjectPath="all.o")
+    done = project.suiko("check", "f", "-", "--equivalent", input=source.replace("0.3f", "0.7f"))
+    assert done.returncode == 1 and "It behaves differently" in done.stdout
+
+
+def test_a_pointer_is_not_followed_past_the_end_of_a_global():
+    """At -O2 the doubles are loaded before the store, since a float cannot hold them."""
+    source = "double f(double *p, float *q) { scale = q[0] * q[1]; return p[0] + p[1]; }"
+    assert compared("gcc-mips", "extern float scale;\n", source, source, flags="-O0").status == "no-difference"
 
 
 RIGHT = "int f(int a, int b) { tell(a, b); return a * 4 + b; }"

@@ -1,7 +1,5 @@
 """What makes functions miss on agbcc and IDO, one cause to a function. Needs those compilers."""
 
-import subprocess
-
 import pytest
 from support import old_compilers, samples
 
@@ -24,9 +22,7 @@ CAUSES = [
 
 def matched(project, compiler, name, context, source):
     script = old_compilers.script(*BUILDS[compiler])
-    project.write("all.c", context + source)
-    command = script.replace("{{cFilePath}}", "all.c").replace("{{objFilePath}}", "all.o")
-    subprocess.run(["bash", "-ec", command], cwd=project.root, check=True)
+    old_compilers.build(project, script, context + source)
     project.configure(context=context, compilerScript=script).task(name, targetObjectPath="all.o")
     result = project.results("run", "--max-candidates", 3000, "--budget", 60, "-j", 1)[name]
     assert result["status"] == "matched", (

@@ -128,3 +128,30 @@ def test_a_twin_that_was_waiting_is_still_served(game):
     record["results"] = [results["one"], results["two"] | {"status": "matched", "source": source.format("two", 6)}]
     (folder / "run.json").write_text(json.dumps(record))
     assert game.statuses("bench", "one", "two", "--stages", "reuse", "--resume")["one"] == ("matched", "reuse")
+
+
+def test_resume_makes_again_a_verdict_whose_header_has_changed(project):
+    project.configure("thumb", "enum { STEP = 2 }; int ask(int);\n")
+    sources = {
+        "kept": "int kept(int a) { return ask(a) + 1; }",
+        "undone": "int undone(int a) { return ask(a) + STEP; }",
+    }
+    for name, source in sources.items():
+        project.task(name, source).write(f"{name}.c", source)
+    plugin = """
+from suiko.stages import Stage
+
+class Copies(Stage):
+    order = 1
+    def run(self, job):
+        job.submit((job.config.root / f"{job.target.name}.c").read_text())
+"""
+    environment, run = project.plugin(plugin, copies="Copies"), ["run", "--stages", "copies,lift", "--resume", "-j1"]
+    before = project.results(*run, env=environment)
+    assert before["undone"]["source"] == sources["undone"]
+    project.write("context.h", "enum { STEP = 3 }; int ask(int);\n")
+    after = project.results(*run, env=environment)
+    assert after["kept"] == before["kept"]
+    assert (after["undone"]["status"], after["undone"]["engine"]) == ("matched", "lift")
+    (path,) = project.root.glob("suiko-runs/*/undone.c")
+    assert project.check(path.read_text(), "undone").matched

@@ -1,6 +1,7 @@
 """agbcc and IDO, which come from other projects. A test that needs one is skipped unless a variable names it."""
 
 import os
+import subprocess
 
 import pytest
 
@@ -16,3 +17,10 @@ def script(compiler, flags):
     if not os.environ.get(VARIABLES[compiler]):
         pytest.skip(f"set {VARIABLES[compiler]} to the compiler's path")
     return _SCRIPTS[compiler].replace("FLAGS", flags)
+
+
+def build(project, script, source):
+    """Compiles the source to the project's `all.o`."""
+    project.write("all.c", source)
+    command = script.replace("{{cFilePath}}", "all.c").replace("{{objFilePath}}", "all.o")
+    subprocess.run(["bash", "-ec", command], cwd=project.root, check=True)

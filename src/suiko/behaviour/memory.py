@@ -53,7 +53,7 @@ class Memory:
         self._next_is_loose = False
 
     def note_unaligned(self, address: int, is_load: bool) -> None:
-        """Called before the access. The emulator makes the load as a whole word, and the store byte by byte."""
+        """Called before the access. The emulator loads one byte and then the whole word, and stores byte by byte."""
         self.loose_words.add(address & ~3)
         self._next_is_loose = is_load and not is_on_stack(address)
 
@@ -82,9 +82,10 @@ class Memory:
         ):
             self._inputs.blame(address)
             raise UndefinedError
-        if size > 1 and not self._next_is_loose:
-            self.aligned_words.add(address & ~3)
-        self._next_is_loose = False
+        if size > 1:
+            if not self._next_is_loose:
+                self.aligned_words.add(address & ~3)
+            self._next_is_loose = False
 
     def before(self, address: int, epoch: int, size: int = 1) -> int:
         """The byte that was there before any write. One that is made up brings the rest of its access along."""
