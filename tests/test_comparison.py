@@ -5,7 +5,7 @@ import json
 import pytest
 
 from suiko.llm.replies import Reply
-from suiko.runs.comparison import compare_runs, sign_test, wilson
+from suiko.runs.figures.comparison import compare_runs, sign_test, wilson
 from suiko.runs.record import Result, Run
 
 

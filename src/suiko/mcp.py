@@ -19,12 +19,12 @@ from suiko.errors import SuikoError
 from suiko.judge.excerpt import excerpt
 from suiko.llm.replies import redacted
 from suiko.runs.catalogue import Catalogue
-from suiko.runs.comparison import compare_runs, describe
+from suiko.runs.figures.comparison import compare_runs, describe
+from suiko.runs.figures.totals import total
 from suiko.runs.job import Job, Options, unstarted
 from suiko.runs.record import Run, find_runs, merged
 from suiko.runs.recorder import Recorder
 from suiko.runs.setup import prepared_for
-from suiko.runs.totals import total
 from suiko.tools import choosing, functions, prompts, records, toolbox
 from suiko.tools.reading import Reader
 from suiko.tools.workbench import Memory, Workbench

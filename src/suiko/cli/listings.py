@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from suiko.project.entries import Entry
     from suiko.project.index import Index
     from suiko.runs.catalogue import Catalogue
-    from suiko.runs.comparison import Comparison, SetUp
+    from suiko.runs.figures.comparison import Comparison, SetUp
     from suiko.runs.record import Run
     from suiko.tools.choosing import Suggestion
     from suiko.tools.doctor import Finding
@@ -120,7 +120,7 @@ def suggestions(catalogue: Catalogue, found: list[Suggestion], as_json: bool) ->
 
 
 def totals(run: Run) -> str:
-    from suiko.runs.totals import breakdown, total
+    from suiko.runs.figures.totals import breakdown, total
 
     rounds = sorted({result.round for result in run.results})
     groups = {"all": {"": total(run.results)}, **breakdown(run.results, run.stages)}

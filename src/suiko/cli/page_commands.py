@@ -31,7 +31,7 @@ def _output_folder(config_path: Path | None) -> Path:
 def report(runs: tuple[str, ...], config_path: Path | None, output: Path | None, as_json: bool) -> None:
     """Write the page of a run (the latest by default), or compare several RUNS."""
     from suiko.cli import listings
-    from suiko.runs.comparison import compare_runs
+    from suiko.runs.figures.comparison import compare_runs
     from suiko.tools.records import named_runs
     from suiko.web.pages import write_comparison, write_report
 

@@ -23,9 +23,9 @@ from suiko.project.usage import Witnessed, usage_apart_from, witnessed_uses
 from suiko.runs.catalogue import shared_catalogue
 from suiko.runs.job import Job
 from suiko.runs.searching import searching
-from suiko.search.list_macros import ListMacros
-from suiko.search.plainness import Trial, plainest
 from suiko.stages.base import Phase, Stage
+from suiko.tidy.list_macros import ListMacros
+from suiko.tidy.plainness import Trial, plainest
 
 # Of the time left: for finding a match whose behaviour is defined, and then for edits. The judge needs the rest.
 _SHARE_FOR_MENDING, _SHARE_FOR_EDITS = 0.6, 0.85

@@ -11,9 +11,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from suiko.runs.comparison import Comparison, describe
+from suiko.runs.figures.comparison import Comparison, describe
+from suiko.runs.figures.totals import breakdown, total
 from suiko.runs.record import Run, write_atomically
-from suiko.runs.totals import breakdown, total
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 

@@ -8,8 +8,8 @@ from math import sqrt
 from statistics import mean, median
 from typing import Any
 
+from suiko.runs.figures.totals import Total, breakdown, total
 from suiko.runs.record import Result, Run, sum_of_costs
-from suiko.runs.totals import Total, breakdown, total
 
 _Z = 1.959964
 _SIGNIFICANCE = 0.05

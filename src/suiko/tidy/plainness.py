@@ -15,8 +15,8 @@ from suiko.c.tree import Expr, Node, Unit
 from suiko.c.types import Array, Float, Pointer, Struct, Type, converts_silently, decayed, unqualified
 from suiko.c.undefined import undefined_in
 from suiko.search.draft import Draft, Edit
-from suiko.search.list_macros import ListMacros
 from suiko.search.rewrites import REWRITES
+from suiko.tidy.list_macros import ListMacros
 
 # Gives the expansion of each of the project's macros that takes one argument.
 Macros = Callable[[], Mapping[str, str]]

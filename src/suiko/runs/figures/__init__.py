@@ -1,0 +1,1 @@
+"""Figures that are worked out from run records."""

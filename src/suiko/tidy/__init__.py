@@ -1,0 +1,1 @@
+"""Makes a match plainer, by edits that are each compiled to see that it still matches."""
