@@ -3,7 +3,7 @@
 import struct
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -24,6 +24,7 @@ class Section(NamedTuple):
     address: int
     size: int
     data: bytes
+    alignment: int = 1
 
     @property
     def is_constant(self) -> bool:
@@ -49,26 +50,33 @@ class Relocation(NamedTuple):
     offset: int
     type: int
     symbol: Symbol
+    # None if it is written in the place itself.
     addend: int | None
+    # On MIPS, the value of $gp that an offset to a local symbol was counted from.
+    assumed_gp: int = 0
 
 
 class ObjectFile(ABC):
     byte_order: Literal["big", "little"] = "little"
     machine = flags = 0
-    is_linked = False
+    is_linked = is_from_ido = False
     sections: list[Section]
     # Has every symbol's name somewhere in it.
     symbol_names = b""
 
-    def __init__(self, data: bytes, name: str) -> None:
-        self.data, self.name = data, name
+    def __init__(self, data: bytes, name: str, renames: Mapping[str, str] | None = None) -> None:
+        self.data, self.name, self.renames = data, name, dict(renames or {})
         try:
             self._read(data)
         except _DAMAGE:
             raise self.damaged() from None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.data, self.name)
+        return type(self), (self.data, self.name, self.renames)
+
+    def renamed(self, renames: Mapping[str, str]) -> "ObjectFile":
+        """The same file, with other names for some of the symbols that it defines."""
+        return type(self)(self.data, self.name, renames) if renames else self
 
     @abstractmethod
     def _read(self, data: bytes) -> None: ...
@@ -85,9 +93,13 @@ class ObjectFile(ABC):
     @cached_property
     def symbols(self) -> list[Symbol]:
         try:
-            return self._symbols()
+            symbols = self._symbols()
         except _DAMAGE:
             raise self.damaged() from None
+        for index, symbol in enumerate(symbols if self.renames else ()):
+            if symbol.is_defined and symbol.name in self.renames:
+                symbols[index] = symbol._replace(name=self.renames[symbol.name])
+        return symbols
 
     def relocations(self, section: int) -> list[Relocation]:
         """In the file's order, which pairs the halves of MIPS addresses."""

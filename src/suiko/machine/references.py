@@ -62,7 +62,7 @@ def _read(file: ObjectFile, section: int) -> dict[int, Reference]:
     found: dict[int, Reference] = {}
     unpaired: dict[Symbol, list[int]] = {}
     last_high: dict[Symbol, int] = {}
-    for offset, kind, symbol, addend in file.relocations(section):
+    for offset, kind, symbol, addend, _ in file.relocations(section):
         if kind in isa.ignored_relocations:
             continue
         # An unknown type masks nothing, so its bits and its symbol must both agree.

@@ -46,7 +46,8 @@ class CoffFile(ObjectFile):
                 relocations, relocation_count = relocations + 10, struct.unpack_from("<I", data, relocations)[0] - 1
             name = string_at(self._strings, int(name[1:].rstrip(b"\0"))) if name[:1] == b"/" else self._name(name)
             body = data[start : start + size] if is_stored else b""
-            self.sections.append(Section(name, bool(flags & _CODE), bool(flags & _WRITABLE), 0, size, body))
+            alignment = 1 << max(0, (flags >> 20 & 15) - 1)
+            self.sections.append(Section(name, bool(flags & _CODE), bool(flags & _WRITABLE), 0, size, body, alignment))
             self._relocation_tables.append((relocations, relocation_count))
 
     def _name(self, field: bytes) -> str:
