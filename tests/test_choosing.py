@@ -11,9 +11,9 @@ from support.games import INCLUDE, Game
 from support.projects import Project
 
 from suiko.config import load_config
-from suiko.project import difficulty
-from suiko.project.examples import similar_matched
 from suiko.project.index import load_index
+from suiko.project.ranking import difficulty
+from suiko.project.ranking.examples import similar_matched
 
 LOOP = "s32 {}(Actor *all, s32 n) {{ s32 sum = 0; while (n--) {{ sum += ask(all[n].{}); }} return sum{}; }}\n"
 MATCHED = {

@@ -65,7 +65,7 @@ def index(config_path: Path | None, skip_embeddings: bool, as_json: bool) -> int
     config = load_config(config_path)
     found = load_index(config)
     if config.plugins.embeddings.enable and not skip_embeddings:
-        from suiko.project.embeddings import embed
+        from suiko.project.ranking.embeddings import embed
 
         embed(found, found.entries, _say)
     return listings.index(found, as_json)

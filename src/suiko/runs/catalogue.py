@@ -20,7 +20,7 @@ from suiko.runs.history import History, load_history
 from suiko.runs.tasks import Draft, Task, Twin, checked_name, find_task, load_tasks
 
 if TYPE_CHECKING:
-    from suiko.project.difficulty import Difficulty
+    from suiko.project.ranking.difficulty import Difficulty
 
 _TWINS, _TWINS_CONSIDERED = 3, 200
 
@@ -67,7 +67,7 @@ class Catalogue:
 
     @cached_property
     def difficulty(self) -> "Difficulty":
-        from suiko.project.difficulty import rate
+        from suiko.project.ranking.difficulty import rate
 
         return rate(self.index, self.history.outcomes)
 

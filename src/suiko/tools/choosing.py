@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from suiko.errors import ConfigError
 from suiko.project import files
-from suiko.project.difficulty import TIERS, Rating
 from suiko.project.entries import Entry
+from suiko.project.ranking.difficulty import TIERS, Rating
 from suiko.runs.catalogue import Catalogue
 from suiko.runs.tasks import Task
 

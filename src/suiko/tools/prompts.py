@@ -21,7 +21,7 @@ from suiko.machine.listing import assembly
 from suiko.machine.mangling import demangled
 from suiko.machine.summary import summarise
 from suiko.project.entries import Entry
-from suiko.project.examples import similar_matched
+from suiko.project.ranking.examples import similar_matched
 from suiko.project.sources import source_text
 from suiko.runs.catalogue import Catalogue
 from suiko.runs.drafting import callee_prototypes, written_prototype

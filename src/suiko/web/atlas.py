@@ -20,8 +20,8 @@ from suiko.errors import ConfigError, SuikoError
 from suiko.machine.function import read_function
 from suiko.machine.loading import load_object
 from suiko.project.entries import Entry
-from suiko.project.examples import similar_matched
-from suiko.project.placement import placement
+from suiko.project.ranking.examples import similar_matched
+from suiko.project.ranking.placement import placement
 from suiko.project.sources import source_text
 from suiko.runs.catalogue import Catalogue
 from suiko.tools.prompts import Prompt, build_prompts, listing, save_prompt

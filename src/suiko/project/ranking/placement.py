@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suiko.project.index import Index
-from suiko.project.similarity import Vectors, shortlists, sketches
+from suiko.project.ranking.similarity import Vectors, shortlists, sketches
 from suiko.project.store import Store
 
 _NEIGHBOURS, _ROUNDS, _STRANGERS, _MAX_STEP = 6, 150, 4, 1.0

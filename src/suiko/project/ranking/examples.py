@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from suiko.project.entries import Entry
 from suiko.project.index import Index, shares_source
-from suiko.project.similarity import Neighbour, by_instructions, by_vectors
+from suiko.project.ranking.similarity import Neighbour, by_instructions, by_vectors
 
 
 def similar_matched(index: Index, entry: Entry, say: Callable[[str], None]) -> Iterator[Neighbour]:
@@ -18,7 +18,7 @@ def similar_matched(index: Index, entry: Entry, say: Callable[[str], None]) -> I
         return iter(())
     if not index.config.plugins.embeddings.enable:
         return iter(by_instructions(entry, pool))
-    from suiko.project.embeddings import embed
+    from suiko.project.ranking.embeddings import embed
 
     vectors = embed(index, [entry, *pool], say)
     return iter(by_vectors(vectors[0], pool, vectors[1:]))

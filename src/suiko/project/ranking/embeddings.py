@@ -15,7 +15,7 @@ from suiko.machine.listing import shown_text
 from suiko.machine.loading import load_object
 from suiko.project.entries import Entry
 from suiko.project.index import Index
-from suiko.project.similarity import Vectors, normalised
+from suiko.project.ranking.similarity import Vectors, normalised
 from suiko.project.store import Store, fingerprint
 
 INSTALL = 'In suiko\'s folder, run: pip install ".[embeddings]"'

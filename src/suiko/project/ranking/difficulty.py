@@ -14,7 +14,7 @@ from suiko.project import files
 from suiko.project.entries import Entry
 from suiko.project.homes import header_files
 from suiko.project.index import Index
-from suiko.project.similarity import nearest_likeness
+from suiko.project.ranking.similarity import nearest_likeness
 from suiko.project.store import Store, fingerprint
 
 Tier = Literal["easy", "medium", "hard"]

@@ -1,0 +1,1 @@
+"""How alike the functions are, and how hard each is likely to be."""
