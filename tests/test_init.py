@@ -207,12 +207,12 @@ def recipe_of(project, *commands):
     return unit.recipe
 
 
-def test_asm_processor_and_ido_get_the_hosts_preprocessor(project):
+def test_asm_processor_is_left_out_of_preprocessing(project):
     line = "python3 tools/build.py --input-enc=utf-8 tools/ido/cc -- as -Iasm -- -c -non_shared -Iinclude -D US -O2"
     recipe = recipe_of(project, line + " -o build/a\\ b.o src/a\\ b.c", "objcopy -R .mdebug 'build/a b.o'")
     assert recipe.compile == line + " -o {{objFilePath}} {{cFilePath}}\nobjcopy -R .mdebug '{{objFilePath}}'\n"
-    assert recipe.preprocess.startswith("cpp -undef") and "-D__sgi" in recipe.preprocess
-    assert "-I include -D US -E" in recipe.preprocess and recipe.include_folders == ("include",)
+    assert recipe.preprocess.startswith("tools/ido/cc -non_shared -Iinclude -D US -O2 -I{{markedFolder}}")
+    assert recipe.include_folders == ("include",) and "-D__sgi" in recipe.marking.fallback
 
 
 def test_codewarrior_is_given_a_file_in_place_of_a_folder(project):
@@ -221,4 +221,5 @@ def test_codewarrior_is_given_a_file_in_place_of_a_folder(project):
     assert for_candidates(recipe.compile) == (
         'wibo mwcceppc.exe -i include -MMD -c "{{cFilePath}}" -o {{objFilePath}} && fix "{{objStem}}.d"\n'
     )
-    assert "-D__MWERKS__" in recipe.preprocess and "-I include -include all.h" in recipe.preprocess
+    assert recipe.preprocess.startswith("wibo mwcceppc.exe -i include -I{{markedFolder}}")
+    assert recipe.marking.forced == ("all.h",)

@@ -13,12 +13,14 @@ from suiko.c.tokens import IDENTIFIER, strip_comments
 from suiko.errors import ScriptError
 
 # Apple's `cpp` is from before C89, and knows neither `##` nor `//`.
-HOST_PREPROCESSOR = ("cc", "-E") if sys.platform == "darwin" else ("cpp",)
+HOST_PREPROCESSOR = ("cc", "-E", "-Wno-invalid-token-paste") if sys.platform == "darwin" else ("cpp",)
 _CANDIDATE = "candidate.c"
 LINE_MARKER = re.compile(r'^#[ \t]*(?:line[ \t]+)?(\d+)(?:[ \t]+"(.*)"[ \d]*)?[ \t\r]*$', re.M)
 # These declare nothing, and name files that a checkout without its ROM does not have.
 _OTHER_FUNCTIONS_ASSEMBLY = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+GLOBAL_ASM\b.*", re.M)
 _MACRO = re.compile(r"#\s*(define|undef)\s+(\w+)")
+_ERROR = re.compile(r"^.*\berror\b.*", re.M | re.I)
+_INVALID_PASTE = "does not give a valid preprocessing token"
 
 
 class Expanded(NamedTuple):
@@ -27,10 +29,31 @@ class Expanded(NamedTuple):
     lines: tuple[int, ...]
     # The `#define` lines in force at the end.
     macros: dict[str, str]
+    # Set if it came from the project's build: the macros are then all that its compiler has, and these are where its
+    # #include lines look, from the project's root.
+    include_folders: tuple[str, ...] | None = None
+
+
+def _errors(messages: str) -> list[str]:
+    """Old compilers let `&##name` be two tokens, as libultra's gbi.h needs. GCC objects, and then does the same."""
+    return [line for line in _ERROR.findall(messages) if _INVALID_PASTE not in line and not _is_quotation(line)]
+
+
+def _is_quotation(line: str) -> bool:
+    """GCC quotes the line at fault, indented."""
+    return line.startswith(" ")
+
+
+def has_failed(done: process.Finished) -> bool:
+    return bool(done.status) and (_INVALID_PASTE not in done.errors or bool(_errors(done.errors)))
+
+
+def first_error(messages: str) -> str:
+    return next(iter(_errors(messages)), "").strip()
 
 
 def expand_context(text: str, root: Path) -> Expanded:
-    return _expand(_OTHER_FUNCTIONS_ASSEMBLY.sub("", text), "context.c", root)
+    return _expand(_OTHER_FUNCTIONS_ASSEMBLY.sub("", text), "context.c", root, None)
 
 
 def expand_candidate(text: str, context: Expanded, root: Path) -> Expanded:
@@ -41,12 +64,17 @@ def expand_candidate(text: str, context: Expanded, root: Path) -> Expanded:
         and "\\\n" not in text.replace("\r", "")
         and macros.keys().isdisjoint(IDENTIFIER.findall(plain))
     ):
-        return Expanded(plain, tuple(range(1, plain.count("\n") + 2)), macros)
-    return _expand("\n".join([*macros.values(), f'#line 1 "{_CANDIDATE}"', text]), _CANDIDATE, root)
+        return Expanded(plain, tuple(range(1, plain.count("\n") + 2)), macros, context.include_folders)
+    after_macros = "\n".join([*macros.values(), f'#line 1 "{_CANDIDATE}"', text])
+    return _expand(after_macros, _CANDIDATE, root, context.include_folders)
 
 
-def _expand(text: str, name: str, root: Path) -> Expanded:
-    output = _system_cpp(text, name, root) if shutil.which(HOST_PREPROCESSOR[0]) else _pcpp(text, name, root)
+def _expand(text: str, name: str, root: Path, builds_folders: tuple[str, ...] | None) -> Expanded:
+    folders = [root / folder for folder in (*(builds_folders or ()), ".", "include")]
+    if shutil.which(HOST_PREPROCESSOR[0]):
+        output = _system_cpp(text, name, folders, with_hosts_macros=builds_folders is None)
+    else:
+        output = _pcpp(text, name, folders)
     kept: list[str] = []
     lines: list[int] = []
     macros: dict[str, str] = {}
@@ -64,16 +92,23 @@ def _expand(text: str, name: str, root: Path) -> Expanded:
             kept.append(line)
             lines.append(number if file.endswith(name) else 0)
         number += 1
-    return Expanded("\n".join(kept) + "\n", tuple(lines), macros)
+    return Expanded("\n".join(kept) + "\n", tuple(lines), macros, builds_folders)
 
 
-def _system_cpp(text: str, name: str, root: Path) -> str:
+def _system_cpp(text: str, name: str, folders: list[Path], with_hosts_macros: bool) -> str:
     with tempfile.TemporaryDirectory(prefix="suiko-") as folder:
         Path(folder, name).write_bytes(process.encode(text + "\n"))
-        command = [*HOST_PREPROCESSOR, "-w", "-dD", f"-I{root}", f"-I{root / 'include'}", name]
-        done = process.run(command, what="The preprocessor", timeout=60, folder=Path(folder))
-    if done.status:
-        raise ScriptError(done.errors.strip())
+        options = ["-w", "-dD", *(f"-I{path}" for path in folders), *([] if with_hosts_macros else ["-undef"])]
+        done = process.run(
+            [*HOST_PREPROCESSOR, *options, name],
+            what="The preprocessor",
+            timeout=60,
+            folder=Path(folder),
+            variables={"LC_ALL": "C"},
+        )
+    if has_failed(done):
+        said = (line for line in done.errors.strip().splitlines() if _INVALID_PASTE not in line)
+        raise ScriptError("\n".join(said))
     return done.output
 
 
@@ -81,7 +116,7 @@ def _missing_header(name: str) -> None:
     raise ScriptError(f"The header {name} was not found.")
 
 
-def _pcpp(text: str, name: str, root: Path) -> str:
+def _pcpp(text: str, name: str, folders: list[Path]) -> str:
     import pcpp
 
     problems: list[str] = []
@@ -95,8 +130,8 @@ def _pcpp(text: str, name: str, root: Path) -> str:
         else None
     )
     engine.on_include_not_found = lambda *where: _missing_header(where[-1])
-    engine.add_path(str(root))
-    engine.add_path(str(root / "include"))
+    for folder in folders:
+        engine.add_path(str(folder))
     # pcpp ignores #line, so the macros before it go in as a file of their own.
     before, marker, after = text.partition(f'#line 1 "{_CANDIDATE}"\n')
     output = io.StringIO()

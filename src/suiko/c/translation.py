@@ -49,6 +49,11 @@ def blanked(match: re.Match[str]) -> str:
     return "\n" * match[0].count("\n")
 
 
+def without_global_asm(text: str) -> str:
+    """asm-processor takes its blocks out before the compiler sees them. Every line keeps its number."""
+    return _ASM_PROCESSOR.sub(blanked, text) if "GLOBAL_ASM" in text else text
+
+
 def _unescaped(path: str) -> str:
     """Clang spells the bytes that are not ASCII in octal."""
     spelled = re.sub(rb"\\([0-7]{3}|.)", lambda m: bytes([int(m[1], 8)]) if len(m[1]) == 3 else m[1], encode(path))
@@ -87,8 +92,7 @@ class Translation:
         self.text = "".join(pieces)
 
     def _without_macros(self, piece: str, start: int) -> str:
-        if "GLOBAL_ASM" in piece:
-            piece = _ASM_PROCESSOR.sub(blanked, piece)
+        piece = without_global_asm(piece)
         removed = 0
         for match in _MACRO.finditer(piece):
             if not match[2].startswith(_ONLY_THE_PREPROCESSORS):
@@ -135,7 +139,7 @@ class Translation:
         found += [(at, name) for at, name, line in self._macros if line and name in names]
         firsts = {name: at for at, name in sorted(found, reverse=True)}
         paths = (self._origin(at)[0] for at in sorted(firsts.values()))
-        return list(dict.fromkeys(path for path in paths if path.endswith(".h")))
+        return list(dict.fromkeys(path for path in paths if path.endswith(".h") and "<" not in path))
 
     def definitions(self) -> Iterator[Definition]:
         for span in self.spans:

@@ -200,7 +200,7 @@ class Index:
     def nowhere(self) -> Unit:
         """The home of code that belongs to no C file."""
         usual = usual_recipe(self.layout.units)
-        return Unit("", "", usual or script_recipe(self.config.settings.compiler_script))
+        return Unit("", "", usual or script_recipe(self.root, self.config.settings.compiler_script))
 
     def home(self, entry: Entry) -> Unit:
         """The C file whose flags and declarations the function gets. It has no source if there is no such file."""

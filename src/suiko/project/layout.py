@@ -64,7 +64,9 @@ def discover(root: Path, build: str, script: str, excluded: list[str], told: Man
     if not build:
         units = _scanned(root, script, [*excluded, told.expected_folder], {pair.target for pair in told.pairs})
     programs = [step.output for step in read.steps if step.output.lower().endswith(".elf")]
-    return Layout(build, _with_targets(units, told, script), programs, read.scripts, problems, told.expected_folder)
+    return Layout(
+        build, _with_targets(root, units, told, script), programs, read.scripts, problems, told.expected_folder
+    )
 
 
 def _scanned(root: Path, script: str, excluded: list[str], targets: set[str]) -> list[Unit]:
@@ -76,7 +78,7 @@ def _scanned(root: Path, script: str, excluded: list[str], targets: set[str]) ->
             sources.setdefault(files.stem(path), []).append(path)
         elif path not in targets:
             objects.append(path)
-    recipe, units = script_recipe(script), dict[str, Unit]()
+    recipe, units = script_recipe(root, script), dict[str, Unit]()
     # Where several versions have been built, the newest one counts.
     for path in sorted(objects, key=lambda path: files.stamp(root, path)):
         if candidates := sources.get(files.stem(path)):
@@ -91,12 +93,12 @@ def _likeness(source: str, path: str) -> tuple[bool, int, bool]:
     return files.is_c(source) or ours != theirs, Postfix.similarity(ours, theirs), files.is_c(source)
 
 
-def _with_targets(units: list[Unit], told: Manifests, script: str) -> list[Unit]:
+def _with_targets(root: Path, units: list[Unit], told: Manifests, script: str) -> list[Unit]:
     built = {unit.object: unit for unit in units}
     for target, base, source in told.pairs:
         if target:
             built.pop(target, None)
-            unit = built.get(base) or Unit(source, base, script_recipe(script) if script and source else Recipe())
+            unit = built.get(base) or Unit(source, base, script_recipe(root, script) if script and source else Recipe())
             built[base or target] = unit._replace(target=target)
     return list(built.values())
 
@@ -126,7 +128,7 @@ def remember(config: Config, layout: Layout) -> None:
 
 
 def _recalled(stored: dict[str, Any]) -> Layout:
-    recipes = [Recipe(*fields)._replace(include_folders=tuple(fields[-1])) for fields in stored["recipes"]]
+    recipes = [Recipe.recalled(fields) for fields in stored["recipes"]]
     units = [Unit(source, path, recipes[number], target) for source, path, number, target in stored["layout"]["units"]]
     return Layout(**stored["layout"] | {"units": units})
 

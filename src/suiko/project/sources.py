@@ -6,14 +6,12 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from suiko import process
 from suiko.c.translation import CppTranslation, Definition, Place, Translation
 from suiko.errors import ConfigError, ScriptError
 from suiko.machine.mangling import demangled
 from suiko.project import files, markers
+from suiko.project.preprocessing.running import preprocess
 from suiko.project.recipes import Recipe
-
-_TIMEOUT_SECONDS = 120
 
 
 class Stub(NamedTuple):
@@ -22,15 +20,9 @@ class Stub(NamedTuple):
 
 
 def preprocessed(root: Path, recipe: Recipe, source: str, with_headers: bool = True) -> Translation:
-    script, variables = process.fill_script(recipe.preprocess, {"cFilePath": from_folder(root, recipe, source)})
-    done = process.run(
-        ["bash", "-ec", script], what="The preprocessor", timeout=_TIMEOUT_SECONDS, folder=root, variables=variables
-    )
-    if done.status:
-        said = next((line for line in done.errors.splitlines() if "error" in line), done.errors.strip()[-300:])
-        raise ScriptError(f"{source} cannot be preprocessed. Get it to build first. {said}")
+    output = preprocess(root, recipe, from_folder(root, recipe, source), with_headers)
     return (CppTranslation if files.is_cpp(source) else Translation)(
-        done.output, source, lambda path: files.relative(root, os.path.join(recipe.folder, path)), with_headers
+        output, source, lambda path: files.relative(root, os.path.join(recipe.folder, path)), with_headers
     )
 
 

@@ -12,7 +12,7 @@ from suiko import process
 from suiko.errors import ConfigError
 
 FOLDER = ".suiko"
-VERSION = 1
+VERSION = 2
 
 
 def fingerprint(*parts: object) -> str:

@@ -132,7 +132,7 @@ class Setup:
         # Old compilers look at one function at a time, unless they are told to inline.
         keeps_bodies = self.toolchain.habits == MODERN or bool(re.search(r"-O3|-finline-f", self.toolchain.script))
         found = self.translation(home).context(self._source_name(function), home.place, keeps_bodies)
-        return found._replace(text=found.text + home.extra)
+        return found._replace(text=found.text + home.extra, include_folders=home.unit.recipe.include_folders)
 
     def _source_name(self, symbol: str) -> str:
         return (self.toolchain.is_cpp and demangled(symbol)) or symbol

@@ -1,0 +1,1 @@
+"""Puts a C file through the preprocessor of its own compiler."""
