@@ -1,4 +1,4 @@
-"""What every pass may consult: the function, the context, the ABI and the compiler's habits."""
+"""What every pass may consult: the function, the context, the ABI and the compiler's traits."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,13 +6,14 @@ from functools import cache
 from typing import NamedTuple, TypeVar
 
 from suiko.c.context import Context
+from suiko.c.member_paths import Path
 from suiko.c.scope import Scope
 from suiko.c.types import Float, Pointer, Signature, Struct, Type
-from suiko.habits import Habits
-from suiko.lift.paths import Path
 from suiko.lift.statics import Static
+from suiko.lift.traits import Traits
 from suiko.machine.function import Function
-from suiko.machine.operations import Abi, Address, Value
+from suiko.machine.lowering.abi import WORD, Abi, Passing, Shape
+from suiko.machine.lowering.operations import Address, Entry, Value
 from suiko.machine.references import named
 
 Word = TypeVar("Word")
@@ -43,25 +44,19 @@ class Inferred(NamedTuple):
     is_from_code: bool
 
 
-class Passing(NamedTuple):
-    """Where one argument travels."""
-
-    word: int
-    words: int
-    float_register: str = ""
-
-
-@dataclass
+@dataclass(frozen=True)
 class Setting:
     function: Function
     context: Context
-    habits: Habits
+    traits: Traits
     abi: Abi
     statics: Sequence[Static] = ()
-    # Paths through the context's types, which every lift of the function asks for again.
-    paths: dict[Hashable, list[Path]] = field(default_factory=dict)
     # For callees that the context lacks, from their own C or code.
     inferred: Mapping[str, Inferred] = field(default_factory=dict)
+    # For calls through a pointer, by their offsets.
+    pointer_signatures: Mapping[int, Signature] = field(default_factory=dict)
+    # Paths through the context's types, which every lift of the function asks for again.
+    paths: dict[Hashable, list[Path]] = field(default_factory=dict)
 
     @property
     def big_endian(self) -> bool:
@@ -75,7 +70,7 @@ class Setting:
 
     def declared(self, name: str) -> Type | None:
         entity = self.context.lookup(name) or (
-            None if self.context.declares(name) else library(self.habits.size_type).lookup(name)
+            None if self.context.declares(name) else library(self.traits.size_type).lookup(name)
         )
         return entity.type if entity and entity.kind == "object" else None
 
@@ -86,7 +81,7 @@ class Setting:
     def returns_in_memory(self, signature: Signature) -> bool:
         if not isinstance(signature.returns, Struct):
             return False
-        return self.abi.has_homes or (self.context.size_of(signature.returns) or 0) > 4
+        return (self.context.size_of(signature.returns) or WORD) > self.abi.largest_struct_in_register
 
     def passed_types(self, signature: Signature) -> list[Type]:
         hidden: list[Type] = [Pointer(signature.returns)] if self.returns_in_memory(signature) else []
@@ -94,19 +89,20 @@ class Setting:
 
     def passing(self, types: list[Type], variadic: bool = False, scope: Scope | None = None) -> list[Passing]:
         scope = scope or self.context
-        found: list[Passing] = []
-        word, floats = 0, [] if variadic else list(self.abi.float_arguments)
-        for ctype in types:
-            word += word & 1 if scope.align_of(ctype) == 8 else 0
-            words = -(-(scope.size_of(ctype) or 4) // 4)
-            floats = floats if isinstance(ctype, Float) else []
-            found.append(Passing(word, words, floats.pop(0) if floats else ""))
-            word += words
-        return found
+        shapes = [Shape(scope.size_of(t) or WORD, scope.align_of(t), isinstance(t, Float)) for t in types]
+        return self.abi.place(shapes, variadic)
+
+    def parameter_types(self) -> dict[Entry, Type]:
+        """The function's own, by where they arrive. Empty if it has no prototype."""
+        declared = self.signature(self.function.name)
+        if not declared or declared.parameters is None:
+            return {}
+        types = self.passed_types(declared)
+        return {Entry(place.word): ctype for ctype, place in zip(types, self.passing(types), strict=True)}
 
     def by_significance(self, first: Word, second: Word, is_double: bool = False) -> tuple[Word, Word]:
         """The upper and the lower word of 64 bits, given them in memory's order."""
-        is_upper_first = self.big_endian or (is_double and self.habits.swaps_double_words)
+        is_upper_first = self.big_endian or (is_double and self.traits.swaps_double_words)
         return (first, second) if is_upper_first else (second, first)
 
     def low_offset(self, whole: int, part: int) -> int:

@@ -13,7 +13,6 @@ from suiko.c.preprocessor import Expanded, expand_context
 from suiko.c.translation import CppTranslation, Translation
 from suiko.config import Config
 from suiko.errors import ConfigError, ScriptError, TimeLimitError
-from suiko.habits import MODERN
 from suiko.judge import cheats
 from suiko.judge.compiler import Compiler, Toolchain, probe
 from suiko.judge.judge import Judge
@@ -130,7 +129,9 @@ class Setup:
         if home is None:
             return _expanded("", root)
         # Old compilers look at one function at a time, unless they are told to inline.
-        keeps_bodies = self.toolchain.habits == MODERN or bool(re.search(r"-O3|-finline-f", self.toolchain.script))
+        keeps_bodies = self.toolchain.habits.looks_across_functions or bool(
+            re.search(r"-O3|-finline-f", self.toolchain.script)
+        )
         found = self.translation(home).context(self._source_name(function), home.place, keeps_bodies)
         return found._replace(text=found.text + home.extra, include_folders=home.unit.recipe.include_folders)
 

@@ -20,7 +20,7 @@ _PICKS_OF_FORM = frozenset({
 
 
 def changes_a_guess(chosen: Mapping[Any, int]) -> bool:
-    return any(kind not in _PICKS_OF_FORM for kind, _ in chosen)
+    return any(kind not in _PICKS_OF_FORM for kind, *_ in chosen)
 
 
 def reads_volatile(draft: Draft, node: Node) -> bool:

@@ -1,0 +1,1 @@
+"""Passes that recover calls, parameters and the stack frame."""

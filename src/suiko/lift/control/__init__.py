@@ -1,0 +1,1 @@
+"""Passes that recover conditions, loops and switches."""

@@ -1,0 +1,1 @@
+"""What every pass needs to know about blocks, steps and values."""

@@ -1,0 +1,89 @@
+"""The passes that any compiler's list may name. Each is one function, which its module explains."""
+
+from suiko.lift.abi.calls import resolve_calls, trust_prototypes
+from suiko.lift.abi.frame import separate_frame, split_slots
+from suiko.lift.abi.parameters import adopt_narrow_copies, join_wide_parameters, read_parameters_from_memory
+from suiko.lift.abi.stack_pointer import resolve_stack_pointer
+from suiko.lift.abi.variadics import take_unnamed_arguments
+from suiko.lift.control.gotos import avoid_gotos
+from suiko.lift.control.layout import join_conditions, rotate_loops
+from suiko.lift.control.switches import recover_jump_tables, recover_switch_trees
+from suiko.lift.control.tails import restore_else_arms, split_returns, unmerge_tails
+from suiko.lift.emit.statements import write_statements
+from suiko.lift.emit.unit import write_unit
+from suiko.lift.polish.aliases import alias_parameters
+from suiko.lift.polish.statements import polish_statements
+from suiko.lift.types.locals import declare_locals
+from suiko.lift.types.signature import declare_signature
+from suiko.lift.values.bit_field_writes import split_bit_field_writes
+from suiko.lift.values.branch_idioms import fold_branch_idioms
+from suiko.lift.values.caches import restore_cached_loads, restore_repeated
+from suiko.lift.values.coalescing import coalesce
+from suiko.lift.values.copies import gather_copies, join_wide_stores
+from suiko.lift.values.inductions import loosen_starts, restore_indices, sink_updates
+from suiko.lift.values.inlining import inline_values
+from suiko.lift.values.ordering import order_operands, sink_into_branches
+from suiko.lift.values.propagate import propagate, propagate_again
+from suiko.lift.values.reuse import (
+    restore_bases,
+    restore_constants,
+    restore_reloads,
+    restore_starts,
+    restore_stepped_pointers,
+    restore_updates,
+    share_extensions,
+    share_shifts,
+    widen_results,
+)
+from suiko.lift.values.webs import split_registers
+
+__all__ = [
+    "adopt_narrow_copies",
+    "alias_parameters",
+    "avoid_gotos",
+    "coalesce",
+    "declare_locals",
+    "declare_signature",
+    "fold_branch_idioms",
+    "gather_copies",
+    "inline_values",
+    "join_conditions",
+    "join_wide_parameters",
+    "join_wide_stores",
+    "loosen_starts",
+    "order_operands",
+    "polish_statements",
+    "propagate",
+    "propagate_again",
+    "read_parameters_from_memory",
+    "recover_jump_tables",
+    "recover_switch_trees",
+    "resolve_calls",
+    "resolve_stack_pointer",
+    "restore_bases",
+    "restore_cached_loads",
+    "restore_constants",
+    "restore_else_arms",
+    "restore_indices",
+    "restore_reloads",
+    "restore_repeated",
+    "restore_starts",
+    "restore_stepped_pointers",
+    "restore_updates",
+    "rotate_loops",
+    "separate_frame",
+    "share_extensions",
+    "share_shifts",
+    "sink_into_branches",
+    "sink_updates",
+    "split_bit_field_writes",
+    "split_registers",
+    "split_returns",
+    "split_slots",
+    "take_unnamed_arguments",
+    "trust_prototypes",
+    "unmerge_tails",
+    "widen_results",
+    "write_statements",
+    "write_unit",
+]

@@ -1,0 +1,1 @@
+"""Passes over the C tree, which give statements their usual form."""

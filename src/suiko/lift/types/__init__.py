@@ -1,0 +1,1 @@
+"""Passes that give every value a type, and every variable a declaration."""

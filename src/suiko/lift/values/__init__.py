@@ -1,0 +1,1 @@
+"""Passes that recover the source's expressions and variables."""

@@ -1,0 +1,1 @@
+"""Machine code to neutral operations, with one module for each instruction set."""
