@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from suiko import process
 from suiko.errors import ConfigError, ScriptError
+from suiko.judge.confinement import confined, shared_folders
 from suiko.project import files
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
@@ -23,6 +24,7 @@ _PROGRESS = re.compile(
     r" *(?:Must remake target [`'](?P<target>.*)'\.|(?:Successfully remade|Failed to remake) target file .*"
     r"|\S+: (?P<way>Entering|Leaving) directory [`'](?P<folder>.*)')"
 )
+_COMPILES = re.compile(r"Must remake target .*\.o(?:bj)?'")
 # Make remakes its makefiles even in a dry run. So this one's rule runs, with all that the project exports.
 _SPY = """ifeq ($(MAKELEVEL),0)
 suiko_spy := $(lastword $(MAKEFILE_LIST))
@@ -137,6 +139,18 @@ def _dry_variables(dry_shell: str, make: str) -> dict[str, str]:
     }
 
 
+def _run_dry(root: Path, command: list[str], variables: dict[str, str], scratch: Path) -> process.Finished:
+    """A makefile's `$(shell ...)` calls run while it is read, so the kernel is asked to keep them from writing."""
+
+    def run(words: list[str]) -> process.Finished:
+        return process.run(words, what="A dry run of make", timeout=_TIMEOUT_SECONDS, folder=root, variables=variables)
+
+    done = run(confined(command, [scratch, *shared_folders(root)]))
+    # A makefile that stops unless it can write has to have its way, as it does under any `make -n`.
+    must_write = done.status and "Permission denied" in done.errors and not _COMPILES.search(done.output)
+    return run(command) if must_write else done
+
+
 def _ask_make(root: Path, words: list[str], goals: Sequence[str]) -> Build:
     folder = files.relative(root, _option(words, "-C", "."))
     with tempfile.TemporaryDirectory(prefix="suiko-") as scratch:
@@ -147,17 +161,19 @@ def _ask_make(root: Path, words: list[str], goals: Sequence[str]) -> Build:
         given["MAKEFILES"] = os.path.relpath(spy, root / folder) if " " in scratch else str(spy)
         options = ["--dry-run", "--always-make", "--keep-going", "--debug=b", "-j1", "SHELL=$(SUIKO_DRY_SHELL)"]
         command = [*words, *options, *goals]
-        done = process.run(command, what="A dry run of make", timeout=_TIMEOUT_SECONDS, folder=root, variables=given)
+        # The usual folder for temporary files cannot be written if the project lies in it.
+        given["TMPDIR"] = scratch
+        done = _run_dry(root, command, given, Path(scratch))
         exported, read = (_spied(spy.with_name(f"spy.mk.{name}")) for name in ("variables", "read"))
-    # A rule may name `$(SHELL)`.
-    output = done.output.replace(dry_shell, "bash")
+    # A rule may name `$(SHELL)` or `$(TMPDIR)`.
+    output = done.output.replace(dry_shell, "bash").replace(scratch, tempfile.gettempdir())
     steps = list(_make_steps(root, folder, output))
     if done.status and not any(step.output.endswith(".o") for step in steps):
         raise _failure(words, done)
     variables = {
-        name: value
+        name: value.replace(scratch, tempfile.gettempdir())
         for name, _, value in (pair.partition("=") for pair in exported.split("\0") if pair)
-        if not _MAKES_OWN.fullmatch(name) and os.environ.get(name) != value
+        if not _MAKES_OWN.fullmatch(name) and value not in (os.environ.get(name), scratch)
     }
     scripts = [files.relative(root, os.path.join(folder, name)) for name in read.split() if not name.endswith(".d")]
     return Build(steps, variables, scripts)
