@@ -1,74 +1,17 @@
 """`suiko apply`, on real repositories with real builds."""
 
-import json
 import os
 import signal
 import subprocess
 import time
 
 import pytest
-import yaml
 from support import compilers
 from support.commands import SUIKO
 from support.games import INCLUDE
 from support.models import MODELS, Say, call
+from support.repositories import BRANCH, builds_to_its_checksum, committed, git, shown, subjects, with_matches
 from test_index import ASM_PROCESSOR, body
-
-LINKED = """all: check
-check: game.bin
-\tsha1sum -c game.sha1
-game.bin: $(OBJECTS) link.ld
-\tarm-none-eabi-ld -T link.ld -o build/game.elf && arm-none-eabi-objcopy -O binary build/game.elf $@
-"""
-BRANCH = "suiko/matches"
-
-
-def git(game, *arguments, folder="."):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@localhost", "-c", "core.autocrlf=false"]
-    return subprocess.run(
-        ["git", *identity, *arguments], cwd=game.root / folder, capture_output=True, check=True
-    ).stdout
-
-
-def committed(game, *order, integrator=None, **plugins):
-    """Linked in the order given, with the checksum of what it builds to now."""
-    code = " ".join(f"build/{name}.o(.text)" for name in order or ["src/a"])
-    symbols = "".join(f"{name} = {0x3000000 + 16 * n};" for n, name in enumerate(["score", "lives", "crate"]))
-    calls = "".join(f"PROVIDE({name} = . + {4 * n + 1});" for n, name in enumerate(["ask", "play", "helper"]))
-    game.write("link.ld", f"{symbols} SECTIONS {{ .text 0x8000000 : {{ {code} . = ALIGN(16); {calls} }} }}")
-    game.makefile(LINKED)
-    game.write(".gitignore", "/build/\n/game.bin\n/suiko-runs/\n")
-    game.build("make game.bin").write("game.sha1", subprocess.check_output(["sha1sum", "game.bin"], cwd=game.root))
-    game.write(
-        "suiko.yaml",
-        yaml.safe_dump(
-            {"global": {"build": "make", "budget": 3}, "plugins": {"integrator": integrator or {}} | plugins}
-        ),
-    )
-    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
-        git(game, *command)
-    return game
-
-
-def with_matches(game, by_llm=False, **sources):
-    results = [{"function": name, "task": "", "status": "matched", "engine": "lift", "source": source, "by_llm": by_llm} for name, source in sources.items()]  # fmt: skip
-    record = {"version": 1, "stages": [], "budget": 1, "seed": 0, "results": results}
-    game.write("suiko-runs/2020-01-01-000000/run.json", json.dumps(record))
-    return game
-
-
-def shown(game, path, branch=BRANCH):
-    return git(game, "show", f"{branch}:{path}")
-
-
-def subjects(game, branch=BRANCH):
-    return git(game, "log", "--format=%s", "--reverse", f"HEAD..{branch}").decode().splitlines()
-
-
-def builds_to_its_checksum(root, tmp_path, branch=BRANCH):
-    subprocess.run(["git", "clone", "-q", "-b", branch, root, tmp_path / "clone"], check=True)
-    (tmp_path / "clone/tools").symlink_to(root / "tools")
-    return subprocess.run(["make"], cwd=tmp_path / "clone", capture_output=True).returncode == 0
 
 
 def test_the_demos_branch_builds_to_the_same_checksum(project, tmp_path):

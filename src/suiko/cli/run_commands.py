@@ -144,14 +144,15 @@ def apply(
     from suiko.cli.render import warn
     from suiko.config import load_config
     from suiko.stages.integrate.applying import apply_matches
-    from suiko.tools.records import latest_matches
+    from suiko.tools.records import all_matches
 
     config = load_config(config_path).with_model(None, None, no_llm)
     warn(config.warnings)
-    matches = latest_matches(output or config.beside(config.settings.output_dir), functions)
-    outcome = apply_matches(config, matches, lambda line: click.echo(line, err=dry_run), dry_run)
+    matches = all_matches(output or config.beside(config.settings.output_dir), functions)
+    warn([f"A run is left out. {reason}" for reason in matches.unread])
+    outcome = apply_matches(config, matches.results, lambda line: click.echo(line, err=dry_run), dry_run)
     click.echo(outcome.patch, nl=False)
-    return int(not outcome.is_complete)
+    return int(not outcome.is_complete or bool(matches.unread))
 
 
 @click.command()

@@ -11,7 +11,7 @@ from suiko.errors import MissingToolError, ScriptError, SuikoError
 from suiko.machine.assembler import bundled_zig
 from suiko.project.detection import detect, write_config
 from suiko.runs.catalogue import Catalogue
-from suiko.stages.integrate.worktree import git
+from suiko.stages.integrate.repository import git
 from suiko.tools.prompts import build_prompts, save_prompt
 
 

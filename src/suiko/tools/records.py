@@ -1,29 +1,39 @@
 """Finds the runs that a user names."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from suiko.errors import ConfigError
 from suiko.runs.record import RUNS_FOLDER, Result, Run, find_runs, load_run
 
 
-def latest_matches(output: Path, functions: Sequence[str]) -> list[Result]:
-    """Of all runs: for each function, or each that is named, its latest match."""
-    found: dict[tuple[str, str | None], Result] = {}
+class Matches(NamedTuple):
+    # Oldest first, so that of two for one function the later is the newer.
+    results: list[Result]
+    # Why each record that could not be read was left out.
+    unread: list[str]
+
+
+def all_matches(output: Path, functions: Sequence[str]) -> Matches:
+    """Of all runs: those of every function, or of each that is named."""
+    found = Matches([], [])
     for folder in find_runs(output):
-        with suppress(ConfigError):
-            found |= {(r.function, r.object): r for r in load_run(folder).results if r.status == "matched"}
-    matches = [
-        result for (name, path), result in found.items() if path or sum(name == other for other, _ in found) == 1
-    ]
-    if lacking := [name for name in functions if all(name != result.function for result in matches)]:
+        try:
+            matched = [result for result in load_run(folder).results if result.status == "matched"]
+        except ConfigError as error:
+            found.unread.append(str(error).replace("Name another run.", "Restore it, or remove its folder."))
+        else:
+            found.results.extend(result for result in matched if not functions or result.function in functions)
+    names, runs = {result.function for result in found.results}, output / RUNS_FOLDER
+    if lacking := [name for name in functions if name not in names]:
+        cause = f"No run in {runs} has matched {lacking[0][:80]}. Run `suiko run` on it first."
+        raise ConfigError("\n".join([cause, *found.unread]))
+    if not names:
         raise ConfigError(
-            f"No run in {output / RUNS_FOLDER} has matched {lacking[0][:80]}. Run `suiko run` on it first."
+            "\n".join([f"No run in {runs} has a match. Make some with `suiko run --all`.", *found.unread])
         )
-    if not matches:
-        raise ConfigError(f"No run in {output / RUNS_FOLDER} has a match. Make some with `suiko run --all`.")
-    return [result for result in matches if not functions or result.function in functions]
+    return found
 
 
 def named_runs(output: Path, names: Sequence[str], takes_paths: bool = True) -> dict[Path, Run]:

@@ -1,6 +1,6 @@
 """Lets a model repair a file that a match does not fit into. It can change C and headers, and nothing else."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from suiko import process
@@ -32,6 +32,7 @@ class _Editor:
 
     def __init__(self, tree: Worktree, may_edit: Callable[[str], bool]) -> None:
         self._tree, self._reader, self._may_edit = tree, Reader(tree.root), may_edit
+        self.edited: set[str] = set()
 
     def work(self) -> bool:
         return False
@@ -62,6 +63,7 @@ class _Editor:
         if not before or data.count(before) != 1:
             return f"The old text occurs {data.count(before) if before else 0} times in {path}, and not once."
         file.write_bytes(data.replace(before, after))
+        self.edited.add(inside)
         return "Done."
 
 
@@ -82,18 +84,20 @@ def repair(
     meter: Meter,
     tree: Worktree,
     may_edit: Callable[[str], bool],
-    fault: Callable[[], str],
+    fault: Callable[[Collection[str]], str],
 ) -> bool:
+    """`fault` is given the files that the model has edited."""
     tools = [
         _REPLACE,
         *(spec for spec in toolbox.specifications() if not toolbox.needs_function(toolbox.TOOLS[spec.name])),
     ]
-    dialogue = open_dialogue(config, meter, _Editor(tree, may_edit), _SYSTEM, tools, None)
-    said = f"The change:\n```diff\n{tree.git('diff', '--relative', '--', '*.c', '*.h')[:20_000]}```\n\n{fault()}"
+    editor = _Editor(tree, may_edit)
+    dialogue = open_dialogue(config, meter, editor, _SYSTEM, tools, None)
+    said = f"The change:\n```diff\n{tree.git('diff', '--relative', '--', '*.c', '*.h')[:20_000]}```\n\n{fault(())}"
     try:
         for _ in range(_ATTEMPTS):
             dialogue.ask(reply := Reply(section.model, section.effort, said), limits_of(section))
-            if reply.outcome != "answered" or not (said := fault()):
+            if reply.outcome != "answered" or not (said := fault(editor.edited)):
                 return reply.outcome == "answered"
     finally:
         dialogue.close()

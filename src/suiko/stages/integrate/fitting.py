@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -39,8 +39,14 @@ def _spans(source: str) -> list[Span]:
 
 
 class Fitting:
-    def __init__(self, setup: Setup, site: Site, function: str, headers: Translation | None) -> None:
-        """`headers` is what the match was made with, if that was not this file."""
+    def __init__(
+        self, setup: Setup, site: Site, function: str, headers: Translation | None, is_guess: Callable[[Place], bool]
+    ) -> None:
+        """`headers` is what the match was made with, if that was not this file.
+
+        `is_guess` says whether a declaration came with an earlier match. Any other is the user's, and stays.
+        """
+        self._is_guess = is_guess
         self._setup, self._site, self._function, self._headers = setup, site, function, headers
         self._root = setup.config.root
         self._file = preprocessed(self._root, site.unit.recipe, site.unit.source)
@@ -87,7 +93,7 @@ class Fitting:
         return [Change(Place(self._site.place.file, last + 1, last), text)] * bool(text)
 
     def _changes(self, source: str, overrules: bool = False) -> list[Change]:
-        """With `overrules`, the match's declarations replace those that the C file has for the same names."""
+        """With `overrules`, the match's declarations replace the guesses that the C file has for the same names."""
         *preamble, function = _spans(source)
         own = {name for span in preamble for name in span.names} | {self._function}
         words = IDENTIFIER.findall(strip_comments(source))
@@ -95,7 +101,10 @@ class Fitting:
         wanted = {name: span.text for span in preamble for name in span.names[-1:] if _DECLARATOR.fullmatch(span.text)}
         wanted[self._function] = " ".join(prototype(strip_comments(function.text)).split())
         if overrules:
-            changes += self._overruled(wanted)
+            overruled = list(self._overruled(wanted))
+            if not overruled:
+                return self._changes(source)
+            changes += overruled
         is_known = [
             any(self._context.declares(n) or (n in self._later and not overrules) for n in span.names)
             for span in preamble
@@ -109,7 +118,9 @@ class Fitting:
         declared = [span for span in self._file.spans if span.names[-1:] == (self._function,)]
         is_static = any(span.text.startswith("static") for span in declared) and not function.text.startswith("static")
         structs, rest = ([text for text in kept if ("{" in text) is has_body] for has_body in (True, False))
-        parts = [*structs, "\n".join(filter(None, [hoisted, *rest])), "static " * is_static + function.text]
+        comments = "".join(f"{comment}\n" for comment in self._site.comments if comment not in source)
+        definition = comments + "static " * is_static + function.text
+        parts = [*structs, "\n".join(filter(None, [hoisted, *rest])), definition]
         place, text = self._site.place, "\n\n".join(filter(None, parts)) + "\n"
         is_inserted, is_last = (
             place.last < place.first,
@@ -128,6 +139,7 @@ class Fitting:
                 if (
                     place.file == self._site.place.file
                     and not self._site.place.first <= place.first <= self._site.place.last
+                    and self._is_guess(place)
                 ):
                     tags = dict.fromkeys(tag for tag in _TAG.findall(new) if not self._context.declares(tag.split()[1]))
                     yield Change(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from suiko.c.tokens import STRING
 from suiko.c.translation import Place
 from suiko.errors import UnsupportedError
 from suiko.project import files, markers
@@ -15,6 +16,7 @@ from suiko.project.recipes import Unit
 from suiko.project.sources import Sources
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_COMMENT = re.compile(rf"{STRING}|(//[^\n]*|/\*.*?\*/)", re.S)
 _BOM = b"\xef\xbb\xbf"
 _LEAVES_CODE = re.compile(r"\s*\.(?:section\s+\.?(?!text)|data\b|rodata\b|bss\b)")
 _LINKED_CODE = re.compile(r"([\w./+-]+\.o)\s*\(\s*\.text")
@@ -27,6 +29,9 @@ class Change(NamedTuple):
     place: Place
     text: str | None
 
+    def to(self, file: str) -> "Change":
+        return Change(self.place._replace(file=file), self.text)
+
 
 class Site(NamedTuple):
     """Where the function's C goes, in which unit, and what else has to change."""
@@ -34,6 +39,8 @@ class Site(NamedTuple):
     unit: Unit
     place: Place
     others: tuple[Change, ...] = ()
+    # Those on the lines that give way, which the user wrote about the function.
+    comments: tuple[str, ...] = ()
 
 
 def write(root: Path, changes: list[Change]) -> None:
@@ -51,6 +58,19 @@ def write(root: Path, changes: list[Change]) -> None:
         (root / path).write_bytes(_BOM * data.startswith(_BOM) + before + new + b"".join(lines[max(last, first - 1) :]))
 
 
+def _with_comments(text: str, stub: Place) -> tuple[Place, tuple[str, ...]]:
+    """The comments that touch a stub's first or last line, and its place with all of their lines."""
+    first, last, comments = stub.first, stub.last, []
+    line, counted = 1, 0
+    for match in _COMMENT.finditer(text):
+        line, counted = line + text.count("\n", counted, match.start()), match.start()
+        end = line + match[0].count("\n")
+        if match[1] and (line <= stub.first <= end or line <= stub.last <= end):
+            comments.append(match[1].rstrip())
+            first, last = min(first, line), max(last, end)
+    return Place(stub.file, first, last), tuple(comments)
+
+
 def _at_stub(index: Index, entry: Entry) -> Site:
     root = index.root
     sources = Sources(root, entry.unit.source, entry.unit.recipe, ())
@@ -58,7 +78,8 @@ def _at_stub(index: Index, entry: Entry) -> Site:
     if stub is None:
         if defined is None:
             raise UnsupportedError(f"{entry.unit.source} has no stub for it. Add it there, in the target's order")
-        return Site(entry.unit, defined.place)
+        place, comments = _with_comments(files.read_text(root, defined.place.file), defined.place)
+        return Site(entry.unit, place, comments=comments)
     place, text = stub.place, files.read_text(root, stub.place.file)
     everything = list(markers.markers(text))
     marker = next((found for found in everything if found.first == place.first), None)
@@ -71,16 +92,17 @@ def _at_stub(index: Index, entry: Entry) -> Site:
         for other in index.by_name.get(name, ())
     ):
         raise UnsupportedError(f"{path} holds other functions too. Split it, with one stub for each")
+    place, comments = _with_comments(text, place)
     for choice in markers.alternatives(text):
         inside = [found for found in everything if choice.first < found.first < choice.last]
         if choice.first < place.first < choice.last and len(choice.drafts) == 1 >= len(inside):
             place = Place(place.file, choice.first, choice.last)
             break
     is_shared = sum(found.assembly == marker.assembly for found in everything) > 1 if marker else False
-    return Site(entry.unit, place, (Change(Place(path, 1, 0), None),) * (has_file and not is_shared))
+    return Site(entry.unit, place, (Change(Place(path, 1, 0), None),) * (has_file and not is_shared), comments)
 
 
-def _link_order(index: Index) -> list[Unit]:
+def link_order(index: Index) -> list[Unit]:
     """Of the code, as the linker script gives it."""
     by_ending = {
         "/".join(parts[at:]): unit
@@ -95,22 +117,22 @@ def _link_order(index: Index) -> list[Unit]:
     return []
 
 
-def _neighbours(index: Index, unit: Unit, is_checked: bool) -> Iterator[tuple[Unit, bool]]:
+def _neighbours(index: Index, unit: Unit, links: bool) -> Iterator[tuple[Unit, bool]]:
     """The C files that its code may lie next to, and whether each comes before it."""
-    order = _link_order(index)
+    order = link_order(index)
     if unit in order:
         at = order.index(unit)
         beside = [(other, True) for other in order[max(0, at - 1) : at]] + [
             (other, False) for other in order[at + 1 : at + 2]
         ]
     else:
-        # Which comes first is a guess, and only the project's own check can tell.
+        # Which comes first is a guess, and only the linked program can tell.
         same = [other for other in index.layout.units if files.stem(other.source) == files.stem(unit.source)]
-        beside = [(other, is_before) for other in same * is_checked for is_before in (True, False)]
+        beside = [(other, is_before) for other in same * links for is_before in (True, False)]
     return (pair for pair in beside if pair[0].recipe.preprocess)
 
 
-def _from_whole_file(index: Index, entry: Entry, is_checked: bool) -> Iterator[Site]:
+def _from_whole_file(index: Index, entry: Entry, links: bool) -> Iterator[Site]:
     root, path = index.root, entry.unit.source
     lines = files.read_text(root, path).split("\n")
     functions = {other.name for other in index.entries if other.unit is entry.unit}
@@ -127,7 +149,7 @@ def _from_whole_file(index: Index, entry: Entry, is_checked: bool) -> Iterator[S
         if number > first and (number in order or _LEAVES_CODE.match(line))
     )
     removal = Change(Place(path, first, next(ends, len(lines))), "")
-    for unit, is_before in _neighbours(index, entry.unit, is_checked) if first else ():
+    for unit, is_before in _neighbours(index, entry.unit, links) if first else ():
         if first == order[0 if is_before else -1]:
             sources, end = (
                 Sources(root, unit.source, unit.recipe, ()),
@@ -139,13 +161,13 @@ def _from_whole_file(index: Index, entry: Entry, is_checked: bool) -> Iterator[S
             yield Site(unit, Place(unit.source, line, line - 1), (removal,))
 
 
-def sites(index: Index, entry: Entry, is_checked: bool) -> list[Site]:
+def sites(index: Index, entry: Entry, links: bool) -> list[Site]:
     """Raises `UnsupportedError` with what is left to do."""
     if files.is_cpp(entry.unit.source):
         raise UnsupportedError(f"{entry.unit.source} is C++. Put the function there")
     if files.is_c(entry.unit.source) and (index.root / entry.unit.source).is_file():
         return [_at_stub(index, entry)]
-    if files.is_assembly(entry.unit.source) and (found := list(_from_whole_file(index, entry, is_checked))):
+    if files.is_assembly(entry.unit.source) and (found := list(_from_whole_file(index, entry, links))):
         return found
     raise UnsupportedError(
         f"It is in {entry.file}, and not at an end that is known to meet a C file. Split the file there"

@@ -1,68 +1,67 @@
-"""Decides whether a change may be kept: by the objects, and by the project's own check."""
+"""Decides by the objects whether a change may be kept."""
 
-import re
-import shlex
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
-from suiko import process, workers
+from suiko.c.tokens import IDENTIFIER
 from suiko.errors import ObjectError, ScriptError
 from suiko.judge import cheats
 from suiko.judge.excerpt import excerpt
 from suiko.judge.places import Places
 from suiko.judge.verdict import compare
-from suiko.machine.data import Datum, ProjectSymbols
-from suiko.machine.function import Function, read_function
+from suiko.machine.data import ProjectSymbols
+from suiko.machine.function import Function, Row, read_function
 from suiko.machine.loading import load_object, read_object
-from suiko.machine.objects import SECTION, ObjectFile, Symbol
+from suiko.machine.objects import SECTION, UNDEFINED, ObjectFile, Symbol
+from suiko.machine.references import named
 from suiko.project import files
 from suiko.project.entries import Entry, function_names
 from suiko.project.index import Index
 from suiko.project.recipes import Unit
 from suiko.project.sources import Sources, source_text
-from suiko.project.steps import MAKEFILES
 from suiko.runs.setup import Setup
+from suiko.stages.integrate.link_order import Image, differences
+from suiko.stages.integrate.placing import link_order
 
-_DATA_SECTIONS = (".data", ".rodata", ".rdata", ".sdata", ".bss", ".sbss", "ewram", "iwram")
-
-
-def check_script(index: Index, original: Path) -> str:
-    """Empty if the project has none that can run in another folder."""
-    if script := index.config.plugins.integrator.verify_build_script.strip():
-        return script
-    build, root = index.layout.build, index.root
-    described = "".join(files.read_text(root, path) for path in index.layout.scripts if (root / path).is_file())
-    if not build or build.endswith(".json") or str(original) in described:
-        return ""
-    has_compare = any((root / name).is_file() for name in MAKEFILES) and re.search(r"^compare\s*:", described, re.M)
-    return f"{build} -j{workers.cores()}" + " compare" * bool(has_compare and "make" in shlex.split(build)[0])
+Objects = dict[Unit, ObjectFile]
+# Enough to tell one of GCC's `bx rN` stubs from another.
+_STUB_BYTES = 2
 
 
-def run_check(script: str, root: Path, timeout: float) -> str:
-    """Gives why it failed."""
-    filled, variables = process.fill_script(script, {"worktreePath": str(root)})
-    variables["MAKEFLAGS"] = ""
-    done = process.run(
-        ["bash", "-ec", filled], what="The project's check", timeout=timeout, folder=root, variables=variables
-    )
-    said = [*done.output.strip().splitlines()[-2:], *done.errors.strip().splitlines()[-4:]]
-    return "\n".join([f"`{script.splitlines()[0]}` failed:", *(line[:300] for line in said)]) if done.status else ""
+class Examined(NamedTuple):
+    fault: str
+    objects: Objects
 
 
-def _data(file: ObjectFile) -> dict[str, tuple[bytes, int]]:
-    found = {}
-    for number, section in enumerate(file.sections):
-        if section.name.startswith(_DATA_SECTIONS) and section.size:
-            content = (Datum(file, number, 0, 0, section.size, None).read(0, section.size) or b"").rstrip(b"\0")
-            found[section.name] = content, -(-section.size // 16)
-    return found
+def keeps_bytes(entry: Entry) -> bool:
+    """False where the build's own object does not have the function's original code yet, and so has to change."""
+    return entry.target == entry.unit.object
+
+
+def _is_named(symbol: Symbol) -> bool:
+    """Both sides are whole files of the project, so what has a name is known by it."""
+    return symbol.kind != SECTION
+
+
+def _unnamed_code(function: Function, row: Row) -> bytes | None:
+    """What a row leads to, if that is code in no function: modern GCC puts a `bx r3` at the section's end."""
+    if row.reference is None:
+        return None
+    symbol, offset = named(function.file, row.reference.symbol, row.reference.addend)
+    if symbol.kind != SECTION or not function.file.sections[symbol.section].is_code:
+        return None
+    return function.file.sections[symbol.section].data[offset : offset + _STUB_BYTES]
 
 
 class Verifier:
     def __init__(self, index: Index, setup: Setup) -> None:
         self._index, self._setup, self._root = index, setup, index.root
-        self._objects: dict[Unit, ObjectFile] = {}
+        self._objects: Objects = {}
         self._project = ProjectSymbols(index.root)
+        self._link_order = {unit: number for number, unit in enumerate(link_order(index))}
+        self._entries: dict[Unit, list[Entry]] = {}
+        for entry in index.entries:
+            self._entries.setdefault(entry.unit, []).append(entry)
 
     def _built(self, unit: Unit) -> ObjectFile:
         return read_object(self._setup.rebuilt(unit), unit.object)
@@ -73,32 +72,65 @@ class Verifier:
             self._objects[unit] = self._built(unit)
         return self._objects[unit]
 
+    def _old(self, unit: Unit) -> ObjectFile:
+        """The build's own object stands in for a unit that was not expected to change."""
+        if unit not in self._objects:
+            self._objects[unit] = load_object(self._root / unit.object)
+        return self._objects[unit]
+
+    def target(self, entry: Entry) -> Function:
+        """From the files as they are now, and not from an object that may be older."""
+        is_rebuilt = keeps_bytes(entry) and entry.unit.recipe.compile
+        return read_function(
+            self.before(entry.unit) if is_rebuilt else load_object(self._root / entry.target), entry.name
+        )
+
+    def units_with(self, paths: Collection[str]) -> list[Unit]:
+        """Those whose functions are in the files."""
+        return [
+            unit
+            for unit in self._index.layout.units
+            if unit.source in paths or any(entry.file in paths for entry in self._entries.get(unit, ()))
+        ]
+
     def _functions(self, unit: Unit, file: ObjectFile) -> list[str]:
         """In their order within each section; the linker orders the sections."""
-        names = function_names(file, {entry.name for entry in self._index.entries if entry.unit is unit})
+        names = function_names(file, {entry.name for entry in self._entries.get(unit, ())})
         return sorted(names, key=lambda name: file.sections[file.by_name[name].section].name)
 
-    def _faults(self, entry: Entry, target: Function, after: dict[Unit, ObjectFile], is_checked: bool) -> Iterator[str]:
-        homes = [unit for unit, file in after.items() if entry.name in self._functions(unit, file)]
+    def _is_unchanged(self, old: Function, new: Function) -> bool:
+        places = Places(old, new, self._project, _is_named)
+
+        def is_same(before: Row, after: Row) -> bool:
+            if stub := _unnamed_code(old, before):
+                is_same_stub = before.bits == after.bits and stub == _unnamed_code(new, after)
+                return is_same_stub or places.same_row(before, after)
+            return before.label == after.label and places.same_row(before, after)
+
+        return places.same_code() or (len(old.rows) == len(new.rows) and all(map(is_same, old.rows, new.rows)))
+
+    def _faults(self, entry: Entry, target: Function, after: Objects) -> Iterator[str]:
+        defining = [unit for unit, file in after.items() if entry.name in self._functions(unit, file)]
+        # Another file may have a static function of the same name.
+        homes = [unit for unit in defining if unit == entry.unit or entry.name not in self._old(unit).by_name]
         if len(homes) != 1 or not self._is_in_c(entry.name, homes[0]):
             yield "After the change it is not there once, in C."
             return
-        verdict = compare(target, read_function(after[homes[0]], entry.name), self._project, is_projects=_is_named)
-        if not verdict.matched:
+        function = read_function(after[homes[0]], entry.name)
+        verdict = compare(target, function, self._project, is_projects=_is_named)
+        if not verdict.matched and not self._is_unchanged(target, function):
             yield f"It matches alone, but not in {homes[0].source}. {excerpt(verdict)}"
         for unit, new in after.items():
-            old = self._objects.get(unit) or load_object(self._root / unit.object)
-            names = [
-                [name for name in self._functions(unit, file) if name != entry.name or len(after) == 1]
-                for file in (old, new)
-            ]
-            if names[0] != names[1] and not unit.target:
+            old = self._old(unit)
+            old_names, new_names = (self._functions(unit, file) for file in (old, new))
+            if homes[0] != entry.unit and unit in (homes[0], entry.unit):
+                old_names, new_names = ([n for n in names if n != entry.name] for names in (old_names, new_names))
+            if old_names != new_names and not unit.target:
                 yield f"It changes which functions {unit.source} has, or their order."
-            for name in (name for name in names[0] if name != entry.name):
-                if not Places(read_function(old, name), read_function(new, name), self._project, _is_named).same_code():
+            for name in old_names:
+                is_other = name != entry.name or unit != entry.unit
+                if is_other and not self._is_unchanged(read_function(old, name), read_function(new, name)):
                     yield f"It changes the code of {name}."
-            if not is_checked and not unit.target and _data(old) != _data(new):
-                yield f"It changes the data of {unit.source}, and there is no check to say that this is right."
 
     def _is_in_c(self, name: str, unit: Unit) -> bool:
         found = (
@@ -110,20 +142,49 @@ class Verifier:
             f.what in self._setup.allowed for f in cheats.findings(source_text(self._root, found.place))
         )
 
-    def fault(
-        self, entry: Entry, target: Function, units: list[Unit], is_checked: bool
-    ) -> tuple[str, dict[Unit, ObjectFile]]:
-        """The first thing that is wrong with the files as they are now, and their objects."""
+    def examine(self, entry: Entry, target: Function, units: list[Unit]) -> Examined:
+        """Compiles the files as they are now. The function must match, and every other must be as it was."""
         try:
             after = {unit: self._built(unit) for unit in units}
-            return next(self._faults(entry, target, after, is_checked), ""), after
+            return Examined(next(self._faults(entry, target, after), ""), after)
         except (ScriptError, ObjectError) as error:
-            return str(error).replace(" as it stands. Correct it, and build again.", " with it:"), {}
+            return Examined(str(error).replace(" as it stands. Correct it, and build again.", " with it:"), {})
 
-    def keep(self, objects: dict[Unit, ObjectFile]) -> None:
+    def _image(self, objects: Objects) -> Image:
+        units = sorted(objects, key=lambda unit: self._link_order.get(unit, 0))
+        functions = [
+            read_function(objects[unit], name) for unit in units for name in self._functions(unit, objects[unit])
+        ]
+        return Image([objects[unit] for unit in units], functions)
+
+    def _needs(self, unit: Unit, names: set[str]) -> set[str]:
+        """Which of the names it takes from other files."""
+        if unit in self._objects or (self._root / unit.object).is_file():
+            return names & {symbol.name for symbol in self._old(unit).symbols if symbol.section == UNDEFINED}
+        # Data cannot be built without the ROM, but its text still names what it points at.
+        is_written = files.is_assembly(unit.source) and (self._root / unit.source).is_file()
+        return names.intersection(IDENTIFIER.findall(files.read_text(self._root, unit.source) if is_written else ""))
+
+    def _lost_name(self, old: Image, new: Image) -> str:
+        """Assembly can export a label from the midst of a function, which C cannot."""
+        lost = {name for name in old.names.keys() - new.names.keys() if name.isidentifier()}
+        for unit in self._index.layout.units if lost else ():
+            if needed := self._needs(unit, lost):
+                return f"the definition of {min(needed)}, which {unit.source} uses"
+        return ""
+
+    def layout_fault(self, entry: Entry, after: Objects) -> str:
+        """For when no linked program can say whether the bytes are the same."""
+        if entry.unit.target:
+            # The file is still being filled in, and the project links its target in its place.
+            return ""
+        old, new = self._image({unit: self._old(unit) for unit in after}), self._image(after)
+        if keeps_bytes(entry):
+            change = next(differences(old, new), "") or self._lost_name(old, new)
+        else:
+            expected = Image([load_object(self._root / entry.target)], ())
+            change = "" if new.data() in (old.data(), expected.data()) else "the data"
+        return change and f"In {entry.unit.source} it changes {change}, so the program would not be the same."
+
+    def keep(self, objects: Objects) -> None:
         self._objects |= objects
-
-
-def _is_named(symbol: Symbol) -> bool:
-    """Both sides are whole files of the project, so what has a name is known by it."""
-    return symbol.kind != SECTION

@@ -1,6 +1,7 @@
 """A git worktree outside the project, with copies of the ignored files that its build needs."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator
@@ -8,129 +9,126 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from suiko import process
-from suiko.errors import ScriptError, SuikoError
+from suiko.c.translation import Place
+from suiko.errors import SuikoError, UnsupportedError
+from suiko.project import files
+from suiko.project.layout import Layout
 from suiko.project.store import fingerprint
+from suiko.stages.integrate import copying
+from suiko.stages.integrate.repository import NO_HOOKS, Repository, git
 
-_LEFT_OUT = frozenset({".git", ".suiko", "suiko-runs", "__pycache__"})
-# Large, only read, and unable to work from another place.
-_LINKED = frozenset({".venv", "venv", "node_modules"})
-SOURCES = ("*.c", "*.h", "*.s", "*.inc")
-
-
-def git(folder: Path, *arguments: str, may_fail: bool = False) -> str:
-    command = ["git", "-c", "core.quotePath=false", *arguments]
-    done = process.run(command, what="git", timeout=600, folder=folder, variables={"GIT_TERMINAL_PROMPT": "0"})
-    if done.status and not may_fail:
-        verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
-        raise ScriptError(f"git {verb} failed: {(done.errors or done.output).strip()[-600:]}")
-    return "" if done.status else done.output
-
-
-def _copy(source: Path, copy: Path, project: Path, outputs: Collection[str]) -> None:
-    """Copies and not links, so that no build can write into the user's tree. Times are kept, so that it is quick."""
-    copy.mkdir(parents=True, exist_ok=True)
-    for entry in os.scandir(source):
-        path, new = Path(entry.path), copy / entry.name
-        if entry.name in _LEFT_OUT:
-            continue
-        is_own_link = (
-            entry.is_symlink() and not os.path.isabs(os.readlink(path)) and path.resolve().is_relative_to(project)
-        )
-        is_written = entry.is_symlink() and entry.name in outputs and entry.is_dir()
-        if is_own_link and not is_written:
-            new.symlink_to(os.readlink(path))
-        elif entry.name in _LINKED or (entry.is_symlink() and not is_written):
-            new.symlink_to(path.resolve())
-        elif entry.is_dir():
-            _copy(path, new, project, ())
-        elif entry.is_file():
-            shutil.copy2(path, new)
+_SOURCE_SUFFIXES = (*files.C_SUFFIXES, *files.ASSEMBLY_SUFFIXES, ".h", ".hpp", ".inc")
+_SOURCES = [f":(icase)*{suffix}" for suffix in _SOURCE_SUFFIXES]
+_BLAMED_COMMIT = re.compile(r"^([0-9a-f]{40,}) \d", re.M)
 
 
 class Worktree:
-    def __init__(self, root: Path, branch: str, start: str, expected_tip: str) -> None:
-        self.root, self.branch, self.start, self._tip = root, branch, start, expected_tip
+    """A change is staged, verified, and then committed or undone."""
+
+    def __init__(self, repository: Repository, holder: Path, top: Path) -> None:
+        self._repository = repository
+        # Nothing outside this folder may be written.
+        self.holder = holder
+        self.top, self.root = copying.place_in(holder, top), copying.place_in(holder, repository.root)
 
     def git(self, *arguments: str, may_fail: bool = False) -> str:
-        return git(self.root, *arguments, may_fail=may_fail)
+        return git(self.root, *NO_HOOKS, *arguments, may_fail=may_fail)
 
-    def changed_sources(self) -> list[str]:
-        listed = self.git("ls-files", "-z", "--modified", "--deleted", "--others", "--exclude-standard", "--", *SOURCES)
-        return sorted(set(filter(None, listed.split("\0"))))
+    def _listed(self, *arguments: str) -> set[str]:
+        return set(self.git(*arguments).split("\0")) - {""}
+
+    def real_path(self, path: str) -> str:
+        """With links followed. It may lie outside the worktree."""
+        return os.path.relpath(os.path.realpath(self.root / path), self.root)
 
     def is_tracked(self, path: str) -> bool:
         return bool(self.git("--literal-pathspecs", "ls-files", "--", path, may_fail=True))
 
-    def undo(self) -> None:
-        self.git("reset", "--quiet")
-        self.git("checkout", "--quiet", "--", ":/")
-        self.git("clean", "--quiet", "--force", "--", *SOURCES)
+    def editable(self, path: str) -> str:
+        """The file that git has for a path. Raises `UnsupportedError` if there is none."""
+        real = self.real_path(path)
+        if not (self.root / real).resolve().is_relative_to(self.top):
+            raise UnsupportedError(f"{path} is a link out of the repository, or an absolute one. Add the C by hand")
+        if not self.is_tracked(real):
+            raise UnsupportedError(f"{path} is not in git. Change what generates it, and add the C by hand")
+        return real
 
-    def commit(self, paths: list[str], message: str, moves_branch: bool) -> None:
-        """The branch moves in one step, so a kill leaves it at a whole commit."""
-        unnamed = (key for key in ("user.name", "user.email") if not self.git("config", key, may_fail=True))
-        identity = [word for key in unnamed for word in ("-c", f"{key}=suiko" + "@localhost" * key.endswith("email"))]
+    def repoint(self, script: str) -> None:
+        """Generators such as CMake name the sources absolutely, and so the user's files and not their copies."""
+        path, original = self.root / script, os.fsencode(self._repository.root)
+        if path.is_file() and path.resolve().is_relative_to(self.top) and not self.is_tracked(self.real_path(script)):
+            text = path.read_bytes()
+            if original in text:
+                whole_name = re.compile(re.escape(original) + rb"(?![\w.-])")
+                path.write_bytes(whole_name.sub(lambda _: os.fsencode(self.root), text))
+
+    def was_written_by_suiko(self, place: Place) -> bool:
+        lines = f"-L{place.first},{place.last}"
+        blame = self.git("blame", "--porcelain", lines, "HEAD", "--", self.real_path(place.file), may_fail=True)
+        commits = set(_BLAMED_COMMIT.findall(blame))
+        return bool(commits) and all(map(self._repository.is_suikos, commits))
+
+    def dirty_paths(self) -> set[str]:
+        return self._listed("ls-files", "-z", "--modified", "--deleted", "--others", "--exclude-standard", "--", ":/")
+
+    def stage(self, paths: Collection[str]) -> None:
+        """The files are then written again from the index, so that what is verified is what git will give others."""
         self.git("--literal-pathspecs", "add", "--all", "--", *paths)
+        present = [path for path in paths if os.path.lexists(self.root / path)]
+        for path in present:
+            (self.root / path).unlink()
+        self.git("checkout-index", "--index", "--", *present)
+
+    def changed_since_staging(self, paths: Collection[str]) -> list[str]:
+        changed = self._listed("--literal-pathspecs", "ls-files", "-z", "--modified", "--others", "--", *paths)
+        return sorted(changed)
+
+    def undo(self) -> None:
+        self.git("reset", "--quiet", "--hard", "--no-recurse-submodules")
+
+    def commit(self, message: str) -> str:
+        identity = []
+        for key, default in (("user.name", "suiko"), ("user.email", "suiko@localhost")):
+            if not self.git("config", key, may_fail=True):
+                identity += ["-c", f"{key}={default}"]
         self.git(*identity, "commit", "--quiet", "--message", message)
-        if moves_branch:
-            self.git("update-ref", f"refs/heads/{self.branch}", "HEAD", self._tip)
-            self._tip = self.git("rev-parse", "HEAD").strip()
+        return self.git("rev-parse", "HEAD").strip()
 
 
-def _choose_branch(root: Path, wanted: str) -> tuple[str, str, str]:
-    """Its name, where to start, and its tip if it exists. One with commits that HEAD lacks is added to."""
-    if not git(root, "check-ref-format", "--branch", wanted, may_fail=True):
-        raise SuikoError(f"{wanted!r} cannot be a branch's name. Correct plugins.integrator.branchTemplate.")
-    listing = git(root, "worktree", "list", "--porcelain").split("\n")
-    names = (wanted + f"-{number}" * (number > 1) for number in range(1, 1000))
-    # Moving a branch that is checked out would change what its tree seems to hold.
-    branch = next(name for name in names if f"branch refs/heads/{name}" not in listing)
-    head, tip = (
-        git(root, "rev-parse", "--verify", "--quiet", name, may_fail=True).strip()
-        for name in ("HEAD", f"refs/heads/{branch}")
-    )
-    is_ahead = tip and git(root, "rev-list", "--max-count=1", tip, "--not", head)
-    return branch, tip if is_ahead else head, tip
+def require_sources(repository: Repository) -> None:
+    if not repository.commit_of("HEAD") or not repository.git("ls-files", "--", *_SOURCES):
+        raise SuikoError(f"The sources in {repository.root} are not in git. Commit them first: matches go on a branch.")
 
 
 @contextmanager
-def opened(root: Path, wanted: str, outputs: Collection[str]) -> Iterator[Worktree]:
-    """`outputs` are the top folders that the build writes to."""
-    if not git(root, "rev-parse", "--verify", "--quiet", "HEAD", may_fail=True) or not git(
-        root, "ls-files", "--", *SOURCES
-    ):
-        raise SuikoError(f"The sources in {root} are not in git. Commit them first: matches go on a branch.")
-    top = Path(git(root, "rev-parse", "--show-toplevel").rstrip("\n"))
+def opened(repository: Repository, start: str, layout: Layout | None) -> Iterator[Worktree]:
+    """At the commit `start`. One at a time for each project: the caller holds the lock."""
+    root, top = repository.root, Path(repository.git("rev-parse", "--show-toplevel").rstrip("\n"))
     # The same place each time, so that what a killed run left is cleared away.
     holder = Path(tempfile.gettempdir(), f"suiko-{os.getuid()}-worktree-{fingerprint(str(root))}").resolve()
+    tree = Worktree(repository, holder, top)
+    units, scripts = (layout.units, layout.scripts) if layout else ([], [])
+    output_folders = {str(folder) for unit in units for folder in Path(unit.object).parents}
 
     def remove() -> None:
-        git(root, "worktree", "remove", "--force", "--force", str(holder / top.name), may_fail=True)
+        repository.git("worktree", "remove", "--force", "--force", str(tree.top), may_fail=True)
         shutil.rmtree(holder, ignore_errors=True)
 
-    with process.exclusive(root, "worktree"):
+    with process.stops_unwind():
         remove()
         try:
             holder.mkdir(mode=0o700)
-            branch, start, tip = _choose_branch(root, wanted)
-            git(
-                root,
-                "worktree",
-                "add",
-                "--force",
-                "--quiet",
-                "--no-checkout",
-                "--detach",
-                str(holder / top.name),
-                start,
-            )
-            tree = Worktree(holder / top.name / root.relative_to(top), branch, start, tip)
-            _copy(root, tree.root, root, outputs)
-            # Builds reach for their neighbours, as in `../agbcc`.
-            for sibling in top.parent.iterdir() if top != top.parent else ():
-                if sibling != top:
-                    (holder / sibling.name).symlink_to(sibling)
+            options = ["--force", "--quiet", "--no-checkout", "--detach"]
+            repository.git(*NO_HOOKS, "worktree", "add", *options, str(tree.top), start)
+            copying.link_surroundings(holder, top)
+            copying.copy_project(root, tree.root, output_folders)
+            # The index first, so that files that are as git has them keep their times.
+            tree.git("reset", "--quiet")
+            tree.git("update-index", "-q", "--refresh", may_fail=True)
             tree.undo()
+            tree.git("clean", "--quiet", "--force", "--", *_SOURCES)
+            for path in scripts:
+                tree.repoint(path)
             yield tree
         finally:
             remove()
