@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from suiko.project.index import Index
     from suiko.runs.catalogue import Catalogue
     from suiko.runs.figures.comparison import Comparison, SetUp
+    from suiko.runs.figures.edits import Usefulness
     from suiko.runs.record import Run
     from suiko.tools.choosing import Suggestion
     from suiko.tools.doctor import Finding
@@ -140,6 +142,18 @@ def totals(run: Run) -> str:
         for name, one in group.items()
     ]
     return table([("Matched", "Functions", "", "Instructions", "", "CPU-s", "Cost"), *rows], "<>>>>>>")
+
+
+def edits(found: list[Usefulness], as_json: bool) -> None:
+    if as_json:
+        click.echo(json.dumps({"version": 1, "edits": [asdict(row) for row in found]}, indent=1))
+    elif found:
+        rows = [
+            (one.name, one.kind, one.tried, one.helped, f"{one.helped / one.tried:.1%}", one.matches) for one in found
+        ]
+        click.echo(table([("Edit", "Kind", "Tried", "Helped", "", "In matches"), *rows], "<<>>>>"))
+    else:
+        click.echo("The record counts no pick or rewrite. Name a run in which the search had work to do.", err=True)
 
 
 def _set_up(one: SetUp) -> Iterator[str]:

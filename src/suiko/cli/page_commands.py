@@ -27,15 +27,20 @@ def _output_folder(config_path: Path | None) -> Path:
 @click.argument("runs", nargs=-1)
 @config_option
 @click.option("-o", "--output", type=PATH, help="The page to write, or its folder. [default: beside the runs]")
+@click.option("--edits", is_flag=True, help="Only list how often each pick and rewrite was tried, and helped.")
 @json_option
-def report(runs: tuple[str, ...], config_path: Path | None, output: Path | None, as_json: bool) -> None:
+def report(runs: tuple[str, ...], config_path: Path | None, output: Path | None, edits: bool, as_json: bool) -> None:
     """Write the page of a run (the latest by default), or compare several RUNS."""
     from suiko.cli import listings
     from suiko.runs.figures.comparison import compare_runs
+    from suiko.runs.figures.edits import usefulness
     from suiko.tools.records import named_runs
     from suiko.web.pages import write_comparison, write_report
 
     found = named_runs(_output_folder(config_path), runs)
+    if edits:
+        listings.edits(usefulness(result for run in found.values() for result in run.results), as_json)
+        return
     is_ambiguous = len({folder.name for folder in found}) < len(found)
     comparison = compare_runs({str(folder) if is_ambiguous else folder.name: run for folder, run in found.items()})
     (folder, run), *others = found.items()

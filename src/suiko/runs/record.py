@@ -14,6 +14,7 @@ from suiko import process
 from suiko.behaviour.finding import Behaviour
 from suiko.errors import ConfigError
 from suiko.llm.replies import Reply
+from suiko.search.tallies import Tally, add_tallies
 
 VERSION = 1
 SOLVED = ("matched", "no-difference")
@@ -92,6 +93,9 @@ class Result:
     replies: list[Reply] = field(default_factory=list)
     # The part of the CPU time that went, after a miss, on finding C that may be handed over.
     testing_seconds: float = 0.0
+    # What the search tried: by the kind of pick, and by the rewrite's name.
+    picks: dict[str, Tally] = field(default_factory=dict)
+    rewrites: dict[str, Tally] = field(default_factory=dict)
 
     def without_verdict(self) -> "Result":
         unjudged = replace(self, status="unmatched", engine=None, source=None, distance=None, diff=[])
@@ -122,6 +126,8 @@ def merged(earlier: Result, later: Result) -> Result:
         candidates=earlier.candidates + later.candidates,
         cpu_seconds=round(earlier.cpu_seconds + later.cpu_seconds, 3),
         testing_seconds=round(earlier.testing_seconds + later.testing_seconds, 3),
+        picks=add_tallies(earlier.picks, later.picks),
+        rewrites=add_tallies(earlier.rewrites, later.rewrites),
         cost_usd=sum_of_costs([earlier.cost_usd, later.cost_usd]),
         seconds=round(shift + later.seconds, 3),
         stages=earlier.stages + [replace(report, started=report.started + shift) for report in later.stages],

@@ -12,12 +12,14 @@ from suiko.judge.verdict import Verdict
 from suiko.runs.drafts import GUESSED, Judged, Unjudged
 from suiko.runs.job import Job
 from suiko.runs.scoring import scoring
-from suiko.search.engine import Chosen, Point, Search, Start
+from suiko.search.engine import Search
 from suiko.search.moves import located
+from suiko.search.points import Chosen, Point, Start
+from suiko.search.tallies import add_tallies
 
 _FREE_LIFT_INSTRUCTIONS = 16_000
-# Candidates for each instruction, without a gain, before the search starts anew.
-_PATIENCE = 10
+# Candidates without a gain, before the search starts anew.
+_LEAST_PATIENCE, _PATIENCE_PER_INSTRUCTION = 300, 10
 # Starting an interpreter or an emulator costs as much as hundreds of candidates.
 _SLOW_TO_START = re.compile(r"python|\.py\b|wine|wibo|qemu|docker|\bnode\b")
 _MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
@@ -34,17 +36,21 @@ def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = F
     with scoring(job, scorer, cores) as score:
         search = Search(
             score,
-            job.setup.toolchain.habits.name,
-            job.judge.context.declares(job.target.name),
-            _batch_size(job) if scorer.batches else _MIN_BATCH,
-            job.options.seed,
-            lambda chosen: _lifted(job, chosen),
-            _FREE_LIFT_INSTRUCTIONS // job.target.instructions,
-            _PATIENCE * (job.target.instructions + 30),
-            mends,
+            compiler=job.setup.toolchain.habits.name,
+            is_declared=job.judge.context.declares(job.target.name),
+            batch=_batch_size(job) if scorer.batches else _MIN_BATCH,
+            seed=job.options.seed,
+            relift=lambda chosen: _lifted(job, chosen),
+            lifts=_FREE_LIFT_INSTRUCTIONS // job.target.instructions,
+            patience=_LEAST_PATIENCE + _PATIENCE_PER_INSTRUCTION * job.target.instructions,
+            mends=mends,
         )
         by_llm = any(draft.by_llm for draft in drafts)
-        yield from _drive(job, search, starts, by_llm)
+        try:
+            yield from _drive(job, search, starts, by_llm)
+        finally:
+            job.result.picks = add_tallies(job.result.picks, search.pick_tallies)
+            job.result.rewrites = add_tallies(job.result.rewrites, search.rewrite_tallies)
         if not job.is_solved:
             job.spares = _spares(job, search, by_llm) + job.spares
 
@@ -101,7 +107,7 @@ def _spares(job: Job, search: Search, by_llm: bool) -> list[Unjudged]:
     points = [*filter(None, [search.best_rooted]), *earlier, *search.other_guesses()[:_SPARE_GUESSES]]
     spares = []
     for point in dict.fromkeys(points):
-        root = point.root or (GUESSED if point.chosen else "")
+        root = point.root or (GUESSED if point.is_lifted else "")
         if point.trail:
             spares.append(Unjudged(job.stage, pretty(point.unit), by_llm, point.tricks > 0, root, point.trail))
     return spares

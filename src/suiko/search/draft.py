@@ -94,6 +94,14 @@ class Draft:
                 found.setdefault(text(node), []).append(node)
         return found
 
+    @cached_property
+    def by_origin(self) -> dict[tuple[int, ...], list[Node]]:
+        """Every node, by the instructions that its statement came from."""
+        found: dict[tuple[int, ...], list[Node]] = {}
+        for node in self.nodes:
+            found.setdefault(self.statement(node).origin, []).append(node)
+        return found
+
     def ancestors(self, node: Node) -> Iterator[Node]:
         while node in self.parent:
             node = self.parent[node]

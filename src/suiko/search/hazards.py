@@ -1,8 +1,5 @@
 """Where an edit or a pick that usually keeps the meaning may not."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from suiko.c import build, tree
 from suiko.c.semantics import literal_value
 from suiko.c.tree import Expr, Node
@@ -19,8 +16,8 @@ _PICKS_OF_FORM = frozenset({
 })  # fmt: skip
 
 
-def changes_a_guess(chosen: Mapping[Any, int]) -> bool:
-    return any(kind not in _PICKS_OF_FORM for kind, *_ in chosen)
+def is_a_guess(kind_of_pick: str) -> bool:
+    return kind_of_pick not in _PICKS_OF_FORM
 
 
 def reads_volatile(draft: Draft, node: Node) -> bool:

@@ -1,10 +1,9 @@
-"""The neighbours of one candidate, the likeliest first."""
+"""The neighbours that a candidate has by way of the rewrites, the likeliest first."""
 
 import heapq
 import math
 import random
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,66 +12,55 @@ from suiko.c import tree
 from suiko.c.printer import text
 from suiko.c.tree import Node, Stmt, Unit
 from suiko.search.draft import Draft, Edit
+from suiko.search.experience import Experience
 from suiko.search.rewrites import REWRITES, Rewrite, Safety
 
 _NEAR_BYTES = 12
+# The weight of a statement: one of its instructions differs; one near it does; that is not known; none does.
 _BLAMED, _NEAR, _UNPLACED, _INNOCENT = 1.0, 0.35, 0.6, 0.06
+# Once a rewrite has been asked for its edits, they are worth more than the chance that another will have some.
+_WEIGHT_OF_A_KNOWN_EDIT = 4
+# For an edit whose text had been seen before, so that it was never compiled.
+_PROMISE_OF_A_REPEAT = 0.1
+# One combination in this many has three edits, and the rest have two.
+_TRIPLE_EVERY = 4
 
 
 class Move(NamedTuple):
     rewrite: Rewrite
     node: Node
+    # Which of the edits that the rewrite offers there.
     number: int
     edit: Edit
 
 
-class Experience:
-    """What this search has seen of each rewrite, and of each edit."""
-
-    def __init__(self, compiler: str) -> None:
-        self.by_kind: dict[type[Node], list[Rewrite]] = {}
-        for rewrite in REWRITES:
-            if not rewrite.compilers or compiler in rewrite.compilers:
-                for kind in rewrite.kinds:
-                    self.by_kind.setdefault(kind, []).append(rewrite)
-        self.tried: Counter[str] = Counter()
-        self.changed: Counter[str] = Counter()
-        self.promise: dict[Hashable, float] = {}
-        self.allows_tricks = False
-
-    def weight(self, rewrite: Rewrite) -> float:
-        if rewrite.safety is Safety.TRICK and not self.allows_tricks:
-            return 0.0
-        return rewrite.weight * (0.1 + (self.changed[rewrite.name] + 4) / (self.tried[rewrite.name] + 4))
-
-    def note(self, key: Hashable, name: str, loss: float | None, changed: bool) -> None:
-        """`loss` is how much worse the edit made its candidate; None if it did not compile."""
-        self.tried[name] += 1
-        self.changed[name] += changed
-        self.promise[key] = 0.01 if loss is None else 0.1 if not changed else 6.0 if loss < 0 else 1 / (2 + loss / 5)
-
-
 def blame_weight(origin: Sequence[int], blame: Sequence[int]) -> float:
-    """Differing instructions point at the places to try first. `blame` is sorted."""
+    """Differing instructions point at the places to try first. Both are offsets, and `blame` is sorted."""
     if not origin or not blame:
         return _UNPLACED
     nearest = math.inf
     for offset in origin:
         index = bisect_left(blame, offset)
-        nearest = min(nearest, *(abs(other - offset) for other in blame[max(0, index - 1) : index + 1]))
-    return _BLAMED if nearest == 0 else _NEAR if nearest <= _NEAR_BYTES else _INNOCENT
+        for neighbour in blame[max(0, index - 1) : index + 1]:
+            nearest = min(nearest, abs(neighbour - offset))
+    if nearest == 0:
+        return _BLAMED
+    return _NEAR if nearest <= _NEAR_BYTES else _INNOCENT
 
 
 def located(unit: Unit, offsets: Sequence[int]) -> Unit:
     """A draft that the lifter did not make has no origins; its statements are spread evenly over the code."""
     sizes = {
-        node: sum(1 for child in tree.children(node) if isinstance(child, tree.Expr) for _ in tree.walk(child))
+        node: _own_size(node)
         for node in tree.walk(unit.function.body)
         if isinstance(node, Stmt) and not isinstance(node, tree.Block | tree.Declare)
     }
-    scale, done, origins = len(offsets) / max(1, sum(sizes.values())), 0, {}
+    instructions_per_node = len(offsets) / max(1, sum(sizes.values()))
+    origins: dict[Node, tuple[int, ...]] = {}
+    done = 0
     for node, size in sizes.items():
-        origins[node] = tuple(offsets[int(done * scale) : int((done + size) * scale) + 1])
+        first, last = int(done * instructions_per_node), int((done + size) * instructions_per_node)
+        origins[node] = tuple(offsets[first : last + 1])
         done += size
 
     def place(node: Node) -> Node:
@@ -80,6 +68,11 @@ def located(unit: Unit, offsets: Sequence[int]) -> Unit:
         return tree.altered(inner, origin=origins[node]) if node in origins else inner
 
     return Unit(unit.preamble, tree.map_children(unit.function, place))
+
+
+def _own_size(statement: Stmt) -> int:
+    """In nodes, without the statements inside it."""
+    return sum(len(list(tree.walk(child))) for child in tree.children(statement) if isinstance(child, tree.Expr))
 
 
 def _likeness(node: Node) -> Hashable:
@@ -91,31 +84,37 @@ def _likeness(node: Node) -> Hashable:
     return text(node) if isinstance(node, tree.Expr) else None
 
 
+class _Tried(NamedTuple):
+    move: Move
+    key: Hashable
+    weight: float
+
+
 class Moves:
+    """Draws moves at random without replacement, in proportion to their weights.
+
+    Each waits for a time drawn from the exponential distribution, and the shortest wait is next. Making edits is slow,
+    so a rewrite and a node wait as one, and only when their turn comes do their edits join the queue.
+    """
+
     def __init__(self, draft: Draft, blame: frozenset[int], experience: Experience, rng: random.Random) -> None:
-        self.draft, self.experience, self.rng = draft, experience, rng
-        # Those that have been tried alone, with their weights, to be combined when no single one is left.
-        self.tried: list[tuple[Move, Hashable, float]] = []
+        self.draft, self._experience, self._rng = draft, experience, rng
+        # Those that have been tried alone, to be combined when no single one is left.
+        self._tried: list[_Tried] = []
+        # The wait, a serial number to break ties, the weight, the rewrite, the node, and the move once it is made.
         self._queue: list[tuple[float, int, float, Rewrite, Node, Move | None]] = []
-        self._count = 0
-        self._spread: set[Hashable] = set()
-        weights = {rewrite.name: experience.weight(rewrite) for rewrite in REWRITES}
-        ordered, blamed = sorted(blame), dict[Node, float]()
-        for node in draft.nodes:
-            is_statement = isinstance(node, Stmt)
-            blamed[node] = weight = (
-                blame_weight(getattr(node, "origin", ()), ordered)
-                if is_statement or node is draft.unit
-                else blamed[draft.parent[node]]
-            )
+        self._serial = 0
+        self._tried_everywhere: set[Hashable] = set()
+        rewrite_weights = {rewrite.name: experience.weight(rewrite) for rewrite in REWRITES}
+        for node, node_weight in _node_weights(draft, sorted(blame)).items():
             for rewrite in experience.by_kind.get(type(node), ()):
-                if weights[rewrite.name]:
-                    self._push(weight * weights[rewrite.name], rewrite, node, None)
+                if rewrite_weights[rewrite.name]:
+                    self._push(node_weight * rewrite_weights[rewrite.name], rewrite, node, None)
 
     def _push(self, weight: float, rewrite: Rewrite, node: Node, move: Move | None, after: float = 0.0) -> None:
-        """Sorting by exponential delays draws without replacement, in proportion to weight."""
-        self._count += 1
-        heapq.heappush(self._queue, (after + self.rng.expovariate(weight), self._count, weight, rewrite, node, move))
+        self._serial += 1
+        wait = after + self._rng.expovariate(weight)
+        heapq.heappush(self._queue, (wait, self._serial, weight, rewrite, node, move))
 
     def key(self, move: Move) -> Hashable:
         """The same for the same edit of another candidate that has this statement."""
@@ -123,29 +122,31 @@ class Moves:
 
     def single(self) -> Move | None:
         while self._queue:
-            delay, _, weight, rewrite, node, move = heapq.heappop(self._queue)
+            waited, _, weight, rewrite, node, move = heapq.heappop(self._queue)
             if move:
-                self.tried.append((move, self.key(move), weight))
+                self._tried.append(_Tried(move, self.key(move), weight))
                 return move
             edits = rewrite.edits(self.draft, node)
             for number, edit in enumerate(edits):
                 move = Move(rewrite, node, number, edit)
-                promise = self.experience.promise.get(self.key(move), 1.0)
-                self._push(4 * weight * promise / math.sqrt(len(edits)), rewrite, node, move, delay)
+                promise = self._experience.promise.get(self.key(move), 1.0)
+                # A rewrite with many edits gets more tries than one with few, but not in proportion.
+                own_weight = _WEIGHT_OF_A_KNOWN_EDIT * weight * promise / math.sqrt(len(edits))
+                self._push(own_weight, rewrite, node, move, after=waited)
         return None
 
     def everywhere(self, move: Move) -> list[Move]:
         """The same edit wherever the same thing is written, if that has not been asked for yet."""
         likeness = _likeness(move.node)
-        if likeness is None or move.edit.declare or (key := (move.rewrite.name, move.number, likeness)) in self._spread:
+        key = move.rewrite.name, move.number, likeness
+        if likeness is None or move.edit.declare or key in self._tried_everywhere:
             return []
-        self._spread.add(key)
-        offered = ((node, move.rewrite.edits(self.draft, node)) for node in self._alike[likeness])
-        found = [
-            Move(move.rewrite, node, move.number, edits[move.number])
-            for node, edits in offered
-            if len(edits) > move.number
-        ]
+        self._tried_everywhere.add(key)
+        found = []
+        for node in self._alike[likeness]:
+            edits = move.rewrite.edits(self.draft, node)
+            if move.number < len(edits):
+                found.append(Move(move.rewrite, node, move.number, edits[move.number]))
         return found if len(found) > 1 else []
 
     @cached_property
@@ -155,34 +156,59 @@ class Moves:
             found.setdefault(_likeness(node), []).append(node)
         return found
 
-    def walks(self, count: int) -> list[list[Move]]:
-        """A few edits at once, favouring those that did little harm alone."""
-        weights = [math.sqrt(weight) * self.experience.promise.get(key, 0.1) for _, key, weight in self.tried]
-        drawn = iter(self.rng.choices([move for move, _, _ in self.tried], weights, k=3 * count) if weights else ())
-        return [[next(drawn) for _ in range(2 + (index % 4 == 0))] for index in range(count if weights else 0)]
+    def combinations(self, count: int) -> list[list[Move]]:
+        """Two or three edits at once, favouring those that did little harm alone."""
+        if not self._tried:
+            return []
+        promise = self._experience.promise
+        weights = [math.sqrt(tried.weight) * promise.get(tried.key, _PROMISE_OF_A_REPEAT) for tried in self._tried]
+        drawn = iter(self._rng.choices(self._tried, weights, k=3 * count))
+        sizes = (3 if index % _TRIPLE_EVERY == 0 else 2 for index in range(count))
+        return [[next(drawn).move for _ in range(size)] for size in sizes]
 
-    def keep_meaning(self, moves: Sequence[Move]) -> bool:
-        """Each edit was made for the draft as it stands, so one inside what another rebuilds may be half applied."""
-        if not all(move.rewrite.keeps_meaning(self.draft, move.node) for move in moves):
-            return False
-        if len(moves) == 1:
-            return True
-        editor = {node: move for move in moves for node in (move.node, *move.edit.replace)}
-        for move in moves:
-            for node in (move.node, *move.edit.replace):
-                if any(editor.get(outer, move) is not move for outer in (node, *self.draft.ancestors(node))):
-                    return False
+
+def _node_weights(draft: Draft, blame: list[int]) -> dict[Node, float]:
+    """An expression has its statement's."""
+    weights: dict[Node, float] = {}
+    for node in draft.nodes:
+        if isinstance(node, Stmt):
+            weights[node] = blame_weight(node.origin, blame)
+        else:
+            weights[node] = _UNPLACED if node is draft.unit else weights[draft.parent[node]]
+    return weights
+
+
+def count_tricks(moves: Sequence[Move]) -> int:
+    return sum(move.rewrite.safety is Safety.TRICK for move in moves)
+
+
+def keep_meaning(draft: Draft, moves: Sequence[Move]) -> bool:
+    """Each edit was made for the draft as it stands, so one inside what another rebuilds may be half applied."""
+    if not all(move.rewrite.keeps_meaning(draft, move.node) for move in moves):
+        return False
+    if len(moves) == 1:
         return True
+    editor = {node: move for move in moves for node in (move.node, *move.edit.replace)}
+    for move in moves:
+        for node in (move.node, *move.edit.replace):
+            if any(editor.get(outer, move) is not move for outer in (node, *draft.ancestors(node))):
+                return False
+    return True
 
-    def combined(self, moves: Sequence[Move]) -> Unit:
-        """With as many of the moves as do not collide, the first ones first."""
-        edits: list[Edit] = []
-        taken: set[Node] = set()
-        for move in moves:
-            if taken.isdisjoint(move.edit.replace):
-                taken.update(move.edit.replace)
-                self.draft.names_taken = sum(edit.declare is not None for edit in edits)
-                needs_new_name = move.edit.declare and self.draft.names_taken
-                edits.append(move.rewrite.edits(self.draft, move.node)[move.number] if needs_new_name else move.edit)
-        self.draft.names_taken = 0
-        return self.draft.apply(edits)
+
+def combined(draft: Draft, moves: Sequence[Move]) -> Unit:
+    """With as many of the moves as do not collide, the first ones first."""
+    edits: list[Edit] = []
+    replaced: set[Node] = set()
+    for move in moves:
+        if not replaced.isdisjoint(move.edit.replace):
+            continue
+        replaced.update(move.edit.replace)
+        edit = move.edit
+        if edit.declare and draft.names_taken:
+            # It chose the same name for its new local as an earlier edit, so it is made again.
+            edit = move.rewrite.edits(draft, move.node)[move.number]
+        draft.names_taken += edit.declare is not None
+        edits.append(edit)
+    draft.names_taken = 0
+    return draft.apply(edits)

@@ -1,0 +1,55 @@
+"""What one search has seen of each rewrite, edit and pick, and so expects of it."""
+
+from collections import Counter
+from collections.abc import Hashable
+
+from suiko.c.tree import Node
+from suiko.search.rewrites import REWRITES, Rewrite, Safety
+
+# The promise of an edit or a pick multiplies its weight. One that has not been tried has a promise of 1.
+_EDIT_DID_NOT_COMPILE, _EDIT_CHANGED_NOTHING, _EDIT_HELPED = 0.01, 0.1, 6.0
+_PICK_CHANGED_NOTHING, _PICK_DID_HARM, _PICK_DID_NO_HARM = 0.05, 0.2, 2.0
+# Each rewrite starts as if it had changed the code this many times out of this many, and keeps this much weight.
+_IMAGINED_TRIES, _LEAST_SHARE = 4, 0.1
+
+
+class Experience:
+    def __init__(self, compiler: str) -> None:
+        # The rewrites that this compiler notices, by the kind of node that they start from.
+        self.by_kind: dict[type[Node], list[Rewrite]] = {}
+        for rewrite in REWRITES:
+            if not rewrite.compilers or compiler in rewrite.compilers:
+                for kind in rewrite.kinds:
+                    self.by_kind.setdefault(kind, []).append(rewrite)
+        self.allows_tricks = False
+        self._tried: Counter[str] = Counter()
+        self._changed_the_code: Counter[str] = Counter()
+        self.promise: dict[Hashable, float] = {}
+
+    def weight(self, rewrite: Rewrite) -> float:
+        """A rewrite that seldom changes this function's code is tried less."""
+        if rewrite.safety is Safety.TRICK and not self.allows_tricks:
+            return 0.0
+        changed, tried = self._changed_the_code[rewrite.name], self._tried[rewrite.name]
+        return rewrite.weight * (_LEAST_SHARE + (changed + _IMAGINED_TRIES) / (tried + _IMAGINED_TRIES))
+
+    def note_edit(self, key: Hashable, rewrite: Rewrite, loss: float | None, changed_the_code: bool) -> None:
+        """`loss` is how much worse the edit made its candidate; None if it did not compile."""
+        self._tried[rewrite.name] += 1
+        self._changed_the_code[rewrite.name] += changed_the_code
+        if loss is None:
+            self.promise[key] = _EDIT_DID_NOT_COMPILE
+        elif not changed_the_code:
+            self.promise[key] = _EDIT_CHANGED_NOTHING
+        elif loss < 0:
+            self.promise[key] = _EDIT_HELPED
+        else:
+            # A half for an edit that did no harm, and a third for one that cost 5.
+            self.promise[key] = 1 / (2 + loss / 5)
+
+    def note_pick_tried(self, pick: Hashable) -> None:
+        """Most picks give C or code that has been seen, and nothing more is heard of those."""
+        self.promise[pick] = _PICK_CHANGED_NOTHING
+
+    def note_pick_changed_the_code(self, pick: Hashable, loss: float) -> None:
+        self.promise[pick] = _PICK_DID_NO_HARM if loss <= 0 else _PICK_DID_HARM
