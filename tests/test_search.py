@@ -1,16 +1,26 @@
 """The rewrites, and the search that strings them together."""
 
+import json
 import random
 from collections import defaultdict
+from itertools import islice
+from types import SimpleNamespace
 
 import pytest
 from support import compilers, samples
 from support.emulator import Machine, link
 
+from suiko.c import tree
 from suiko.c.context import Context
 from suiko.c.printer import preamble_text, text
 from suiko.c.statements import parse_candidate
+from suiko.lift.picks import Key
 from suiko.search.draft import Draft
+from suiko.search.engine import Search
+from suiko.search.experience import Experience
+from suiko.search.moves import Moves, combined, located
+from suiko.search.points import Start
+from suiko.search.replay import moves_again, recorded
 from suiko.search.rewrites import REWRITES, Safety
 
 CONTEXT = Context(samples.CONTEXT)
@@ -153,3 +163,75 @@ def test_a_type_is_not_offered_if_it_would_decide_a_test_or_cut_a_pointer(use, t
     draft = draft_of("f", f"s32 f(void) {{ s32 t; t = gCount; return {use}; }}")
     retype = next(rewrite for rewrite in REWRITES if rewrite.name == "retype_variable")
     assert {text(draft.apply([edit]).function.body).split()[1] for edit in offers(retype, draft)} == types
+
+
+def lifter_with_one_pick(drafts):
+    """Stands in for the lifter. Each statement's origin is its number from the end, which the pick does not change."""
+    key = Key("inline", 4)
+
+    def lift(chosen):
+        unit, scope = parse_candidate(drafts[chosen.get(key, 0)], "f", CONTEXT)
+        items = unit.function.body.items
+        body = [
+            item if isinstance(item, tree.Declare) else tree.altered(item, origin=(4 * (len(items) - number),))
+            for number, item in enumerate(items)
+        ]
+        unit = tree.Unit(unit.preamble, tree.altered(unit.function, body=tree.Block(tuple(body))))
+        return Start(unit, scope, {key: (2, chosen.get(key, 0))}, "lifted")
+
+    return lift
+
+
+def test_a_pick_is_changed_after_an_edit_and_the_edit_is_kept():
+    lift = lifter_with_one_pick(
+        ["void f(s32 a, s32 b) { gCount = 1; tell(a + b, 0); }", "void f(s32 x, s32 y) { gCount = 2; tell(x + y, 0); }"]
+    )
+
+    def cost(function):
+        """The other pick does so much harm alone that its draft is never edited. After the swap, it is the match."""
+        if "gCount = 2" in function:
+            return 0 if "gCount = 2;\ntell(y + x, 0);" in function else 1000
+        return 10 if "tell(b + a, 0);" in function else 20
+
+    def score(sources):
+        return [
+            SimpleNamespace(cost=cost(function), blame=frozenset([4]), output=hash(function), slots=frozenset())
+            for _, function in sources
+        ]
+
+    search = Search(score, "agbcc", is_declared=True, relift=lift, patience=10**6)
+    match = next(best for best in islice(search.run([lift({})]), 30) if best and best.cost == 0)
+    assert (match.trail, match.root) == (("inline", "swap_operands"), "lifted")
+    assert search.pick_tallies["inline"].helped == 1 < search.pick_tallies["inline"].tried
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_edits_replayed_on_the_same_draft_give_the_same_c(seed):
+    rng = random.Random(seed)
+    for name, source in rng.sample(SOURCES, 8):
+        unit, scope = parse_candidate(source, name, CONTEXT)
+        edited, replayed = (Draft(located(unit, range(0, 4000, 4)), scope, False) for _ in range(2))
+        for _ in range(6):
+            move = Moves(edited, frozenset(), Experience("ido"), rng).single()
+            again = moves_again(replayed, recorded(edited, [move]))
+            edited, replayed = (Draft(combined(*step), scope, False) for step in ((edited, [move]), (replayed, again)))
+            assert text(replayed.unit) == text(edited.unit), move.rewrite.name
+
+
+def test_a_run_reports_how_often_each_rewrite_was_tried_and_helped(project):
+    project.configure("gcc-thumb", samples.CONTEXT, "-O0")
+    project.task("g", "void g(s32 a) { if (a > 5) { ask(1); } else { ask(2); } }")
+    project.write("draft.c", "void g(s32 a) { if (a <= 5) { ask(2); } else { ask(1); } }")
+    result = project.results("search", "g", "draft.c", "-j", 1)["g"]
+    assert result["rewrites"]["swap_arms"] == {"tried": 1, "helped": 1}
+    rows = json.loads(project.suiko("report", "--edits", "--json").stdout)["edits"]
+    assert rows[0] == {"name": "swap_arms", "kind": "rewrite", "tried": 1, "helped": 1, "matches": 1}
+    assert sum(row["tried"] for row in rows) <= result["candidates"]
+    assert project.suiko("report", "--edits").stdout.split("\n")[1].split() == [
+        "swap_arms",
+        "rewrite",
+        "1",
+        "1",
+        "100.0%",
+        "1",
+    ]

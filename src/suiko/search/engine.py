@@ -25,12 +25,13 @@ _NEIGHBOURS_PER_VISIT = 48
 _CANDIDATES_BEFORE_TRICKS = 24 * _NEIGHBOURS_PER_VISIT
 # With nothing new to try, before the search ends.
 _MAX_IDLE_ROUNDS = 2 * pool.SIZE
-# An edited candidate's picks are changed once its likeliest edits have been tried.
-_VISITS_BEFORE_REPICKING = 2
+# Without a gain in a climb, before the picks of its nearest candidate are changed under its edits.
+_CANDIDATES_BEFORE_REPICKING = 2 * _NEIGHBOURS_PER_VISIT
 _MAX_MERGED_WINNERS = 8
 _MAX_REMEMBERED = 400_000
 # The cost of a candidate that was scored as a match, and is none.
 _COST_OF_A_FALSE_MATCH = 1.0
+_CURES_FOR_UNDEFINED = frozenset({"resize_buffer", "merge_variables", "drop_half_of_comma"})
 
 
 @dataclass
@@ -115,21 +116,23 @@ class Search:
 
     def _neighbours(self) -> list[Point]:
         found: list[Point] = []
+        if self._pool.candidates_since_a_gain >= _CANDIDATES_BEFORE_REPICKING:
+            nearest = best_of(self._pool.points)
+            if nearest and not nearest.is_lifted:
+                found += self._with_other_picks(nearest, is_best=True)
         for _ in range(max(1, self.batch // _NEIGHBOURS_PER_VISIT)):
             point = self._pool.next()
             # The lifter's own draft has its picks tried before any edit, since no edit need be replayed for them.
-            if point.is_lifted and (repicked := self._with_other_picks(point)):
+            if point.is_lifted and (repicked := self._with_other_picks(point, point is self.best)):
                 return found + repicked
-            if point is self.best and not point.is_lifted and point.visits >= _VISITS_BEFORE_REPICKING:
-                found += self._with_other_picks(point)
             found += self._with_edits(point)
         return found
 
-    def _with_other_picks(self, point: Point) -> list[Point]:
+    def _with_other_picks(self, point: Point, is_best: bool) -> list[Point]:
         if not self._picker.can_afford(point, self.candidates):
             return []
         if point.untried_picks is None:
-            point.untried_picks = self._picker.worth_trying(point, point is self.best)
+            point.untried_picks = self._picker.worth_trying(point, is_best)
         found: list[Point] = []
         while point.untried_picks and len(found) < self._per_visit // 2:
             found += self._only_new([self._picker.changed(point, point.untried_picks.pop(0))])
@@ -228,7 +231,7 @@ class Search:
     def _note_bests(self, scored: list[Point]) -> None:
         for point in scored:
             if point.cost == 0 or self.mends:
-                point.undefined = len(undefined_in(point.unit, point.scope))
+                point.undefined = _count_undefined(point)
         previous, self.best = self.best, best_of([self.best, *scored])
         if previous and self.best and self.best.cost < previous.cost:
             self.milestones.append(previous)
@@ -240,6 +243,14 @@ class Search:
         self._rounds_since_a_gain = 0 if has_gained else self._rounds_since_a_gain + 1
         if self._rounds_since_a_gain * self.batch > _CANDIDATES_BEFORE_TRICKS:
             self._experience.allows_tricks = True
+
+
+def _count_undefined(point: Point) -> int:
+    """Most edits cannot cure undefined behaviour. They can only hide it from the count, as `p = &v[1]; *p` does."""
+    found = len(undefined_in(point.unit, point.scope))
+    if point.parent and any(move.rewrite.name not in _CURES_FOR_UNDEFINED for move in point.steps):
+        return max(found, point.parent.undefined)
+    return found
 
 
 def _first_point(start: Start) -> Point:

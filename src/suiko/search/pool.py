@@ -32,7 +32,7 @@ class Pool:
         self._climbs = 0
         # Of the present climb.
         self._lowest_cost = math.inf
-        self._candidates_since_a_gain = 0
+        self.candidates_since_a_gain = 0
 
     def _priority(self, point: Point) -> float:
         """The lowest is next. A candidate loses its turn as it is tried, and as others with the same code are."""
@@ -66,13 +66,13 @@ class Pool:
         """Most matches come soon after a good start or never, so a climb that has stalled makes way for another."""
         lowest = min((point.cost for point in scored), default=math.inf)
         if lowest < self._lowest_cost:
-            self._lowest_cost, self._candidates_since_a_gain = lowest, 0
+            self._lowest_cost, self.candidates_since_a_gain = lowest, 0
         else:
-            self._candidates_since_a_gain += len(scored)
+            self.candidates_since_a_gain += len(scored)
         for point in scored:
             if len(point.trail) <= 1 or point.is_lifted:
                 self.footholds.setdefault(point.output, point)
-        if best and self._candidates_since_a_gain >= self._patience:
+        if best and self.candidates_since_a_gain >= self._patience:
             self._start_another_climb(best)
 
     def _start_another_climb(self, best: Point) -> None:
@@ -90,4 +90,4 @@ class Pool:
         else:
             self.points = self._main
         self._lowest_cost = min(point.cost for point in self.points)
-        self._candidates_since_a_gain = 0
+        self.candidates_since_a_gain = 0
