@@ -190,7 +190,7 @@ def test_a_pick_is_changed_after_an_edit_and_the_edit_is_kept():
     def cost(function):
         """The other pick does so much harm alone that its draft is never edited. After the swap, it is the match."""
         if "gCount = 2" in function:
-            return 0 if "gCount = 2;\ntell(y + x, 0);" in function else 1000
+            return 0 if "tell(y + x, 0);" in function else 1000
         return 10 if "tell(b + a, 0);" in function else 20
 
     def score(sources):
