@@ -14,7 +14,7 @@ from suiko.machine.loading import load_object
 from suiko.project import files, markers
 from suiko.project.index import assembly_folders
 from suiko.project.layout import Layout, discover, remember
-from suiko.project.manifests import Manifests, read_manifests
+from suiko.project.manifests import Manifests, Version, read_manifests
 
 _OTHER_NAMES = {"gc_wii": "gc", "gamecube": "gc", "ngc": "gc", "psx": "ps1", "nds_arm9": "nds", "3ds": "n3ds"}
 # For each kind of object: the platforms that a compile command can give away, and then the usual one.
@@ -62,9 +62,9 @@ def _platform(root: Path, layout: Layout, told: Manifests) -> str:
     return next((platform for sign, platform in signs.items() if re.search(sign, commands, re.I)), "")
 
 
-def _map_file(root: Path, layout: Layout, told: Manifests) -> str:
+def _map_file(root: Path, layout: Layout, version: Version) -> str:
     beside = [program.rpartition(".")[0] + ".map" for program in layout.programs]
-    named = [told.map_file, f"build/{told.map_file}"] if told.map_file else []
+    named = [version.map_file, f"build/{version.map_file}"] if version.map_file else []
     return next((path for path in (*named, *beside) if (root / path).is_file()), "")
 
 
@@ -93,6 +93,10 @@ def _findings(root: Path, layout: Layout, told: Manifests, settings: dict[str, A
     built = sum((root / (unit.target or unit.object)).is_file() for unit in layout.units)
     if told.read:
         yield True, f"Read {', '.join(told.read)}."
+    if len(told.versions) > 1:
+        chosen = told.version_of(unit.object for unit in layout.units).name
+        others = ", ".join(version.name for version in told.versions if version.name != chosen)
+        yield True, f"Version: {chosen}. For another ({others}), name its build with --build."
     if layout.build:
         commands = _plural(len({unit.recipe.compile for unit in in_c} - {""}), "distinct compile command")
         yield True, f"Build: `{layout.build}` has {_plural(len(in_c), 'C file')}, with {commands}."
@@ -142,12 +146,14 @@ def detect(root: Path, build: str = "") -> Detection:
         root = config.root
     script = settings.get("compilerScript") or told.compiler_script
     layout = discover(root, build, script, settings.get("excludeFromScan", ["tools"]), told)
+    version = told.version_of(unit.object for unit in layout.units)
+    assembly = [version.assembly_folder, *_assembly_folders(root, layout)]
     found = {
         "target": _platform(root, layout, told),
         "build": layout.build,
         "compilerScript": "" if layout.build else script,
-        "nonMatchingAsmFolders": list(dict.fromkeys([*told.assembly_folders, *_assembly_folders(root, layout)])),
-        "mapFilePath": _map_file(root, layout, told),
+        "nonMatchingAsmFolders": list(dict.fromkeys(filter(None, assembly))),
+        "mapFilePath": _map_file(root, layout, version),
     }
     kept = {
         key: value for key, value in settings.items() if not (layout.build and key.lower() in _REPLACED_BY_THE_BUILD)

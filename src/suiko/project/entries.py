@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -11,16 +12,27 @@ from suiko.errors import ObjectError, ParseError, SuikoError
 from suiko.judge.verdict import compare
 from suiko.machine import objects
 from suiko.machine.data import ProjectSymbols
-from suiko.machine.function import read_function
+from suiko.machine.function import Function, read_function
 from suiko.machine.loading import load_object
 from suiko.machine.objects import ObjectFile
 from suiko.machine.summary import Summary, summarise
-from suiko.project import files, markers
+from suiko.project import assembly, files, markers
 from suiko.project.recipes import Unit
 from suiko.project.sources import Sources, source_text
 
 # `assembly` is for what was written as assembly, and is meant to stay so.
 Status = Literal["matched", "unmatched", "assembly"]
+
+
+def load_for(root: Path, unit: Unit, path: str) -> ObjectFile:
+    """One of a unit's objects. Its target's symbols go by the source's names."""
+    file = load_object(root / path)
+    return _renamed(file, unit.renames) if unit.renames and path == unit.target else file
+
+
+@lru_cache(maxsize=2)
+def _renamed(file: ObjectFile, renames: tuple[tuple[str, str], ...]) -> ObjectFile:
+    return file.renamed(dict(renames))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,6 +58,10 @@ class Entry:
         """Static functions and overlays reuse names."""
         return f"{self.target}:{self.name}"
 
+    def read(self, root: Path) -> Function:
+        """The code to match, as its object has it."""
+        return read_function(load_for(root, self.unit, self.target), self.name)
+
     def stored(self) -> list[Any]:
         return [self.name, self.status, self.target, self.code, self.place, self.draft, self.is_plain]
 
@@ -61,6 +77,8 @@ class Reading(NamedTuple):
     inputs: list[str]
     includes: list[str]
     problems: list[str]
+    # Whether a problem keeps all its functions from being worked on.
+    is_broken: bool = False
 
 
 def function_names(file: ObjectFile, also: Collection[str] = ()) -> list[str]:
@@ -83,7 +101,7 @@ class _Reader:
         self.reading = Reading([], [], [], [])
 
     def _object(self, path: str) -> ObjectFile:
-        return load_object(self.root / path)
+        return load_for(self.root, self.unit, path)
 
     def _summary(self, path: str, name: str) -> Summary | None:
         try:
@@ -98,6 +116,8 @@ class _Reader:
         if any(section.is_code and section.size for section in file.sections):
             has_source = files.is_assembly(self.unit.source)
             labelled = set(markers.function_starts(files.read_text(self.root, self.unit.source)) if has_source else ())
+            if has_source:
+                self.reading.inputs.extend(assembly.with_includes(self.root, self.unit.recipe, [self.unit.source]))
             for name in function_names(file, labelled):
                 if code := self._summary(path, name):
                     self.reading.entries.append(Entry(name, self.unit, status, path, code))
@@ -109,7 +129,9 @@ class _Reader:
         sources = Sources(self.root, unit.source, unit.recipe, built)
         self.reading.inputs.extend(sources.files)
         self.reading.includes.extend(sources.includes)
-        self.reading.problems.extend(filter(None, [sources.problem]))
+        if sources.problem:
+            self.reading.problems.append(sources.problem)
+            self.reading = self.reading._replace(is_broken=True)
         path = unit.target or unit.object
         for name in function_names(self._object(path), sources.marked_names):
             if (code := self._summary(path, name)) and (entry := self._entry(name, code, sources, name in built)):
@@ -156,7 +178,7 @@ def read_unit(root: Path, unit: Unit, expected: str, is_to_decompile: bool) -> R
         else:
             reader.read_assembly("unmatched" if is_to_decompile or unit.target else "assembly")
     except ParseError as error:
-        return Reading([], reader.reading.inputs, [], [f"{unit.source}: {error}"])
+        return Reading([], reader.reading.inputs, [], [f"{unit.source}: {error}"], is_broken=True)
     except SuikoError as error:
-        return Reading([], reader.reading.inputs, [], [str(error).replace(f"{root}/", "")])
+        return Reading([], reader.reading.inputs, [], [str(error).replace(f"{root}/", "")], is_broken=True)
     return reader.reading._replace(problems=[text.replace(f"{root}/", "") for text in reader.reading.problems])

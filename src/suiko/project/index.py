@@ -4,15 +4,15 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from suiko import workers
 from suiko.config import Config
 from suiko.errors import ConfigError
 from suiko.machine.mangling import is_spelling_of
-from suiko.project import files
+from suiko.project import assembly, files
 from suiko.project.addresses import find_addresses
 from suiko.project.entries import Entry, read_unit
 from suiko.project.layout import Layout, load_layout, usual_recipe
@@ -22,9 +22,13 @@ from suiko.project.store import Store, fingerprint
 _MAX_NAMED, _MAX_WORKERS, _UNITS_FOR_A_WORKER = 3, 6, 4
 
 
-def _some(paths: Sequence[str]) -> str:
+def some(paths: Sequence[str]) -> str:
     rest = len(paths) - _MAX_NAMED
     return ", ".join(paths[:_MAX_NAMED]) + f" and {rest} more" * (rest > 0)
+
+
+def objects_of(units: Iterable[Unit]) -> str:
+    return some([unit.target or unit.object for unit in units])
 
 
 def assembly_folders(units: Iterable[Unit]) -> list[str]:
@@ -34,26 +38,47 @@ def assembly_folders(units: Iterable[Unit]) -> list[str]:
     return sorted(top for top in tops if top.lower() == "asm" or not (top in with_c or top.startswith("lib")))
 
 
-def _record(work: tuple[Path, Unit, str, bool]) -> dict[str, Any]:
-    root, unit, expected, _ = work
+class _Work(NamedTuple):
+    unit: Unit
+    # Its object in a good build, if the project keeps one.
+    expected: str
+    is_to_decompile: bool
+    # How the build makes its target, if that is another object than its own.
+    maker: Unit | None
+
+
+def _newer(stamps: dict[str, files.Stamp], inputs: Iterable[str], made: str) -> list[str]:
+    return sorted({path for path in inputs if stamps[made] and stamps[path][:1] > stamps[made][:1]})
+
+
+def _record(root: Path, work: _Work) -> dict[str, Any]:
+    unit, maker = work.unit, work.maker
     # Taken first, so that a file that changes meanwhile is read again next time.
-    own = {path: files.stamp(root, path) for path in (unit.source, unit.object, unit.target, expected) if path}
+    own = {path: files.stamp(root, path) for path in (unit.source, unit.object, unit.target, work.expected) if path}
     with workers.until_stopped():
-        reading = read_unit(*work)
+        reading = read_unit(root, unit, work.expected, work.is_to_decompile)
+    targets_inputs = assembly.with_includes(root, maker.recipe, [maker.source]) if maker else []
+    stamps = {path: files.stamp(root, path) for path in (*reading.inputs, *targets_inputs)} | own
     return {
-        "stamps": {path: files.stamp(root, path) for path in reading.inputs} | own,
+        "stamps": stamps,
+        "newer": {
+            made: _newer(stamps, inputs, made)
+            for made, inputs in ((unit.object, reading.inputs), (unit.target, targets_inputs))
+            if made
+        },
         "entries": [entry.stored() for entry in reading.entries],
         "includes": reading.includes,
         "problems": reading.problems,
+        "is_broken": reading.is_broken,
     }
 
 
-def _records(works: list[tuple[Path, Unit, str, bool]]) -> list[dict[str, Any]]:
+def _records(root: Path, works: list[_Work]) -> list[dict[str, Any]]:
     count = min(workers.cores(), _MAX_WORKERS, len(works) // _UNITS_FOR_A_WORKER)
     if count < 2:
-        return list(map(_record, works))
+        return [_record(root, work) for work in works]
     with workers.pool(count) as pool:
-        return list(pool.map(_record, works, chunksize=2))
+        return list(pool.map(partial(_record, root), works, chunksize=2))
 
 
 class Index:
@@ -63,8 +88,12 @@ class Index:
         self.problems = list(layout.problems)
         # How many units were read, and not taken from the store.
         self.refreshed = 0
-        # The sources that are newer than their objects.
-        self.stale: set[str] = set()
+        # By object, the C and assembly files that have changed since it was built.
+        self.newer: dict[str, list[str]] = {}
+        self.unbuilt: list[Unit] = []
+        # The problems that keep a whole file's functions from being worked on.
+        self.faults: list[str] = []
+        self._makers = {unit.object: unit for unit in layout.makers}
         self.includes: dict[Unit, list[str]] = {}
         self.state = ""
         self._refresh()
@@ -77,13 +106,13 @@ class Index:
             for folders in (settings.non_matching_asm_folders, settings.matching_asm_folders)
         )
         wanted = wanted or assembly_folders(units)
-        arguments = {
-            unit: (self._expected(unit), files.is_under(unit.source, wanted) and not files.is_under(unit.source, left))
-            for unit in units
-        }
-        keys = {unit: fingerprint(unit, arguments[unit]) for unit in units}
+        works = {}
+        for unit in units:
+            is_to_decompile = files.is_under(unit.source, wanted) and not files.is_under(unit.source, left)
+            works[unit] = _Work(unit, self._expected(unit), is_to_decompile, self._makers.get(unit.target))
+        keys = {unit: fingerprint(work) for unit, work in works.items()}
         changed = [unit for unit in units if keys[unit] not in stored or not self._holds(stored[keys[unit]])]
-        fresh = _records([(self.root, unit, *arguments[unit]) for unit in changed])
+        fresh = _records(self.root, [works[unit] for unit in changed])
         records = dict(zip(map(keys.__getitem__, changed), fresh, strict=True))
         store.write("unit", dict.fromkeys(stored.keys() - keys.values()) | records)
         stored |= records
@@ -91,17 +120,16 @@ class Index:
             self._take(unit, stored[keys[unit]])
         self.refreshed = len(changed)
         self.state = fingerprint([(keys[unit], stored[keys[unit]]["stamps"]) for unit in units])
-        if self.stale:
-            self.problems.append(f"Newer than their objects: {_some(sorted(self.stale))}. Build the project again.")
+        if newer := sorted({path for paths in self.newer.values() for path in paths}):
+            self.problems.append(f"Newer than their objects: {some(newer)}. Build the project again.")
 
     def _built_units(self) -> list[Unit]:
-        units, missing = [], []
+        units: list[Unit] = []
         for unit in self.layout.units:
-            if os.path.isfile(os.path.join(self.root, unit.target or unit.object)):
-                units.append(unit)
-            else:
-                missing.append(unit.target or unit.object)
-        self.problems += [f"Skipped, because they are not built: {_some(missing)}. Build the project."] * bool(missing)
+            is_built = os.path.isfile(os.path.join(self.root, unit.target or unit.object))
+            (units if is_built else self.unbuilt).append(unit)
+        if self.unbuilt:
+            self.problems.append(f"Skipped, because they are not built: {objects_of(self.unbuilt)}. Build the project.")
         return units
 
     def _expected(self, unit: Unit) -> str:
@@ -115,10 +143,14 @@ class Index:
         self.entries += (Entry.recalled(unit, stored) for stored in record["entries"])
         self.includes[unit] = record["includes"]
         self.problems += record["problems"]
-        if built := record["stamps"].get(unit.object):
-            self.stale.update(
-                path for path, stamp in record["stamps"].items() if files.is_c(path) and stamp[:1] > built[:1]
-            )
+        if record["is_broken"]:
+            self.faults += record["problems"]
+        self.newer |= record["newer"]
+
+    def maker(self, entry: Entry) -> Unit | None:
+        """What can build the function's target again."""
+        unit = entry.unit if entry.target == entry.unit.object else self._makers.get(entry.target)
+        return unit if unit and unit.recipe.compile else None
 
     @cached_property
     def by_name(self) -> dict[str, list[Entry]]:
@@ -128,7 +160,12 @@ class Index:
         return found
 
     def _spelled_otherwise(self, name: str) -> list[Entry]:
-        return [entry for entry in self.entries if is_spelling_of(name, entry.name, entry.code.isa)]
+        """As C++ spells it, or as its target does."""
+        return [
+            entry
+            for entry in self.entries
+            if is_spelling_of(name, entry.name, entry.code.isa) or (name, entry.name) in entry.unit.renames
+        ]
 
     def find(self, wanted: str) -> Entry:
         """By `NAME`, or by `FILE:NAME` where several files have one."""
@@ -141,7 +178,7 @@ class Index:
         ]
         found = [entry for entry in found if entry.status == "unmatched"] or found
         if len(found) > 1:
-            choices = _some([f"{entry.unit.source or entry.target}:{entry.name}" for entry in found])
+            choices = some([f"{entry.unit.source or entry.target}:{entry.name}" for entry in found])
             raise ConfigError(f"Several files have a function {name}, or it is overloaded. Name one: {choices}.")
         if not found:
             known = {other.lower(): other for other in self.by_name}

@@ -30,6 +30,8 @@ class Layout(NamedTuple):
     scripts: list[str]
     problems: list[str]
     expected_folder: str
+    # The units whose objects are others' targets.
+    makers: list[Unit]
 
 
 def excluded_folders(config: Config) -> list[str]:
@@ -62,11 +64,12 @@ def discover(root: Path, build: str, script: str, excluded: list[str], told: Man
             break
         problems.append(f"A dry run of `{guess}` compiles no C file. Name the right goal in global.build.")
     if not build:
-        units = _scanned(root, script, [*excluded, told.expected_folder], {pair.target for pair in told.pairs})
+        units = _scanned(root, script, [*excluded, *told.expected_folders], {pair.target for pair in told.pairs})
     programs = [step.output for step in read.steps if step.output.lower().endswith(".elf")]
-    return Layout(
-        build, _with_targets(root, units, told, script), programs, read.scripts, problems, told.expected_folder
-    )
+    expected = told.version_of(unit.object for unit in units).expected_folder
+    targets = {pair.target for pair in told.pairs}
+    makers = [unit for unit in units if unit.object in targets]
+    return Layout(build, _with_targets(root, units, told, script), programs, read.scripts, problems, expected, makers)
 
 
 def _scanned(root: Path, script: str, excluded: list[str], targets: set[str]) -> list[Unit]:
@@ -95,11 +98,11 @@ def _likeness(source: str, path: str) -> tuple[bool, int, bool]:
 
 def _with_targets(root: Path, units: list[Unit], told: Manifests, script: str) -> list[Unit]:
     built = {unit.object: unit for unit in units}
-    for target, base, source in told.pairs:
+    for target, base, source, renames in told.pairs:
         if target:
             built.pop(target, None)
             unit = built.get(base) or Unit(source, base, script_recipe(root, script) if script and source else Recipe())
-            built[base or target] = unit._replace(target=target)
+            built[base or target] = unit._replace(target=target, renames=renames)
     return list(built.values())
 
 
@@ -120,21 +123,29 @@ def _state(config: Config, layout: Layout) -> str:
 
 
 def remember(config: Config, layout: Layout) -> None:
-    recipes = list(dict.fromkeys(unit.recipe for unit in layout.units))
+    """Many units share a recipe, which is stored once."""
+    recipes = list(dict.fromkeys(unit.recipe for unit in (*layout.units, *layout.makers)))
     numbers = {recipe: number for number, recipe in enumerate(recipes)}
-    units = [(unit.source, unit.object, numbers[unit.recipe], unit.target) for unit in layout.units]
-    stored = layout._asdict() | {"units": units}
-    Store(config.root).write("layout", {"state": _state(config, layout), "recipes": recipes, "layout": stored})
+
+    def numbered(units: list[Unit]) -> list[dict[str, Any]]:
+        return [unit._asdict() | {"recipe": numbers[unit.recipe]} for unit in units]
+
+    stored = layout._asdict() | {"units": numbered(layout.units), "makers": numbered(layout.makers)}
+    whole = {"state": _state(config, layout), "recipes": recipes, "layout": stored}
+    Store(config.root).write("layout", {"whole": whole})
 
 
 def _recalled(stored: dict[str, Any]) -> Layout:
-    recipes = [Recipe.recalled(fields) for fields in stored["recipes"]]
-    units = [Unit(source, path, recipes[number], target) for source, path, number, target in stored["layout"]["units"]]
-    return Layout(**stored["layout"] | {"units": units})
+    recipes, layout = [Recipe.recalled(fields) for fields in stored["recipes"]], stored["layout"]
+
+    def unit(fields: dict[str, Any]) -> Unit:
+        return Unit(**fields | {"recipe": recipes[fields["recipe"]], "renames": tuple(map(tuple, fields["renames"]))})
+
+    return Layout(**layout | {name: list(map(unit, layout[name])) for name in ("units", "makers")})
 
 
 def load_layout(config: Config, afresh: bool = False) -> Layout:
-    stored = Store(config.root).read("layout")
+    stored = Store(config.root).read("layout").get("whole")
     if stored and not afresh and _state(config, layout := _recalled(stored)) == stored["state"]:
         return layout
     settings, told = config.settings, read_manifests(config.root)

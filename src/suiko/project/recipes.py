@@ -50,6 +50,8 @@ class Unit(NamedTuple):
     recipe: Recipe = Recipe()
     # The object that holds the original's code, where that is not the one built from the source.
     target: str = ""
+    # Some symbols of the target, each with the name that the source gives it.
+    renames: tuple[tuple[str, str], ...] = ()
 
 
 class _Line(NamedTuple):

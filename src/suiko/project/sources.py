@@ -9,7 +9,7 @@ from typing import NamedTuple
 from suiko.c.translation import CppTranslation, Definition, Place, Translation
 from suiko.errors import ConfigError, ScriptError
 from suiko.machine.mangling import demangled
-from suiko.project import files, markers
+from suiko.project import assembly, files, markers
 from suiko.project.preprocessing.running import preprocess
 from suiko.project.recipes import Recipe
 
@@ -46,6 +46,7 @@ class Sources:
     """One C file, and those that it includes."""
 
     def __init__(self, root: Path, source: str, recipe: Recipe, functions: Collection[str]) -> None:
+        self._recipe, self._included_assembly = recipe, list[str]()
         self._root, text = root, files.read_text(root, source)
         self._texts = {source: text}
         self.includes = markers.included_names(text)
@@ -56,6 +57,7 @@ class Sources:
             try:
                 translation = preprocessed(root, recipe, source, with_headers=False)
                 self.definitions = _by_symbol(translation, functions)
+                self._included_assembly = assembly.included_by_c(translation.text)
                 for path in translation.files:
                     if (root / path).is_file() and path not in self._texts:
                         self._texts[path] = files.read_text(root, path)
@@ -68,7 +70,13 @@ class Sources:
 
     @property
     def files(self) -> list[str]:
-        return [*self._texts, *(marker.assembly for _, marker in self._markers if marker.assembly)]
+        """The C, and the assembly that goes into the same object."""
+        stubs = [marker.assembly for _, marker in self._markers if marker.assembly]
+        return [
+            *self._texts,
+            *stubs,
+            *assembly.with_includes(self._root, self._recipe, stubs + self._included_assembly),
+        ]
 
     @property
     def marked_names(self) -> Collection[str]:

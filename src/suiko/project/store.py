@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -12,11 +13,15 @@ from suiko import process
 from suiko.errors import ConfigError
 
 FOLDER = ".suiko"
-VERSION = 2
+VERSION = 3
 
 
 def fingerprint(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode("utf-8", "backslashreplace")).hexdigest()[:24]
+
+
+def _checksum(key: bytes, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key))
 
 
 class Store:
@@ -49,21 +54,38 @@ class Store:
         self.path.unlink(missing_ok=True)
         with closing(sqlite3.connect(self.path)) as database:
             database.executescript(
-                f"CREATE TABLE facts (kind, key, value, PRIMARY KEY (kind, key)); PRAGMA user_version = {VERSION};"
+                f"CREATE TABLE facts (kind, key, value, checksum, PRIMARY KEY (kind, key)); PRAGMA user_version = {VERSION};"
             )
 
     def read(self, kind: str) -> dict[str, Any]:
+        """What has been damaged is dropped, to be worked out again."""
+        query = "SELECT rowid, CAST(key AS BLOB), CAST(value AS BLOB), checksum FROM facts WHERE kind = ?"
+        found = {}
         with self._opened() as database:
-            rows = database.execute("SELECT key, value FROM facts WHERE kind = ?", (kind,))
-            return {json.loads(key): json.loads(value) for key, value in rows}
+            try:
+                rows = database.execute(query, (kind,)).fetchall()
+            except sqlite3.DatabaseError:
+                self._create()
+                return {}
+            for row, key, value, checksum in rows:
+                if key and value and checksum == _checksum(key, value):
+                    found[json.loads(key)] = json.loads(value)
+                else:
+                    database.execute("DELETE FROM facts WHERE rowid = ?", (row,))
+        return found
 
     def write(self, kind: str, values: Mapping[str, Any]) -> None:
         """None removes a key."""
-        rows = [(kind, json.dumps(key), value and json.dumps(value)) for key, value in values.items()]
-        if rows:
-            with self._opened() as database:
-                database.executemany("REPLACE INTO facts VALUES (?, ?, ?)", rows)
-                database.execute("DELETE FROM facts WHERE kind = ? AND value IS NULL", (kind,))
+        if not values:
+            return
+        with self._opened() as database:
+            for name, fact in values.items():
+                key, value = json.dumps(name), json.dumps(fact)
+                if fact is None:
+                    database.execute("DELETE FROM facts WHERE kind = ? AND key = ?", (kind, key))
+                else:
+                    checksum = _checksum(key.encode(), value.encode())
+                    database.execute("REPLACE INTO facts VALUES (?, ?, ?, ?)", (kind, key, value, checksum))
 
     def cached(self, kind: str, key: str, compute: Callable[[], Any]) -> Any:
         """One value of the kind is kept: that of the latest key."""

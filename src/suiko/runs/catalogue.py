@@ -14,7 +14,7 @@ from suiko.errors import ConfigError
 from suiko.project import files
 from suiko.project.entries import Entry
 from suiko.project.homes import Headers, Home, shared_headers
-from suiko.project.index import Index, has_index, load_index, shares_source
+from suiko.project.index import Index, has_index, load_index, objects_of, shares_source, some
 from suiko.project.recipes import Recipe, Unit
 from suiko.runs.history import History, load_history
 from suiko.runs.tasks import Draft, Task, Twin, checked_name, find_task, load_tasks
@@ -98,15 +98,21 @@ class Catalogue:
         drafts = (
             () if is_matched else (self.history.sources.get(entry.key), Draft(entry.draft) if entry.draft else None)
         )
-        # The object may have been built with NON_MATCHING, or from C that has since been taken back.
-        is_doubtful = bool(entry.draft) or not index.stale.isdisjoint({entry.file, entry.unit.source})
+        maker, newer = index.maker(entry), index.newer.get(entry.target, [])
+        assembly = [path for path in newer if not files.is_c(path)]
+        if assembly and not maker and not is_matched:
+            error = f"{entry.target} is older than {some(assembly)}. Delete it, and build the project again."
+            return Task(entry.name, index.root / entry.file, index.root / entry.target, error=error, entry=entry)
+        # The object may have been built with NON_MATCHING, or from C or assembly that has changed since.
+        is_doubtful = bool(newer) or (bool(entry.draft) and maker is entry.unit)
         return Task(
             entry.name,
             index.root / entry.file,
             index.root / entry.target,
             entry=entry,
             home=self._home(index.home(entry), entry),
-            rebuilds=is_doubtful and entry.target == entry.unit.object and bool(entry.unit.recipe.compile),
+            rebuilds=is_doubtful and maker is not None,
+            maker=maker,
             drafts=tuple(filter(None, drafts)),
             twins=nearest_twins(entry, self._solved(entry)),
             callees=tuple(index.callees(entry)),
@@ -120,8 +126,21 @@ class Catalogue:
 
     def unmatched(self) -> list[Entry]:
         """Likeliest first."""
-        ratings = self.difficulty.ratings
-        return sorted((e for e in self.index.entries if e.status == "unmatched"), key=lambda e: -ratings[e].chance)
+        waiting = [entry for entry in self.index.entries if entry.status == "unmatched"]
+        if not waiting:
+            self.require_built(self.index.unbuilt)
+            if not self.index.entries:
+                cause = next(iter(self.index.problems), "Build the project.")
+                raise ConfigError(f"No function was found in the project's objects. {cause}")
+        return sorted(waiting, key=lambda entry: -self.difficulty.ratings[entry].chance)
+
+    def require_built(self, units: Sequence[Unit]) -> None:
+        """Before saying that nothing is left to match."""
+        if units:
+            raise ConfigError(
+                f"What is left to match cannot be told, because these are not built: {objects_of(units)}. "
+                "Build the project."
+            )
 
     def _completed(self, task: Task) -> Task:
         """A task folder's task, with what the index knows of its function."""
@@ -141,6 +160,7 @@ class Catalogue:
             asm=task.asm,
             target_object=known.target_object if is_same else task.target_object,
             rebuilds=known.rebuilds and is_same,
+            error=known.error if is_same else "",
         )
 
     def from_folders(self, prompts: Path | None) -> list[Task]:

@@ -94,9 +94,11 @@ class Setup:
         return context
 
     def target(self, task: Task, notes: list[str]) -> Function:
-        if task.rebuilds and task.entry:
-            unit = task.entry.unit
-            return read_function(read_object(self._once(unit, lambda: self.rebuilt(unit)), unit.object), task.function)
+        if task.entry and task.rebuilds and (unit := task.maker):
+            file = read_object(self._once(unit, lambda: self.rebuilt(unit)), unit.object)
+            return read_function(file.renamed(dict(task.entry.unit.renames)), task.function)
+        if task.entry and task.entry.unit.renames and task.target_object == self.config.root / task.entry.target:
+            return task.entry.read(self.config.root)
         if task.target_object and (task.target_object.exists() or not task.asm.strip()):
             return read_function(load_object(task.target_object), task.function)
         if not task.asm.strip():
@@ -116,7 +118,7 @@ class Setup:
             compiled = compiler.compile(Path(from_folder(root, unit.recipe, unit.source)), "function")
         if compiled.file is None:
             said = "\n".join(compiled.output.strip().splitlines()[-6:])
-            raise ScriptError(f"{unit.source} does not compile as it stands. Correct it, and build again.\n{said}")
+            raise ScriptError(f"{unit.source} does not build as it stands. Correct it, and build again.\n{said}")
         return compiled.file.data
 
     def context(self, function: str, target: Path | None, home: Home | None) -> Expanded:

@@ -17,6 +17,7 @@ from suiko.machine.data import ProjectSymbols
 from suiko.machine.objects import ObjectFile
 from suiko.project.entries import Entry
 from suiko.project.homes import Home
+from suiko.project.recipes import Unit
 
 _FUNCTION_NAME = re.compile(r"[A-Za-z_$?@][\w$?@:~]{0,999}|\w+__\w[\w$@<>,]{0,999}", re.A)
 
@@ -69,8 +70,9 @@ class Task:
     # The rest is what the index knows.
     entry: Entry | None = None
     home: Home | None = None
-    # Whether its object cannot be trusted, so that its file is compiled again.
+    # Whether its object cannot be trusted, so that it is built again, and from what.
     rebuilds: bool = False
+    maker: Unit | None = None
     drafts: tuple[Draft, ...] = ()
     twins: tuple[Twin, ...] = ()
     callees: tuple[Entry, ...] = ()

@@ -43,7 +43,11 @@ def filtered(catalogue: Catalogue, entries: list[Entry], filters: Filters) -> li
             and (not patterns or any(_is_within(path, pattern) for path in paths for pattern in patterns))
         )
 
-    return list(filter(is_wanted, entries))
+    found = list(filter(is_wanted, entries))
+    if not found and patterns:
+        unbuilt = catalogue.index.unbuilt
+        catalogue.require_built([u for u in unbuilt if any(_is_within(u.source.lower(), one) for one in patterns)])
+    return found
 
 
 def _is_within(path: str, pattern: str) -> bool:
