@@ -159,6 +159,15 @@ def test_a_store_that_cannot_be_used_is_made_anew(game, state):
     assert list(game.functions()) == ["plain"]
 
 
+@pytest.mark.parametrize("value", ["'{'", "'[]'", "'{}'", "NULL", "7", "CAST(x'ff' AS TEXT)"])
+def test_a_damaged_row_is_worked_out_again(game, value):
+    game.write("src/main.c", INCLUDE + body("plain", 1))
+    game.ready().functions()
+    sqlite3.connect(game.root / ".suiko/index.db").executescript(f"UPDATE facts SET value = {value}").connection.close()
+    assert sources(game) == {"plain": body("plain", 1)}
+    assert load_index(load_config(game.root / "suiko.yaml")).refreshed == 0
+
+
 WRONG = body("near", 1)
 
 

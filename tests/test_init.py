@@ -151,6 +151,72 @@ def test_a_manifest_gives_the_command_where_no_build_does(game, manifest):
     assert "every function gets the same command" in game.init() and works(game)
 
 
+def test_objdiffs_symbol_mappings_give_the_target_the_sources_names(game):
+    helper = "s32 helper(s32 a) { return ask(a) * 5 + lives; }\n"
+    caller = "s32 caller(s32 a) { return helper(a) + score; }\n"
+    game.write("src/main.c", INCLUDE + helper + caller.replace("score", "lives"))
+    original = (helper + caller).replace("helper", "fn_100").replace("caller", "fn_200")
+    game.write("orig/main.o", compilers.compiled("gcc-thumb", HEADER + original, FLAGS))
+    mappings = {"fn_100": "helper", "fn_200": "caller"}
+    unit = {"target_path": "orig/main.o", "base_path": "build/src/main.o", "symbol_mappings": mappings}
+    game.write("objdiff.json", json.dumps({"units": [unit]}))
+    found = {name: (one["status"], one["has_draft"]) for name, one in game.ready().functions().items()}
+    assert found == {"helper": ("matched", False), "caller": ("unmatched", True)}
+    game.write("caller.c", caller)
+    assert game.suiko("check", "fn_200", "caller.c").returncode == 0
+    assert game.results("run", "--all")["caller"]["status"] == "matched"
+
+
+def test_decomp_yamls_version_is_the_one_that_is_built(game):
+    versions = [
+        {"name": name, "paths": {"build_dir": f"build/{name}", "map": f"build/{name}/game.map", "asm": f"asm/{name}"}}
+        for name in ("jp", "us")
+    ]
+    game.write("decomp.yaml", yaml.safe_dump({"versions": versions}))
+    game.makefile(text=MAKEFILE.replace("build/", "build/us/"))
+    for name in ("jp", "us"):
+        game.write(f"build/{name}/game.map", "")
+    assert "Version: us. For another (jp)" in game.build().init()
+    assert (settings(game)["mapFilePath"], settings(game)["nonMatchingAsmFolders"][0]) == (
+        "build/us/game.map",
+        "asm/us",
+    )
+
+
+@pytest.mark.parametrize(
+    ("given", "folders"),
+    [
+        ("ROOT/asm/stubs", ["asm/stubs"]),
+        ("/home/them/game/asm/stubs", ["asm/stubs"]),
+        ("C:\\game\\asm", []),
+        ("/gone", []),
+    ],
+)
+def test_an_absolute_folder_of_decomp_yaml_is_not_copied(game, given, folders):
+    paths = {"asm": given.replace("ROOT", str(game.root))}
+    game.write("decomp.yaml", yaml.safe_dump({"versions": [{"name": "us", "paths": paths}]}))
+    said = game.init()
+    assert settings(game)["nonMatchingAsmFolders"] == [*folders, "asm"]
+    assert ("which does not exist" in said) == (given == "/gone")
+
+
+@pytest.mark.parametrize("line", ['#include "gone.h"', "extern float score;"], ids=["preprocessor", "compiler"])
+def test_doctor_fails_if_check_would_in_any_file(game, line):
+    game.write("include/late.h", "")
+    game.write("src/other.c", INCLUDE + '#include "late.h"\n' + game.stub("late", WANTED.replace("wanted", "late")))
+    game.ready().write("include/late.h", line + "\n")
+    game.write("late.c", WANTED.replace("wanted", "late"))
+    assert game.suiko("check", "late", "late.c").returncode == 2
+    doctor = game.suiko("doctor")
+    assert doctor.returncode == 1 and "FAILED  late: " in doctor.stdout and "does not work yet" in doctor.stdout
+
+
+def test_doctor_tries_the_task_folders(game):
+    game.ready().write("prompts/lost/settings.yaml", "functionName: lost\ntargetObjectPath: build/gone.o\n")
+    doctor = game.suiko("doctor")
+    assert doctor.returncode == 1 and "build/gone.o" in doctor.stdout
+
+
 def test_init_overwrites_nothing(game):
     game.build().write("suiko.yaml", "global: {build: make}  # mine\n")
     assert "left as it is" in game.init() and (game.root / "suiko.yaml").read_text().endswith("# mine\n")

@@ -11,8 +11,8 @@ from suiko.errors import ConfigError
 from suiko.project import files, shell
 from suiko.project.recipes import Recipe
 
-# In C, the quotes are escaped.
-_INCLUDE = re.compile(r'(?:\.include|\.incbin|#[ \t]*include)[ \t]+\\?"([^"\\\n]+)\\?"', re.I)
+# `.include`, `.incbin` and `#include`. In C, the quotes are escaped.
+_INCLUDE = re.compile(r'inc(?:lude|bin)[ \t]+\\?"([^"\\\n]+)\\?"')
 _BETWEEN_STRINGS = re.compile(r'(?<!\\)"\s*"')
 _FOLDER_OPTION = re.compile(r"(?:-Wa,)?-I,?(.*)")
 

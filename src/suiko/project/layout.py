@@ -139,7 +139,8 @@ def _recalled(stored: dict[str, Any]) -> Layout:
     recipes, layout = [Recipe.recalled(fields) for fields in stored["recipes"]], stored["layout"]
 
     def unit(fields: dict[str, Any]) -> Unit:
-        return Unit(**fields | {"recipe": recipes[fields["recipe"]], "renames": tuple(map(tuple, fields["renames"]))})
+        renames = tuple((theirs, ours) for theirs, ours in fields["renames"])
+        return Unit(**fields)._replace(recipe=recipes[fields["recipe"]], renames=renames)
 
     return Layout(**layout | {name: list(map(unit, layout[name])) for name in ("units", "makers")})
 

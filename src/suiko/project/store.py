@@ -54,7 +54,8 @@ class Store:
         self.path.unlink(missing_ok=True)
         with closing(sqlite3.connect(self.path)) as database:
             database.executescript(
-                f"CREATE TABLE facts (kind, key, value, checksum, PRIMARY KEY (kind, key)); PRAGMA user_version = {VERSION};"
+                "CREATE TABLE facts (kind, key, value, checksum, PRIMARY KEY (kind, key));"
+                f"PRAGMA user_version = {VERSION};"
             )
 
     def read(self, kind: str) -> dict[str, Any]:

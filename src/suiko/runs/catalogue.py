@@ -101,8 +101,8 @@ class Catalogue:
         maker, newer = index.maker(entry), index.newer.get(entry.target, [])
         assembly = [path for path in newer if not files.is_c(path)]
         if assembly and not maker and not is_matched:
-            error = f"{entry.target} is older than {some(assembly)}. Delete it, and build the project again."
-            return Task(entry.name, index.root / entry.file, index.root / entry.target, error=error, entry=entry)
+            refusal = f"{entry.target} is older than {some(assembly)}. Delete it, and build the project again."
+            return Task(entry.name, index.root / entry.file, index.root / entry.target, error=refusal, entry=entry)
         # The object may have been built with NON_MATCHING, or from C or assembly that has changed since.
         is_doubtful = bool(newer) or (bool(entry.draft) and maker is entry.unit)
         return Task(
