@@ -94,7 +94,7 @@ def test_a_candidate_may_paste_as_old_compilers_let_it(tmp_path):
     context = Expanded("", (), {"LIGHT": "#define LIGHT(name) set(&##name.l, name##.a, name##_error)"})
     expanded = expand_candidate("void f(void) { LIGHT(sun); }", context, tmp_path).text
     assert "".join(expanded.split()) == "voidf(void){set(&sun.l,sun.a,sun_error);}"
-    with pytest.raises(ScriptError, match="requires|passed"):
+    with pytest.raises(ScriptError, match="passed 2 arguments"):
         expand_candidate("void f(void) { LIGHT(sun); LIGHT(sun, moon); }", context, tmp_path)
 
 
@@ -184,14 +184,14 @@ def test_headers_are_found_as_the_compiler_would(project):
 def test_marks_tell_what_gcc_tells(project, seed):
     dice = random.Random(seed)
     forms = [
-        "#define M{k} {n}", "#undef M{k}", "  #  define M{k} \\\n (M{j} + /* a\n b */ {n})", "/* ( \n#define M{k} no\n */",
+        "#define M{k} {n}", "#undef M{k}", "  #  define M{k} \\\n (1 + /* a\n b */ {n})", "/* ( \n#define M{k} no\n */",
         'char *s{n} = "(/* M{k}"; // it\'s (', "int f{n}(int a,\n  int b)\n{{\n\n return M{k} + __LINE__;\n}}", "\n" * 12,
         "char *t{n} = TEXT(one\n two);", "char *u{n} = TEXT\n(M{k});", '#include "h{k}.h"', "#pragma pack({k})",
         "#if M{k}\nint g{n}(int a,\n#else\nint g{n}(long a,\n#endif\n int b) {{ return 0; }}", "#if 0\nunfinished(\n#endif",
     ]  # fmt: skip
 
     def text(start, choices):
-        lines = [dice.choice(choices).format(n=start + n, k=dice.randrange(3), j="_") for n in range(40)]
+        lines = [dice.choice(choices).format(n=start + n, k=dice.randrange(3)) for n in range(40)]
         return "\n".join(lines)
 
     for number in range(3):

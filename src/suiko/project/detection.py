@@ -26,7 +26,7 @@ _PLATFORMS = {
     (objects.AARCH64, "little"): {"": "switch"},
     (objects.SUPERH, "big"): {"": "saturn"},
     (objects.SUPERH, "little"): {"": "dreamcast"},
-    (objects.X86, "little"): {r"mingw|windows|\bcl\.exe|wine|wibo": "win32", "": "android_x86"},
+    (objects.X86, "little"): {r"mingw|windows|\bcl(?:\.exe|\s)|/Fo|wine|wibo": "win32", "": "android_x86"},
 }
 _SAMPLED_OBJECTS = 20
 _REPLACED_BY_THE_BUILD = ("compilerscript", "getcontextscript")

@@ -50,6 +50,8 @@ def discover(root: Path, build: str, script: str, excluded: list[str], told: Man
     """With no `build` named, it is guessed, and the objects that lie in the project are the last resort."""
     problems, units, read = list(told.problems), list[Unit](), Build([], {}, [])
     goals = [pair.base for pair in told.pairs if pair.base]
+    # The build may make the targets too, from assembly.
+    goals += [pair.target for pair in told.pairs if pair.target and goals]
     for guess in [build] if build else dict.fromkeys(filter(None, [told.build, *guess_builds(root)])):
         try:
             read = _read_build(root, guess, goals)

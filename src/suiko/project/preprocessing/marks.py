@@ -24,6 +24,7 @@ _COMMENT = re.compile(rf"{STRING}|(//[^\n]*|/\*.*?\*/)", re.S)
 _LOGICAL_LINE = re.compile(r"(?:[^\n\\]+|\\\n?)*\n")
 _DIRECTIVE = re.compile(r"\s*#\s*(\w*)\s*(.*)", re.S)
 _HEADER_NAME = re.compile(r'"([^"]*)"|<([^>]*)>')
+_END_OF_HEAD = re.compile(r"""[^{"']*\)\s*(?=\{)""")
 _STRING = re.compile(STRING)
 _OPTION = re.compile(r"\b__option\s*\(\s*(\w+)\s*\)")
 _NOT_ASKED = re.compile(r"defined|__option|__has_\w+|__(?:LINE|FILE|COUNTER|DATE|TIME|STDC\w*)__|__cplusplus")
@@ -91,8 +92,8 @@ class _Marker:
     def __init__(self, marked: Marked, copy_of: Callable[[int, str], str | None], with_code: bool) -> None:
         self._marked, self._copy_of, self._with_code = marked, copy_of, with_code
         self.lines: list[str] = []
-        # The number that the compiler will give to the next line, which `__LINE__` shows.
-        self._next = 1
+        # The number that the compiler will give to the next line, which `__LINE__` shows. None if it is not known.
+        self._next: int | None = 1
         # A mark within parentheses could end up in a macro's argument, and be pasted or made a string.
         self._depth = 0
         # For each open #if, the depth before it. None once it has an #else, since one of its branches is then taken.
@@ -100,20 +101,28 @@ class _Marker:
 
     def _add(self, line: str) -> None:
         self.lines.append(line)
-        self._next += line.count("\n")
+        if self._next is not None:
+            self._next += line.count("\n")
 
     def _add_at(self, number: int, line: str) -> None:
-        gap = number - self._next
-        if gap:
-            self.lines.append("\n" * gap if gap > 0 else f"#line {number}\n")
+        if self._next is not None and self._next <= number:
+            self._add("\n" * (number - self._next))
+        elif not self._depth:
+            self.lines.append(f"#line {number}\n")
             self._next = number
         self._add(line)
 
     def code(self, number: int, line: str) -> None:
         if not self._with_code:
             return
-        can_be_marked = not self._depth and not line.lstrip().startswith("(")
-        self._add_at(number, f"{self._marked.mark(number)} {line}" if can_be_marked else line)
+        mark = self._marked.mark(number)
+        if self._depth or line.lstrip().startswith("("):
+            # The end of a function's head is out of any macro's reach, and the body may end on the same line.
+            head = _END_OF_HEAD.match(line)
+            is_outside = head and self._depth + head[0].count("(") == head[0].count(")")
+            self._add_at(number, f"{head[0]} {mark} {line[head.end() :]}" if head and is_outside else line)
+        else:
+            self._add_at(number, f"{mark} {line}")
         bare = _STRING.sub("", line) if '"' in line or "'" in line else line
         self._depth = max(0, self._depth + bare.count("(") - bare.count(")"))
 
@@ -131,8 +140,9 @@ class _Marker:
             self._add_at(number, line)
         elif not (name == "pragma" and rest.startswith("precompile_target")):
             self._add(line)
-        if name == "line":
-            self._next = number + 1
+        if name in ("line", "else", "elif", "endif"):
+            # A #line in a branch that is not taken has no effect.
+            self._next = None
 
     def _branch(self, name: str, condition: str) -> None:
         self._marked.conditions.append(condition)
