@@ -8,6 +8,7 @@ import yaml
 from support import compilers
 from support.games import FLAGS, HEADER, INCLUDE, MAKEFILE
 
+from suiko.judge.compiler import Toolchain, probe
 from suiko.project.recipes import for_candidates, read_units
 from suiko.project.steps import Build, Step
 
@@ -289,3 +290,19 @@ def test_codewarrior_is_given_a_file_in_place_of_a_folder(project):
     )
     assert recipe.preprocess.startswith("wibo mwcceppc.exe -i include -I{{markedFolder}}")
     assert recipe.marking.forced == ("all.h",)
+
+
+@pytest.mark.parametrize(
+    ("compiler", "ident", "family"),
+    [
+        ("gcc-thumb", "", "unknown"),
+        ("gcc-thumb", "GCC: (GNU) 2.9", "agbcc"),
+        ("gcc-thumb", "GCC: (GNU) 12", "modern"),
+        ("gcc-mips", "MW MIPS C Compiler", "unknown"),
+        ("gcc-mips", "", "gcc2"),
+    ],
+)
+def test_a_compiler_is_known_by_its_mark_or_not_at_all(project, compiler, ident, family):
+    marked = f"""echo 'asm(".ident \\"{ident}\\"");' >> '{{{{cFilePath}}}}'\n""" if ident else ""
+    script = marked + compilers.script(compiler, "-O2 -fno-ident")
+    assert probe(Toolchain(project.root, script, 60), "f", parallel=False).habits.name == family

@@ -184,7 +184,8 @@ def _with_facts(toolchain: Toolchain, file: ObjectFile) -> Toolchain:
     )
     model = DataModel(is_big, small, wide, bool(signed), enum < 4, pointer, long)
     family, code = _habits(file), sum(section.size for section in file.sections if section.is_code)
-    family = family.unoptimised() if family is not MODERN and code > _MOST_OPTIMISED_BYTES else family
+    if family in (habits.AGBCC, habits.GCC2, habits.IDO) and code > _MOST_OPTIMISED_BYTES:
+        family = family.unoptimised()
     return replace(toolchain, model=model, habits=family, is_cpp=bool(is_cpp))
 
 
@@ -194,6 +195,7 @@ def _habits(file: ObjectFile) -> Habits:
         return habits.AGBCC if file.machine == objects.ARM else habits.GCC2
     if b"GCC" in comment or b"clang" in comment:
         return habits.MODERN
-    if file.machine == objects.MIPS:
-        return habits.IDO if any(section.name in (".options", ".mdebug") for section in file.sections) else habits.GCC2
-    return habits.AGBCC if file.machine == objects.ARM else habits.MODERN
+    if file.machine == objects.MIPS and any(section.name in (".options", ".mdebug") for section in file.sections):
+        return habits.IDO
+    # The assemblers of the old MIPS toolchains leave no mark. CodeWarrior leaves a comment.
+    return habits.GCC2 if file.machine == objects.MIPS and not comment else habits.UNKNOWN

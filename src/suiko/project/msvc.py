@@ -47,6 +47,12 @@ def spelled_out(text: str) -> str:
     return re.sub(_PROGRAM, lambda program: f"{program[0]} /Fo{shlex.quote(default)}", text, count=1)
 
 
+def object_of(text: str) -> str:
+    """What the command writes. Empty if it is not MSVC's."""
+    words = shell.split(spelled_out(text)) if is_command(text) else []
+    return next((word.removeprefix("/Fo") for word in words if word.startswith("/Fo")), "")
+
+
 def redirected(script: str, is_cpp: bool) -> str:
     """Of a line that has its placeholders. By-products move beside the object."""
     script = _BY_PRODUCT.sub(lambda found: f"/{found[1]}{{{{objStem}}}}{_BY_PRODUCT_SUFFIXES[found[1]]}", script)

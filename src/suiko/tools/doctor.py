@@ -76,7 +76,9 @@ def _prove(setup: Setup, task: Task) -> Finding:
         return Finding(False, f"Altered C for {subject} matches too. Check that the script compiles its input.")
     if altered.problems:
         return Finding(False, f"Altered C for {subject} was not judged: {_fault(altered)}")
-    return Finding(True, f"{subject} matches, and does not once altered.")
+    return Finding(
+        True, f"{subject} matches, and does not once altered. Compiler family: {setup.toolchain.habits.name}."
+    )
 
 
 def _prove_command(probes: Probes, tasks: list[Task]) -> Finding:

@@ -17,8 +17,6 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 
 from suiko.config import load_config
 from suiko.errors import ConfigError, SuikoError
-from suiko.machine.function import read_function
-from suiko.machine.loading import load_object
 from suiko.project.entries import Entry
 from suiko.project.ranking.examples import similar_matched
 from suiko.project.ranking.placement import placement
@@ -78,7 +76,7 @@ class Atlas:
             near = islice(similar_matched(index, entry, lambda _: None), _NEIGHBOURS)
             return {
                 "address": index.addresses.get(entry),
-                "assembly": listing(read_function(load_object(index.root / entry.target), entry.name)),
+                "assembly": listing(entry.read(index.root)),
                 "source": source_text(index.root, entry.place) if entry.status == "matched" and entry.place else "",
                 "found": found.source if found else "",
                 "draft": entry.draft,
