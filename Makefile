@@ -2,7 +2,7 @@
 PYTHON ?= python3
 TOOLS := .venv/bin
 
-.PHONY: test lint demo clean
+.PHONY: test lint drafts assembly demo clean
 
 test: lint
 	$(TOOLS)/pytest -n auto --dist worksteal
@@ -12,6 +12,10 @@ lint: .venv/installed
 	$(TOOLS)/ruff format --check .
 	$(TOOLS)/mypy
 	$(TOOLS)/lint-imports --no-cache
+
+# What the lifter is expected to make of the samples; and, with agbcc and IDO, what compilers make of them.
+drafts assembly: .venv/installed
+	cd tests && ../$(TOOLS)/python -m support.drafts $@
 
 demo: .venv-demo/installed
 	.venv-demo/bin/suiko demo

@@ -110,12 +110,26 @@ def diff(target: Path, candidate: Path, function: str, as_json: bool) -> int:
 @config_option
 @prompts_option
 @target_option
-def lift(function: str, config_path: Path | None, prompts: Path | None, target: Path | None) -> None:
+@click.option("--picks", "lists_picks", is_flag=True, help="List the lifter's guesses, in place of the draft.")
+@click.option("--pick", "settings", multiple=True, metavar="KEY=OPTION", help="Set a guess, as in inline@0x1c=0.")
+@click.option("--after", "shown_pass", metavar="PASS", help="Print the IR after a pass, or after `all` of them.")
+def lift(
+    function: str,
+    config_path: Path | None,
+    prompts: Path | None,
+    target: Path | None,
+    lists_picks: bool,
+    settings: tuple[str, ...],
+    shown_pass: str | None,
+) -> None:
     """Print a first draft of FUNCTION."""
     from suiko.cli import render
     from suiko.tools import functions
 
     (catalogue, task), notes = _task(config_path, function, prompts, target), list[str]()
-    draft = functions.lift(catalogue.config, task, notes)
+    if lists_picks or settings or shown_pass is not None:
+        shown = functions.watch_lift(catalogue.config, task, notes, settings, lists_picks, shown_pass)
+    else:
+        shown = functions.lift(catalogue.config, task, notes)
     render.warn([*catalogue.config.warnings, *notes])
-    click.echo(draft, nl=False)
+    click.echo(shown, nl=False)

@@ -16,8 +16,13 @@ class Key(NamedTuple):
     # Counts the decisions of this kind about this instruction.
     part: int = 0
 
+    @staticmethod
+    def spelled(kind: str) -> str:
+        """As one word that needs no quotes in a shell."""
+        return kind.replace(" ", "-").replace("'", "")
+
     def __str__(self) -> str:
-        return f"{self.kind.replace(' ', '-')}@{self.at:#x}" + (f".{self.part}" if self.part else "")
+        return f"{self.spelled(self.kind)}@{self.at:#x}" + (f".{self.part}" if self.part else "")
 
 
 class Choice(NamedTuple):

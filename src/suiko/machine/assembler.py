@@ -96,6 +96,7 @@ def assemble(text: str, family: str, script: str = "", root: Path = Path()) -> b
     if dialect.prelude == _MIPS:
         numbers = {name: 2 * index for index, name in enumerate(_FLOAT_NAMES)}
         text = re.sub(r"\$(f[vtas]\d)(f?)\b", lambda m: f"$f{numbers.get(m[1], 0) + len(m[2])}", text)
+        text = text.replace("$FpcCsr", "$31")
     with tempfile.TemporaryDirectory(prefix="suiko-") as name:
         folder = Path(name)
         (folder / "prelude.inc").write_text(_SHARED + dialect.prelude)

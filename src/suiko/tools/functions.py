@@ -1,5 +1,7 @@
 """Check and lift one function."""
 
+from collections.abc import Sequence
+
 from suiko.behaviour.finding import Behaviour
 from suiko.c.printer import pretty
 from suiko.config import Config
@@ -27,3 +29,18 @@ def first_draft(task: Task, judge: Judge) -> str:
 def lift(config: Config, task: Task, notes: list[str]) -> str:
     with prepared_for(config, task) as setup, setup.judge(task, notes) as judge:
         return first_draft(task, judge)
+
+
+def watch_lift(
+    config: Config, task: Task, notes: list[str], settings: Sequence[str], lists_picks: bool, shown_pass: str | None
+) -> str:
+    """Lifts with some picks set. Gives the IR after a pass and the list of picks, if asked for, or else the draft."""
+    from suiko.lift.watching.views import Watched, parse_picks
+    from suiko.runs.drafting import lifter_for
+
+    chosen = parse_picks(settings)
+    with prepared_for(config, task) as setup, setup.judge(task, notes) as judge:
+        watched = Watched(lifter_for(task, judge), chosen, shown_pass)
+    if lists_picks:
+        return watched.ir + watched.picks()
+    return watched.ir or pretty(watched.lifted.unit)

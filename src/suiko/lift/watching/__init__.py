@@ -1,0 +1,1 @@
+"""Ways to see what the passes do: a printer and a verifier for the IR."""

@@ -1,0 +1,1905 @@
+.text
+thumb_func_start named_pointer
+named_pointer:
+    push {r4, lr}
+    adds r4, r0, #0
+    adds r4, #0x9c
+    movs r1, #1
+    strh r1, [r4, #4]
+    adds r0, #0xd0
+    ldrb r0, [r0, #0]
+    strh r0, [r4, #0xa]
+    adds r0, r4, #0
+    bl visit
+    movs r0, #2
+    strb r0, [r4, #8]
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start folded_base
+folded_base:
+    push {r4, lr}
+    ldr r0, .L1_28
+    ldrh r4, [r0, #0]
+    ldr r0, .L1_2c
+    adds r1, r4, r0
+    movs r0, #3
+    strb r0, [r1, #0]
+    ldr r1, .L1_30
+    adds r0, r4, r1
+    bl visit
+    ldr r0, .L1_34
+    adds r4, r4, r0
+    ldr r0, [r4, #0]
+    adds r0, #1
+    str r0, [r4, #0]
+    pop {r4}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L1_28:
+    .word gOffset
+.L1_2c:
+    .word 0x030000d0
+.L1_30:
+    .word 0x0300009c
+.L1_34:
+    .word 0x03000094
+
+.text
+thumb_func_start array_member
+array_member:
+    push {r4, r5, lr}
+    lsls r3, r1, #1
+    adds r2, r0, #0
+    adds r2, #0xd2
+    adds r2, r2, r3
+    movs r5, #0
+    ldrsh r4, [r2, r5]
+    adds r2, r1, #1
+    lsls r2, r2, #2
+    adds r0, #0xe4
+    adds r0, r0, r2
+    ldr r2, [r0, #0]
+    ldr r0, .L2_30
+    adds r3, r3, r1
+    lsls r3, r3, #4
+    adds r3, r3, r0
+    adds r4, r4, r2
+    ldrh r3, [r3, #0xa]
+    adds r4, r4, r3
+    adds r0, r4, #0
+    pop {r4, r5}
+    pop {r1}
+    bx r1
+    .short 0x0000
+.L2_30:
+    .word gThings
+
+.text
+thumb_func_start merged_stores
+merged_stores:
+    push {lr}
+    adds r2, r0, #0
+    ldr r0, [r2, #0]
+    movs r1, #1
+    ands r0, r1
+    cmp r0, #0
+    beq .L3_16
+    ldrh r1, [r2, #0xa]
+    movs r0, #1
+    orrs r0, r1
+    b .L3_1c
+.L3_16:
+    ldrh r1, [r2, #0xa]
+    ldr r0, .L3_2c
+    ands r0, r1
+.L3_1c:
+    strh r0, [r2, #0xa]
+    movs r0, #0
+    movs r1, #0
+    bl tell
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L3_2c:
+    .word 0x0000fffe
+
+.text
+thumb_func_start merged_calls
+merged_calls:
+    push {lr}
+    adds r2, r0, #0
+    cmp r1, #0
+    beq .L4_16
+    movs r0, #1
+    strb r0, [r2, #8]
+    movs r0, #3
+    movs r1, #4
+    bl tell
+    b .L4_22
+.L4_16:
+    movs r0, #2
+    str r0, [r2, #0]
+    movs r0, #5
+    movs r1, #6
+    bl tell
+.L4_22:
+    ldr r1, .L4_2c
+    movs r0, #0
+    str r0, [r1, #0]
+    pop {r0}
+    bx r0
+.L4_2c:
+    .word gCount
+
+.text
+thumb_func_start narrow_countdown
+narrow_countdown:
+    push {lr}
+    adds r1, r0, #0
+    ldrb r0, [r1, #8]
+    subs r0, #1
+    strb r0, [r1, #8]
+    lsls r0, r0, #0x18
+    cmp r0, #0
+    bne .L5_16
+    adds r0, r1, #0
+    bl visit
+.L5_16:
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start wide_temporary
+wide_temporary:
+    push {lr}
+    ldrb r1, [r0, #8]
+    cmp r1, #4
+    bgt .L6_e
+    lsls r0, r1, #1
+    adds r0, r0, r1
+    b .L6_10
+.L6_e:
+    movs r0, #1
+.L6_10:
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start signed_counter
+signed_counter:
+    push {r4, r5, r6, lr}
+    lsls r6, r0, #0x10
+    movs r0, #0
+    cmp r6, #0
+    ble .L7_24
+.L7_a:
+    lsls r4, r0, #0x10
+    asrs r4, r4, #0x10
+    asrs r5, r6, #0x10
+    adds r0, r4, #0
+    adds r1, r5, #0
+    bl tell
+    adds r4, #1
+    lsls r4, r4, #0x10
+    lsrs r0, r4, #0x10
+    asrs r4, r4, #0x10
+    cmp r4, r5
+    blt .L7_a
+.L7_24:
+    pop {r4, r5, r6}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start stack_array
+stack_array:
+    push {r4, lr}
+    sub sp, #4
+    adds r4, r0, #0
+    mov r0, sp
+    bl fill
+    mov r0, sp
+    ldrb r0, [r0, #0]
+    strb r0, [r4, #8]
+    add sp, #4
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start large_copy
+large_copy:
+    push {lr}
+    ldr r1, .L9_10
+    movs r2, #0x64
+    bl memcpy
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L9_10:
+    .word gPage
+
+.text
+thumb_func_start copies
+copies:
+    push {r4, r5, lr}
+    sub sp, #0xc
+    adds r4, r0, #0
+    mov r1, sp
+    ldr r0, .L10_24
+    ldmia r0!, {r2, r3, r5}
+    stmia r1!, {r2, r3, r5}
+    mov r0, sp
+    bl show
+    adds r4, #0x1c
+    mov r0, sp
+    ldmia r0!, {r1, r2, r3}
+    stmia r4!, {r1, r2, r3}
+    add sp, #0xc
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+.L10_24:
+    .word gThings+0x4c
+
+.text
+thumb_func_start bit_field
+bit_field:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    adds r5, r1, #0
+    adds r4, #0xcc
+    ldrb r1, [r4, #0]
+    movs r0, #5
+    negs r0, r0
+    ands r0, r1
+    strb r0, [r4, #0]
+    lsrs r0, r0, #3
+    bl ask
+    movs r0, #3
+    ands r5, r0
+    ldrb r1, [r4, #0]
+    movs r0, #4
+    negs r0, r0
+    ands r0, r1
+    orrs r0, r5
+    strb r0, [r4, #0]
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start inline_helper
+inline_helper:
+    movs r2, #4
+    ldrsh r1, [r0, r2]
+    lsls r1, r1, #1
+    ldr r2, .L12_1c
+    ldr r2, [r2, #0]
+    adds r1, r1, r2
+    str r1, [r0, #0]
+    movs r3, #6
+    ldrsh r1, [r0, r3]
+    lsls r1, r1, #1
+    adds r1, r1, r2
+    str r1, [r0, #0x1c]
+    bx lr
+    .short 0x0000
+.L12_1c:
+    .word gCount
+
+.text
+thumb_func_start read_again
+read_again:
+    ldr r2, [r0, #0x28]
+    movs r1, #0
+    str r1, [r2, #0]
+    movs r1, #1
+    strh r1, [r2, #0xa]
+    movs r1, #0x82
+    lsls r1, r1, #1
+    str r1, [r0, #0]
+    bx lr
+
+.text
+thumb_func_start dma
+dma:
+    ldr r1, .L14_14
+    str r0, [r1, #0]
+    movs r0, #0xc0
+    lsls r0, r0, #0x13
+    str r0, [r1, #4]
+    ldr r0, .L14_18
+    str r0, [r1, #8]
+    ldr r0, [r1, #8]
+    bx lr
+    .short 0x0000
+.L14_14:
+    .word 0x040000d4
+.L14_18:
+    .word 0x80000010
+
+.text
+thumb_func_start nested_ifs
+nested_ifs:
+    push {lr}
+    adds r3, r0, #0
+    adds r2, r1, #0
+    cmp r3, #0
+    ble .L15_24
+    cmp r2, #0
+    bge .L15_10
+    adds r1, r2, #3
+.L15_10:
+    asrs r1, r1, #2
+    asrs r0, r3, #3
+    lsls r0, r0, #3
+    subs r0, r3, r0
+    cmp r1, r0
+    ble .L15_24
+    subs r0, r2, r3
+    bl ask
+    b .L15_26
+.L15_24:
+    movs r0, #0
+.L15_26:
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start loop_forms
+loop_forms:
+    push {r4, lr}
+    movs r2, #0
+    movs r1, #5
+    adds r0, #0x1a
+.L16_8:
+    strh r2, [r0, #0]
+    subs r0, #2
+    subs r1, #1
+    cmp r1, #0
+    bge .L16_8
+    ldr r4, .L16_18
+    b .L16_22
+    .short 0x0000
+.L16_18:
+    .word gCount
+.L16_1c:
+    ldr r0, [r4, #0]
+    subs r0, #1
+    str r0, [r4, #0]
+.L16_22:
+    movs r0, #1
+    bl ask
+    cmp r0, #0
+    bne .L16_1c
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start soft_float
+soft_float:
+    push {r4, r5, lr}
+    adds r5, r0, #0
+    ldr r4, [r5, #0x2c]
+    ldr r1, .L17_28
+    adds r0, r4, #0
+    bl __gtsf2
+    cmp r0, #0
+    ble .L17_20
+    ldr r1, .L17_2c
+    adds r0, r4, #0
+    bl __mulsf3
+    bl __fixsfsi
+    str r0, [r5, #0]
+.L17_20:
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L17_28:
+    .word 0x3fc00000
+.L17_2c:
+    .word 0x3e800000
+
+.text
+thumb_func_start tree_switch
+tree_switch:
+    push {lr}
+    cmp r0, #3
+    beq .L18_1e
+    cmp r0, #3
+    bgt .L18_10
+    cmp r0, #0
+    beq .L18_16
+    b .L18_2e
+.L18_10:
+    cmp r0, #9
+    beq .L18_28
+    b .L18_2e
+.L18_16:
+    movs r0, #1
+    bl ask
+    b .L18_2e
+.L18_1e:
+    movs r0, #1
+    movs r1, #2
+    bl tell
+    b .L18_2e
+.L18_28:
+    ldr r1, .L18_34
+    movs r0, #0
+    str r0, [r1, #0]
+.L18_2e:
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L18_34:
+    .word gCount
+
+.text
+thumb_func_start merged_bit_fields
+merged_bit_fields:
+    adds r0, #0xcc
+    ldrb r2, [r0, #0]
+    movs r1, #4
+    negs r1, r1
+    ands r1, r2
+    movs r2, #1
+    orrs r1, r2
+    movs r2, #7
+    ands r1, r2
+    movs r2, #0x20
+    orrs r1, r2
+    strb r1, [r0, #0]
+    bx lr
+
+.text
+thumb_func_start absolute_in_test
+absolute_in_test:
+    push {r4, lr}
+    adds r2, r0, #0
+    adds r4, r1, #0
+    subs r0, r2, r4
+    cmp r0, #0
+    blt .L20_12
+    cmp r0, #7
+    ble .L20_18
+    b .L20_1e
+.L20_12:
+    subs r0, r4, r2
+    cmp r0, #7
+    bgt .L20_1e
+.L20_18:
+    adds r0, r2, #0
+    bl ask
+.L20_1e:
+    adds r0, r4, #0
+    bl ask
+    pop {r4}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start skipped_turn
+skipped_turn:
+    push {r4, r5, lr}
+    adds r5, r0, #0
+    movs r4, #0
+.L21_6:
+    lsls r0, r4, #1
+    adds r0, r0, r4
+    lsls r0, r0, #4
+    adds r1, r0, r5
+    ldrb r0, [r1, #8]
+    cmp r0, #0
+    bne .L21_20
+    ldrh r0, [r1, #0xa]
+    cmp r0, #0
+    beq .L21_28
+    movs r0, #1
+    bl ask
+.L21_20:
+    adds r0, r4, #0
+    movs r1, #2
+    bl tell
+.L21_28:
+    adds r0, r4, #1
+    lsls r0, r0, #0x18
+    lsrs r4, r0, #0x18
+    cmp r4, #4
+    bls .L21_6
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start array_in_memory
+array_in_memory:
+    push {lr}
+    sub sp, #4
+    mov r2, sp
+    ldrb r1, [r0, #8]
+    strb r1, [r2, #0]
+    mov r1, sp
+    ldr r0, [r0, #0]
+    strb r0, [r1, #1]
+    movs r0, #1
+    bl ask
+    mov r0, sp
+    ldrb r0, [r0, #0]
+    mov r1, sp
+    ldrb r1, [r1, #1]
+    bl tell
+    add sp, #4
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start written_product
+written_product:
+    push {lr}
+    lsls r1, r0, #1
+    adds r1, r1, r0
+    lsls r1, r1, #2
+    adds r1, r1, r0
+    adds r0, r1, #0
+    bl ask
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start hoisted_load
+hoisted_load:
+    push {r4, lr}
+    adds r1, r0, #0
+    movs r3, #0
+    cmp r3, r1
+    bge .L24_22
+    ldr r0, .L24_2c
+    ldr r4, [r0, #0]
+    ldr r2, .L24_30
+.L24_10:
+    ldr r0, [r2, #0]
+    ands r0, r4
+    cmp r0, #0
+    beq .L24_1a
+    adds r3, #1
+.L24_1a:
+    adds r2, #0x30
+    subs r1, #1
+    cmp r1, #0
+    bne .L24_10
+.L24_22:
+    adds r0, r3, #0
+    pop {r4}
+    pop {r1}
+    bx r1
+    .short 0x0000
+.L24_2c:
+    .word gCount
+.L24_30:
+    .word gThings
+
+.text
+thumb_func_start filled
+filled:
+    push {r4, lr}
+    sub sp, #4
+    mov r0, sp
+    movs r4, #0
+    strh r4, [r0, #0]
+    bl fill
+    mov r0, sp
+    adds r0, #2
+    strh r4, [r0, #0]
+    bl fill
+    add sp, #4
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start negative_byte
+negative_byte:
+    movs r2, #2
+    negs r2, r2
+    adds r1, r2, #0
+    strb r1, [r0, #8]
+    bx lr
+
+.text
+thumb_func_start arithmetic
+arithmetic:
+    push {r4, lr}
+    adds r4, r0, #0
+    lsls r0, r4, #2
+    adds r0, r0, r4
+    lsls r0, r0, #1
+    adds r0, r0, r1
+    lsls r0, r0, #2
+    adds r3, r2, #0
+    eors r3, r4
+    subs r0, r0, r3
+    bics r1, r2
+    adds r0, r0, r1
+    ldr r1, .L27_24
+    orrs r1, r4
+    subs r0, r0, r1
+    pop {r4}
+    pop {r1}
+    bx r1
+.L27_24:
+    .word 0x00001230
+
+.text
+thumb_func_start shifts
+shifts:
+    push {r4, lr}
+    adds r4, r0, #0
+    asrs r0, r4, #3
+    lsrs r3, r1, #5
+    adds r0, r0, r3
+    movs r3, #7
+    ands r3, r2
+    adds r2, r4, #0
+    lsls r2, r3
+    adds r0, r0, r2
+    lsls r1, r1, #0x10
+    asrs r1, r1, #0x10
+    adds r0, r0, r1
+    asrs r4, r4, #8
+    lsls r4, r4, #0x18
+    lsrs r4, r4, #0x18
+    adds r0, r0, r4
+    pop {r4}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start divisions
+divisions:
+    push {r4, r5, r6, lr}
+    adds r5, r0, #0
+    adds r6, r1, #0
+    adds r1, r5, #0
+    cmp r5, #0
+    bge .L29_e
+    adds r1, r5, #3
+.L29_e:
+    asrs r1, r1, #2
+    lsrs r0, r6, #0x1f
+    adds r0, r6, r0
+    asrs r0, r0, #1
+    adds r1, r1, r0
+    adds r4, r5, #0
+    cmp r5, #0
+    bge .L29_20
+    adds r4, r5, #7
+.L29_20:
+    asrs r4, r4, #3
+    lsls r4, r4, #3
+    subs r4, r5, r4
+    adds r4, r1, r4
+    adds r0, r5, #0
+    movs r1, #0xa
+    bl __divsi3
+    adds r4, r4, r0
+    adds r0, r6, #0
+    movs r1, #3
+    bl __udivsi3
+    adds r4, r4, r0
+    movs r1, #0x3f
+    ands r1, r6
+    adds r1, #1
+    adds r0, r5, #0
+    bl __modsi3
+    adds r4, r4, r0
+    adds r0, r4, #0
+    pop {r4, r5, r6}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start comparisons
+comparisons:
+    push {lr}
+    adds r3, r0, #0
+    movs r0, #0
+    cmp r3, r1
+    bge .L30_c
+    movs r0, #1
+.L30_c:
+    adds r2, r0, #0
+    cmp r3, r1
+    blo .L30_14
+    adds r2, #2
+.L30_14:
+    adds r0, r2, #0
+    cmp r3, #3
+    bne .L30_1c
+    adds r0, #4
+.L30_1c:
+    cmp r1, #0
+    beq .L30_22
+    adds r0, #8
+.L30_22:
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start narrow
+narrow:
+    push {lr}
+    lsls r0, r0, #0x18
+    lsls r1, r1, #0x10
+    lsrs r1, r1, #0x10
+    lsls r2, r2, #0x18
+    lsrs r2, r2, #0x18
+    movs r3, #0xc8
+    lsls r3, r3, #0x18
+    adds r0, r0, r3
+    lsrs r0, r0, #0x18
+    subs r1, r1, r0
+    lsls r1, r1, #0x10
+    lsrs r1, r1, #0x10
+    adds r3, r1, #0
+    cmp r0, #0x64
+    bhi .L31_28
+    lsls r0, r2, #0x18
+    asrs r0, r0, #0x18
+    adds r3, r1, #0
+    muls r3, r0
+.L31_28:
+    lsls r0, r3, #0x10
+    asrs r0, r0, #0x10
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start branches
+branches:
+    push {r4, r5, lr}
+    adds r5, r0, #0
+    adds r4, r1, #0
+    cmp r5, #0
+    ble .L32_1c
+    cmp r4, #2
+    ble .L32_12
+    cmp r2, #7
+    bne .L32_1c
+.L32_12:
+    adds r0, r5, #0
+    adds r1, r4, #0
+    bl tell
+    b .L32_2c
+.L32_1c:
+    movs r0, #4
+    ands r0, r2
+    cmp r0, #0
+    beq .L32_2c
+    adds r0, r2, #0
+    bl ask
+    b .L32_2e
+.L32_2c:
+    subs r0, r5, r4
+.L32_2e:
+    pop {r4, r5}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start merged_tails
+merged_tails:
+    push {lr}
+    adds r2, r0, #0
+    movs r0, #1
+    ands r0, r1
+    cmp r0, #0
+    beq .L33_1a
+    movs r0, #5
+    strh r0, [r2, #0xa]
+    ldr r1, [r2, #0]
+    movs r0, #1
+    bl tell
+    b .L33_26
+.L33_1a:
+    movs r0, #5
+    strh r0, [r2, #0x14]
+    ldr r1, [r2, #0]
+    movs r0, #2
+    bl tell
+.L33_26:
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start counted_loop
+counted_loop:
+    push {r4, r5, r6, r7, lr}
+    adds r1, r0, #0
+    movs r6, #0
+    movs r4, #0
+    movs r0, #0xf
+    ands r1, r0
+    cmp r6, r1
+    bge .L34_28
+    adds r7, r1, #0
+    ldr r5, .L34_30
+.L34_14:
+    adds r0, r4, #0
+    bl ask
+    ldrh r1, [r5, #0]
+    muls r0, r1
+    adds r6, r6, r0
+    adds r5, #2
+    adds r4, #1
+    cmp r4, r7
+    blt .L34_14
+.L34_28:
+    adds r0, r6, #0
+    pop {r4, r5, r6, r7}
+    pop {r1}
+    bx r1
+.L34_30:
+    .word gTable
+
+.text
+thumb_func_start loop_exits
+loop_exits:
+    push {r4, r5, r6, r7, lr}
+    mov r7, r9
+    mov r6, r8
+    push {r6, r7}
+    mov r8, r0
+    adds r7, r1, #0
+    movs r5, #0
+    ldr r0, .L35_30
+    mov r9, r0
+    ldr r6, .L35_34
+.L35_14:
+    lsls r0, r5, #1
+    mov r1, r8
+    adds r1, #0x10
+    adds r4, r1, r0
+    movs r1, #0
+    ldrsh r0, [r4, r1]
+    cmp r0, #0
+    blt .L35_46
+    bl ask
+    cmp r0, r7
+    bne .L35_38
+    adds r0, r5, #0
+    b .L35_50
+.L35_30:
+    .word 0x00004e20
+.L35_34:
+    .word gCount
+.L35_38:
+    movs r1, #0
+    ldrsh r0, [r4, r1]
+    cmp r0, r9
+    bgt .L35_4c
+    ldr r0, [r6, #0]
+    adds r0, #1
+    str r0, [r6, #0]
+.L35_46:
+    adds r5, #1
+    cmp r5, #5
+    ble .L35_14
+.L35_4c:
+    movs r0, #1
+    negs r0, r0
+.L35_50:
+    pop {r3, r4}
+    mov r8, r3
+    mov r9, r4
+    pop {r4, r5, r6, r7}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start nested_loops
+nested_loops:
+    push {r4, r5, r6, r7, lr}
+    mov r7, r8
+    push {r7}
+    movs r2, #0
+    movs r1, #3
+    ands r0, r1
+    lsls r0, r0, #0x10
+    mov r8, r0
+.L36_10:
+    mov r4, r8
+    asrs r0, r4, #0x10
+    adds r6, r2, #1
+    cmp r0, #0
+    blt .L36_3e
+    lsls r0, r2, #1
+    adds r0, r0, r2
+    lsls r5, r0, #4
+    ldr r7, .L36_50
+.L36_22:
+    asrs r4, r4, #0x10
+    adds r0, r4, #0
+    bl ask
+    lsls r2, r4, #1
+    adds r2, r2, r5
+    adds r2, r2, r7
+    ldrh r1, [r2, #0]
+    adds r1, r1, r0
+    strh r1, [r2, #0]
+    subs r4, #1
+    lsls r4, r4, #0x10
+    cmp r4, #0
+    bge .L36_22
+.L36_3e:
+    lsls r0, r6, #0x18
+    lsrs r2, r0, #0x18
+    cmp r2, #3
+    bls .L36_10
+    pop {r3}
+    mov r8, r3
+    pop {r4, r5, r6, r7}
+    pop {r0}
+    bx r0
+.L36_50:
+    .word gThings+0x10
+
+.text
+thumb_func_start linked_list
+linked_list:
+    push {lr}
+    adds r1, r0, #0
+    movs r2, #0
+    cmp r1, #0
+    beq .L37_16
+.L37_a:
+    movs r0, #9
+    ldrsb r0, [r1, r0]
+    adds r2, r2, r0
+    ldr r1, [r1, #0x28]
+    cmp r1, #0
+    bne .L37_a
+.L37_16:
+    adds r0, r2, #0
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start dense_switch
+dense_switch:
+    push {r4, lr}
+    adds r4, r1, #0
+    subs r0, #1
+    cmp r0, #6
+    bhi .L38_6c
+    lsls r0, r0, #2
+    ldr r1, .L38_14
+    adds r0, r0, r1
+    ldr r0, [r0, #0]
+    mov pc, r0
+.L38_14:
+    .word .L38_18
+.L38_18:
+    .word .L38_34
+    .word .L38_3e
+    .word .L38_46
+    .word .L38_4c
+    .word .L38_54
+    .word .L38_6c
+    .word .L38_60
+.L38_34:
+    adds r0, r4, #0
+    movs r1, #1
+    bl tell
+    b .L38_6e
+.L38_3e:
+    movs r0, #4
+    bl ask
+    adds r4, r4, r0
+.L38_46:
+    lsls r0, r4, #1
+    adds r4, r0, r4
+    b .L38_6e
+.L38_4c:
+    adds r0, r4, #0
+    bl ask
+    b .L38_70
+.L38_54:
+    ldr r0, .L38_5c
+    str r4, [r0, #0]
+    b .L38_6e
+    .short 0x0000
+.L38_5c:
+    .word gCount
+.L38_60:
+    movs r0, #7
+    movs r1, #7
+    bl tell
+    movs r0, #9
+    b .L38_70
+.L38_6c:
+    negs r4, r4
+.L38_6e:
+    adds r0, r4, #1
+.L38_70:
+    pop {r4}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start sparse_switch
+sparse_switch:
+    push {lr}
+    adds r1, r0, #0
+    cmp r1, #7
+    beq .L39_34
+    cmp r1, #7
+    bgt .L39_1a
+    movs r0, #1
+    negs r0, r0
+    cmp r1, r0
+    beq .L39_44
+    cmp r1, #0
+    beq .L39_2a
+    b .L39_4a
+.L39_1a:
+    cmp r1, #0x65
+    bgt .L39_4a
+    cmp r1, #0x64
+    blt .L39_4a
+    adds r0, r1, #0
+    bl ask
+    b .L39_4a
+.L39_2a:
+    movs r0, #0
+    movs r1, #5
+    bl tell
+    b .L39_4a
+.L39_34:
+    ldr r1, .L39_40
+    ldr r0, [r1, #0]
+    adds r0, #2
+    str r0, [r1, #0]
+    b .L39_4a
+    .short 0x0000
+.L39_40:
+    .word gCount
+.L39_44:
+    ldr r1, .L39_50
+    movs r0, #9
+    strh r0, [r1, #6]
+.L39_4a:
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L39_50:
+    .word gTable
+
+.text
+thumb_func_start stack_arguments
+stack_arguments:
+    push {r4, r5, r6, lr}
+    sub sp, #8
+    adds r4, r0, #0
+    adds r6, r2, #0
+    adds r2, r3, #0
+    ldr r5, [sp, #0x18]
+    ldr r0, [sp, #0x1c]
+    lsls r0, r0, #0x10
+    asrs r0, r0, #0x10
+    str r1, [sp, #0]
+    adds r4, #1
+    str r4, [sp, #4]
+    adds r1, r5, #0
+    adds r3, r6, #0
+    bl ask_many
+    adds r0, r0, r5
+    add sp, #8
+    pop {r4, r5, r6}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start stack_buffer
+stack_buffer:
+    push {r4, lr}
+    sub sp, #8
+    adds r4, r0, #0
+    mov r0, sp
+    bl fill
+    movs r0, #7
+    ands r0, r4
+    add r0, sp
+    ldrb r0, [r0, #0]
+    mov r1, sp
+    ldrb r1, [r1, #2]
+    adds r0, r0, r1
+    add sp, #8
+    pop {r4}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start stack_struct
+stack_struct:
+    push {r4, r5, lr}
+    sub sp, #0xc
+    adds r4, r0, #0
+    adds r5, r1, #0
+    str r4, [sp, #0]
+    adds r0, r5, #0
+    bl ask
+    str r0, [sp, #4]
+    adds r4, r4, r5
+    str r4, [sp, #8]
+    mov r0, sp
+    bl show
+    add sp, #0xc
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start struct_copy
+struct_copy:
+    push {r4, lr}
+    ldr r3, .L43_20
+    movs r2, #3
+    ands r1, r2
+    lsls r2, r1, #1
+    adds r2, r2, r1
+    lsls r2, r2, #4
+    adds r2, r2, r3
+    adds r2, #0x1c
+    adds r0, #0x1c
+    ldmia r0!, {r1, r3, r4}
+    stmia r2!, {r1, r3, r4}
+    pop {r4}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L43_20:
+    .word gThings
+
+.text
+thumb_func_start struct_argument
+struct_argument:
+    push {lr}
+    adds r2, r0, #0
+    ldr r0, [r2, #0x1c]
+    ldr r1, [r2, #0x20]
+    ldr r2, [r2, #0x24]
+    bl show_value
+    ldr r1, .L44_18
+    movs r0, #1
+    str r0, [r1, #0]
+    pop {r0}
+    bx r0
+.L44_18:
+    .word gCount
+
+.text
+thumb_func_start bit_fields
+bit_fields:
+    push {r4, lr}
+    adds r4, r0, #0
+    movs r0, #0x7f
+    ands r1, r0
+    lsls r1, r1, #3
+    ldrh r2, [r4, #0xc]
+    ldr r0, .L45_40
+    ands r0, r2
+    orrs r0, r1
+    strh r0, [r4, #0xc]
+    ldrb r1, [r4, #0xc]
+    movs r0, #8
+    negs r0, r0
+    ands r0, r1
+    movs r1, #5
+    orrs r0, r1
+    strb r0, [r4, #0xc]
+    movs r0, #0
+    bl ask
+    adds r1, r0, #0
+    ldr r0, [r4, #0xc]
+    lsrs r0, r0, #0xa
+    adds r0, r0, r1
+    ldrh r1, [r4, #0xc]
+    lsls r1, r1, #0x16
+    lsrs r1, r1, #0x19
+    adds r0, r0, r1
+    pop {r4}
+    pop {r1}
+    bx r1
+    .short 0x0000
+.L45_40:
+    .word 0xfffffc07
+
+.text
+thumb_func_start countdown
+countdown:
+    push {r4, lr}
+    adds r4, r0, #0
+    ldrh r0, [r4, #0xa]
+    subs r0, #1
+    strh r0, [r4, #0xa]
+    lsls r0, r0, #0x10
+    cmp r0, #0
+    bne .L46_22
+    ldrb r0, [r4, #8]
+    adds r1, r0, #1
+    strb r1, [r4, #8]
+    lsls r0, r0, #0x18
+    lsrs r0, r0, #0x18
+    movs r1, #9
+    ldrsb r1, [r4, r1]
+    bl tell
+.L46_22:
+    ldrh r0, [r4, #6]
+    lsls r0, r0, #0x10
+    asrs r0, r0, #0x11
+    ldrh r1, [r4, #4]
+    adds r0, r0, r1
+    strh r0, [r4, #4]
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start aliasing
+aliasing:
+    ldr r3, [r0, #0]
+    movs r2, #7
+    str r2, [r1, #0]
+    str r3, [r0, #0x1c]
+    str r3, [r0, #0x20]
+    bx lr
+
+.text
+thumb_func_start swapping
+swapping:
+    push {r4, r5, r6, lr}
+    adds r6, r0, #0
+    adds r5, r1, #0
+    movs r4, #7
+    ands r4, r2
+    cmp r4, #0
+    beq .L48_20
+.L48_e:
+    adds r0, r5, #0
+    bl ask
+    adds r0, r6, r0
+    adds r6, r5, #0
+    adds r5, r0, #0
+    subs r4, #1
+    cmp r4, #0
+    bne .L48_e
+.L48_20:
+    adds r0, r6, #0
+    pop {r4, r5, r6}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start spills
+spills:
+    push {r4, r5, r6, r7, lr}
+    mov r7, r10
+    mov r6, r9
+    mov r5, r8
+    push {r5, r6, r7}
+    sub sp, #0x10
+    str r0, [sp, #0]
+    adds r7, r1, #0
+    str r2, [sp, #4]
+    str r3, [sp, #8]
+    bl ask
+    mov r10, r0
+    adds r0, r7, #0
+    bl ask
+    mov r9, r0
+    ldr r0, [sp, #4]
+    bl ask
+    adds r6, r0, #0
+    ldr r0, [sp, #8]
+    bl ask
+    adds r4, r0, #0
+    mov r0, r10
+    bl ask
+    str r0, [sp, #0xc]
+    mov r0, r9
+    bl ask
+    mov r8, r0
+    adds r0, r6, #0
+    bl ask
+    adds r5, r0, #0
+    adds r0, r4, #0
+    bl ask
+    ldr r2, [sp, #0]
+    adds r1, r2, #0
+    muls r1, r7
+    adds r0, r0, r1
+    ldr r3, [sp, #4]
+    ldr r2, [sp, #8]
+    adds r1, r3, #0
+    muls r1, r2
+    adds r0, r0, r1
+    mov r3, r9
+    mov r1, r10
+    muls r1, r3
+    adds r0, r0, r1
+    adds r1, r6, #0
+    muls r1, r4
+    adds r0, r0, r1
+    ldr r2, [sp, #0xc]
+    mov r1, r8
+    muls r1, r2
+    adds r0, r0, r1
+    adds r0, r0, r5
+    add sp, #0x10
+    pop {r3, r4, r5}
+    mov r8, r3
+    mov r9, r4
+    mov r10, r5
+    pop {r4, r5, r6, r7}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start tangle
+tangle:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    adds r5, r1, #0
+    movs r0, #1
+    ands r0, r4
+    cmp r0, #0
+    bne .L50_16
+.L50_e:
+    adds r0, r5, #0
+    bl ask
+    adds r5, r5, r0
+.L50_16:
+    adds r0, r4, #0
+    adds r1, r5, #0
+    bl tell
+    movs r0, #0xf
+    ands r0, r4
+    subs r4, r0, #3
+    cmp r4, #0
+    bgt .L50_e
+    adds r0, r5, #0
+    pop {r4, r5}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start recursion
+recursion:
+.L51_0:
+    push {r4, lr}
+    adds r4, r0, #0
+    movs r0, #7
+    ands r0, r4
+    cmp r0, #0
+    beq .L51_1a
+    subs r0, #1
+    bl recursion
+    bl ask
+    adds r0, r0, r4
+    b .L51_1c
+.L51_1a:
+    movs r0, #1
+.L51_1c:
+    pop {r4}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start wide
+wide:
+    push {r4, r5, lr}
+    adds r3, r0, #0
+    asrs r4, r3, #0x1f
+    lsrs r5, r3, #0x18
+    lsls r0, r4, #8
+    adds r4, r5, #0
+    orrs r4, r0
+    lsls r3, r3, #8
+    asrs r2, r1, #0x1f
+    adds r3, r3, r1
+    adcs r4, r2
+    adds r1, r4, #0
+    adds r0, r3, #0
+    pop {r4, r5}
+    pop {r2}
+    bx r2
+
+.text
+thumb_func_start unnamed_arguments
+unnamed_arguments:
+    push {r0, r1, r2, r3}
+    push {r4, lr}
+    ldr r4, [sp, #8]
+    add r0, sp, #0xc
+    bl visit_list
+    adds r0, r4, #0
+    movs r1, #0
+    bl tell
+    pop {r4}
+    pop {r3}
+    add sp, #0x10
+    bx r3
+
+.text
+thumb_func_start inferred_callee
+inferred_callee:
+    push {lr}
+    adds r1, r0, #0
+    ldrb r0, [r1, #8]
+    bl unlisted
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start wide_result
+wide_result:
+    push {r4, lr}
+    adds r4, r0, #0
+    bl unknown_time
+    str r0, [r4, #4]
+    str r1, [r4, #8]
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start wide_parameter
+wide_parameter:
+    push {r4, lr}
+    adds r4, r2, #0
+    ldr r2, [r4, #4]
+    ldr r3, [r4, #8]
+    bl __muldi3
+    str r0, [r4, #4]
+    str r1, [r4, #8]
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start assigned_parameter
+assigned_parameter:
+    push {lr}
+    lsls r0, r0, #0x18
+    lsrs r0, r0, #0x18
+    cmp r0, #9
+    bls .L57_14
+    movs r0, #0
+    bl ask
+    lsls r0, r0, #0x18
+    lsrs r0, r0, #0x18
+.L57_14:
+    adds r1, r0, #1
+    bl tell
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start parameter_in_memory
+parameter_in_memory:
+    push {r4, lr}
+    sub sp, #4
+    adds r4, r0, #0
+    str r1, [sp, #0]
+    mov r0, sp
+    bl fill
+    ldr r1, [sp, #0]
+    adds r0, r4, #0
+    bl tell
+    add sp, #4
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start stepped
+stepped:
+    push {r4, lr}
+    adds r4, r0, #0
+    movs r0, #1
+    bl ask
+    stmia r4!, {r0}
+    movs r0, #2
+    bl ask
+    stmia r4!, {r0}
+    movs r0, #3
+    bl ask
+    stmia r4!, {r0}
+    movs r0, #4
+    bl ask
+    str r0, [r4, #0]
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start signed_steps
+signed_steps:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    movs r5, #0
+.L60_6:
+    adds r0, r4, #0
+    bl visit
+    adds r4, #0x30
+    lsls r0, r5, #0x10
+    movs r1, #0x80
+    lsls r1, r1, #9
+    adds r0, r0, r1
+    lsrs r5, r0, #0x10
+    asrs r0, r0, #0x10
+    cmp r0, #2
+    ble .L60_6
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start narrow_copy
+narrow_copy:
+    push {lr}
+    ldr r0, [r0, #0]
+    adds r0, r0, r1
+    lsls r0, r0, #0x10
+    lsrs r1, r0, #0x10
+    asrs r0, r0, #0x10
+    cmp r0, #9
+    ble .L61_1a
+    movs r0, #2
+    bl ask
+    lsls r0, r0, #0x10
+    lsrs r1, r0, #0x10
+.L61_1a:
+    lsls r0, r1, #0x10
+    asrs r0, r0, #0x10
+    movs r1, #1
+    bl tell
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start narrow_result
+narrow_result:
+    push {r4, lr}
+    adds r4, r0, #0
+    movs r0, #1
+    bl ask
+    lsls r0, r0, #0x10
+    lsrs r1, r0, #0x10
+    cmp r0, #0
+    bge .L62_14
+    movs r1, #0
+.L62_14:
+    strh r1, [r4, #0xa]
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start known_zero
+known_zero:
+    push {lr}
+    ldrb r1, [r0, #8]
+    cmp r1, #0
+    bne .L63_c
+    str r1, [r0, #0]
+    strh r1, [r0, #0xa]
+.L63_c:
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start shared_zero
+shared_zero:
+    push {lr}
+    movs r1, #0
+    str r1, [r0, #0]
+    ldrb r0, [r0, #8]
+    cmp r0, #0
+    beq .L64_14
+    movs r0, #1
+    bl ask
+    adds r1, r0, #0
+.L64_14:
+    adds r0, r1, #0
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start updated_constant
+updated_constant:
+    push {lr}
+    adds r2, r0, #0
+    movs r3, #0x80
+    lsls r3, r3, #5
+    str r3, [r2, #0]
+    cmp r1, #0
+    bne .L65_16
+    movs r0, #0x80
+    lsls r0, r0, #3
+    orrs r0, r3
+    str r0, [r2, #0]
+.L65_16:
+    adds r0, r2, #0
+    bl visit
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start two_flags
+two_flags:
+    ldr r1, [r0, #0]
+    movs r2, #0x80
+    lsls r2, r2, #1
+    orrs r1, r2
+    movs r2, #0x21
+    negs r2, r2
+    ands r1, r2
+    str r1, [r0, #0]
+    bx lr
+
+.text
+thumb_func_start else_arm
+else_arm:
+    push {lr}
+    adds r1, r0, #0
+    movs r2, #0
+    ldr r0, [r1, #0]
+    cmp r0, #0x59
+    bgt .L67_14
+    adds r0, #4
+    str r0, [r1, #0]
+    cmp r0, #0x59
+    ble .L67_16
+.L67_14:
+    movs r2, #1
+.L67_16:
+    adds r0, r2, #0
+    bl ask
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start grid
+grid:
+    push {r4, r5, r6, r7, lr}
+    mov r7, r9
+    mov r6, r8
+    push {r6, r7}
+    adds r6, r0, #0
+    mov r9, r1
+    movs r7, #0
+    b .L68_3c
+.L68_10:
+    movs r5, #0
+    ldr r0, [r6, #0x1c]
+    adds r0, #1
+    adds r1, r7, #1
+    mov r8, r1
+    cmp r5, r0
+    bge .L68_3a
+    mov r4, r9
+.L68_20:
+    ldr r0, [r4, #0]
+    cmp r0, #0
+    beq .L68_2e
+    adds r0, r7, #0
+    bl ask
+    str r0, [r4, #0]
+.L68_2e:
+    adds r4, #4
+    adds r5, #1
+    ldr r0, [r6, #0x1c]
+    adds r0, #1
+    cmp r5, r0
+    blt .L68_20
+.L68_3a:
+    mov r7, r8
+.L68_3c:
+    ldr r0, [r6, #0x20]
+    adds r0, #1
+    cmp r7, r0
+    blt .L68_10
+    pop {r3, r4}
+    mov r8, r3
+    mov r9, r4
+    pop {r4, r5, r6, r7}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start kept_in_register
+kept_in_register:
+    push {lr}
+    adds r2, r0, #0
+    ldr r0, [r2, #0]
+    cmp r0, r1
+    bge .L69_c
+    str r1, [r2, #0]
+.L69_c:
+    ldr r0, [r2, #0]
+    adds r0, #1
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start tested_last
+tested_last:
+    push {r4, lr}
+    adds r4, r0, #0
+    b .L70_8
+.L70_6:
+    ldr r4, [r4, #0x28]
+.L70_8:
+    ldr r0, [r4, #0]
+    bl ask
+    cmp r0, #0
+    beq .L70_18
+    ldrb r0, [r4, #8]
+    cmp r0, #0
+    bne .L70_6
+.L70_18:
+    ldr r0, [r4, #0]
+    pop {r4}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start from_first_member
+from_first_member:
+    push {r4, r5, r6, lr}
+    adds r6, r0, #0
+    adds r4, r1, #0
+    adds r5, r6, #0
+.L71_8:
+    adds r0, r4, #0
+    bl ask
+    stmia r5!, {r0}
+    subs r4, #1
+    cmp r4, #0
+    bne .L71_8
+    adds r0, r6, #0
+    bl show
+    pop {r4, r5, r6}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start shared_exit
+shared_exit:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    adds r5, r1, #0
+    cmp r4, #0
+    beq .L72_1c
+    bl ask
+    cmp r0, #0
+    bne .L72_2e
+    adds r0, r4, #0
+    movs r1, #1
+    bl tell
+    b .L72_3a
+.L72_1c:
+    adds r0, r5, #0
+    movs r1, #2
+    bl tell
+    adds r0, r5, #0
+    bl ask
+    cmp r0, #0
+    beq .L72_3a
+.L72_2e:
+    movs r0, #0
+    movs r1, #0
+    bl tell
+    movs r0, #0
+    b .L72_44
+.L72_3a:
+    adds r0, r4, #0
+    adds r1, r5, #0
+    bl tell
+    movs r0, #1
+.L72_44:
+    pop {r4, r5}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start recast_parameter
+recast_parameter:
+    push {r4, lr}
+    adds r4, r0, #0
+    movs r0, #1
+    strh r0, [r4, #0xa]
+    ldrb r0, [r4, #8]
+    bl ask
+    str r0, [r4, #0x24]
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start fixed_base
+fixed_base:
+    push {r4, lr}
+    ldr r0, .L74_20
+    ldrh r0, [r0, #0]
+    movs r4, #0xc0
+    lsls r4, r4, #0x12
+    adds r4, r0, r4
+    ldr r1, .L74_24
+    adds r0, r0, r1
+    bl show
+    adds r0, r4, #0
+    bl visit
+    pop {r4}
+    pop {r0}
+    bx r0
+.L74_20:
+    .word gOffset
+.L74_24:
+    .word 0x03000028
+
+.text
+thumb_func_start next_value
+next_value:
+    push {r4, r5, lr}
+    adds r5, r0, #0
+    adds r4, r1, #0
+    ldr r1, [r4, #0]
+    adds r0, r1, #0
+    bl __mulsf3
+    str r0, [r5, #0x2c]
+    ldr r1, [r4, #4]
+    ldr r5, .L75_2c
+    adds r0, r1, #0
+    bl __mulsf3
+    str r0, [r5, #0]
+    ldr r1, [r4, #8]
+    adds r0, r1, #0
+    bl __mulsf3
+    pop {r4, r5}
+    pop {r1}
+    bx r1
+    .short 0x0000
+.L75_2c:
+    .word gScale
+
+.text
+thumb_func_start copied_local
+copied_local:
+    push {r4, lr}
+    sub sp, #0xc
+    mov r1, sp
+    adds r0, #0x1c
+    ldmia r0!, {r2, r3, r4}
+    stmia r1!, {r2, r3, r4}
+    movs r0, #1
+    bl ask
+    adds r4, r0, #0
+    mov r0, sp
+    bl visit_list
+    ldr r1, [sp, #8]
+    adds r0, r4, #0
+    bl tell
+    add sp, #0xc
+    pop {r4}
+    pop {r0}
+    bx r0
