@@ -10,7 +10,7 @@ from suiko.c.printer import text
 from suiko.c.statements import parse_candidate
 from suiko.c.undefined import PAST_THE_END, UNSET, undefined_in
 
-CONTEXT = "extern int total; int ask(int); void tell(int, int); void locate(int *);\n"
+CONTEXT = "typedef struct { int x, y; } Point;\nextern int total; int ask(int); void tell(int, int); void locate(int *);\n"
 TRUE = "int f(int a, int b) { tell(a, b); return a * 4 + b; }"
 NEAR_AND_WRONG = TRUE.replace("* 4", "* 8")
 FAR_AND_RIGHT = "int f(int a, int b) { volatile int scaled = a << 2; tell(a, b); return scaled + b; }"
@@ -111,6 +111,9 @@ def test_the_searchs_near_misses_behave_like_their_targets(project):
         ("int v[1]; locate(v); return v[2];", [("v", PAST_THE_END)]),
         ("int v[1]; locate(v); return v[a];", [("v", PAST_THE_END)]),
         ("int x; locate(&x); return (&x)[1];", [("x", PAST_THE_END)]),
+        ("int x; do { x = x; tell(x, 1); } while (0); return 0;", [("x", UNSET)]),
+        ("int v[1]; locate(v); return *(v + 2);", [("v", PAST_THE_END)]),
+        ("Point at; return (&at)->x;", [("at", UNSET)]),
         ("int v[3]; locate(v); locate(&v[3]); return v[2] + v[a];", []),
         ("int x; if (a) { x = 1; } return x;", []),
         ("int x; while (ask(a)) { if (total) { tell(x, 0); } x = a; } return 0;", []),

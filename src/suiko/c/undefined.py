@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from suiko.c import tree
 from suiko.c.scope import Scope
-from suiko.c.semantics import Typer, scope_of
+from suiko.c.semantics import Typer, literal_value, scope_of
 from suiko.c.tokens import IDENTIFIER
 from suiko.c.tree import Declare, Name, Node
 from suiko.c.types import Array
@@ -28,6 +28,10 @@ class Undefined(NamedTuple):
 
 
 UNSET, PAST_THE_END = "is read uninitialised", "is indexed past its end"
+
+
+def _is_address(node: Node) -> bool:
+    return isinstance(node, tree.Unary) and node.op == "&"
 
 
 class _Body:
@@ -65,10 +69,13 @@ class _Body:
             yield node
 
     def whole_access(self, use: Name) -> tree.Expr:
-        """`a.b[1]`, for its `a`."""
+        """`a.b[1]` or `(&a)->b`, for its `a`."""
         node: tree.Expr = use
         while True:
             parent = self.parent[node]
+            if _is_address(parent) and isinstance(outer := self.parent[parent], tree.Field):
+                node = outer
+                continue
             is_member = isinstance(parent, tree.Field) and not parent.arrow
             is_element = isinstance(parent, tree.Index) and parent.base is node and isinstance(self.typer(node), Array)
             if not (is_member or is_element) or not isinstance(parent, tree.Expr):
@@ -81,15 +88,18 @@ class _Body:
             return "measured"
         access = self.whole_access(use)
         parent = self.parent[access]
-        if isinstance(self.typer(access), Array) or (isinstance(parent, tree.Unary) and parent.op == "&"):
+        if isinstance(self.typer(access), Array) or _is_address(parent):
             return "lent"
         if isinstance(parent, tree.Assign) and parent.target is access:
             # `a.b |= 1` is how one member of a word gets its value, so only a whole variable's update is a read.
-            return "read" if parent.op and access is use else "set"
+            is_update = bool(parent.op) or tree.mentions(parent.value, use.name) > 0
+            return "read" if is_update and access is use else "set"
         return "read"
 
     def may_repeat(self, node: Node) -> bool:
-        return self.has_goto or any(isinstance(outer, tree.Loop) for outer in self.ancestors(node))
+        loops = [outer for outer in self.ancestors(node) if isinstance(outer, tree.Loop)]
+        # `do { } while (0)` is no loop.
+        return self.has_goto or any(literal_value(loop.condition) != 0 for loop in loops)
 
 
 def _unset_read(body: _Body, local: Declare) -> Name | None:
@@ -102,24 +112,38 @@ def _unset_read(body: _Body, local: Declare) -> Name | None:
     first = roles.index("read")
     if "set" not in roles:
         return uses[first]
-    # In `x = x + 1` the write stands first, and happens last.
+    # In `a.b = a.c` the write stands first, and happens last.
     around = set(body.ancestors(uses[first]))
     earlier_writes = [use for use, role in zip(uses[:first], roles, strict=False) if role == "set"]
     is_before_any_write = all(body.parent[body.whole_access(use)] in around for use in earlier_writes)
     return uses[first] if is_before_any_write and not body.may_repeat(uses[first]) else None
 
 
+def _element(body: _Body, array: Node) -> tuple[Node, tree.Expr] | None:
+    """`array[i]` or `*(array + i)`, and its `i`."""
+    parent = body.parent[array]
+    if isinstance(parent, tree.Index) and parent.base is array:
+        return parent, parent.index
+    if isinstance(parent, tree.Binary) and parent.op == "+":
+        outer = body.parent[parent]
+        if isinstance(outer, tree.Unary) and outer.op == "*":
+            return outer, parent.right if parent.left is array else parent.left
+    return None
+
+
 def _element_past_the_end(body: _Body, local: Declare) -> Node | None:
     for use in body.uses.get(local.name, ()):
-        access, count = body.parent[use], local.type.count if isinstance(local.type, Array) else None
-        base: Node = use
-        if isinstance(access, tree.Unary) and access.op == "&":
-            base, access, count = access, body.parent[access], 1
-        if count is None or not isinstance(access, tree.Index) or access.base is not base:
+        if _is_address(body.parent[use]):
+            element, count = _element(body, body.parent[use]), 1
+        elif isinstance(local.type, Array) and local.type.count is not None:
+            element, count = _element(body, use), local.type.count
+        else:
             continue
-        index, outer = body.typer.constant(access.index), body.parent[access]
+        if element is None:
+            continue
+        access, index = element[0], body.typer.constant(element[1])
         # The address just past the end is allowed.
-        limit = count + 1 if isinstance(outer, tree.Unary) and outer.op == "&" else count
+        limit = count + 1 if _is_address(body.parent[access]) else count
         if index is not None and not 0 <= index < limit:
             return access
         if index is None and count == 1:
