@@ -1,9 +1,23 @@
-"""Importing this registers every rewrite."""
+"""Importing this registers every rewrite. Each opens with an example: `a -> b` for one way, `a <-> b` for both."""
 
-from suiko.search.rewrites import branches, declarations, expressions, loops, statements, temporaries, tricks
+from suiko.search.rewrites import (
+    arithmetic,
+    branches,
+    declarations,
+    expressions,
+    loops,
+    selections,
+    statements,
+    switches,
+    temporaries,
+    tricks,
+    types,
+    variables,
+)
 from suiko.search.rewrites.registry import REWRITES, Rewrite, Safety
 
 __all__ = [
     "REWRITES", "Rewrite", "Safety",
-    "branches", "declarations", "expressions", "loops", "statements", "temporaries", "tricks",
+    "arithmetic", "branches", "declarations", "expressions", "loops", "selections", "statements", "switches",
+    "temporaries", "tricks", "types", "variables",
 ]  # fmt: skip

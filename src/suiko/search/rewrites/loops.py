@@ -5,110 +5,162 @@ from suiko.c.build import block
 from suiko.c.loops import top_tested
 from suiko.c.printer import text
 from suiko.c.semantics import literal_value
-from suiko.c.tree import Binary, Block, Evaluate, If, Loop, Stmt
+from suiko.c.tree import Binary, Block, Evaluate, Expr, If, Loop, Stmt
 from suiko.c.unrolling import rerolled
 from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
+# A counter that goes in steps of one stops at the same place under any of these.
+_OTHER_TESTS = {"!=": ("<", ">"), "<": ("!=",), ">": ("!=",)}
+
 
 @rewrite(Safety.RISKY, 3, Loop, If)
 def test_first(draft: Draft, node: Stmt) -> Offers:
-    """It takes the guard for the loop's first test, and `i != n` for `i < n`, without proof of either."""
+    """It takes the guard for the loop's first test, and `i != n` for `i < n`, without proof of either.
+
+    i = 0; if (n > 0) { do { f(i); i++; } while (i < n); }    ->    for (i = 0; i < n; i++) { f(i); }
+    """
     if items := top_tested(*draft.place(node), draft.typer):
         yield Edit({draft.parent[node]: Block(items)})
 
 
 @rewrite(Safety.PRESERVING, 3, Loop)
 def test_last(draft: Draft, node: Loop) -> Offers:
-    if node.form == "do" or not node.condition or (node.step and build.jumps_out(node.body, "continue")):
+    """The forms that are nearer to the code.
+
+    for (i = 0; i < n; i++) { f(i); }    ->    i = 0; while (i < n) { f(i); i++; }
+                                               i = 0; while (1) { if (i >= n) { break; } f(i); i++; }
+                                               i = 0; if (i < n) { do { f(i); i++; } while (i < n); }
+    """
+    if node.form == "do" or not node.condition:
         return
+    if node.step and build.jumps_out(node.body, "continue"):
+        return  # It would skip the step.
     start = [Evaluate(node.start)] if node.start else []
-    body = block(*node.body.items, *([Evaluate(node.step)] if node.step else []))
+    step = [Evaluate(node.step)] if node.step else []
+    body = block(*node.body.items, *step)
     if node.form == "for":
         yield (*start, Loop("while", node.condition, body))
-    leave = If(build.negated(node.condition, draft.typer), block(tree.Jump("break")))
     if not any(isinstance(item, tree.Declare) for item in body.items):
+        leave = If(build.negated(node.condition, draft.typer), block(tree.Jump("break")))
         yield (*start, Loop("while", build.integer(1), block(leave, *body.items)))
     yield (*start, If(node.condition, block(Loop("do", node.condition, body))))
 
 
 @rewrite(Safety.RISKY, 3, Loop)
 def reshape_loop(draft: Draft, node: Loop) -> Offers:
-    """Whether the first test is needed, `!=` or `<`, and which updates are the loop's own."""
-    condition, items = node.condition, node.body.items
+    """Whether the first test is needed, `!=` or `<`, and which updates are the loop's own.
+
+    do { ... } while (c);              <->    while (c) { ... }
+    i != n                             <->    i < n
+    for (; c; i++) { p++; f(); }        ->    for (; c; i++, p++) { f(); }
+    """
+    condition = node.condition
     if not condition:
         return
     if node.form == "do":
         yield Loop("while", condition, node.body)
     elif node.start and node.step:
-        yield Evaluate(node.start), Loop("do", condition, block(*items, Evaluate(node.step)))
-    forms = (
-        {"!=": ("<", ">"), "<": ("!=",), ">": ("!=",)}.get(condition.op, ()) if isinstance(condition, Binary) else ()
-    )
+        yield Evaluate(node.start), Loop("do", condition, block(*node.body.items, Evaluate(node.step)))
     if isinstance(condition, Binary):
-        yield from (Edit({condition: Binary(op, condition.left, condition.right)}) for op in forms)
-    for item in items:
-        assigned = build.as_assignment(item)
-        if isinstance(item, Evaluate) and assigned and tree.mentions(assigned[1], text(assigned[0])):
-            # A scheduler moves an update as far up as it can.
-            rest = tuple(other for other in items if other is not item)
-            if node.form == "for" and node.step:
-                steps = Binary(",", node.step, item.value), Binary(",", item.value, node.step)
-                yield from (tree.altered(node, body=Block(rest), step=step) for step in steps)
-            elif item is not items[-1]:
-                siblings, index = draft.place(node)
-                moved = (*siblings[:index], tree.altered(node, body=block(*rest, item)), *siblings[index + 1 :])
-                yield Edit({draft.parent[node]: Block(top_tested(moved, index, draft.typer) or moved)})
+        for op in _OTHER_TESTS.get(condition.op, ()):
+            yield Edit({condition: Binary(op, condition.left, condition.right)})
+    for item in node.body.items:
+        if isinstance(item, Evaluate) and _is_update(item):
+            yield from _with_the_update_last(draft, node, item)
+
+
+def _is_update(statement: Evaluate) -> bool:
+    """Whether it gives a variable a value that depends on its old one."""
+    assigned = build.as_assignment(statement)
+    return assigned is not None and tree.mentions(assigned[1], text(assigned[0])) > 0
+
+
+def _with_the_update_last(draft: Draft, loop: Loop, update: Evaluate) -> Offers:
+    """A scheduler moves an update as far up as it can."""
+    rest = [item for item in loop.body.items if item is not update]
+    if loop.form == "for" and loop.step:
+        yield tree.altered(loop, body=block(*rest), step=Binary(",", loop.step, update.value))
+        yield tree.altered(loop, body=block(*rest), step=Binary(",", update.value, loop.step))
+    elif update is not loop.body.items[-1]:
+        siblings, index = draft.place(loop)
+        moved = (*siblings[:index], tree.altered(loop, body=block(*rest, update)), *siblings[index + 1 :])
+        yield Edit({draft.parent[loop]: Block(top_tested(moved, index, draft.typer) or moved)})
 
 
 @rewrite(Safety.RISKY, 3, Loop)
 def roll_up(draft: Draft, node: Loop) -> Offers:
+    """Undoes unrolling.
+
+    for (i = 0; i < 8; i += 2) { a[i] = 0; a[i + 1] = 0; }    ->    for (i = 0; i < 8; i++) { a[i] = 0; }
+    """
     if items := rerolled(*draft.place(node)):
         yield Edit({draft.parent[node]: Block(items)})
 
 
 @rewrite(Safety.RISKY, 2, Loop)
 def move_start(draft: Draft, node: Loop) -> Offers:
-    """The first assignment of a `for`, inside it or among the statements before it."""
-    items, index = draft.place(node)
-    before = items[index - 1] if index else None
+    """The first assignment of a `for`, before the statement that precedes it.
+
+    p = a; for (i = 0; ...)    ->    i = 0; p = a; for (; ...)
+                                     for (i = 0, p = a; ...)
+    """
+    before = draft.preceding(node)
     if node.start and isinstance(before, Evaluate):
         yield Edit({before: (Evaluate(node.start), before), node: tree.altered(node, start=None)})
         yield Edit({before: (), node: tree.altered(node, start=Binary(",", node.start, before.value))})
 
 
+def _counter_and_start(loop: Loop, step: str) -> tuple[Expr, Expr] | None:
+    """Of a `for` whose step is `++` or `--`, as given."""
+    first = build.as_assignment(loop.start) if loop.start else None
+    if first and loop.step and text(loop.step) == text(first[0]) + step:
+        return first
+    return None
+
+
 @rewrite(Safety.RISKY, 3, Loop)
 def count_up(draft: Draft, node: Loop) -> Offers:
-    """GCC counts down where the counter is used for nothing else."""
-    first, step = node.start and build.as_assignment(node.start), node.step
-    if first and step and isinstance(test := node.condition, Binary) and text(step) == text(first[0]) + "--":
-        count, is_inclusive = literal_value(first[1]), test.op == ">=" or literal_value(test.right) == -1
-        if not tree.mentions(node.body, text(first[0])):
-            bound = build.plus(first[1], is_inclusive) if count is None else build.integer(count + is_inclusive)
-            start = tree.Assign("", first[0], build.integer(0))
-            yield Loop("for", Binary("<", first[0], bound), node.body, start, tree.Postfix("++", first[0]))
+    """GCC counts down where the counter is used for nothing else.
+
+    for (i = 3; i >= 0; i--) { f(); }    ->    for (i = 0; i < 4; i++) { f(); }
+    """
+    found, test = _counter_and_start(node, "--"), node.condition
+    if not found or not isinstance(test, Binary):
+        return
+    counter, first = found
+    if tree.mentions(node.body, text(counter)):
+        return
+    runs_at_zero = test.op == ">=" or literal_value(test.right) == -1
+    number = literal_value(first)
+    bound = build.plus(first, runs_at_zero) if number is None else build.integer(number + runs_at_zero)
+    start, step = tree.Assign("", counter, build.integer(0)), tree.Postfix("++", counter)
+    yield Loop("for", Binary("<", counter, bound), node.body, start, step)
 
 
 @rewrite(Safety.RISKY, 3, Loop)
 def index_by_counter(draft: Draft, node: Loop) -> Offers:
-    """Compilers turn `a[i]` into a pointer that steps along."""
-    first, (items, index) = node.start and build.as_assignment(node.start), draft.place(node)
-    if not first or literal_value(first[1]) != 0 or text(node.step or node.body) != text(first[0]) + "++":
+    """Undoes strength reduction, which turns `a[i]` into a pointer that steps along.
+
+    p = a; for (i = 0; i < n; i++) { f(*p); p++; }    ->    for (i = 0; i < n; i++) { f(*(a + i)); }
+    """
+    found = _counter_and_start(node, "++")
+    if not found or literal_value(found[1]) != 0:
         return
     for update in node.body.items:
-        stepped = build.as_assignment(update)
-        if (
-            not stepped
-            or not isinstance(stepped[1], Binary)
-            or stepped[1].op != "+"
-            or text(stepped[1].left) != (name := text(stepped[0]))
-        ):
-            continue
-        for setup in items[:index]:
-            begun = build.as_assignment(setup)
-            if begun and text(begun[0]) == name and name in draft.locals:
-                amount = stepped[1].right
-                offset = first[0] if literal_value(amount) == 1 else Binary("*", first[0], amount)
-                value = offset if literal_value(begun[1]) == 0 else Binary("+", begun[1], offset)
-                body = Block(tuple(item for item in node.body.items if item is not update))
-                yield Edit({setup: (), node.body: build.substituted(body, name, value)})
+        match build.as_assignment(update):
+            case (tree.Name(name), Binary("+", old, stride)) if text(old) == name and name in draft.locals:
+                yield from _without_induction_variable(draft, node, found[0], update, name, stride)
+
+
+def _without_induction_variable(
+    draft: Draft, loop: Loop, counter: Expr, update: Stmt, name: str, stride: Expr
+) -> Offers:
+    items, index = draft.place(loop)
+    for setup in items[:index]:
+        match build.as_assignment(setup):
+            case (target, first) if text(target) == name:
+                offset = counter if literal_value(stride) == 1 else Binary("*", counter, stride)
+                value = offset if literal_value(first) == 0 else Binary("+", first, offset)
+                body = Block(tuple(item for item in loop.body.items if item is not update))
+                yield Edit({setup: (), loop.body: build.substituted(body, name, value)})

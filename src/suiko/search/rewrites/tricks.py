@@ -8,35 +8,48 @@ from suiko.search import hazards
 from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
+_MAX_TESTED_VALUES = 4
+
 
 @rewrite(Safety.TRICK, 0.6, tree.Evaluate, tree.If)
 def wrap_like_a_macro(draft: Draft, node: tree.Stmt) -> Offers:
-    """GCC weighs what is inside a loop more when it allocates registers; IDO starts a new block."""
+    """GCC weighs what is inside a loop more when it allocates registers; IDO starts a new block.
+
+    a = b;    ->    do { a = b; } while (0);
+    """
     if not build.jumps_out(node, "break") and not build.jumps_out(node, "continue"):
         yield tree.Loop("do", build.integer(0), block(node))
     items, index = draft.place(node)
-    for run in (items[index : index + count] for count in (2, 3) if index + count <= len(items)):
-        if all(isinstance(item, tree.Evaluate) for item in run):
-            joined = block(*(tree.altered(item, shares_line=True) for item in run))
-            yield Edit({**dict.fromkeys(run, ()), node: tree.Loop("do", build.integer(0), joined)})
+    for count in (2, 3):
+        run = items[index : index + count]
+        if len(run) == count and all(isinstance(item, tree.Evaluate) for item in run):
+            on_one_line = block(*(tree.altered(item, shares_line=True) for item in run))
+            yield Edit({**dict.fromkeys(run, ()), node: tree.Loop("do", build.integer(0), on_one_line)})
 
 
 @rewrite(Safety.TRICK, 0.5, tree.Evaluate, tree.Return, only=("ido",), unless=hazards.reads_memory)
 def add_empty_test(draft: Draft, node: tree.Stmt) -> Offers:
-    """A use keeps a variable alive, and raises its claim to a register."""
+    """A use lengthens a variable's live range, and raises its claim to a register.
+
+    f(a);    ->    f(a); if (a) {}
+                   if (1) {} f(a);
+    """
     yield tree.If(build.integer(1), block()), node
     used = (inner for inner in tree.walk(node) if isinstance(inner, tree.Name | tree.Field))
     values = {text(inner): inner for inner in used if isinstance(draft.typer(inner), Int | Pointer | Float)}
-    for value in list(values.values())[:4]:
+    for value in list(values.values())[:_MAX_TESTED_VALUES]:
         if not tree.has_effects(value):
             yield node, tree.If(value, block())
 
 
 @rewrite(Safety.TRICK, 0.4, tree.Declare)
 def keep_in_memory(draft: Draft, node: tree.Declare) -> Offers:
-    is_addressed = any(
-        draft.is_written(use) and type(draft.parent[use]) is tree.Unary for use in draft.uses.get(node.name, ())
-    )
+    """It forces a spill.
+
+    int a;    ->    volatile int a;
+    """
+    uses = draft.uses_of(node.name)
+    is_addressed = any(draft.is_written(use) and type(draft.parent[use]) is tree.Unary for use in uses)
     is_scalar = isinstance(node.type, Int | Float | Pointer) and not node.type.volatile
     if is_scalar and draft.is_local(node) and not is_addressed:
         yield tree.altered(node, type=qualified(node.type, "volatile"))
