@@ -88,11 +88,24 @@ def test_any_walk_of_rewrites_stays_c(seed):
 
 def test_edits_in_different_places_combine():
     draft = draft_of("f", "void f(s32 a, s32 b) { gCount = a + b; gScale = a * b; }")
-    swap, move = (
-        next(rewrite for rewrite in REWRITES if rewrite.name == name) for name in ("swap_operands", "move_statement")
-    )
+    swap, move = named("swap_operands"), named("move_statement")
     combined = draft.apply([offers(move, draft)[0], *offers(swap, draft)])
     assert text(combined.function.body).split("\n")[1:3] == ["gScale = b * a;", "gCount = b + a;"]
+
+
+def named(name):
+    return next(rewrite for rewrite in REWRITES if rewrite.name == name)
+
+
+def test_a_member_is_not_taken_for_the_local_of_its_name():
+    draft = draft_of("f", "void f(void) { s32 kind; gThings[0].kind = 1; }")
+    assert offers(named("open_block"), draft) == []
+
+
+def test_masking_in_place_is_an_assignment_and_takes_no_address():
+    draft = draft_of("f", "s32 f(s32 a) { s32 t; t = a; a &= 7; return t + a; }")
+    assert offers(named("inline_variable"), draft) == []
+    assert "u8 a" in "".join(text(draft.apply([edit])) for edit in offers(named("retype_variable"), draft))
 
 
 # Without optimisation, every one of these shows in the code.
@@ -161,7 +174,7 @@ def test_a_draft_that_does_not_compile_is_an_error_with_its_line(project):
 )
 def test_a_type_is_not_offered_if_it_would_decide_a_test_or_cut_a_pointer(use, types):
     draft = draft_of("f", f"s32 f(void) {{ s32 t; t = gCount; return {use}; }}")
-    retype = next(rewrite for rewrite in REWRITES if rewrite.name == "retype_variable")
+    retype = named("retype_variable")
     assert {text(draft.apply([edit]).function.body).split()[1] for edit in offers(retype, draft)} == types
 
 

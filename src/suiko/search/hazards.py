@@ -1,6 +1,7 @@
 """Where an edit or a pick that usually keeps the meaning may not."""
 
 from suiko.c import build, tree
+from suiko.c.printer import text
 from suiko.c.semantics import literal_value
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Int
@@ -62,6 +63,6 @@ def reads_memory(draft: Draft, node: Node) -> bool:
 def lends_its_target(draft: Draft, node: tree.Evaluate) -> bool:
     """A pointer to the local may outlive a smaller block."""
     assigned = build.as_assignment(node)
-    uses = draft.uses.get(getattr(assigned[0], "name", ""), []) if assigned else []
+    uses = draft.uses_of(text(assigned[0])) if assigned else []
     around = (outer for use in uses for outer in draft.ancestors(use))
     return any(isinstance(outer, tree.Unary) and outer.op == "&" for outer in around)
