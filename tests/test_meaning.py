@@ -10,7 +10,9 @@ from suiko.c.printer import text
 from suiko.c.statements import parse_candidate
 from suiko.c.undefined import PAST_THE_END, UNSET, undefined_in
 
-CONTEXT = "typedef struct { int x, y; } Point;\nextern int total; int ask(int); void tell(int, int); void locate(int *);\n"
+CONTEXT = (
+    "typedef struct { int x, y; } Point;\nextern int total; int ask(int); void tell(int, int); void locate(int *);\n"
+)
 TRUE = "int f(int a, int b) { tell(a, b); return a * 4 + b; }"
 NEAR_AND_WRONG = TRUE.replace("* 4", "* 8")
 FAR_AND_RIGHT = "int f(int a, int b) { volatile int scaled = a << 2; tell(a, b); return scaled + b; }"

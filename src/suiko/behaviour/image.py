@@ -163,15 +163,9 @@ class Image:
         if defined.section == objects.ABSOLUTE and not is_call:
             shared.absolute.add(defined.offset)
             return defined.offset + addend & 0xFFFF_FFFF
+        if is_call and (helper := self._helper(file, symbol, addend)):
+            return helper
         is_code = defined.is_defined and defined.kind == objects.FUNCTION
-        if is_call and is_thumb and symbol.kind == objects.SECTION:
-            # GCC leaves a `bx` after the function, and calls that.
-            there = int.from_bytes(file.sections[symbol.section].data[addend : addend + 2], file.byte_order)
-            if there >> 7 == _BX:
-                return shared.stub(f"_call_via_r{there >> 3 & 15}") + 1
-        if is_call and symbol.is_defined and symbol.name not in self._theirs and not symbol.is_global:
-            with suppress(ObjectError):
-                return self._placed.get(symbol.name) or self._place(read_function(file, symbol.name))
         if is_call or is_code or symbol.name in shared.called:
             shared.taken.update([symbol.name] * (not is_call))
             return shared.stub(symbol.name + f"+{addend:#x}" * (symbol.kind == objects.SECTION)) + is_thumb
@@ -186,6 +180,18 @@ class Image:
                 addend = shared.moved.get((defined.section, addend), addend)
             return shared.slot(key, key, is_small) + addend & 0xFFFF_FFFF
         return self._constant(function, datum, name, is_small, depth)
+
+    def _helper(self, file: ObjectFile, symbol: Symbol, addend: int) -> int | None:
+        """The address of a callee that is run, and not only noted."""
+        if self.function.isa.name == "thumb" and symbol.kind == objects.SECTION:
+            # GCC leaves a `bx` after the function, and calls that.
+            there = int.from_bytes(file.sections[symbol.section].data[addend : addend + 2], file.byte_order)
+            if there >> 7 == _BX:
+                return self._addresses.stub(f"_call_via_r{there >> 3 & 15}") + 1
+        if symbol.is_defined and symbol.name not in self._theirs and not symbol.is_global:
+            with suppress(ObjectError):
+                return self._placed.get(symbol.name) or self._place(read_function(file, symbol.name))
+        return None
 
     def _constant(self, function: Function, datum: Datum, name: str, is_small: bool, depth: int) -> int:
         whole = datum._replace(offset=datum.start)

@@ -9,8 +9,6 @@ from suiko.judge.judge import Judge
 from suiko.lift import prototypes, statics
 from suiko.lift.lifter import Lifter
 from suiko.lift.setting import Inferred
-from suiko.machine.function import read_function
-from suiko.machine.loading import load_object
 from suiko.project import files
 from suiko.project.entries import Entry
 from suiko.project.sources import source_text
@@ -42,8 +40,7 @@ def callee_prototypes(task: Task, judge: Judge) -> dict[str, Inferred]:
             left -= callee.code.instructions
             # A guess that cannot be had is no reason to lose the draft.
             with suppress(Exception):
-                code = read_function(load_object(toolchain.root / callee.target), callee.name)
-                signature = prototypes.from_code(code, context, toolchain.habits)
+                signature = prototypes.from_code(callee.read(toolchain.root), context, toolchain.habits)
         if signature:
             found[callee.name] = Inferred(signature, written is None)
     return found

@@ -22,8 +22,10 @@ _FREE_LIFT_INSTRUCTIONS = 16_000
 _LEAST_PATIENCE, _PATIENCE_PER_INSTRUCTION = 300, 10
 # Starting an interpreter or an emulator costs as much as hundreds of candidates.
 _SLOW_TO_START = re.compile(r"python|\.py\b|wine|wibo|qemu|docker|\bnode\b")
+# In candidates. A small batch steers better, and a large one spreads the cost of starting the compiler.
+_AGBCC_BATCH, _USUAL_BATCH, _SLOW_START_BATCH = 96, 192, 480
 _MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
-_SPARE_GUESSES = 8
+_BATCHES_BEFORE_SUBMITTING, _SPARE_GUESSES = 4, 8
 
 
 def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = False) -> Iterator[None]:
@@ -74,26 +76,33 @@ def _starts(job: Job, given: Sequence[Judged]) -> tuple[list[Judged], list[Start
 
 
 def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool) -> Iterator[None]:
-    candidates, outputs, limit = len(starts), 0, job.options.max_candidates
+    # The job has counted these already.
+    candidates, outputs = len(starts), 0
     unsubmitted: Point | None = None
-    due = 0
+    # Judging alone is slow, so gains on the way are submitted less and less often.
+    first_due = due = _BATCHES_BEFORE_SUBMITTING * search.batch
     for improved in search.run(starts):
         job.count(max(0, search.candidates - candidates), len(search.outputs) - outputs)
         candidates, outputs = max(candidates, search.candidates), len(search.outputs)
-        unsubmitted = improved if improved and improved.trail else unsubmitted
-        is_over = job.cpu_left <= 0 or (limit is not None and candidates >= limit)
-        # Judging alone is slow, so gains on the way are kept less and less often.
-        if unsubmitted and (unsubmitted.cost == 0 or is_over or candidates >= max(due, 4 * search.batch)):
+        if improved and improved.trail:
+            unsubmitted = improved
+        is_over = _is_over(job, candidates)
+        if unsubmitted and (unsubmitted.cost == 0 or is_over or candidates >= due):
             verdict = _submit(job, unsubmitted, by_llm)
             if not verdict.matched and (unsubmitted.cost == 0 or verdict.problems):
                 search.reject(unsubmitted)
-            unsubmitted, due = None, 2 * candidates
+            unsubmitted, due = None, max(first_due, 2 * candidates)
         is_done = not job.drafts[0].is_undefined if search.mends else job.is_solved
         if is_done or is_over:
             return
         yield
     if unsubmitted:
         _submit(job, unsubmitted, by_llm)
+
+
+def _is_over(job: Job, candidates: int) -> bool:
+    limit = job.options.max_candidates
+    return job.cpu_left <= 0 or (limit is not None and candidates >= limit)
 
 
 def _submit(job: Job, point: Point, by_llm: bool) -> Verdict:
@@ -124,5 +133,8 @@ def _lifted(job: Job, chosen: Chosen) -> Start | None:
 
 def _batch_size(job: Job) -> int:
     toolchain = job.setup.toolchain
-    size = 480 if _SLOW_TO_START.search(toolchain.script) else 96 if toolchain.habits.name == "agbcc" else 192
+    if _SLOW_TO_START.search(toolchain.script):
+        size = _SLOW_START_BATCH
+    else:
+        size = _AGBCC_BATCH if toolchain.habits.name == "agbcc" else _USUAL_BATCH
     return max(_MIN_BATCH, min(size, _MAX_BATCH_INSTRUCTIONS // job.target.instructions))

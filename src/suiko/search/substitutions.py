@@ -1,4 +1,11 @@
-"""Finds which of a twin's constants and members to change, given the numbers that differ in its code."""
+"""Finds which of a twin's constants and members to change, given the numbers that differ in its code.
+
+    the twin's code      the target's code      the twin's C           tried
+    mov r1, #5           mov r1, #9             play(SOUND_JUMP)       play(SOUND_LAND), if that is 9
+    ldr r0, [r4, #8]     ldr r0, [r4, #12]      actor->x               actor->y, if that lies 4 further on
+
+Nothing says which token a number came from, so each token that could have is changed, and the result is compiled.
+"""
 
 import math
 import re
@@ -12,6 +19,16 @@ from suiko.c.printer import number
 
 _ROUNDS, _MAX_VARIANTS = 6, 160
 _REAL = re.compile(r"(\d+\.\d*(?:[eE][+-]?\d+)?|\.\d+)([fF]?)")
+_BITS_IN_A_WORD = 32
+# How the source's constant may follow from the code's: by a sign, and then a step. The plainest readings come first.
+_READINGS = (
+    (1, 0),  # As it is.
+    (-1, 0),  # `x - 5` adds -5.
+    (1, 1),  # `x < 5` tests `x <= 4`.
+    (1, -1),  # `x > 5` tests `x >= 6`.
+    (-1, 255),  # The complement of a byte.
+    (-1, -1),  # The complement of a word.
+)
 # By the offset of a token in the source: its length, and what takes its place.
 Edits = dict[int, tuple[int, str]]
 
@@ -24,16 +41,23 @@ class Vocabulary(NamedTuple):
 
 
 def _new_values(value: int, pairs: Collection[tuple[int, int]]) -> Iterator[int]:
-    """Compilers negate, invert and scale constants, and turn `<` into `<=`. The plainest readings come first."""
-    for sign, shift in ((1, 0), (-1, 0), (1, 1), (1, -1), (-1, 255), (-1, -1)):
-        yield from (sign * new + shift for old, new in pairs if sign * old + shift == value)
+    """What a constant of the source may have become. Each pair is a number in the twin's code, and in the target's."""
+    for sign, step in _READINGS:
+        for old, new in pairs:
+            if sign * old + step == value:
+                yield sign * new + step
     for old, new in pairs:
-        if 0 <= old < 32 > new >= 0 and value == 1 << old:
+        are_shifts = old in range(_BITS_IN_A_WORD) and new in range(_BITS_IN_A_WORD)
+        if are_shifts and value == 1 << old:
             yield 1 << new
-        if value and old and old % value == 0 == new * value % old:
+        is_scaled = value != 0 and old != 0 and old % value == 0
+        if is_scaled and new * value % old == 0:
             yield new * value // old
-    for size in (1, 2, 4):
-        yield from (value + (new - old) // size for old, new in pairs if (new - old) % size == 0)
+    # It may be an index, or one term of a sum.
+    for element_size in (1, 2, 4):
+        for old, new in pairs:
+            if (new - old) % element_size == 0:
+                yield value + (new - old) // element_size
 
 
 class Substitutions:
@@ -57,20 +81,35 @@ class Substitutions:
     def _alternatives(self, word: str, is_member: bool) -> Iterator[str]:
         yield from (new for old, new in self._names if old == word)
         if is_member:
-            for members in (members for members in self._vocabulary.structs if word in members):
-                yield from (name for name, offset in members.items() if offset - members[word] in self._shifts)
+            yield from self._other_members(word)
         elif word in self._vocabulary.constants:
-            yield from (self._named(word, new) for new in _new_values(self._vocabulary.constants[word], self._numbers))
+            for value in _new_values(self._vocabulary.constants[word], self._numbers):
+                yield self._named(word, value)
         elif integer := tokens.INTEGER.fullmatch(word):
-            for new in _new_values(int(integer[1], 0), self._numbers):
-                spelled = f"0x{abs(new):X}" if "x" in word.lower() else str(abs(new))
-                yield f"(-{spelled}{integer[2]})" if new < 0 else spelled + integer[2]
+            yield from self._other_integers(*integer.group(1, 2))
         if real := _REAL.fullmatch(word):
-            value = float(real[1])
-            for was, now in self._reals:
-                if math.isclose(abs(was), value, rel_tol=1e-6) and math.isfinite(now):
-                    yield _real_text(now if was >= 0 else -now) + real[2]
-            yield from (_real_text(value * new / old) + real[2] for old, new in self._numbers if old and new / old > 0)
+            yield from (_real_text(value) + real[2] for value in self._other_reals(float(real[1])))
+
+    def _other_members(self, name: str) -> Iterator[str]:
+        for offsets in self._vocabulary.structs:
+            if name in offsets:
+                yield from (other for other in offsets if offsets[other] - offsets[name] in self._shifts)
+
+    def _other_integers(self, digits: str, suffix: str) -> Iterator[str]:
+        """In the same base."""
+        for value in _new_values(int(digits, 0), self._numbers):
+            spelled = f"0x{abs(value):X}" if "x" in digits.lower() else str(abs(value))
+            yield f"(-{spelled}{suffix})" if value < 0 else spelled + suffix
+
+    def _other_reals(self, value: float) -> Iterator[float]:
+        for old_real, new_real in self._reals:
+            if math.isclose(abs(old_real), value, rel_tol=1e-6) and math.isfinite(new_real):
+                # A minus sign before the token stays where it is.
+                yield new_real if old_real >= 0 else -new_real
+        # A macro may have made a fixed-point number of it.
+        for old, new in self._numbers:
+            if old and new / old > 0:
+                yield value * new / old
 
     def _edits(self, source: str) -> list[Edits]:
         """Each token alone, and all that are spelled alike together."""
@@ -95,14 +134,24 @@ class Substitutions:
             gains = sorted((found, at) for at, found in enumerate(costs) if found < cost)
             if not gains:
                 break
-            combined: Edits = {}
-            for _, at in gains:
-                combined |= edits[at] if combined.keys().isdisjoint(edits[at]) else {}
-            best = [(gains[0][0], _applied(source, edits[gains[0][1]]))]
-            if best[0][0] and len(gains) > 1:
-                best += [(found, _applied(source, combined)) for found in score([_applied(source, combined)])]
-            cost, source = min(best, key=lambda entry: entry[0])
+            winners = [edits[at] for _, at in gains]
+            cost, best = gains[0][0], _applied(source, winners[0])
+            if cost and len(winners) > 1:
+                together = _applied(source, _combined(winners))
+                for found in score([together]):
+                    if found < cost:
+                        cost, best = found, together
+            source = best
         return source
+
+
+def _combined(winners: list[Edits]) -> Edits:
+    """Where two change the same token, the first has its way."""
+    combined: Edits = {}
+    for edits in winners:
+        if combined.keys().isdisjoint(edits):
+            combined |= edits
+    return combined
 
 
 def _real_text(value: float) -> str:
@@ -112,5 +161,6 @@ def _real_text(value: float) -> str:
 
 def _applied(source: str, edits: Edits) -> str:
     for start in sorted(edits, reverse=True):
-        source = source[:start] + edits[start][1] + source[start + edits[start][0] :]
+        length, new = edits[start]
+        source = source[:start] + new + source[start + length :]
     return source

@@ -17,8 +17,6 @@ from suiko.judge.cheats import without_tricks
 from suiko.judge.judge import indexed
 from suiko.judge.verdict import Verdict
 from suiko.machine.differences import Differences, differences
-from suiko.machine.function import read_function
-from suiko.machine.loading import load_object
 from suiko.project.index import has_index
 from suiko.project.sources import source_text
 from suiko.runs.job import Job
@@ -65,7 +63,7 @@ def _submit(job: Job, source: str, origin: str, by_llm: bool) -> tuple[str, Verd
 
 def _adapt(job: Job, twin: Twin) -> None:
     root, entry, origin = job.config.root, twin.entry, twin.origin
-    found = differences(read_function(load_object(root / entry.target), entry.name), job.target)
+    found = differences(entry.read(root), job.target)
     theirs = job.setup.context(entry.name, root / entry.target, twin.home)
     source = transplant(
         twin.source or (source_text(root, entry.place) if entry.place else ""),

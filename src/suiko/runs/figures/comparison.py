@@ -8,6 +8,7 @@ from math import sqrt
 from statistics import mean, median
 from typing import Any
 
+from suiko.llm.replies import Reply
 from suiko.runs.figures.totals import Total, breakdown, total
 from suiko.runs.record import Result, Run, sum_of_costs
 
@@ -108,6 +109,14 @@ def _chances(results: Sequence[Result]) -> list[Chance]:
     return chances
 
 
+def _time_outs(replies: Sequence[Reply]) -> dict[str, int]:
+    return {
+        "first token": sum(reply.outcome == "no first token" for reply in replies),
+        "soft": sum(reply.was_hurried for reply in replies),
+        "hard": sum(reply.outcome == "timed out" for reply in replies),
+    }
+
+
 def _set_up(label: str, runs: dict[str, Run], rates: dict[str, float], results: list[Result]) -> SetUp:
     whole, replies = total(results), [reply for result in results for reply in result.replies]
     rate, speeds = mean(rates.values()) if rates else 0.0, [r.tokens_per_second for r in replies if r.tokens_per_second]
@@ -126,11 +135,7 @@ def _set_up(label: str, runs: dict[str, Run], rates: dict[str, float], results: 
         groups=breakdown(results, stages),
         chances=_chances(results),
         attempts=len(replies),
-        time_outs={
-            "first token": sum(reply.outcome == "no first token" for reply in replies),
-            "soft": sum(reply.was_hurried for reply in replies),
-            "hard": sum(reply.outcome == "timed out" for reply in replies),
-        },
+        time_outs=_time_outs(replies),
         repeats=sum(reply.verdict in ("repeat", "same code") for reply in replies),
         tokens_per_second=median(speeds) if speeds else None,
         cost_per_match=cost / whole.matched if whole.matched and cost is not None else None,

@@ -1,0 +1,43 @@
+"""How unlike a person's C a function is. Tidying makes any edit that lowers this and keeps the match."""
+
+from suiko.c import tree
+from suiko.c.blemishes import blemishes
+from suiko.c.scope import Scope
+from suiko.c.semantics import Typer, scope_of
+from suiko.c.tree import Node, Unit
+
+_BLEMISHES = {"goto": 30, "trick": 20, "offset cast": 15}
+_ANY_NODE = 0.3
+# On top of that. A statement counts for less, since two short ones are plainer than one that does both.
+_KINDS_OF_NODE: dict[type[Node], float] = {
+    tree.Cast: 3,
+    tree.Declare: 2,
+    tree.Label: 5,
+    tree.Conditional: 2.5,
+    tree.Evaluate: -0.2,
+}
+_LOOPS = {"for": 0, "while": 1, "do": 3}
+_SHARED_LINE, _CONSTANT_ON_THE_LEFT, _ASSIGNMENT_AS_OPERAND, _SUFFIX = 1, 0.5, 2, 0.2
+
+
+def ugliness(unit: Unit, outer: Scope) -> float:
+    found = blemishes(unit.function, Typer(scope_of(unit, outer)))
+    total = sum(_BLEMISHES[kind] for kind, _ in found) + sum(map(_of_one_node, tree.walk(unit.function)))
+    return round(total, 2)
+
+
+def _of_one_node(node: Node) -> float:
+    total = _ANY_NODE + _KINDS_OF_NODE.get(type(node), 0)
+    if isinstance(node, tree.Stmt) and node.shares_line:
+        total += _SHARED_LINE
+    if isinstance(node, tree.Loop):
+        total += _LOOPS[node.form]
+    elif isinstance(node, tree.Binary):
+        if isinstance(node.left, tree.Constant) and not isinstance(node.right, tree.Constant):
+            total += _CONSTANT_ON_THE_LEFT
+        for operand in (node.left, node.right):
+            if isinstance(operand, tree.Assign):
+                total += _ASSIGNMENT_AS_OPERAND
+    elif isinstance(node, tree.Constant) and node.spelling.upper().endswith(("U", "L")):
+        total += _SUFFIX
+    return total
