@@ -240,7 +240,11 @@ def test_a_mizuchi_project_needs_no_init_and_loses_no_setting_by_it(game):
 def test_init_says_what_it_could_not_work_out(game):
     game.write("objdiff.json", "{ broken")
     said = game.init().partition("Not worked out")[2]
-    assert all(cause in said for cause in ("objdiff.json was skipped", "build/src/main.o"))
+    assert all(cause in said for cause in ("objdiff.json cannot be parsed", "build/src/main.o"))
+    refused = game.build().suiko("index")
+    assert refused.returncode == 2 and "objdiff.json cannot be parsed" in refused.stderr
+    (game.root / "objdiff.json").unlink()
+    (game.root / "build/src/main.o").unlink()
     assert "Build the project" in game.suiko("index").stderr
 
 

@@ -44,6 +44,8 @@ class Detection(NamedTuple):
     layout: Layout
     found: list[str]
     unknown: list[str]
+    # Whether every manifest could be read.
+    is_whole: bool
 
 
 def _platform(root: Path, layout: Layout, told: Manifests) -> str:
@@ -162,7 +164,8 @@ def detect(root: Path, build: str = "") -> Detection:
     findings = list(_findings(root, layout, told, settings))
     findings += [(True, f"Kept the other settings of {older.name}.")] if older else []
     text = _as_text(settings, plugins) if layout.build or script else ""
-    return Detection(text, layout, *([line for known, line in findings if known is wanted] for wanted in (True, False)))
+    known, unknown = ([line for is_known, line in findings if is_known is wanted] for wanted in (True, False))
+    return Detection(text, layout, known, unknown, is_whole=not told.unreadable)
 
 
 def write_config(root: Path, detection: Detection) -> Path | None:
@@ -175,5 +178,6 @@ def write_config(root: Path, detection: Detection) -> Path | None:
             file.write(detection.text)
     except OSError as error:
         raise ConfigError(f"Cannot write {path}: {error.strerror}. Check the folder's permissions.") from None
-    remember(load_config(path), detection.layout)
+    if detection.is_whole:
+        remember(load_config(path), detection.layout)
     return path

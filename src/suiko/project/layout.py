@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Postfix
 
 from suiko.config import Config
-from suiko.errors import ScriptError, SuikoError
+from suiko.errors import ConfigError, ScriptError, SuikoError
 from suiko.machine.loading import OBJECT_SUFFIXES
 from suiko.project import files, manifests
 from suiko.project.manifests import Manifests, read_manifests
@@ -152,6 +152,9 @@ def load_layout(config: Config, afresh: bool = False) -> Layout:
     if stored and not afresh and _state(config, layout := _recalled(stored)) == stored["state"]:
         return layout
     settings, told = config.settings, read_manifests(config.root)
+    # Without it, work in progress would be its own target, and match.
+    if problem := told.unreadable.get("objdiff.json"):
+        raise ConfigError(problem)
     layout = discover(config.root, settings.build.strip(), settings.compiler_script, excluded_folders(config), told)
     remember(config, layout)
     return layout

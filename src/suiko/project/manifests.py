@@ -43,6 +43,8 @@ class Manifests:
     root: Path
     read: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    # Why, by the file's name. They are among the problems too.
+    unreadable: dict[str, str] = field(default_factory=dict)
     platform: str = ""
     build: str = ""
     # With suiko's placeholders, and the file that it came from.
@@ -173,7 +175,8 @@ def read_manifests(root: Path) -> Manifests:
                 found.read.append(name)
             except (ValueError, yaml.YAMLError, RecursionError) as error:
                 cause = " ".join(str(error).split())[:200]
-                found.problems.append(f"{name} was skipped, because it cannot be parsed: {cause}. Correct it.")
+                found.unreadable[name] = f"{name} cannot be parsed: {cause}. Correct it."
             except ConfigError as error:
-                found.problems.append(str(error))
+                found.unreadable[name] = str(error)
+    found.problems += found.unreadable.values()
     return found
