@@ -122,11 +122,11 @@ class _Reader:
                 if code := self._summary(path, name):
                     self.reading.entries.append(Entry(name, self.unit, status, path, code))
 
-    def read_c(self) -> None:
+    def read_c(self, scratch: Path) -> None:
         unit = self.unit
         is_built = not unit.target or (self.root / unit.object).is_file()
         built = function_names(self._object(unit.object)) if is_built else []
-        sources = Sources(self.root, unit.source, unit.recipe, built)
+        sources = Sources(self.root, unit.source, unit.recipe, built, scratch)
         self.reading.inputs.extend(sources.files)
         self.reading.includes.extend(sources.includes)
         if sources.problem:
@@ -169,12 +169,12 @@ class _Reader:
         return None
 
 
-def read_unit(root: Path, unit: Unit, expected: str, is_to_decompile: bool) -> Reading:
+def read_unit(root: Path, unit: Unit, expected: str, is_to_decompile: bool, scratch: Path) -> Reading:
     """A unit that cannot be read has a problem, and no entries."""
     reader = _Reader(root, unit, expected)
     try:
         if files.is_c(unit.source) and (root / unit.source).is_file():
-            reader.read_c()
+            reader.read_c(scratch)
         else:
             reader.read_assembly("unmatched" if is_to_decompile or unit.target else "assembly")
     except ParseError as error:

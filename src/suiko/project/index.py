@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property, partial
@@ -51,12 +52,14 @@ def _newer(stamps: dict[str, files.Stamp], inputs: Iterable[str], made: str) -> 
     return sorted({path for path in inputs if stamps[made] and stamps[path][:1] > stamps[made][:1]})
 
 
-def _record(root: Path, work: _Work) -> dict[str, Any]:
+def _record(root: Path, scratch: Path, work: _Work) -> dict[str, Any]:
     unit, maker = work.unit, work.maker
     # Taken first, so that a file that changes meanwhile is read again next time.
     own = {path: files.stamp(root, path) for path in (unit.source, unit.object, unit.target, work.expected) if path}
+    own_scratch = scratch / str(os.getpid())
+    own_scratch.mkdir(exist_ok=True)
     with workers.until_stopped():
-        reading = read_unit(root, unit, work.expected, work.is_to_decompile)
+        reading = read_unit(root, unit, work.expected, work.is_to_decompile, own_scratch)
     targets_inputs = assembly.with_includes(root, maker.recipe, [maker.source]) if maker else []
     stamps = {path: files.stamp(root, path) for path in (*reading.inputs, *targets_inputs)} | own
     return {
@@ -75,10 +78,12 @@ def _record(root: Path, work: _Work) -> dict[str, Any]:
 
 def _records(root: Path, works: list[_Work]) -> list[dict[str, Any]]:
     count = min(workers.cores(), _MAX_WORKERS, len(works) // _UNITS_FOR_A_WORKER)
-    if count < 2:
-        return [_record(root, work) for work in works]
-    with workers.pool(count) as pool:
-        return list(pool.map(partial(_record, root), works, chunksize=2))
+    with tempfile.TemporaryDirectory(prefix="suiko-") as scratch:
+        record = partial(_record, root, Path(scratch))
+        if count < 2:
+            return list(map(record, works))
+        with workers.pool(count) as pool:
+            return list(pool.map(record, works, chunksize=2))
 
 
 class Index:

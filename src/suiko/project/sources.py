@@ -19,8 +19,10 @@ class Stub(NamedTuple):
     draft: str
 
 
-def preprocessed(root: Path, recipe: Recipe, source: str, with_headers: bool = True) -> Translation:
-    output = preprocess(root, recipe, from_folder(root, recipe, source), with_headers)
+def preprocessed(
+    root: Path, recipe: Recipe, source: str, with_headers: bool = True, scratch: Path | None = None
+) -> Translation:
+    output = preprocess(root, recipe, from_folder(root, recipe, source), with_headers, scratch)
     return (CppTranslation if files.is_cpp(source) else Translation)(
         output, source, lambda path: files.relative(root, os.path.join(recipe.folder, path)), with_headers
     )
@@ -45,7 +47,9 @@ def _by_symbol(translation: Translation, symbols: Collection[str]) -> dict[str, 
 class Sources:
     """One C file, and those that it includes."""
 
-    def __init__(self, root: Path, source: str, recipe: Recipe, functions: Collection[str]) -> None:
+    def __init__(
+        self, root: Path, source: str, recipe: Recipe, functions: Collection[str], scratch: Path | None = None
+    ) -> None:
         self._recipe, self._included_assembly = recipe, list[str]()
         self._root, text = root, files.read_text(root, source)
         self._texts = {source: text}
@@ -55,7 +59,7 @@ class Sources:
         # Only the preprocessor knows which branch is built, and what a macro names.
         if markers.is_conditional(text) or self.definitions.keys() != set(functions) or any(markers.markers(text)):
             try:
-                translation = preprocessed(root, recipe, source, with_headers=False)
+                translation = preprocessed(root, recipe, source, with_headers=False, scratch=scratch)
                 self.definitions = _by_symbol(translation, functions)
                 self._included_assembly = assembly.included_by_c(translation.text)
                 for path in translation.files:

@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +25,7 @@ _numbers: dict[str, int] = defaultdict(itertools.count(_OPENING + 1).__next__)
 class Search(NamedTuple):
     """Where headers are looked for. Paths are as the command spells them, from the folder in which it runs."""
 
-    folder: Path
+    folder: str
     include_folders: tuple[str, ...]
     is_codewarrior: bool
 
@@ -57,7 +57,8 @@ class Search(NamedTuple):
 
 class _Copy(NamedTuple):
     marked: Marked
-    includes: list[str]
+    # Their paths, by their numbers.
+    includes: dict[int, str]
     # Whether it includes a precompiled header whose text was not found.
     lacks_text: bool
 
@@ -68,12 +69,12 @@ def _number(search: Search, path: str) -> int:
 
 
 @lru_cache(maxsize=4 * _KEPT_COPIES)
-def _real_path(folder: Path, path: str) -> str:
+def _real_path(folder: str, path: str) -> str:
     return os.path.realpath(os.path.join(folder, path))
 
 
 def _copy(search: Search, marked: Marked, text: str, with_code: bool, computed: Mapping[int, str]) -> _Copy:
-    includes, missing = list[str](), list[str]()
+    includes, missing = dict[int, str](), list[str]()
 
     def copy_of(line: int, spelled: str) -> str | None:
         header = marks.header_name(computed.get(line, spelled))
@@ -81,8 +82,9 @@ def _copy(search: Search, marked: Marked, text: str, with_code: bool, computed: 
             return None
         name, is_quoted = header
         if path := search.find(name, os.path.dirname(marked.path) if is_quoted else None):
-            includes.append(path)
-            return f"{_number(search, path)}.h"
+            number = _number(search, path)
+            includes[number] = path
+            return f"{number}.h"
         missing.append(name)
         # What a macro named is not asked for twice.
         return name if line in computed else None
@@ -97,11 +99,17 @@ def _copy_of_file(
     search: Search, path: str, with_code: bool, computed: tuple[tuple[int, str], ...], _stamp: tuple[int, ...]
 ) -> _Copy:
     try:
-        text = files.read_text(search.folder, path)
+        text = files.read_text(Path(search.folder), path)
     except ConfigError as error:
         # It matters only if the file is really included.
         text = f"#error {error}"
     return _copy(search, Marked(_number(search, path), path), text, with_code, dict(computed))
+
+
+@lru_cache(maxsize=1)
+def _written_to(_folder: Path) -> dict[int, Marked]:
+    """Most of a project's files include the same headers, so a folder that is used again needs few new copies."""
+    return {}
 
 
 class Copies:
@@ -112,19 +120,17 @@ class Copies:
         # By file and line, what each `#include MACRO` has been found to name.
         self._computed: dict[int, dict[int, str]] = {}
 
-    def _gather(self, paths: Sequence[str]) -> bool:
+    def _gather(self, includes: Mapping[int, str]) -> bool:
         """Tells whether the text of a precompiled header is lacking."""
-        pending, lacks_text = list(paths), False
+        pending, lacks_text, folder = dict(includes), False, Path(self._search.folder)
         while pending:
-            path = pending.pop()
-            number = _number(self._search, path)
+            number, path = pending.popitem()
             if number not in self.files:
                 with_code = self._with_headers or not path.endswith(".h")
                 computed = tuple(self._computed.get(number, {}).items())
-                stamp = tuple(files.stamp(self._search.folder, path))
-                copy = _copy_of_file(self._search, path, with_code, computed, stamp)
+                copy = _copy_of_file(self._search, path, with_code, computed, tuple(files.stamp(folder, path)))
                 self.files[number] = copy.marked
-                pending += copy.includes
+                pending |= copy.includes
                 lacks_text |= copy.lacks_text
         return lacks_text
 
@@ -138,9 +144,11 @@ class Copies:
         source = self.files.get(_number(search, self._source))
         conditions = source.conditions if source else []
         asked = marks.questions(_QUESTIONS, marking.predefined, marking.defined, conditions, search.is_codewarrior)
+        written = _written_to(folder)
         for number, marked in self.files.items():
-            with open(os.path.join(folder, f"{number}.h"), "wb") as file:
-                file.write(process.encode(marked.text))
+            if written.get(number) is not marked:
+                (folder / f"{number}.h").write_bytes(process.encode(marked.text))
+                written[number] = marked
         self.files |= {_QUESTIONS: asked, _OPENING: opening.marked}
         # For DECOMPCTX, projects include the text of a precompiled header themselves.
         switch = "#define DECOMPCTX 1\n" if lacks_text else ""

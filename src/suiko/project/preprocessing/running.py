@@ -50,29 +50,31 @@ def _failure(source: str, done: process.Finished) -> ScriptError:
     return ScriptError(f"{source} cannot be preprocessed. Get it to build first. {said}")
 
 
-def _with_marks(root: Path, recipe: Recipe, source: str, with_headers: bool) -> str:
+def _with_marks(root: Path, recipe: Recipe, source: str, with_headers: bool, scratch: Path) -> str:
     assert recipe.marking
     folder = root / recipe.folder
     spelled = tuple(os.path.relpath(root / path, folder) for path in recipe.include_folders)
-    search = Search(folder, spelled, recipe.marking.family == CODEWARRIOR.name)
+    search = Search(str(folder), spelled, recipe.marking.family == CODEWARRIOR.name)
     copies = Copies(search, recipe.marking, source, with_headers)
-    with tempfile.TemporaryDirectory(prefix="suiko-") as scratch:
-        done = _run_on_copy(root, recipe, copies.write(Path(scratch)), source)
-        while copies.learn_includes(done.output):
-            done = _run_on_copy(root, recipe, copies.write(Path(scratch)), source)
+    done = _run_on_copy(root, recipe, copies.write(scratch), source)
+    while copies.learn_includes(done.output):
+        done = _run_on_copy(root, recipe, copies.write(scratch), source)
     if done.status or not marks.is_marked(done.output):
         raise _failure(source, done)
     return marks.as_gcc_prints(done.output, copies.files)
 
 
-def preprocess(root: Path, recipe: Recipe, source: str, with_headers: bool) -> str:
-    """As `gcc -E -dD` prints it. The source's path is from the recipe's folder."""
-    script = recipe.preprocess
-    if recipe.marking:
-        if compiler_can_preprocess(root, recipe):
-            return _with_marks(root, recipe, source, with_headers)
-        script = recipe.marking.fallback
-    done = _run(root, script, {"cFilePath": source})
+def preprocess(root: Path, recipe: Recipe, source: str, with_headers: bool, scratch: Path | None) -> str:
+    """As `gcc -E -dD` prints it. The source's path is from the recipe's folder.
+
+    A caller with many files saves time by giving each process one `scratch` folder for them all.
+    """
+    if recipe.marking and compiler_can_preprocess(root, recipe):
+        if scratch:
+            return _with_marks(root, recipe, source, with_headers, scratch)
+        with tempfile.TemporaryDirectory(prefix="suiko-") as folder:
+            return _with_marks(root, recipe, source, with_headers, Path(folder))
+    done = _run(root, recipe.marking.fallback if recipe.marking else recipe.preprocess, {"cFilePath": source})
     if has_failed(done):
         raise _failure(source, done)
     return done.output
