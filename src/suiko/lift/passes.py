@@ -5,10 +5,14 @@ from suiko.lift.abi.frame import separate_frame, split_slots
 from suiko.lift.abi.parameters import adopt_narrow_copies, join_wide_parameters, read_parameters_from_memory
 from suiko.lift.abi.stack_pointer import resolve_stack_pointer
 from suiko.lift.abi.variadics import take_unnamed_arguments
+from suiko.lift.control.conditions import join_conditions
+from suiko.lift.control.else_arms import restore_else_arms
 from suiko.lift.control.gotos import avoid_gotos
-from suiko.lift.control.layout import join_conditions, rotate_loops
-from suiko.lift.control.switches import recover_jump_tables, recover_switch_trees
-from suiko.lift.control.tails import restore_else_arms, split_returns, unmerge_tails
+from suiko.lift.control.jump_tables import recover_jump_tables
+from suiko.lift.control.returns import split_returns
+from suiko.lift.control.rotation import rotate_loops
+from suiko.lift.control.switch_trees import recover_switch_trees
+from suiko.lift.control.tails import unmerge_tails
 from suiko.lift.emit.statements import write_statements
 from suiko.lift.emit.unit import write_unit
 from suiko.lift.polish.aliases import alias_parameters

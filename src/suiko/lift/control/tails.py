@@ -1,117 +1,119 @@
-"""Gives each branch its own copy of an ending that the compiler merged. Runs while variables are registers."""
+"""Undoes cross-jumping. Runs while variables are registers.
 
-from itertools import pairwise
+    if (a) { tell(1, 2); } else { tell(3, 4); }
 
+Where two branches end in the same instructions, GCC may keep one copy of that tail and jump to it from the other
+branch. Left like that, the argument registers would become variables: `x = 1; y = 2; ... tell(x, y)`.
+
+    block 1:  r0 = 1; r1 = 2; goto 3            block 1:  r0 = 1; r1 = 2; call &tell(r0, r1); goto 3
+    block 2:  r0 = 3; r1 = 4; goto 3      =>    block 2:  r0 = 3; r1 = 4; call &tell(r0, r1); goto 3
+    block 3:  call &tell(r0, r1); ...           block 3:  ...
+
+Nothing marks where the tail ends and the code after the `if` begins, so its length is a pick.
+"""
+
+from suiko.lift.control.joins import Join, Joins
+from suiko.lift.control.returns import is_epilogue, split_return
 from suiko.lift.ir import graph
-from suiko.lift.picks import Picks
-from suiko.lift.setting import Setting
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import NOTHING, Block, Call, Frame, Load, Var, parts, step_parts
+from suiko.machine.lowering.abi import Abi
+from suiko.machine.lowering.operations import Block, Call, Load, Step, Var
 
-_MAX_EFFECTS = 8
-
-
-def split_returns(state: State) -> None:
-    """Gives each branch a `return` of its own."""
-    _unmerge(state, copies_tails=False)
+# A tail is offered with up to this many stores and calls.
+_MAX_STATEMENTS = 8
+# A tail of up to this many steps is copied whole if that spares a `goto`.
+_MAX_SHORT_TAIL = 8
 
 
 def unmerge_tails(state: State) -> None:
     """Gives each branch a `return` of its own, and its own copy of an ending that the compiler merged."""
-    _unmerge(state, copies_tails=True)
+    live = graph.live_in(state.blocks)
+    joins = Joins(state.blocks)
+    for join in joins.last_first():
+        if is_epilogue(join.block):
+            split_return(join, joins, state.picks)
+        elif len(join.arms) > 1:
+            length = _tail_length(join, joins, live[join.block], state)
+            if length:
+                joins.copy_first_steps(join, _past_call_results(join.block, length))
+    joins.finish()
 
 
-def _unmerge(state: State, copies_tails: bool) -> None:
-    blocks, setting, picks = state.blocks, state.setting, state.picks
-    live = graph.live_in(blocks)
-    for join in blocks[::-1]:
-        sources = graph.predecessors(blocks)[join]
-        direct = [source for source in sources if source.kind == "goto" and source.at < join.at]
-        if len(sources) < 2 or not direct or any(source.at >= join.at for source in sources):
-            continue
-        ends = [index + 1 for index, step in enumerate(join.body) if step.has_effect]
-        if join.kind == "return" and not ends:
-            _split_return(blocks, join, direct, picks)
-        elif copies_tails and len(direct) > 1:
-            ends = ends[:_MAX_EFFECTS] + [len(join.body)] * (join.kind == "goto" and len(ends) < _MAX_EFFECTS)
-            ends = list(dict.fromkeys([0, *ends]))
-            last = _last_merged_use(join, direct, live[join], setting) if len(direct) == len(sources) else -1
-            default = next((index for index, end in enumerate(ends) if end > last), 0)
-            if _is_skipped(join, direct, blocks):
-                default = len(ends) - 1
-            # What the branches share may also end in a variable, short of any effect.
-            ends += [last + 1] * (last + 1 not in ends)
-            if end := ends[picks.choose("tail", join.at, len(ends), default)]:
-                _copy_head(blocks, join, end, direct)
-    graph.tidy(blocks)
+def _tail_length(join: Join, joins: Joins, live: set[Var], state: State) -> int:
+    """How many of the join's first steps each arm had for itself."""
+    lengths = _statement_ends(join.block)
+    needed = _steps_fed_by_arms(join, live, state.setting.abi)
+    if _is_short(join.block) and joins.is_bypassed(join):
+        # One of the tests would need a `goto` to get past a tail that stayed shared.
+        likeliest = len(lengths) - 1
+    else:
+        likeliest = next((index for index, length in enumerate(lengths) if length >= needed), 0)
+    # A tail may also end in an assignment to a variable, short of any store or call.
+    if needed not in lengths:
+        lengths.append(needed)
+    return lengths[state.picks.choose("tail", join.block.at, len(lengths), likeliest)]
 
 
-def _is_skipped(join: Block, sources: list[Block], blocks: list[Block]) -> bool:
-    """Whether a test between the branches goes past their short ending, which would then take a `goto`."""
-    between = blocks[blocks.index(sources[0]) + 1 : blocks.index(join)]
-    is_short = join.kind == "goto" and len(join.steps) <= _MAX_EFFECTS and join.successors[0].kind != "return"
-    return is_short and any(block.kind == "branch" and join.successors[0] in block.successors for block in between)
+def _statement_ends(block: Block) -> list[int]:
+    """The lengths at which a tail ends in a whole statement, from zero upward."""
+    ends = [index + 1 for index, step in enumerate(block.body) if step.has_effect]
+    lengths = [0, *ends[:_MAX_STATEMENTS]]
+    if block.kind == "goto" and len(ends) < _MAX_STATEMENTS and len(block.steps) not in lengths:
+        lengths.append(len(block.steps))
+    return lengths
 
 
-def restore_else_arms(state: State) -> None:
-    """`if (a) { store; if (b) { tail } } else { tail }` keeps one tail, and the store rules out `!a || b`."""
-    blocks, picks = state.blocks, state.picks
-    sources = graph.predecessors(blocks)
-    order = list(blocks)
-    for index, (inner, tail) in enumerate(pairwise(order), 1):
-        outer = sources[tail][0]
-        if sources[tail][1:] != [inner] or not outer.kind == inner.kind == "branch":
-            continue
-        arm = order[order.index(outer) + 1 : index]
-        if (
-            {source for block in arm for source in sources[block]} <= {outer, *arm}
-            and tail.kind in ("goto", "return")
-            and all(successor.at >= tail.at for successor in inner.successors)
-            and any(type(s.target) is Load and type(s.target.address) is not Frame for s in graph.all_steps(arm))
-            and picks.whether("else arm", tail.at, True)
-        ):
-            blocks.insert(blocks.index(tail), copy := graph.duplicate(tail))
-            graph.redirect(inner, tail, copy)
+def _is_short(block: Block) -> bool:
+    """A tail just before the epilogue does not count: `return` gets past it with no `goto`."""
+    return block.kind == "goto" and len(block.steps) <= _MAX_SHORT_TAIL and block.successors[0].kind != "return"
 
 
-def _split_return(blocks: list[Block], join: Block, direct: list[Block], picks: Picks) -> None:
-    """One `return` for each value, unless the result is copied from a variable at the end."""
-    result = join.steps[-1].value
-    if result != NOTHING and picks.whether("returns", join.at, not any(step.target == result for step in join.body)):
-        for source in direct:
-            blocks.insert(blocks.index(source) + 1, copy := graph.duplicate(join))
-            source.successors = [copy]
+def _steps_fed_by_arms(join: Join, live: set[Var], abi: Abi) -> int:
+    """How many steps it takes to use up the scratch registers that every arm sets. Zero if they may be a variable's.
+
+    One register that is only calculated with is what `x = a ? b : c` leaves too. But several at once, or one that
+    goes into a call, a store or an address, are the operands of a statement that was cut in two.
+    """
+    if join.has_other_predecessors:
+        return 0
+    fed = _scratch_set_by_all(join.arms, live, abi)
+    is_cut_statement = len(fed) > 1
+    count = 0
+    for index, step in enumerate(join.block.steps):
+        is_fed = not fed.isdisjoint(step.reads)
+        if is_fed:
+            count = index + 1
+            # What a load reads, it reads for its address.
+            if step.has_effect or type(step.value) is Load:
+                is_cut_statement = True
+        _pass_on(fed, step, is_fed)
+    # The block's own test cannot be copied.
+    if not is_cut_statement or count > len(join.block.body):
+        return 0
+    return count
 
 
-def _last_merged_use(join: Block, sources: list[Block], live: set[Var], setting: Setting) -> int:
-    """The last step to depend on scratch registers that each branch sets, if they look like no variable's."""
-    written = [{step.target for step in source.steps if type(step.target) is Var} for source in sources]
-    tainted = {register for register in live.intersection(*written) if register.register in setting.abi.clobbered}
-    telling, last = len(tainted) > 1, -1
-    for index, step in enumerate(join.steps):
-        reads = any(type(part) is Var and part in tainted for part in step_parts(step))
-        if reads:
-            last = index
-            addresses = [part.address for part in (step.target, step.value) if type(part) is Load]
-            telling |= step.has_effect or any(type(p) is Var and p in tainted for a in addresses for p in parts(a))
-        if type(step.value) is Call:
-            tainted.clear()
-        elif type(step.target) is Var:
-            (tainted.add if reads else tainted.discard)(step.target)
-    return last if telling and last < len(join.body) else -1
+def _scratch_set_by_all(arms: list[Block], live: set[Var], abi: Abi) -> set[Var]:
+    registers = {variable for variable in live if variable.register in abi.clobbered}
+    for arm in arms:
+        registers.intersection_update(step.target for step in arm.steps)
+    return registers
 
 
-def _copy_head(blocks: list[Block], join: Block, end: int, sources: list[Block]) -> None:
-    while end < len(join.body) and join.steps[end].implicit:
-        end += 1
-    rest = Block(join.at, join.steps[end:], join.kind, join.successors, join.cases)
-    join.steps, join.kind, join.successors = join.steps[:end], "goto", [rest]
-    blocks.insert(blocks.index(join) + 1, rest)
-    after = rest if rest.steps else rest.successors[0]
-    for source in sources:
-        source.steps += [step.copy() for step in join.steps]
-        source.successors = [after]
-    if not any(join in block.successors for block in blocks):
-        blocks.remove(join)
-        if after is not rest:
-            blocks.remove(rest)
+def _pass_on(fed: set[Var], step: Step, is_fed: bool) -> None:
+    """Updates which registers depend on the arms, after one more step."""
+    if type(step.value) is Call:
+        fed.clear()
+    elif type(step.target) is Var:
+        if is_fed:
+            fed.add(step.target)
+        else:
+            fed.discard(step.target)
+
+
+def _past_call_results(block: Block, length: int) -> int:
+    """The steps that put a call's result in its registers stay with the call."""
+    body = block.body
+    while length < len(body) and body[length].implicit:
+        length += 1
+    return length
