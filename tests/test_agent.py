@@ -4,34 +4,13 @@ import json
 
 import pytest
 import yaml
+from support.consulting import CONTEXT, FAR, MATCH, NEAR, RIGHT, Run
 from support.games import INCLUDE
 from support.models import KEY, MODELS, Say, answer, call
 
 from suiko.stages.agent.briefing import with_fewer_examples
 
-CONTEXT = "int ask(int); void tell(int, int); extern int total;\ntypedef struct { int x; short y; } Point;\n"
-RIGHT = (
-    "int f(int a, int b) { tell(a, b + 3); total += ask(a); tell(total, 1); tell(4, 5); tell(6, 7); return total - b; }"
-)
-NEAR = RIGHT.replace("b + 3", "b + 4")
-FAR = "int f(int a, int b) { return ask(a); }"
 both = pytest.mark.parametrize("library", ["sdk", "anthropic"])
-
-
-class Run:
-    def __init__(self, project, server, library):
-        self.project, self.server, self.model = project, server, MODELS[library]
-        project.configure("thumb", CONTEXT).task("f", RIGHT)
-
-    def __call__(self, *script, flags=(), stages="agent", **settings):
-        self.project.configure("thumb", CONTEXT, plugins={"claude-runner": {"model": self.model} | settings})
-        self.server.script, self.server.requests = list(script), []
-        self.done = self.project.suiko(
-            "run", "--json", "--stages", stages, "-j", 1, *flags, env=self.server.environment
-        )
-        self.results = json.loads(self.done.stdout)["results"]
-        self.result, self.replies = self.results[0], self.results[0]["replies"]
-        return [(reply["outcome"], reply["verdict"]) for reply in self.replies]
 
 
 @pytest.fixture
@@ -42,9 +21,6 @@ def library():
 @pytest.fixture
 def run(project, server, library):
     return Run(project, server, library)
-
-
-MATCH = ("answered", "matched")
 
 
 @pytest.mark.parametrize("library", MODELS)

@@ -6,26 +6,32 @@ import os
 import sys
 
 from mcp import Client, StdioServerParameters
+from support import consulting
 from support.games import INCLUDE
 
 RIGHT = "s32 wanted(Actor *a) { score += ask(a->speed); return score; }"
 
 
+def connect(root):
+    variables = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
+    return Client(StdioServerParameters(command=sys.executable, args=["-m", "suiko", "mcp"], cwd=root, env=variables))
+
+
 def test_a_client_matches_a_function_and_reads_the_runs(game):
     game.write("src/a.c", INCLUDE + "s32 known(Actor *a) { return ask(a->x) + 1; }\n" + game.stub("wanted", RIGHT))
     game.ready().suiko("bench", "wanted", "--stages", "lift")
-    command = StdioServerParameters(
-        command=sys.executable, args=["-m", "suiko", "mcp"], cwd=game.root, env={"PATH": os.environ["PATH"]}
-    )
 
     async def session():
-        async with Client(command) as client:
+        async with connect(game.root) as client:
 
             async def use(tool, **arguments):
                 result = await client.call_tool(tool, arguments)
                 return "error: " * result.is_error + result.content[0].text
 
-            assert len((await client.list_tools()).tools) == 13
+            tools = (await client.list_tools()).tools
+            writing = {tool.name for tool in tools if not tool.annotations.read_only_hint}
+            assert writing == {"lift", "compile_and_diff", "compile_and_view_assembly", "search_from"}
+            assert len(tools) == 13 and not any("context" in tool.input_schema["properties"] for tool in tools)
             assert "No such function" in await use("next_functions")
             assert "## `known`" in await use("get_prompt", function="wanted")
             assert "s32 speed;" in await use("look_up", function="wanted", name="Actor")
@@ -45,3 +51,30 @@ def test_a_client_matches_a_function_and_reads_the_runs(game):
             assert (await use("query_run", run="..")).startswith("error: ")
 
     asyncio.run(session())
+
+
+def test_a_search_reports_progress_and_stops_when_it_is_cancelled(project):
+    project.configure("thumb", consulting.CONTEXT).task("f", consulting.RIGHT)
+    hopeless = consulting.RIGHT.replace("tell(4, 5);", "if (a > 9) { while (ask(b)) total *= a; }")
+
+    async def session():
+        async with connect(project.root) as client:
+            reports, is_searching = [], asyncio.Event()
+
+            async def on_progress(progress, _total, message):
+                reports.append(progress)
+                if "distance" in message:
+                    is_searching.set()
+
+            arguments = {"function": "f", "code": hopeless}
+            search = asyncio.create_task(client.call_tool("search_from", arguments, progress_callback=on_progress))
+            await asyncio.wait_for(is_searching.wait(), 60)
+            search.cancel()
+            await asyncio.wait([search])
+            assert reports == sorted(set(reports))
+            return json.loads((await client.call_tool("query_run", {"function": "f"})).content[0].text)
+
+    (result,) = asyncio.run(session())["results"]
+    # A search that ran to its end would say why it ended.
+    assert [(stage["stage"], stage["detail"]) for stage in result["stages"]] == [("search", "")]
+    assert result["source"] and result["cpu_seconds"] < 5

@@ -110,12 +110,15 @@ class Price(Section):
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+    cache_read: float | None = Field(None, ge=0)
+    cache_write: float | None = Field(None, ge=0)
 
 
 class AgentSection(StageSection):
     model: str = Field("claude-sonnet-4-6", min_length=1)
     models: list[str] = []
-    effort: Effort | None = None
+    # Always stated: left to themselves, one back end would not think at all, and the other might have no step left.
+    effort: Effort = "medium"
     refine: bool = False
     max_cost: PositiveFloat = 3
     example_bytes: int = Field(6000, ge=0)
@@ -196,6 +199,8 @@ class Config:
     settings: GlobalSection
     plugins: Plugins
     warnings: tuple[str, ...] = ()
+    # For a stage that works on when a run's jobs have ended: what it spends counts towards that run's limit.
+    run_folder: Path | None = None
 
     def beside(self, path: str) -> Path:
         return resolve_path(self.path.parent, path)

@@ -1,18 +1,21 @@
 """`suiko mcp`: the model's tools, and a few for choosing work and reading runs, for any coding agent."""
 
+import asyncio
 import inspect
 import json
-import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import asdict
-from functools import wraps
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
 
 from suiko.config import Config, load_config
 from suiko.errors import SuikoError
@@ -22,7 +25,7 @@ from suiko.runs.catalogue import Catalogue
 from suiko.runs.figures.comparison import compare_runs, describe
 from suiko.runs.figures.totals import total
 from suiko.runs.job import Job, Options, unstarted
-from suiko.runs.record import Run, find_runs, merged
+from suiko.runs.record import Result, Run, find_runs, merged
 from suiko.runs.recorder import Recorder
 from suiko.runs.setup import prepared_for
 from suiko.tools import choosing, functions, prompts, records, toolbox
@@ -34,6 +37,28 @@ _INSTRUCTIONS = (
     "compile_and_diff and search_from until it matches. Matches are saved in suiko-runs/; the project is not changed."
 )
 _STAGE, _MAX_LISTED = "mcp", 200
+_PROGRESS_SECONDS = 0.5
+# These add what they compile to a run. The others change nothing.
+_RECORDING_TOOLS = ("lift", "compile_and_diff", "compile_and_view_assembly", "search_from")
+
+
+class _Cancelled(BaseException):
+    """Like Ctrl-C, it must get past the code that deals with a failed step."""
+
+
+@dataclass
+class _Call:
+    """One call of a tool, as the thread that works on it and the server that waits for it both see it."""
+
+    state: str = "Waiting for an earlier call"
+    is_cancelled: bool = False
+
+    def checkpoint(self, result: Result) -> None:
+        """A job comes here after each compile, of one candidate or of a batch."""
+        if self.is_cancelled:
+            raise _Cancelled
+        nearest = "" if result.distance is None else f"; distance {result.distance}"
+        self.state = f"{result.function}: {result.candidates} candidates{nearest}"
 
 
 class Session:
@@ -43,6 +68,28 @@ class Session:
         self._path = config_path
         self._memories: dict[str, Memory] = {}
         self._recorder: Recorder | None = None
+        # Calls take turns, because they share the record and the process's count of CPU time.
+        self._thread, self._call = ThreadPoolExecutor(1), _Call()
+
+    async def serve(self, work: Callable[[], str], context: Context) -> str:
+        """Reports progress, in seconds, until the work ends or the client cancels it."""
+        call, began = _Call(), time.monotonic()
+
+        def run() -> str:
+            self._call, call.state = call, "Working"
+            return work()
+
+        done = asyncio.get_running_loop().run_in_executor(self._thread, run)
+        try:
+            while True:
+                await asyncio.wait([done], timeout=_PROGRESS_SECONDS)
+                if done.done():
+                    return done.result()
+                await context.report_progress(round(time.monotonic() - began, 1), message=call.state)
+        finally:
+            # Work that has not begun never will, and the rest stops at its next checkpoint.
+            call.is_cancelled = True
+            done.cancel()
 
     @property
     def config(self) -> Config:
@@ -57,18 +104,22 @@ class Session:
         catalogue = Catalogue(self.config)
         task = catalogue.named([function])[0]
         result, key = unstarted(task), task.entry.key if task.entry else task.function
-        with prepared_for(catalogue.config, task) as setup, setup.judge(task, result.notes) as judge:
-            job = Job(task, setup, judge, Options(catalogue.config.settings.budget), result, lambda: None)
-            job.stage = _STAGE
-            yield Workbench(job, catalogue if task.entry else None, self._memories.setdefault(key, Memory()))
-        if result.attempts:
-            self._recorder = self._recorder or Recorder(
-                Run([_STAGE], job.options.budget, 0, state="finished"), self.output
-            )
-            number, result.finished = list(self._memories).index(key), True
-            earlier = self._recorder.result(number)
-            self._recorder.update(number, merged(earlier, result) if earlier else result)
-            self._recorder.save()
+        options, memory = Options(catalogue.config.settings.budget), self._memories.setdefault(key, Memory())
+        try:
+            with prepared_for(catalogue.config, task) as setup, setup.judge(task, result.notes) as judge:
+                job = Job(task, setup, judge, options, result, lambda: self._call.checkpoint(result))
+                job.stage = _STAGE
+                yield Workbench(job, catalogue if task.entry else None, memory)
+        finally:
+            # A call that is cancelled keeps what it had found.
+            if result.attempts:
+                self._record(list(self._memories).index(key), result, options)
+
+    def _record(self, number: int, result: Result, options: Options) -> None:
+        self._recorder = self._recorder or Recorder(Run([_STAGE], options.budget, 0, state="finished"), self.output)
+        result.finished, earlier = True, self._recorder.result(number)
+        self._recorder.update(number, merged(earlier, result) if earlier else result)
+        self._recorder.save()
 
     def next_functions(
         self,
@@ -143,23 +194,27 @@ def _for_any_function(session: Session, tool: Callable[..., str]) -> Callable[..
     return serve
 
 
+def _served(session: Session, tool: Callable[..., str]) -> Callable[..., Awaitable[str]]:
+    async def serve(context: Context, **arguments: Any) -> str:
+        try:
+            return redacted(await session.serve(lambda: tool(**arguments), context))
+        except (SuikoError, OSError) as error:
+            raise ToolError(redacted(str(error))) from None
+
+    # The library hands its context to the parameter of that type, and shows the client the others.
+    own = inspect.signature(serve).parameters["context"]
+    signature = inspect.Signature([own, *inspect.signature(tool).parameters.values()])
+    serve.__dict__["__signature__"], serve.__name__, serve.__doc__ = signature, tool.__name__, tool.__doc__
+    return serve
+
+
 def server(config: Config) -> MCPServer:
-    session, lock = Session(config.path), threading.Lock()
+    session = Session(config.path)
     found = MCPServer("suiko", instructions=_INSTRUCTIONS, version=version("suiko"), log_level="WARNING")
-
-    def guarded(tool: Callable[..., str]) -> Callable[..., str]:
-        @wraps(tool)
-        def serve(**arguments: Any) -> str:
-            try:
-                with lock:
-                    return redacted(tool(**arguments))
-            except (SuikoError, OSError) as error:
-                raise ToolError(redacted(str(error))) from None
-
-        return serve
-
     own: list[Callable[..., str]] = [session.next_functions, session.get_prompt, session.lift]
     own += [session.list_runs, session.query_run, session.compare_runs]
     for tool in (*own, *(_for_any_function(session, shared) for shared in toolbox.TOOLS.values())):
-        found.add_tool(guarded(tool), structured_output=False)
+        is_read_only = tool.__name__ not in _RECORDING_TOOLS
+        hints = ToolAnnotations(read_only_hint=is_read_only, destructive_hint=False, open_world_hint=False)
+        found.add_tool(_served(session, tool), annotations=hints, structured_output=False)
     return found

@@ -110,8 +110,7 @@ class Pipeline:
             recorder = Recorder(self.record, output, self._resumed)
             scheduler = Scheduler(plans, waiting, recorder, on_update, interrupted)
             recorder.take_up(self.earlier.items())
-            # The limit is for the whole run, however often it is resumed.
-            Ledger(unprobed.scratch, self.options.max_cost).settle(sum(r.cost_usd or 0 for r in self.earlier.values()))
+            self._open_ledger(unprobed.scratch, recorder.folder)
             while self.earlier:
                 number, result = self.earlier.popitem()
                 if result.is_settled:
@@ -142,6 +141,14 @@ class Pipeline:
                 plans[number] = replace(plans[number], earlier=earlier)
             self.earlier[number] = reopened(result)
             on_update(number, self.earlier[number])
+
+    def _open_ledger(self, scratch: Path, folder: Path) -> None:
+        """The limit is for the whole run, however often it is resumed, and whichever stage asks a model."""
+        if self.uses_llm or self.options.max_cost is not None:
+            recorded = sum(result.cost_usd or 0 for result in self.earlier.values())
+            Ledger(scratch).open_run(folder, self.options.max_cost, recorded)
+            for stage in self.stages:
+                stage.config = replace(stage.config, run_folder=folder)
 
     def _spread(self, cluster: Cluster) -> Cluster | None:
         """Many jobs go to the cluster whole. A few stay here and share its workers, as they would share cores."""

@@ -12,7 +12,7 @@ _SECONDS = 240
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
-        *("suiko.cli", "suiko.pipeline", "suiko.stages.agent", "suiko.stages.tidy", "suiko.stages.lift"),
+        *("suiko.cli.commands", "suiko.pipeline", "suiko.stages.agent", "suiko.stages.tidy", "suiko.stages.lift"),
         *("suiko.llm.claude", "suiko.llm.providers", "pydantic_ai.models.anthropic", "genai_prices"),
     ]
 )

@@ -3,7 +3,8 @@
 import json
 import os
 import threading
-from dataclasses import dataclass, field
+import time
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "sk-dummy-0123456789abcdef"
@@ -20,10 +21,28 @@ class Say:
     text: str = ""
     # Each a tool's name and its arguments.
     calls: list = field(default_factory=list)
+    # In and out. No more go out than the request allows.
     tokens: tuple = (1000, 100)
     # "hang" and "break" come after the text; "silence" comes before anything.
     ending: str = ""
     status: int = 200
+    retry_after: int = 1
+    # Whether it begins with thinking whose text is withheld.
+    thinks: bool = False
+    # "max_tokens" or "refusal", if it does not simply finish.
+    stop: str = ""
+
+
+def thinking_to_the_limit(**options):
+    return Say(thinks=True, tokens=(1000, 10**9), stop="max_tokens", **options)
+
+
+def token_limit(request):
+    return (
+        request.get("max_tokens")
+        or request.get("max_completion_tokens")
+        or request["generationConfig"]["maxOutputTokens"]
+    )
 
 
 def answer(code, **options):
@@ -49,13 +68,20 @@ def _anthropic(say, request):
         ({"type": "tool_use", "id": f"toolu_{os.urandom(6).hex()}", "name": offered.get(name, name), "input": {}}, "input_json_delta", "partial_json", json.dumps(arguments))
         for name, arguments in say.calls
     ]  # fmt: skip
-    for index, (block, kind, key, text) in enumerate(blocks):
+    if say.thinks:
+        yield {"type": "content_block_start", "index": 0, "content_block": {"type": "thinking", "thinking": "", "signature": ""}}  # fmt: skip
+        withheld = {"type": "thinking_delta", "thinking": "", "estimated_tokens": say.tokens[1] // 4}
+        yield from [{"type": "content_block_delta", "index": 0, "delta": withheld}] * 2
+        yield from [None] * (not blocks)
+        yield {"type": "content_block_delta", "index": 0, "delta": {"type": "signature_delta", "signature": "c2ln"}}
+        yield {"type": "content_block_stop", "index": 0}
+    for index, (block, kind, key, text) in enumerate(blocks, say.thinks):
         yield {"type": "content_block_start", "index": index, "content_block": block}
         for piece in (text[:5], text[5:]):
             yield {"type": "content_block_delta", "index": index, "delta": {"type": kind, key: piece}}
         yield None
         yield {"type": "content_block_stop", "index": index}
-    reason = "tool_use" if say.calls else "end_turn"
+    reason = say.stop or ("tool_use" if say.calls else "end_turn")
     yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": say.tokens[1]}}
     yield {"type": "message_stop"}
 
@@ -79,7 +105,8 @@ def _openai(say, request):
         )
     yield None
     usage = {"prompt_tokens": say.tokens[0], "completion_tokens": say.tokens[1], "total_tokens": sum(say.tokens)}
-    yield chunk({}, "tool_calls" if say.calls else "stop") | {"usage": usage}
+    reason = {"max_tokens": "length", "refusal": "content_filter", "": "tool_calls" if say.calls else "stop"}[say.stop]
+    yield chunk({}, reason) | {"usage": usage}
 
 
 def _google(say, _):
@@ -87,7 +114,10 @@ def _google(say, _):
     yield {"candidates": [{"content": {"role": "model", "parts": parts}}]}
     yield None
     usage = {"promptTokenCount": say.tokens[0], "candidatesTokenCount": say.tokens[1]}
-    yield {"candidates": [{"content": {"role": "model", "parts": []}, "finishReason": "STOP"}], "usageMetadata": usage}
+    if say.thinks:
+        usage["thoughtsTokenCount"] = usage.pop("candidatesTokenCount")
+    reason = {"max_tokens": "MAX_TOKENS", "refusal": "SAFETY", "": "STOP"}[say.stop]
+    yield {"candidates": [{"content": {"role": "model", "parts": []}, "finishReason": reason}], "usageMetadata": usage}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -111,11 +141,17 @@ class _Handler(BaseHTTPRequestHandler):
         with server.lock:
             server.requests.append(request)
             say = server.script.pop(0) if len(server.script) > 1 else server.script[0]
+            say = replace(say, tokens=(say.tokens[0], min(say.tokens[1], token_limit(request))))
+            server.arrivals.append(time.monotonic())
+            if say.status == 200:
+                server.billed.append(say.tokens)
         if say.ending == "silence":
             return server.closing.wait()
         if say.status != 200:
             body = json.dumps({"type": "error", "error": {"type": "error", "message": say.text}}).encode()
-            self._head(say.status, content_type="application/json", content_length=len(body), retry_after="1")
+            self._head(
+                say.status, content_type="application/json", content_length=len(body), retry_after=say.retry_after
+            )
             return self.wfile.write(body)
         self._head(200, content_type="text/event-stream", transfer_encoding="chunked")
         dialect = _openai if "completions" in self.path else _google if "Generate" in self.path else _anthropic
@@ -135,6 +171,8 @@ class ModelServer(ThreadingHTTPServer):
     def __init__(self, home):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script, self.requests, self.lock, self.closing = [], [], threading.Lock(), threading.Event()
+        # When each request came; and the tokens of each that was served, whether or not the client stayed for them.
+        self.arrivals, self.billed = [], []
         address = f"http://127.0.0.1:{self.server_port}"
         # Nothing of the caller's own settings or log-in can reach the product.
         self.environment = {

@@ -6,11 +6,21 @@ import sys
 
 import click
 
-from suiko.cli.commands import suiko
 from suiko.errors import SuikoError
+
+_NOT_ON_WINDOWS = (
+    "suiko needs Linux or another Unix, and does not run on Windows itself. Use WSL: run `wsl --install`, "
+    "then install suiko and build your project inside it."
+)
 
 
 def main() -> None:
+    # Before the commands are imported, since they need modules that Windows lacks.
+    if sys.platform == "win32":
+        click.echo(f"error: {_NOT_ON_WINDOWS}", err=True)
+        sys.exit(2)
+    from suiko.cli.commands import suiko
+
     # Text that is not UTF-8 goes out as it came in.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]

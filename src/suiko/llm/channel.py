@@ -5,12 +5,11 @@ import queue
 import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from suiko.llm.backends import open_conversation
-from suiko.llm.seam import Manner, ModelError, ToolSpec, Usage
+from suiko.llm.seam import Manner, ModelError, Request, Response, ToolSpec, Usage
 
 _CLOSING_SECONDS = 15
 
@@ -19,26 +18,16 @@ class Sent(NamedTuple):
     pass
 
 
+class Began(NamedTuple):
+    usage: Usage
+
+
 class Token(NamedTuple):
     text: str
+    hidden_tokens: int
 
 
-class Used(NamedTuple):
-    usage: Usage
-    is_final: bool
-
-
-class ToolRequest(NamedTuple):
-    name: str
-    arguments: dict[str, Any]
-    answer: Future[str]
-
-
-class Answer(NamedTuple):
-    text: str
-
-
-Event = Sent | Token | Used | ToolRequest | Answer | ModelError
+Event = Sent | Began | Token | Response | ModelError
 
 
 class Channel:
@@ -46,7 +35,7 @@ class Channel:
         self.conversation = open_conversation(manner, system, tools)
         self._events: queue.SimpleQueue[tuple[float, Event]] = queue.SimpleQueue()
         self._loop = asyncio.new_event_loop()
-        self._messages: asyncio.Queue[str] = asyncio.Queue()
+        self._requests: asyncio.Queue[Request] = asyncio.Queue()
         self._is_closing = False
         self._task = self._loop.create_task(self._converse())
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -62,7 +51,7 @@ class Channel:
         """All in one task, because the libraries must close in the task that opened them."""
         try:
             while True:
-                self._put(Answer(await self.conversation.turn(await self._messages.get(), self)))
+                self._put(await self.conversation.ask(await self._requests.get(), self))
         except Exception as error:
             self._put(error if isinstance(error, ModelError) else ModelError("broken", repr(error)))
         finally:
@@ -80,18 +69,14 @@ class Channel:
     def sent(self) -> None:
         self._put(Sent())
 
-    def token(self, text: str) -> None:
-        self._put(Token(text))
+    def began(self, usage: Usage) -> None:
+        self._put(Began(usage))
 
-    def used(self, usage: Usage, is_final: bool) -> None:
-        self._put(Used(usage, is_final))
+    def token(self, text: str, hidden_tokens: int = 0) -> None:
+        self._put(Token(text, hidden_tokens))
 
-    async def call(self, name: str, arguments: dict[str, Any]) -> str:
-        self._put(request := ToolRequest(name, arguments, Future()))
-        return await asyncio.wrap_future(request.answer)
-
-    def send(self, message: str) -> None:
-        self._loop.call_soon_threadsafe(self._messages.put_nowait, message)
+    def send(self, request: Request) -> None:
+        self._loop.call_soon_threadsafe(self._requests.put_nowait, request)
 
     def receive(self, patience: float) -> tuple[float, Event | None]:
         """With the time at which it happened."""

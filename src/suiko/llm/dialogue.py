@@ -7,15 +7,13 @@ from the cache), a new one is told what has happened.
 import json
 import time
 from collections.abc import Sequence
-from concurrent.futures import InvalidStateError
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
-from suiko.llm.channel import Answer, Channel, Event, Sent, Token, ToolRequest, Used
+from suiko.llm.channel import Began, Channel, Event, Sent, Token
 from suiko.llm.meter import Meter
 from suiko.llm.replies import Cached, Outcome, Reply, ReplyCache, ToolCall, next_key, redacted
-from suiko.llm.seam import Manner, ModelError, ToolSpec
+from suiko.llm.seam import Manner, ModelError, Request, Response, ToolSpec
 
 _POLL_SECONDS, _STARTING_SECONDS = 0.05, 120
 _WAITS = (2, 4, 8, 16, 32, 60, 60, 60)
@@ -23,6 +21,10 @@ _MAX_WAIT_SECONDS = 300
 _CALLS_AFTER_THE_LIMIT, _FAILURES_IN_A_ROW = 3, 4
 _MAX_HISTORY_CHARACTERS, _MAX_UNFINISHED_CHARACTERS = 40_000, 8000
 _NO_MORE_CALLS = "You have no tool calls left in this attempt. Give your answer now."
+# After these, what was said so far would only get in the way.
+_FRESH_STARTS = ("no first token", "too long", "refusal")
+# How a turn ends. At the soft time-out the attempt goes on, with another turn.
+_Ending = Outcome | Literal["soft time-out"]
 
 
 class Limits(NamedTuple):
@@ -53,6 +55,22 @@ class _Clock:
         self.first_token: float | None = None
         # Time in which tokens were coming.
         self.writing, self.last_token = 0.0, 0.0
+
+    def note_token(self, at: float, reply: Reply) -> None:
+        if self.first_token is None:
+            self.first_token, reply.first_token_seconds = at, round(at - (self.sent or at), 3)
+        self.writing += at - (self.last_token or at)
+        self.last_token = at
+
+    def time_out(self, at: float, asked: float, limits: Limits, was_hurried: bool) -> _Ending | None:
+        if self.first_token is None:
+            deadline = self.sent + limits.first_token_seconds if self.sent else asked + _STARTING_SECONDS
+            return "no first token" if at > deadline else None
+        if at - self.first_token > limits.hard_seconds:
+            return "timed out"
+        if at - self.first_token > limits.soft_seconds and not was_hurried:
+            return "soft time-out"
+        return None
 
 
 class Dialogue:
@@ -95,6 +113,9 @@ class Dialogue:
             finally:
                 reply.tokens_per_second = round(reply.output_tokens / clock.writing, 1) if clock.writing else None
                 reply.seconds = round(time.monotonic() - began, 3)
+        if reply.outcome in _FRESH_STARTS:
+            self.start_anew()
+        if not reply.was_cached:
             # What went wrong by chance, or for want of the run's money, is no reply to keep.
             if reply.first_token_seconds is None or reply.outcome in ("failed", "too long") or self._meter.is_run_spent:
                 return
@@ -135,7 +156,7 @@ class Dialogue:
                     self._pause(min(error.retry_after or wait, _MAX_WAIT_SECONDS))
                     continue
                 outcome = self._failed(reply, error)
-            if outcome:
+            if outcome != "soft time-out":
                 break
             reply.was_hurried, message = True, limits.hurry
             manner = Manner(limits.hurried_model or reply.model, limits.hurried_effort or reply.effort)
@@ -143,8 +164,6 @@ class Dialogue:
         reply.outcome = outcome
         if reply.first_token_seconds is not None:
             self._failures = 0
-        if outcome in ("no first token", "too long"):
-            self.start_anew()
 
     def _failed(self, reply: Reply, error: ModelError) -> Outcome:
         reply.error, reply.outcome = redacted(str(error))[:1000], "failed"
@@ -174,90 +193,108 @@ class Dialogue:
             del rest[0]
         return "\n\n".join([first, *(["# What has happened since", *rest] if rest else ())])
 
-    def _allowance(self, manner: Manner) -> int:
-        characters = len(self._system) + len(repr(self._tools)) + sum(map(len, self._history))
-        return 0 if self._must_stop else self._meter.allow(manner.model, characters, self._pause)
-
-    def _turn(self, reply: Reply, manner: Manner, message: str, limits: Limits, clock: _Clock) -> Outcome | None:
-        """None at the soft time-out."""
+    def _turn(self, reply: Reply, manner: Manner, message: str, limits: Limits, clock: _Clock) -> _Ending:
+        """Runs the tools that the model asks for, until it answers."""
         if self._channel and self._channel.conversation.manner != manner:
             self.close()
-        if not (allowance := self._allowance(manner)):
+        content: str | list[str] = message if self._channel else self._told_anew()
+        ending: _Ending | None = None
+        try:
+            while ending is None:
+                response = self._request(reply, manner, content, limits, clock)
+                if not isinstance(response, Response):
+                    ending = response
+                elif response.calls:
+                    content = []
+                    ending = self._run_tools(reply, response, limits, content)
+                else:
+                    ending = self._take_answer(reply, response)
+        finally:
+            if ending != "answered":
+                self.close()
+        return ending
+
+    def _run_tools(self, reply: Reply, response: Response, limits: Limits, results: list[str]) -> Outcome | None:
+        for name, arguments in response.calls:
+            results.append(self._call(reply, name, arguments, 0 if reply.was_hurried else limits.calls))
+            if self._must_stop:
+                return "ended"
+            if len(reply.tool_calls) >= limits.calls + _CALLS_AFTER_THE_LIMIT:
+                return "too many calls"
+        return None
+
+    def _cut_off(self) -> Outcome:
+        """A response has used all its tokens: all that any may have, or all that the money would buy."""
+        self._meter.note_all_used()
+        return "cost limit" if self._meter.was_rationed else "token limit"
+
+    def _take_answer(self, reply: Reply, response: Response) -> Outcome:
+        if response.stop == "token limit":
+            return self._cut_off()
+        reply.text = redacted(response.text)
+        self._note("You answered", reply.text)
+        return "refusal" if response.stop == "refusal" else "answered"
+
+    def _request(
+        self, reply: Reply, manner: Manner, content: str | list[str], limits: Limits, clock: _Clock
+    ) -> Response | _Ending:
+        """The only way to a model. Its worst case is set aside first, and it is paid for however it ends."""
+        texts = [content] if isinstance(content, str) else content
+        if self._channel is None:
+            texts = [self._system, json.dumps(self._tools), *texts]
+        max_tokens = 0 if self._must_stop else self._meter.allow(manner.model, texts, self._pause)
+        if not max_tokens:
             return "ended" if self._must_stop else "cost limit"
-        message = message if self._channel else self._told_anew()
-        self._channel = channel = self._channel or Channel(manner, self._system, self._tools)
-        channel.conversation.max_tokens = allowance
-        outcome: Outcome | None = "failed"
+        result: Response | _Ending = "failed"
         written: list[str] = []
         try:
-            channel.send(message)
-            outcome = self._follow(channel, reply, limits, clock, written)
+            self._channel = channel = self._channel or Channel(manner, self._system, self._tools)
+            channel.send(Request(content, max_tokens))
+            result = self._follow(channel, reply, limits, clock, written)
         finally:
-            if outcome != "answered":
+            if isinstance(result, Response):
+                self._meter.remember()
+            else:
                 for event in self.close():
-                    if isinstance(event, Used):
-                        self._meter.report(reply, manner.model, *event)
-                    elif isinstance(event, Token):
-                        self._meter.stream(event.text)
-                if written:
-                    reply.text = redacted("".join(written))[-_MAX_UNFINISHED_CHARACTERS:]
-                    self._note("You had written this, and were cut short", reply.text)
-            self._meter.settle(reply, manner.model)
-        return outcome
+                    self._meter.observe(event)
+            self._meter.settle(reply)
+            if written and (not isinstance(result, Response) or result.stop == "token limit"):
+                reply.text = redacted("".join(written))[-_MAX_UNFINISHED_CHARACTERS:]
+                self._note("You had written this, and were cut short", reply.text)
+        return result
 
     def _follow(
         self, channel: Channel, reply: Reply, limits: Limits, clock: _Clock, written: list[str]
-    ) -> Outcome | None:
-        manner, patience, began = channel.conversation.manner, 0.0, time.monotonic()
+    ) -> Response | _Ending:
+        patience, asked = 0.0, time.monotonic()
         clock.sent, clock.last_token = None, 0.0
         while True:
             at, event = channel.receive(patience)
-            if clock.first_token is None:
-                if at > (clock.sent + limits.first_token_seconds if clock.sent else began + _STARTING_SECONDS):
-                    return "no first token"
-            elif at - clock.first_token > limits.hard_seconds:
-                return "timed out"
-            elif at - clock.first_token > limits.soft_seconds and not reply.was_hurried:
-                return None
+            if event is not None:
+                self._meter.observe(event)
+            if ending := clock.time_out(at, asked, limits, reply.was_hurried):
+                return ending
             patience = 0.0
             match event:
                 case Sent():
                     clock.sent = at
+                case Began():
+                    clock.note_token(at, reply)
                 case Token(text):
-                    self._time(reply, clock, at)
-                    written.append(text)
-                    if not self._meter.stream(text):
-                        return "cost limit"
-                case Used(usage, is_final):
-                    self._meter.report(reply, manner.model, usage, is_final)
-                case ToolRequest(name, arguments, answer):
-                    self._time(reply, clock, at)
-                    written.clear()
-                    clock.last_token = 0.0
-                    result = self._call(reply, name, arguments, 0 if reply.was_hurried else limits.calls)
-                    if len(reply.tool_calls) >= limits.calls + _CALLS_AFTER_THE_LIMIT:
-                        return "too many calls"
-                    if not (allowance := self._allowance(manner)):
-                        return "ended" if self._must_stop else "cost limit"
-                    channel.conversation.max_tokens = allowance
-                    with suppress(InvalidStateError):
-                        answer.set_result(result)
-                case Answer(text):
-                    reply.text = redacted(text)
-                    self._note("You answered", reply.text)
-                    return "answered"
+                    clock.note_token(at, reply)
+                    if text:
+                        written.append(text)
+                    if self._meter.is_overrun:
+                        return self._cut_off()
+                case Response():
+                    clock.note_token(at, reply)
+                    return event
                 case ModelError():
                     raise event
                 case None:
                     if self._must_stop:
                         return "ended" if self._caller.is_over else "failed"
                     patience = 0.0 if self._caller.work() else _POLL_SECONDS
-
-    def _time(self, reply: Reply, clock: _Clock, at: float) -> None:
-        if clock.first_token is None:
-            clock.first_token, reply.first_token_seconds = at, round(at - (clock.sent or at), 3)
-        clock.writing += at - (clock.last_token or at)
-        clock.last_token = at
 
     def _call(self, reply: Reply, name: str, arguments: dict[str, Any], limit: int) -> str:
         spelled = redacted(json.dumps(arguments))

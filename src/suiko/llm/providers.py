@@ -13,7 +13,20 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.usage import RequestUsage
 
-from suiko.llm.seam import Conversation, Listener, Manner, ModelError, ToolSpec, Trouble, Usage, trouble_of
+from suiko.llm.seam import (
+    Conversation,
+    Listener,
+    Manner,
+    ModelError,
+    Request,
+    Response,
+    Stop,
+    ToolRequest,
+    ToolSpec,
+    Trouble,
+    Usage,
+    trouble_of,
+)
 
 # They are addressed to programmers, and would tear the progress display.
 warnings.filterwarnings("ignore", module="pydantic_ai")
@@ -24,6 +37,9 @@ _TROUBLES: dict[type[Exception], Trouble] = {
     exceptions.ModelRateLimitError: "busy",
     exceptions.ModelOverloadedError: "busy",
 }
+_STOPS: dict[str | None, Stop] = {"length": "token limit", "content_filter": "refusal"}
+# A gateway that has given up waiting says nothing of whether the model behind it has.
+_GATEWAY_FAILURES = (408, 502, 504, 524)
 # The time-outs are kept above the seam.
 _PATIENCE_SECONDS = 24 * 3600
 
@@ -49,54 +65,70 @@ def _model(name: str) -> Model:
         raise ModelError("fatal", str(error).partition(" To try Pydantic AI")[0]) from None
 
 
+def _failure(error: Exception, has_begun: bool) -> ModelError:
+    status = getattr(error, "status_code", None)
+    known = (trouble for kind, trouble in _TROUBLES.items() if isinstance(error, kind))
+    trouble = next(known, None) or trouble_of(status, str(error))
+    if isinstance(error, exceptions.ModelConnectionError):
+        may_have_arrived = error.phase not in ("pool", "connect")
+    else:
+        may_have_arrived = status in _GATEWAY_FAILURES
+    is_free = not has_begun and not may_have_arrived
+    return ModelError(trouble, str(error) or repr(error), getattr(error, "retry_after", None), is_free)
+
+
 class ProviderConversation(Conversation):
     def __init__(self, manner: Manner, system: str, tools: Sequence[ToolSpec]) -> None:
         super().__init__(manner, system, tools)
         self._stack = AsyncExitStack()
         self._model: Model | None = None
         self._history: list[messages.ModelMessage] = []
+        self._calls: list[messages.ToolCallPart] = []
         definitions = [ToolDefinition(name=name, description=text, parameters_json_schema=s) for name, text, s in tools]
         self._parameters = ModelRequestParameters(function_tools=definitions)
 
-    async def _request(self, model: Model, listener: Listener) -> messages.ModelResponse:
-        settings = ModelSettings(max_tokens=self.max_tokens, max_retries=0, cache=True, timeout=_PATIENCE_SECONDS)
+    def _parts(self, content: str | list[str]) -> list[messages.ModelRequestPart]:
+        if isinstance(content, str):
+            return [messages.UserPromptPart(content)]
+        results = zip(self._calls, content, strict=True)
+        return [messages.ToolReturnPart(call.tool_name, result, call.tool_call_id) for call, result in results]
+
+    async def _stream(self, model: Model, max_tokens: int, listener: Listener) -> messages.ModelResponse:
+        settings = ModelSettings(max_tokens=max_tokens, max_retries=0, cache=True, timeout=_PATIENCE_SECONDS)
         if self.manner.effort:
             settings["thinking"] = cast(Any, self.manner.effort)
+        has_begun = False
+        listener.sent()
         try:
             async with model_request_stream(
                 model, self._history, model_settings=settings, model_request_parameters=self._parameters
             ) as stream:
+                # The stream opens at the server's first event. Thinking that is withheld may give no other for minutes.
+                has_begun = True
+                listener.began(_usage(stream.usage))
                 is_first = True
                 async for event in stream:
                     if is_first:
-                        listener.used(_usage(stream.usage), False)
+                        # Only now has the library read the count of the input.
+                        listener.began(_usage(stream.usage))
                         is_first = False
                     if text := _text_of(event):
                         listener.token(text)
-                response = stream.get()
+                return stream.get()
         except Exception as error:
-            known = (trouble for kind, trouble in _TROUBLES.items() if isinstance(error, kind))
-            trouble = next(known, None) or trouble_of(getattr(error, "status_code", None), str(error))
-            raise ModelError(trouble, str(error) or repr(error), getattr(error, "retry_after", None)) from None
+            raise _failure(error, has_begun) from None
+
+    async def ask(self, request: Request, listener: Listener) -> Response:
+        self._model = model = self._model or await self._stack.enter_async_context(_model(self.manner.model))
+        self._history.append(messages.ModelRequest(self._parts(request.content), instructions=self.system))
+        response = await self._stream(model, request.max_tokens, listener)
         if response.finish_reason is None and not response.usage.output_tokens:
             raise ModelError("broken", "The reply broke off.")
-        listener.used(_usage(response.usage), True)
-        return response
-
-    async def turn(self, message: str, listener: Listener) -> str:
-        self._model = model = self._model or await self._stack.enter_async_context(_model(self.manner.model))
-        parts: list[messages.ModelRequestPart] = [messages.UserPromptPart(message)]
-        listener.sent()
-        while parts:
-            self._history.append(messages.ModelRequest(parts, instructions=self.system))
-            self._history.append(response := await self._request(model, listener))
-            parts = [
-                messages.ToolReturnPart(
-                    call.tool_name, await listener.call(call.tool_name, call.args_as_dict()), call.tool_call_id
-                )
-                for call in response.tool_calls
-            ]
-        return response.text or ""
+        self._history.append(response)
+        stop = _STOPS.get(response.finish_reason, "finished")
+        self._calls = response.tool_calls if stop == "finished" else []
+        calls = [ToolRequest(call.tool_name, call.args_as_dict()) for call in self._calls]
+        return Response(stop, response.text or "", calls, _usage(response.usage))
 
     async def close(self) -> None:
         await self._stack.aclose()

@@ -18,6 +18,8 @@ Outcome = Literal[
     "timed out",
     "too many calls",
     "cost limit",
+    "token limit",
+    "refusal",
     "too long",
     "failed",
 ]
@@ -47,10 +49,12 @@ class Reply:
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
-    # Whether a request was cut short, so that its tokens were counted from its characters.
+    # Whether a request was cut short, so that its tokens were counted from what had arrived.
     is_estimated: bool = False
     # None if the model's price is not known.
     cost_usd: float | None = 0.0
+    # What it counted for towards the limits: more than its cost if that is not known for certain.
+    charged_usd: float = 0.0
     first_token_seconds: float | None = None
     tokens_per_second: float | None = None
     # Into the job, and how long it took.

@@ -1,4 +1,4 @@
-"""What a model back end does: one turn of a conversation, with tools, as a stream of events."""
+"""What a model back end does: one request of a conversation, as a stream of events."""
 
 import re
 from abc import ABC, abstractmethod
@@ -31,9 +31,10 @@ Trouble = Literal["busy", "broken", "too long", "rejected", "fatal"]
 
 
 class ModelError(SuikoError):
-    def __init__(self, trouble: Trouble, message: str, retry_after: float | None = None) -> None:
+    def __init__(self, trouble: Trouble, message: str, retry_after: float | None = None, is_free: bool = False) -> None:
+        """A request `is_free` only if it is known that no model worked on it."""
         super().__init__(message)
-        self.trouble, self.retry_after = trouble, retry_after
+        self.trouble, self.retry_after, self.is_free = trouble, retry_after, is_free
 
 
 def trouble_of(status: int | None, message: str) -> Trouble:
@@ -48,14 +49,13 @@ def trouble_of(status: int | None, message: str) -> Trouble:
 
 class Listener(Protocol):
     def sent(self) -> None:
-        """The back end is ready, and its first request is on its way."""
+        """The back end is ready, and the request is about to leave. From here on it may be billed."""
 
-    def token(self, text: str) -> None:
-        """Of any kind: answer, thinking or a tool's arguments."""
+    def began(self, usage: Usage) -> None:
+        """The model is at work, though it may show nothing of that for a long time."""
 
-    def used(self, usage: Usage, is_final: bool) -> None: ...
-
-    async def call(self, name: str, arguments: dict[str, Any]) -> str: ...
+    def token(self, text: str, hidden_tokens: int = 0) -> None:
+        """Of any kind: answer, thinking or a tool's arguments. Thinking may be withheld, with only a rough count."""
 
 
 class Manner(NamedTuple):
@@ -63,17 +63,37 @@ class Manner(NamedTuple):
     effort: str | None = None
 
 
+class ToolRequest(NamedTuple):
+    name: str
+    arguments: dict[str, Any]
+
+
+class Request(NamedTuple):
+    # A message; or the results of the tools that the last response asked for, in its order.
+    content: str | list[str]
+    # For thinking and answer together.
+    max_tokens: int
+
+
+Stop = Literal["finished", "token limit", "refusal"]
+
+
+class Response(NamedTuple):
+    stop: Stop
+    text: str
+    calls: list[ToolRequest]
+    usage: Usage
+
+
 class Conversation(ABC):
-    """One that fails or is cancelled is closed, and never used again."""
+    """One that fails, is cancelled or has a response that did not finish is closed, and never used again."""
 
     def __init__(self, manner: Manner, system: str, tools: Sequence[ToolSpec]) -> None:
         self.manner, self.system, self.tools = manner, system, tools
-        # Set before each request, to what can be paid for.
-        self.max_tokens = 0
 
     @abstractmethod
-    async def turn(self, message: str, listener: Listener) -> str:
-        """Runs the tools that the model asks for, until it answers. Raises `ModelError`."""
+    async def ask(self, request: Request, listener: Listener) -> Response:
+        """Is billed once at most, whatever happens: the cost limits rest on that. Raises `ModelError`."""
 
     @abstractmethod
     async def close(self) -> None: ...

@@ -17,7 +17,7 @@ _HURRY = "Time is nearly up. Use no more tools, and give your best version now, 
 
 
 def prices_of(section: AgentSection) -> Prices:
-    return Prices({model: Rates(price.input, price.output) for model, price in section.prices.items()})
+    return Prices({model: Rates(p.input, p.output, p.cache_read, p.cache_write) for model, p in section.prices.items()})
 
 
 def limits_of(section: AgentSection, time: float = 1.0) -> Limits:
@@ -27,8 +27,8 @@ def limits_of(section: AgentSection, time: float = 1.0) -> Limits:
     return Limits(*seconds, section.tool_call_limit, soft.prompt or _HURRY, soft.model, soft.effort)
 
 
-def meter_of(section: AgentSection, scratch: Path, max_cost: float | None) -> Meter:
-    return Meter(prices_of(section), Ledger(scratch, max_cost), section.max_cost)
+def meter_of(section: AgentSection, scratch: Path, run_folder: Path | None = None) -> Meter:
+    return Meter(prices_of(section), Ledger(scratch, run_folder), section.max_cost)
 
 
 def open_dialogue(

@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 
 from suiko.config import AgentSection
 
-_EFFORTS = {None: "high", "low": "high", "medium": "high"}
+_HARDER = {"low": "high", "medium": "high", "high": "max", "xhigh": "max", "max": "max"}
 _MORE_TIME = 1.5
 
 
 class Rung(NamedTuple):
     action: Literal["begin", "remind", "think harder", "start afresh"]
     model: str
-    effort: str | None
+    effort: str
     # What the time-outs are multiplied by.
     time: float
     # How many attempts in a row may fail to get nearer.
@@ -25,7 +25,7 @@ def rungs(section: AgentSection) -> Iterator[Rung]:
     yield rung
     rung = rung._replace(action="remind", patience=-(-section.stall_threshold // 2))
     yield rung
-    rung = rung._replace(action="think harder", effort=_EFFORTS.get(rung.effort, rung.effort), time=_MORE_TIME)
+    rung = rung._replace(action="think harder", effort=_HARDER[rung.effort], time=_MORE_TIME)
     yield rung
     for model in [model for model in section.models if model != section.model] or [section.model]:
         yield rung._replace(action="start afresh", model=model)

@@ -24,6 +24,7 @@ _CLEARLY_BETTER, _FEWER_ROWS = 0.7, 2
 _TROUBLES = {
     "timed out": "You ran out of time, so there was no answer. Think less, and compile sooner.",
     "too many calls": "You went on calling tools past the limit, so there was no answer.",
+    "token limit": "You ran out of tokens, so there was no answer. Think less, and compile sooner.",
     "failed": "Your reply was lost on the way. Give it again.",
 }
 _REMARKS = {
@@ -37,7 +38,7 @@ class Loop:
     def __init__(self, job: Job, section: AgentSection) -> None:
         self.job, self.section = job, section
         self.bench = Workbench(job, shared_catalogue(job.config, job.setup.scratch))
-        self.meter = meter_of(section, job.setup.scratch, job.options.max_cost)
+        self.meter = meter_of(section, job.setup.scratch)
         self._helpers = [stage for stage in load_stages(job.config, job.stage_names) if not stage.missing()]
         self._searches: list[Steps] = []
         self._searched: Judged | None = None
@@ -134,7 +135,7 @@ class Loop:
     def _verdict(self, reply: Reply) -> str:
         """Judges the reply's code, and gives the follow-up."""
         result = self.job.result
-        code = briefing.last_code(reply.text) if reply.outcome in ("answered", "cost limit") else None
+        code = briefing.last_code(reply.text) if reply.outcome in ("answered", "cost limit", "token limit") else None
         said = _TROUBLES.get(reply.outcome, "Your reply had no C block. End it with the whole function in one.")
         if self.job.is_solved:
             reply.verdict, reply.distance = (

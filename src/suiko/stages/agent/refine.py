@@ -43,7 +43,7 @@ class RefineStage(AgentStage):
 
     def run(self, job: Job) -> None:
         section, bench = self.settings, Workbench(job, shared_catalogue(job.config, job.setup.scratch))
-        meter, said = meter_of(section, job.setup.scratch, job.options.max_cost), fenced("c", job.result.source or "")
+        meter, said = meter_of(section, job.setup.scratch), fenced("c", job.result.source or "")
         meter.charged = job.charged
         topic = fingerprint(said, job.judge.expanded.text) if job.options.uses_cache else None
         dialogue = open_dialogue(job.config, meter, _Caller(bench), _SYSTEM, toolbox.specifications(), topic)
