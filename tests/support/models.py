@@ -176,7 +176,7 @@ class ModelServer(ThreadingHTTPServer):
         address = f"http://127.0.0.1:{self.server_port}"
         # Nothing of the caller's own settings or log-in can reach the product.
         self.environment = {
-            "PATH": os.environ["PATH"],
+            **{name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ},
             "HOME": str(home),
             **dict.fromkeys(("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GOOGLE_API_KEY"), KEY),
             **dict.fromkeys(("ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"), address),

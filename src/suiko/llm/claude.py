@@ -1,8 +1,8 @@
 """The Claude Agent SDK, which takes an API key or a subscription's log-in.
 
-Its process is an agent that makes requests of its own accord: after a reply that is cut off, empty or refused, and after
-a call of a tool that it cannot run. It also fixes the token limit when it starts. So each request gets a process of its
-own, which is told the conversation so far, and whose budget is gone with its first response.
+Its process is an agent that makes requests of its own accord: after a reply that is cut off, empty or refused, and
+after a call of a tool that it cannot run. It also fixes the token limit when it starts. So each request gets a process
+of its own, which is told the conversation so far, and whose budget is gone with its first response.
 """
 
 import asyncio
