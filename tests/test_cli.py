@@ -278,7 +278,7 @@ def test_an_unknown_stage_is_met_with_the_list(game):
 
 
 def test_help_loads_nothing_heavy():
-    code = "import sys; from suiko.cli import suiko; print(*sys.modules)"
+    code = "import sys; from suiko.cli.commands import suiko; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pydantic", "rich", "yaml", "capstone", "rapidfuzz"} & set(loaded)
 

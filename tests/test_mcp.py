@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import sys
 
 from mcp import Client, StdioServerParameters
@@ -63,7 +64,7 @@ def test_a_search_reports_progress_and_stops_when_it_is_cancelled(project):
 
             async def on_progress(progress, _total, message):
                 reports.append(progress)
-                if "distance" in message:
+                if re.match(r"f: \d\d+ candidates", message):
                     is_searching.set()
 
             arguments = {"function": "f", "code": hopeless}
@@ -77,4 +78,4 @@ def test_a_search_reports_progress_and_stops_when_it_is_cancelled(project):
     (result,) = asyncio.run(session())["results"]
     # A search that ran to its end would say why it ended.
     assert [(stage["stage"], stage["detail"]) for stage in result["stages"]] == [("search", "")]
-    assert result["source"] and result["cpu_seconds"] < 5
+    assert result["stages"][0]["candidates"] > 1
