@@ -13,10 +13,10 @@ from suiko.c.context import Context
 from suiko.c.parser import Parser
 from suiko.c.preprocessor import expand_candidate, expand_context
 from suiko.c.printer import BINARY_PRECEDENCE, declarator, pretty, text
-from suiko.c.repair import with_casts
 from suiko.c.semantics import Typer
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import tokenize
+from suiko.c.transforms.repair import with_casts
 from suiko.c.types import DataModel, Int, Struct
 from suiko.errors import ParseError, ScriptError
 

@@ -9,9 +9,9 @@ from functools import cached_property
 from suiko import process
 from suiko.c.outline import outline
 from suiko.c.printer import declarator, pretty
-from suiko.c.repair import with_casts
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import IDENTIFIER, strip_comments
+from suiko.c.transforms.repair import with_casts
 from suiko.c.types import Float, Int, Type
 from suiko.errors import ParseError, ScriptError
 from suiko.machine.listing import assembly

@@ -6,10 +6,10 @@ from contextlib import suppress
 from suiko.c.context import Context
 from suiko.c.preprocessor import expand_candidate
 from suiko.c.printer import pretty
-from suiko.c.repair import as_declared, with_casts
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import IDENTIFIER, integer_value
-from suiko.c.transplant import Surroundings, made_external, transplant
+from suiko.c.transforms.repair import as_declared, with_casts
+from suiko.c.transforms.transplant import Surroundings, made_external, transplant
 from suiko.c.types import Struct
 from suiko.errors import ParseError, ScriptError, SuikoError, UnsupportedError
 from suiko.judge.batch import BatchScorer

@@ -10,12 +10,12 @@ from pathlib import Path
 from suiko import process
 from suiko.c import tree
 from suiko.c.blemishes import UNDEFINED, blemishes
-from suiko.c.naming import Namer, Usage
 from suiko.c.printer import pretty
 from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, scope_of
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import strip_comments
+from suiko.c.transforms.naming import Namer, Usage
 from suiko.errors import ParseError, ScriptError
 from suiko.judge.batch import BatchScorer
 from suiko.project.index import Index

@@ -1,9 +1,9 @@
 """Puts the function together with its locals, and with the declarations that it needs."""
 
 from suiko.c import tree
-from suiko.c.frames import laid_out
 from suiko.c.printer import text
 from suiko.c.tokens import IDENTIFIER
+from suiko.c.transforms.frames import laid_out
 from suiko.c.tree import Declare, Stmt
 from suiko.lift.types.writing import Writing
 

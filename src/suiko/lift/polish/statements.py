@@ -5,12 +5,12 @@ from collections.abc import Callable
 from functools import partial, reduce
 
 from suiko.c import build, tree
-from suiko.c.increments import with_increments
-from suiko.c.loops import top_tested
 from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, Typer
+from suiko.c.transforms.increments import with_increments
+from suiko.c.transforms.loops import top_tested
+from suiko.c.transforms.unrolling import rerolled
 from suiko.c.tree import Block, Stmt
-from suiko.c.unrolling import rerolled
 from suiko.lift.picks import Picks
 from suiko.lift.types.writing import Writing
 

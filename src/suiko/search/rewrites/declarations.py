@@ -5,8 +5,8 @@ from functools import partial
 from itertools import count
 
 from suiko.c import build, tree
-from suiko.c.frames import laid_out, places
 from suiko.c.printer import text
+from suiko.c.transforms.frames import laid_out, places
 from suiko.c.tree import Declare
 from suiko.c.types import Array, Struct, Type
 from suiko.search import hazards

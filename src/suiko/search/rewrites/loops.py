@@ -2,11 +2,11 @@
 
 from suiko.c import build, tree
 from suiko.c.build import block
-from suiko.c.loops import top_tested
 from suiko.c.printer import text
 from suiko.c.semantics import literal_value
+from suiko.c.transforms.loops import top_tested
+from suiko.c.transforms.unrolling import rerolled
 from suiko.c.tree import Binary, Block, Evaluate, Expr, If, Loop, Stmt
-from suiko.c.unrolling import rerolled
 from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 

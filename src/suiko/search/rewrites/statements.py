@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from suiko.c import build, tree
-from suiko.c.increments import with_increments
 from suiko.c.printer import text
 from suiko.c.semantics import literal_value
+from suiko.c.transforms.increments import with_increments
 from suiko.c.tree import Assign, Binary, Evaluate, Expr, Name, Node, Stmt, Unary
 from suiko.c.types import Float, Int, Struct, decayed
 from suiko.search.draft import Draft, Edit

@@ -10,9 +10,9 @@ from suiko.c.context import Context
 from suiko.c.outline import Span, outline
 from suiko.c.preprocessor import expand_candidate
 from suiko.c.printer import pretty
-from suiko.c.repair import as_declared, with_casts
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import IDENTIFIER, strip_comments
+from suiko.c.transforms.repair import as_declared, with_casts
 from suiko.c.translation import Place, Translation, prototype
 from suiko.errors import ParseError, ScriptError
 from suiko.project import files
