@@ -1,87 +1,135 @@
-"""Recognises the shifts and masks that read and write a bit-field."""
+"""Recognises the shifts and masks that read and write a bit-field.
+
+For `struct { u8 mode : 2; u8 visible : 1; u8 layer : 5; }` on a little-endian machine:
+
+    p->layer              shr(u8[p], 3)
+    if (p->visible)       u8[p] & 4
+    p->visible = 1        u8[p] = u8[p] | 4
+    p->mode = a           u8[p] = (u8[p] & -4) | (a & 3)
+"""
 
 from typing import NamedTuple
 
 from suiko.lift.ir.algebra import by_constant, operands
-from suiko.machine.lowering.operations import Const, Load, Op, Value, const, op
+from suiko.machine.lowering.abi import WORD
+from suiko.machine.lowering.operations import ZERO, Const, Load, Op, Value, const, op
 from suiko.machine.lowering.operators import Operator
 
 
 class Bits(NamedTuple):
+    """A run of bits in a place. The shift counts from the least significant."""
+
     place: Load
     shift: int
     width: int
     signed: bool = False
 
     def in_memory_order(self, big_endian: bool) -> tuple[int, int]:
-        return 8 * self.place.size - self.shift - self.width if big_endian else self.shift, self.width
+        """Its position, counted in the order in which fields are declared, and its width."""
+        if big_endian:
+            return _width_of(self.place) - self.shift - self.width, self.width
+        return self.shift, self.width
 
 
-def _run(mask: int) -> tuple[int, int] | None:
-    """The position and length of a mask's one run of set bits."""
-    shift = (mask & -mask).bit_length() - 1
-    return (shift, (mask >> shift).bit_length()) if mask > 0 and (mask >> shift) & ((mask >> shift) + 1) == 0 else None
+class FieldWrite(NamedTuple):
+    bits: Bits
+    value: Value
+
+
+def _width_of(place: Load) -> int:
+    return 8 * place.size
+
+
+def _ones(width: int) -> int:
+    return (1 << width) - 1
+
+
+def _selected(place: Load, mask: int) -> Bits | None:
+    """The bits of the place that a mask selects, if they are one run."""
+    mask &= _ones(_width_of(place))
+    if mask == 0:
+        return None
+    lowest_bit = mask & -mask
+    shift = lowest_bit.bit_length() - 1
+    width = mask.bit_length() - shift
+    return Bits(place, shift, width) if mask == _ones(width) << shift else None
 
 
 def read_bits(value: Value) -> Bits | None:
     """A field moved down to the low bits."""
-    if type(value) is not Op:
+    if type(value) is not Op or len(value.args) < 2:
         return None
-    place, second = value.args[0] if value.args else None, value.args[-1] if value.args else None
-    if type(place) is not Load or type(second) is not Const:
+    place, shift = value.args[:2]
+    if type(place) is not Load or type(shift) is not Const:
         return None
-    if value.operator in (Operator.BITS, Operator.SBITS) and type(shift := value.args[1]) is Const:
-        return Bits(place, shift.value, second.value, value.operator == Operator.SBITS)
-    if value.operator in (Operator.SHR, Operator.SAR) and second.value < 8 * place.size:
-        is_signed = value.operator == Operator.SAR and (place.signed or place.size == 4)
-        return Bits(place, second.value, 8 * place.size - second.value, is_signed)
+    if value.operator in (Operator.BITS, Operator.SBITS) and type(width := value.args[2]) is Const:
+        return Bits(place, shift.value, width.value, signed=value.operator is Operator.SBITS)
+    # The topmost field needs only a shift.
+    if value.operator in (Operator.SHR, Operator.SAR) and shift.value < _width_of(place):
+        is_signed = value.operator is Operator.SAR and (place.signed or place.size == WORD)
+        return Bits(place, shift.value, _width_of(place) - shift.value, is_signed)
     return None
 
 
 def masked_bits(value: Value) -> Bits | None:
-    """A field left where it is."""
+    """A field left where it is, which is enough to test it."""
     masked = by_constant(value, Operator.AND)
-    if masked and type(masked[0]) is Load and (run := _run(masked[1] & ((1 << 8 * masked[0].size) - 1))):
-        return Bits(masked[0], *run)
+    if masked and type(masked.operand) is Load:
+        return _selected(masked.operand, masked.constant)
     return None
 
 
-def written_bits(place: Load, value: Value) -> tuple[Bits, Value] | None:
+def written_bits(place: Load, value: Value) -> FieldWrite | None:
     """The field that a store changes, and its new value."""
-    if place.size > 4:
+    if place.size > WORD or type(value) is not Op:
         return None
-    whole = (1 << 8 * place.size) - 1
-
-    def is_old(part: Value) -> bool:
-        return type(part) is Load and (part.address, part.size) == (place.address, place.size)
-
-    if (added := by_constant(value, Operator.OR)) and is_old(added[0]) and (run := _run(added[1] & whole)):
-        return Bits(place, *run), const((1 << run[1]) - 1)
+    # To fill a field with ones there is no need to clear it first.
+    filled = by_constant(value, Operator.OR)
+    if filled and _loads(filled.operand, place) and (bits := _selected(place, filled.constant)):
+        return FieldWrite(bits, const(_ones(bits.width)))
     halves = operands(value, Operator.OR)
-    for old, new in (halves, halves[::-1]) if halves else ((value, Const(0)),):
-        kept = by_constant(old, Operator.AND)
-        if (
-            kept
-            and is_old(kept[0])
-            and (run := _run(~kept[1] & whole))
-            and (field := _field_value(new, *run, place.size))
-        ):
-            return Bits(place, *run), field
-    return None
+    if not halves:
+        return _cleared_and_set(place, value, ZERO)
+    left, right = halves
+    return _cleared_and_set(place, left, right) or _cleared_and_set(place, right, left)
 
 
-def _field_value(value: Value, shift: int, width: int, size: int) -> Value | None:
-    mask = (1 << width) - 1
-    if type(value) is Const:
-        bits = value.value & ((1 << 8 * size) - 1)
-        return None if bits & ~(mask << shift) else const(bits >> shift)
-    outer = by_constant(value, Operator.AND)
-    is_masked = (outer is not None and outer[1] == mask << shift) or shift + width == 8 * size
-    value = outer[0] if outer and outer[1] == mask << shift else value
-    if shift:
-        shifted = by_constant(value, Operator.SHL)
-        if not shifted or shifted[1] != shift:
-            return op(Operator.SHR, value, shift) if is_masked and outer else None
-        value = shifted[0]
-    inner = by_constant(value, Operator.AND)
-    return inner[0] if inner and inner[1] == mask else value if is_masked else None
+def _loads(value: Value, place: Load) -> bool:
+    """With either sign."""
+    return type(value) is Load and value.size == place.size and value.address == place.address
+
+
+def _cleared_and_set(place: Load, cleared: Value, inserted: Value) -> FieldWrite | None:
+    """Matches `(place & ~mask) | inserted`."""
+    kept = by_constant(cleared, Operator.AND)
+    if not kept or not _loads(kept.operand, place):
+        return None
+    bits = _selected(place, ~kept.constant)
+    if bits is None:
+        return None
+    field_value = _moved_down(inserted, bits)
+    return FieldWrite(bits, field_value) if field_value else None
+
+
+def _moved_down(inserted: Value, bits: Bits) -> Value | None:
+    """What was shifted and masked to fit the field. None if the inserted value could reach outside it."""
+    mask = _ones(bits.width) << bits.shift
+    if type(inserted) is Const:
+        number = inserted.value & _ones(_width_of(bits.place))
+        return None if number & ~mask else const(number >> bits.shift)
+
+    # The compiler masks after the shift or before it. The topmost field is cut off by the store itself.
+    is_cut_off = bits.shift + bits.width == _width_of(bits.place)
+    mask_after = by_constant(inserted, Operator.AND)
+    if mask_after and mask_after.constant == mask:
+        inserted, is_cut_off = mask_after.operand, True
+    if bits.shift:
+        shift = by_constant(inserted, Operator.SHL)
+        if not shift or shift.constant != bits.shift:
+            # The bits were taken from the same position in another value.
+            return op(Operator.SHR, inserted, bits.shift) if is_cut_off and mask_after else None
+        inserted = shift.operand
+    mask_before = by_constant(inserted, Operator.AND)
+    if mask_before and mask_before.constant == _ones(bits.width):
+        return mask_before.operand
+    return inserted if is_cut_off else None

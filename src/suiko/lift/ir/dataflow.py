@@ -1,166 +1,254 @@
-"""Answers one question: can this value be computed over there instead?"""
+"""Where variables are written and read, whether a value can be computed somewhere else, and which steps are dead."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from suiko.lift.ir import graph
+from suiko.lift.ir.accesses import loads_in, loads_or_calls, makes_call
 from suiko.lift.ir.algebra import by_constant
 from suiko.lift.ir.sums import may_overlap
-from suiko.machine.lowering.operations import (
-    NOTHING,
-    Block,
-    Call,
-    Load,
-    Step,
-    Value,
-    Var,
-    at_address,
-    parts,
-    rebuilt,
-    step_parts,
-)
+from suiko.machine.lowering.operations import NOTHING, Block, Load, Step, Value, Var, at_address, rebuilt
 from suiko.machine.lowering.operators import Operator
 
 
 class Dataflow:
-    """Passes blank the steps that they remove, so that positions hold until `sweep`."""
+    """An index of the steps as they are when it is made.
+
+    A pass that removes a step calls `blank` on it, so that the positions of the others hold until it calls `sweep`.
+    """
 
     def __init__(self, blocks: list[Block]) -> None:
-        self.blocks = blocks
-        self.place: dict[Step, tuple[Block, int]] = {}
-        self.writes: dict[Var, list[Step]] = {}
-        # A step is listed once for each time that it reads the variable.
-        self.reads: dict[Var, list[Step]] = {}
-        self._middles: dict[tuple[Block, Block], list[Block]] = {}
+        place: dict[Step, tuple[Block, int]] = {}
+        writes: dict[Var, list[Step]] = {}
+        reads: dict[Var, list[Step]] = {}
         for block in blocks:
             for index, step in enumerate(block.steps):
-                self.place[step] = block, index
+                place[step] = block, index
                 if type(step.target) is Var:
-                    self.writes.setdefault(step.target, []).append(step)
+                    writes.setdefault(step.target, []).append(step)
                 for variable in step.reads:
-                    self.reads.setdefault(variable, []).append(step)
+                    reads.setdefault(variable, []).append(step)
+        self.blocks = blocks
+        # Each step's block, and its position in that.
+        self.place = place
+        self.writes = writes
+        # A step is listed once for each time that it reads the variable.
+        self.reads = reads
+        self._blocks_between: dict[tuple[Block, Block], list[Block]] = {}
+
+    # Writes and reads
+
+    def writes_of(self, variable: Value | None) -> Sequence[Step]:
+        """Empty for anything but a variable."""
+        return self.writes.get(variable, ()) if type(variable) is Var else ()
+
+    def reads_of(self, variable: Value | None) -> Sequence[Step]:
+        """Empty for anything but a variable."""
+        return self.reads.get(variable, ()) if type(variable) is Var else ()
+
+    def definition(self, value: Value | None) -> Step | None:
+        """The step that sets a variable, if there is only one and it runs before every read."""
+        if type(value) is not Var or value.partial:
+            return None
+        writes = self.writes.get(value, ())
+        return writes[0] if len(writes) == 1 else None
+
+    def defined_as(self, value: Value) -> Value:
+        """What a variable's one definition gives it, which may have changed since. Other values stay as they are."""
+        definition = self.definition(value)
+        return definition.value if definition else value
+
+    def stores_of(self, variable: Value | None) -> list[tuple[Step, Load]]:
+        """Each step that stores the variable just as it is, with the place."""
+        stores = []
+        for read in self.reads_of(variable):
+            if read.value is variable and type(read.target) is Load:
+                stores.append((read, read.target))
+        return stores
+
+    def destinations(self, step: Step) -> list[Var | Load | None]:
+        """The targets of the steps that read what this one writes."""
+        return [read.target for read in self.reads_of(step.target)]
+
+    # The order of steps
 
     @cached_property
     def sources(self) -> dict[Block, list[Block]]:
+        """Each block's predecessors."""
         return graph.predecessors(self.blocks)
 
     @cached_property
     def _dominators(self) -> dict[Block, set[Block]]:
         return graph.dominators(self.blocks)
 
-    def definition(self, value: Value | None) -> Step | None:
-        """The one step that sets a variable, if there is only one."""
-        if type(value) is not Var or value.partial:
-            return None
-        writes = self.writes.get(value, ())
-        return writes[0] if len(writes) == 1 else None
+    def block_of(self, step: Step) -> Block:
+        return self.place[step][0]
+
+    def position_of(self, step: Step) -> int:
+        """In its block."""
+        return self.place[step][1]
+
+    def in_one_block(self, first: Step, second: Step) -> bool:
+        return self.place[first][0] is self.place[second][0]
+
+    def are_adjacent(self, first: Step, second: Step) -> bool:
+        block, index = self.place[first]
+        return self.place[second] == (block, index + 1)
 
     def always_after(self, step: Step, block: Block) -> bool:
-        return block in self._dominators[self.place[step][0]]
+        """Whether the block dominates the step."""
+        return block in self._dominators[self.block_of(step)]
 
     def precedes(self, first: Step, second: Step) -> bool:
         """Whether every path to the second step runs the first."""
-        (block, index), (other, other_index) = self.place[first], self.place[second]
-        return index < other_index if block is other else block in self._dominators[other]
+        first_block, first_index = self.place[first]
+        second_block, second_index = self.place[second]
+        if first_block is second_block:
+            return first_index < second_index
+        return first_block in self._dominators[second_block]
 
-    def _middle(self, start: Block, end: Block) -> list[Block]:
-        """The blocks on the way back from `end` to `start`, which dominates it."""
-        if (start, end) not in self._middles:
-            seen, pending = {start: None}, [end]
-            while pending:
-                found = [source for source in self.sources[pending.pop()] if source not in seen]
-                seen.update(dict.fromkeys(found))
-                pending += found
-            self._middles[start, end] = list(seen)[1:]
-        return self._middles[start, end]
+    def between(self, first: Step, second: Step) -> list[Step]:
+        """Every step that may run on the way from the first to the second, which it precedes."""
+        start, start_index = self.place[first]
+        end, end_index = self.place[second]
+        if start is end and start_index < end_index:
+            return start.steps[start_index + 1 : end_index]
+        return start.steps[start_index + 1 :] + graph.all_steps(self._middle(start, end)) + end.steps[:end_index]
 
     def repeats_without(self, first: Step, second: Step) -> bool:
         """Whether the second step is in a loop that the first is not."""
-        start, end = self.place[first][0], self.place[second][0]
+        start, end = self.block_of(first), self.block_of(second)
         return start is not end and end in self._middle(start, end)
 
-    def between(self, first: Step, second: Step) -> list[Step]:
-        (start, index), (end, end_index) = self.place[first], self.place[second]
-        if start is end and index < end_index:
-            return start.steps[index + 1 : end_index]
-        return start.steps[index + 1 :] + graph.all_steps(self._middle(start, end)) + end.steps[:end_index]
-
-    def may_overlap(self, first: Load, second: Load) -> bool:
-        """Sees through a pointer that is another one plus a constant."""
-
-        def expanded(value: Value) -> Value:
-            definition = self.definition(value)
-            added = definition and by_constant(definition.value, Operator.ADD)
-            return rebuilt(definition.value, expanded) if definition and added and self.definition(added[0]) else value
-
-        return may_overlap(first, second) and may_overlap(
-            *(at_address(place, rebuilt(place.address, expanded)) for place in (first, second))
-        )
+    def _middle(self, start: Block, end: Block) -> list[Block]:
+        """The blocks on the way back from `end` to `start`. They include `end` if it is in a loop of its own."""
+        middle = self._blocks_between.get((start, end))
+        if middle is None:
+            middle = self._blocks_between[start, end] = []
+            seen, pending = {start}, [end]
+            while pending:
+                for predecessor in self.sources[pending.pop()]:
+                    if predecessor not in seen:
+                        seen.add(predecessor)
+                        middle.append(predecessor)
+                        pending.append(predecessor)
+        return middle
 
     def waits(self, first: Step, second: Step) -> bool:
         """Whether a statement or a branch comes between the steps."""
-        return self.place[first][0] is not self.place[second][0] or any(
-            step.has_effect for step in self.between(first, second)
-        )
+        if not self.in_one_block(first, second):
+            return True
+        return any(step.has_effect for step in self.between(first, second))
+
+    # Moving a value
+
+    def is_written_between(self, variable: Var, first: Step, second: Step) -> bool:
+        return any(step.target is variable for step in self.between(first, second))
 
     def unchanged(self, value: Value, first: Step, second: Step) -> bool:
         """Whether a value computed at the first step would be the same at the second."""
         return self.outlasts(value, first.target, lambda: self.between(first, second))
 
     def outlasts(self, value: Value, holder: Value | None, steps: Callable[[], list[Step]]) -> bool:
-        """Whether a value is the same after it is put in the holder and the steps have run."""
-        variables, loads, calls = [], [], False
-        for part in parts(value):
-            if type(part) is Var:
-                if len(self.writes.get(part, ())) > 1 or part.partial:
-                    variables.append(part)
-            elif type(part) is Load:
-                loads.append(part)
-                calls |= part.volatile
-            elif type(part) is Call:
-                calls = True
-        if not (variables or loads or calls):
+        """Whether a value is the same after it is put in the holder and the steps have run.
+
+        Most values cannot change at all, so the steps are only asked for when they are needed.
+        """
+        reassigned = []
+        for variable in value.variables:
+            if variable.partial or len(self.writes.get(variable, ())) > 1:
+                if variable is holder:
+                    return False
+                reassigned.append(variable)
+        loads = loads_in(value)
+        if not (reassigned or loads or value.has_effect):
             return True
-        if holder in variables:
-            return False
         for step in steps():
-            target = step.target
-            if type(target) is Var and target in variables:
+            if type(step.target) is Var and step.target in reassigned:
                 return False
-            if type(target) is Load and (calls or any(self.may_overlap(load, target) for load in loads)):
+            if value.has_effect and _touches_memory(step):
                 return False
-            if calls and any(type(part) in (Load, Call) for part in parts(step.value)):
-                return False
-            if loads and any(type(part) is Call for part in step_parts(step)):
+            if loads and self._may_change(step, loads):
                 return False
         return True
 
+    def _may_change(self, step: Step, loads: list[Load]) -> bool:
+        if type(step.target) is Load:
+            for load in loads:
+                if self.may_overlap(load, step.target):
+                    return True
+        return makes_call(step)
+
+    def may_overlap(self, first: Load, second: Load) -> bool:
+        """Sees through a pointer that is another one plus a constant."""
+        if not may_overlap(first, second):
+            return False
+        first_expanded = at_address(first, rebuilt(first.address, self._expanded))
+        second_expanded = at_address(second, rebuilt(second.address, self._expanded))
+        if first_expanded is first and second_expanded is second:
+            return True
+        return may_overlap(first_expanded, second_expanded)
+
+    def _expanded(self, value: Value) -> Value:
+        """`q` as `p + 8`, if neither is ever given another value."""
+        definition = self.definition(value)
+        if definition is None:
+            return value
+        added = by_constant(definition.value, Operator.ADD)
+        if added and self.definition(added.operand):
+            return rebuilt(definition.value, self._expanded)
+        return value
+
+
+def _touches_memory(step: Step) -> bool:
+    """A call or a volatile load cannot be moved past such a step."""
+    return type(step.target) is Load or bool(loads_or_calls(step.value))
+
 
 def blank(step: Step) -> None:
+    """Makes a step do nothing, for `sweep` to remove."""
     step.target, step.value = None, NOTHING
 
 
 def sweep(blocks: list[Block]) -> None:
-    """Remove the steps that nothing depends on."""
-    writes: dict[Var, list[Step]] = {}
-    pending: list[Step] = []
+    """Dead-code elimination. A call whose result is not needed stays, and loses its target."""
+    needed = _needed_variables(blocks)
     for block in blocks:
+        kept = []
         for step in block.body:
-            if type(step.target) is Var:
-                writes.setdefault(step.target, []).append(step)
-            if step.has_effect:
-                pending.append(step)
-        pending += block.steps[len(block.body) :]
-    needed, read = set(pending), set()
-    while pending:
-        for part in pending.pop().reads:
-            if part not in read:
-                read.add(part)
-                found = [step for step in writes.get(part, ()) if step not in needed]
-                needed.update(found)
-                pending += found
-    for block in blocks:
-        block.steps = [step for step in block.steps if step in needed and step.target != step.value]
-        for step in block.steps:
-            if type(step.target) is Var and step.target not in read:
+            target, value = step.target, step.value
+            if type(target) is Load:
+                is_kept = type(value) is not Load or value != target
+            elif target in needed:
+                is_kept = value is not target
+            else:
                 step.target = None
+                is_kept = value.has_effect
+            if is_kept:
+                kept.append(step)
+        if block.kind != "goto":
+            kept += block.steps[-1:]
+        block.steps = kept
+
+
+def _needed_variables(blocks: list[Block]) -> set[Var]:
+    """Those that a store, a call, a branch or the result depends on."""
+    needed: set[Var] = set()
+    # Going backward, nearly every write is met after a read that needs it. The rest wait here.
+    undecided: dict[Var, list[Step]] = {}
+    for block in reversed(blocks):
+        if block.kind != "goto" and block.steps:
+            needed.update(block.steps[-1].reads)
+        for step in reversed(block.body):
+            target, value = step.target, step.value
+            if type(target) is Load:
+                needed.update(value.variables, target.variables)
+            elif target in needed or value.has_effect:
+                needed.update(value.variables)
+            elif type(target) is Var:
+                undecided.setdefault(target, []).append(step)
+    while newly_needed := needed.intersection(undecided):
+        for variable in newly_needed:
+            for step in undecided.pop(variable):
+                needed.update(step.reads)
+    return needed

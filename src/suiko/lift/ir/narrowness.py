@@ -1,56 +1,63 @@
-"""Whether a variable was narrower than its register."""
+"""Whether a variable was narrower than its register, going by where it is extended."""
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import (
-    EXTENSIONS,
-    narrowness,
-    operands,
-)
+from suiko.lift.ir.algebra import EXTENSIONS, Narrow, narrowness
 from suiko.lift.ir.dataflow import Dataflow
-from suiko.machine.lowering.operations import (
-    Block,
-    Const,
-    Entry,
-    Load,
-    Op,
-    Var,
-    parts,
-    step_parts,
-)
-from suiko.machine.lowering.operators import Operator
+from suiko.machine.lowering.operations import Block, Const, Entry, Load, Op, Value, Var, parts, step_parts
 
 
-def narrow_parameter(variable: Var, blocks: list[Block]) -> tuple[int, bool] | None:
-    """A parameter that is extended before every use that cares was narrow."""
-    extensions: list[tuple[int, bool]] = []
-    stored: list[int] = [0]
+def _extensions_of(variable: Var, values: list[Value]) -> list[Narrow]:
+    """The types that those of the values extend the variable from."""
+    found = []
+    for value in values:
+        if type(value) is Op and value.operator in EXTENSIONS and value.args[0] is variable:
+            found.append(EXTENSIONS[value.operator])
+    return found
+
+
+def narrow_parameter(variable: Var, blocks: list[Block]) -> Narrow | None:
+    """A parameter was narrow if no use sees its upper bits: each extends it, or stores no more than that of it."""
+    extensions: list[Narrow] = []
+    stored_sizes: list[int] = []
     uses = 0
     for step in graph.all_steps(blocks):
+        reads = step.reads
+        if variable not in reads:
+            continue
+        uses += reads.count(variable)
+        extensions += _extensions_of(variable, step_parts(step))
         if step.value is variable and type(step.target) is Load:
-            stored.append(step.target.size)
-        for part in step_parts(step):
-            uses += part is variable
-            if type(part) is Op and part.operator in EXTENSIONS and part.args[0] is variable:
-                extensions.append(EXTENSIONS[part.operator])
-    if not extensions or uses > len(extensions) + len(stored) - 1 or max(stored) > max(extensions)[0]:
+            stored_sizes.append(step.target.size)
+    if not extensions or uses > len(extensions) + len(stored_sizes):
         return None
-    return max(extensions)
+    widest = max(extensions)
+    return widest if max(stored_sizes, default=0) <= widest.size else None
 
 
-def narrow_variable(variable: Var, flow: Dataflow) -> tuple[int, bool] | None:
+def narrow_variable(variable: Var, flow: Dataflow) -> Narrow | None:
     """A variable was narrow if everything put in it has been extended, or fits as it is."""
-    values = [write.value for write in flow.writes.get(variable, ()) if type(write.value) is not Entry]
-    found = [narrowness(value) for value in values if type(value) is not Const]
-    if not found or None in found:
+    types: list[Narrow] = []
+    numbers: list[int] = []
+    for write in flow.writes_of(variable):
+        if type(write.value) is Const:
+            numbers.append(write.value.value)
+        elif narrow := narrowness(write.value):
+            types.append(narrow)
+        elif type(write.value) is not Entry:
+            return None
+    if not types:
         return None
-    size, signed = max(narrow for narrow in found if narrow)
-    lowest = -(1 << 8 * size - 1) if signed else 0
-    fits = all(lowest <= value.value < lowest + (1 << 8 * size) for value in values if type(value) is Const)
-    agrees = all(narrow and (narrow == (size, signed) or (narrow[0] < size and not narrow[1])) for narrow in found)
-    return (size, signed) if fits and agrees else None
+    widest = max(types)
+    for narrow in types:
+        is_smaller_unsigned = narrow.size < widest.size and not narrow.is_signed
+        if narrow != widest and not is_smaller_unsigned:
+            return None
+    return widest if all(map(widest.holds, numbers)) else None
 
 
 def is_sign_extended(variable: Var, flow: Dataflow) -> bool:
     """Whether some use of a narrow variable extends its sign."""
-    values = (part for read in flow.reads.get(variable, ()) for part in parts(read.value))
-    return any((operands(part, Operator.SEXT8) or operands(part, Operator.SEXT16)) == (variable,) for part in values)
+    for read in flow.reads_of(variable):
+        if any(narrow.is_signed for narrow in _extensions_of(variable, parts(read.value))):
+            return True
+    return False
