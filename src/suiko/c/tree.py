@@ -267,6 +267,33 @@ def transform(node: AnyNode, change: Callable[[Any], Any]) -> AnyNode:
     return result
 
 
+def _inner_statements(node: Stmt) -> tuple[Stmt, ...]:
+    if type(node) is Block:
+        return node.items
+    if type(node) is If:
+        return (node.then,) if node.otherwise is None else (node.then, node.otherwise)
+    return (node.body,) if type(node) is Loop or type(node) is Switch else ()
+
+
+def statements(node: Stmt) -> Iterator[Stmt]:
+    """As `walk`, but it does not look inside expressions, which are most of a tree."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += _inner_statements(node)[::-1]
+
+
+def transform_statements(node: AnyNode, change: Callable[[Stmt], Stmt]) -> AnyNode:
+    """As `transform`, but only for the statements that hold others, and for blocks."""
+
+    def changed(inner: Any) -> Any:
+        return change(map_children(inner, changed)) if type(inner) in (Block, If, Loop, Switch) else inner
+
+    result: AnyNode = changed(node)
+    return result
+
+
 def mentions(node: Node, name: str) -> int:
     return sum(type(inner) is Name and inner.name == name for inner in walk(node))
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from suiko.c import tree
 from suiko.c.context import Context
+from suiko.c.member_paths import Paths
 from suiko.errors import UnsupportedError
 from suiko.habits import Habits
 from suiko.lift.compilers import profile_of
@@ -48,7 +49,8 @@ class Lifter:
             raise UnsupportedError(f"{function.name} is over the lifter's limit of {MAX_INSTRUCTIONS} instructions.")
         self.profile = profile_of(habits)
         self._routine = LOWERINGS[function.isa.name](function, project).routine()
-        setting = Setting(function, context, self.profile.traits, self._routine.abi, statics, inferred or {})
+        traits, abi = self.profile.traits, self._routine.abi
+        setting = Setting(function, context, traits, abi, Paths(context), statics, inferred or {})
         self._runner = self._runner_for(setting)
         writing = self._runner.run({})
         if corrected := _corrected(setting, writing):

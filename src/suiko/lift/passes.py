@@ -16,6 +16,7 @@ from suiko.lift.control.tails import unmerge_tails
 from suiko.lift.emit.statements import write_statements
 from suiko.lift.emit.unit import write_unit
 from suiko.lift.polish.aliases import alias_parameters
+from suiko.lift.polish.jumps import drop_idle_jumps, restore_continues
 from suiko.lift.polish.statements import polish_statements
 from suiko.lift.types.locals import declare_locals
 from suiko.lift.types.signature import declare_signature
@@ -48,6 +49,7 @@ __all__ = [
     "coalesce",
     "declare_locals",
     "declare_signature",
+    "drop_idle_jumps",
     "fold_branch_idioms",
     "gather_copies",
     "inline_values",
@@ -67,6 +69,7 @@ __all__ = [
     "restore_bases",
     "restore_cached_loads",
     "restore_constants",
+    "restore_continues",
     "restore_else_arms",
     "restore_indices",
     "restore_reloads",

@@ -1,7 +1,7 @@
 """What each kind of pick asks. Where there are two options, 1 is yes."""
 
-QUESTIONS = {
-    # Guesses at what the code does not show. Another answer may mean something else.
+# Guesses at what the code does not show. Another answer may mean something else.
+GUESSES = {
     "callee's prototype": "Is the prototype right that was inferred for this callee?",
     "variadic": "Does the function take `...`?",
     "arguments": "How many words does this undeclared callee take?",
@@ -18,7 +18,9 @@ QUESTIONS = {
     "one copy": "Is this loop's body several copies of one?",
     "odd turn": "Is this an iteration that was peeled off an unrolled loop?",
     "odd turns": "How many iterations were peeled off this unrolled loop?",
-    # Ways to say the same thing.
+}
+# Ways to say the same thing.
+FORMS = {
     "returns": "Does each branch have a `return` of its own?",
     "tail": "How much of this shared ending did each branch have for itself?",
     "else arm": "Did an `else` repeat this ending?",
@@ -51,3 +53,4 @@ QUESTIONS = {
     "list macros": "Which form do the display-list macros have?",
     "alias": "Is a parameter that is always cast kept in a variable of that type?",
 }
+QUESTIONS = GUESSES | FORMS

@@ -1,12 +1,12 @@
 """What every pass may consult: the function, the context, the ABI and the compiler's traits."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple, TypeVar
 
 from suiko.c.context import Context
-from suiko.c.member_paths import Path
+from suiko.c.member_paths import Paths
 from suiko.c.scope import Scope
 from suiko.c.types import Float, Pointer, Signature, Struct, Type
 from suiko.lift.statics import Static
@@ -50,13 +50,13 @@ class Setting:
     context: Context
     traits: Traits
     abi: Abi
+    # Through the context's types. Every lift of the function asks for the same ones again.
+    paths: Paths
     statics: Sequence[Static] = ()
     # For callees that the context lacks, from their own C or code.
     inferred: Mapping[str, Inferred] = field(default_factory=dict)
     # For calls through a pointer, by their offsets.
     pointer_signatures: Mapping[int, Signature] = field(default_factory=dict)
-    # Paths through the context's types, which every lift of the function asks for again.
-    paths: dict[Hashable, list[Path]] = field(default_factory=dict)
 
     @property
     def big_endian(self) -> bool:

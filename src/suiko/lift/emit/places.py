@@ -1,199 +1,115 @@
-"""Writes memory accesses and addresses as members, elements and variables."""
+"""Writes memory accesses and addresses as members, elements and variables.
+
+s16[arg0 + 16 + (i << 1)]        thing->history[i]
+arg0 + 28                        &thing->speed
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from itertools import islice
+from typing import NamedTuple
 
 from suiko.c import build, tree
-from suiko.c.member_paths import Access, Path, access_paths, paths
-from suiko.c.printer import text
-from suiko.c.scope import Entity
+from suiko.c.member_paths import Access, Path, followed
 from suiko.c.semantics import literal_value
 from suiko.c.tree import Expr
-from suiko.c.types import (
-    VOID,
-    Array,
-    Float,
-    Int,
-    Pointer,
-    Signature,
-    Struct,
-    Type,
-    Void,
-    decayed,
-    is_nameable,
-    qualified,
-)
-from suiko.lift.emit import literals
+from suiko.c.types import VOID, Array, Int, Pointer, Signature, Struct, Type, Void, decayed, is_nameable, qualified
+from suiko.lift import literals
 from suiko.lift.ir.algebra import operands
 from suiko.lift.ir.bitfields import Bits
-from suiko.lift.types.inference import Place, is_anonymous
-from suiko.lift.types.slots import Part, Slot
+from suiko.lift.types.callees import Callees
+from suiko.lift.types.globals import Globals, is_anonymous
+from suiko.lift.types.locations import Location
+from suiko.lift.types.uses import is_unaligned
+from suiko.lift.types.variables import TypeVariable
 from suiko.lift.types.writing import Writing
-from suiko.machine import objects
-from suiko.machine.data import Datum, datum_at
+from suiko.machine.lowering.abi import WORD
 from suiko.machine.lowering.operations import Address, Frame, Load, Value
 from suiko.machine.lowering.operators import Operator
+
+WORD_BITS = 8 * WORD
+# In an address, the lowest bit of a function's says that it is Thumb code.
+_FUNCTION_OFFSETS = (0, 1)
+
+
+class _Viewpoint(NamedTuple):
+    """A location's base, as a pointer to one type."""
+
+    pointer: Expr
+    pointee: Type
 
 
 class PlaceWriter(ABC):
     def __init__(self, writing: Writing) -> None:
-        self.writing, self.inference, self.setting = writing, writing.inference, writing.setting
-        self.declarations, self.scope, self.typer = writing.declarations, writing.scope, writing.typer
-        self.variables, self.narrow = writing.variables, writing.narrow
-        self.stack_names, self.unnamed = writing.stack_names, writing.unnamed
+        self.writing, self.setting, self.traits = writing, writing.setting, writing.setting.traits
+        self.uses, self.scope, self.typer = writing.uses, writing.scope, writing.typer
+        self.declarations, self.paths = writing.declarations, writing.declarations.paths
+        self.callees = Callees(writing, self.value)
+        self.globals = Globals(writing, self.callees, self.address)
 
     @abstractmethod
-    def value(self, value: Value, bits: int = 32) -> Expr: ...
+    def value(self, value: Value, bits: int = WORD_BITS) -> Expr:
+        """In whatever type comes naturally. Only the low `bits` of an integer have to be right."""
 
     @abstractmethod
-    def integer(self, value: Value, bits: int = 32) -> Expr: ...
-
-    @abstractmethod
-    def declare_function(self, name: str) -> None: ...
-
-    # Bases
-
-    def datum(self, base: Value | None) -> Datum | None:
-        """The content of a global that the candidate may spell out: one with no name that C could use."""
-        if type(base) is not Address or not base.symbol.is_defined or self.setting.context.declares(base.symbol.name):
-            return None
-        datum = datum_at(self.setting.function.file, base.symbol, base.offset)
-        return None if datum.is_code or not datum.start <= datum.offset < datum.end else datum
-
-    def base_pointer(self, base: Value) -> Expr:
-        if base in self.unnamed:
-            return self.unnamed[base]
-        if type(base) is Frame and base.offset in self.stack_names:
-            return build.address_of(tree.Name(self.stack_names[base.offset]))
-        if type(base) is not Address:
-            return tree.Constant("0") if type(base) is Frame else self._scalar(base)
-        if is_anonymous(base.symbol):
-            self._define_static(base)
-            return self.unnamed[base]
-        name = base.symbol.name
-        if not self.scope.lookup(name) and self.declarations.is_free(name):
-            if self.is_function(base):
-                self.declare_function(name)
-            else:
-                self.declarations.declare(name, self.declarations.object_type(self.inference.object(base)), "extern")
-        return build.address_of(tree.Name(name))
-
-    def _scalar(self, value: Value) -> Expr:
-        """Something that can be cast to a pointer."""
-        node = self.value(value)
-        own = decayed(self.typer(node))
-        if isinstance(own, Int):
-            return node if own.size == 4 else tree.Cast(self.scope.integer(4, False), node)
-        return node if isinstance(own, Pointer) else self.integer(value)
-
-    def is_function(self, base: Address) -> bool:
-        name, slot = base.symbol.name, self.inference.object(base)
-        if declared := self.setting.declared(name):
-            return isinstance(declared, Signature)
-        if base.symbol.kind == objects.FUNCTION or name in self.inference.sites:
-            return True
-        wanted = [ctype for inner in slot.parts.values() for ctype in (inner.root.type, *inner.root.hints)]
-        return not slot.cells and any(
-            isinstance(ctype, Pointer) and isinstance(ctype.to, Signature) for ctype in wanted
-        )
-
-    def _define_static(self, base: Address) -> None:
-        datum, slot = self.datum(base), self.inference.object(base)
-        name = next(name for n in range(1 << 16) if self.declarations.is_free(name := f"sData{n}"))
-        self.unnamed[base] = build.address_of(tree.Name(name))
-        self.scope.entities[name] = Entity("object", Array(self.declarations.byte, None))
-        if datum is None:
-            is_code = base.symbol.is_defined and self.setting.function.file.sections[base.symbol.section].is_code
-            self.declarations.declare(
-                name, Signature(VOID, None) if is_code else Array(self.declarations.byte, None), "extern"
-            )
-            return
-        room, pointers = datum.end - datum.offset, datum.pointers(0, datum.end - datum.offset)
-        spelled = literals.string(datum.read(0, datum.length) or b"") if datum.length < room else None
-        if spelled and datum.is_constant and not pointers and not slot.cells:
-            self.unnamed[base] = spelled
-            return
-        access = min(slot.cells, key=lambda access: access.size, default=None)
-        unit = 4 if pointers else min(access.size, 4) if access else 4
-        unit = unit if room % unit == 0 else 1
-        cell = slot.cells[access] if access else None
-        element = self.scope.integer(unit, bool(cell and cell.root.votes > 0))
-        is_real = unit == 4 and cell is not None and cell.root.float_size == 4 and not pointers
-        data = datum.read(0, room) or b""
-        words = [int.from_bytes(data[at : at + unit], datum.file.byte_order) for at in range(0, room, unit)]
-        reals = [literals.real(word, 4) for word in words] if is_real else [None]
-        values = [text(real) for real in reals if real] if all(reals) else [f"{word:#x}" for word in words]
-        element = self.scope.spelled(Float(4)) if all(reals) else Pointer(VOID) if pointers else element
-        for index in range(len(values) if pointers else 0):
-            pointer = pointers.get(4 * index)
-            inner = text(self.address(Address(pointer.symbol, pointer.addend), None)) if pointer else values[index]
-            values[index] = f"(void *){inner}"
-        # IDO keeps a variable in a register, but not an element.
-        is_single = (
-            access is not None
-            and [*slot.cells, *slot.parts] == [Access(0, (), unit)]
-            and not any(words[1:])
-            and not any(pointers)
-        )
-        initial = tree.Constant(values[0] if is_single else "{ " + ", ".join(values) + " }")
-        element = qualified(element, "const" * datum.is_constant)
-        self.declarations.declare(
-            name,
-            element if is_single else Array(element, len(words)),
-            "static",
-            initial if datum.file.sections[datum.section].data else None,
-        )
-
-    def _viewpoints(self, place: Place) -> Iterator[tuple[Expr, Type]]:
-        """The base as a pointer: by its own type, then by the types that its uses suggest."""
-        if place.base is None:
-            return
-        pointer, slot = self.base_pointer(place.base), self.inference.object(place.base)
-        own = decayed(self.typer(pointer))
-        if isinstance(own, Pointer):
-            yield pointer, own.to
-        if isinstance(slot.type, Pointer) and slot.type != own and is_nameable(slot.type):
-            yield self.recast(pointer, slot.type), slot.type.to
-        view = self.declarations.view(slot)
-        yield self.recast(pointer, Pointer(view)), view
+    def integer(self, value: Value, bits: int = WORD_BITS) -> Expr:
+        """The same bits, as some type of integer."""
 
     def recast(self, node: Expr, ctype: Type) -> Expr:
+        """A cast, in place of any that the node has to another pointer."""
         while isinstance(node, tree.Cast) and isinstance(node.type, Pointer):
             node = node.operand
         if isinstance(node, tree.Unary) and node.op == "&" and isinstance(self.typer(node.operand), Array | Signature):
             node = node.operand
         return tree.Cast(ctype if is_nameable(ctype) else Pointer(VOID), node)
 
-    def _follow(self, pointer: Expr, path: Path, place: Place) -> Expr:
-        node: Expr | None = None
-        for step in path.steps:
-            if isinstance(step, str):
-                node = build.member(node or pointer, step)
-                continue
-            index: Expr | None = None
-            for which, factor in step.terms:
-                term = self.integer(place.indices[which][0])
-                term = term if abs(factor) == 1 else tree.Binary("*", term, build.integer(abs(factor)))
-                sign = "+" if factor > 0 else "-"
-                index = tree.Binary(sign, index, term) if index else term if factor > 0 else tree.Unary("-", term)
-            if node is None and index is None and not step.constant:
-                node = build.dereference(pointer)
-            else:
-                node = tree.Index(
-                    node or pointer, build.plus(index, step.constant) if index else build.integer(step.constant)
-                )
-        return node or pointer
+    # Bases
 
-    def _bytewise(self, place: Place) -> Expr:
-        node = (
-            None if place.base is None else self.recast(self.base_pointer(place.base), Pointer(self.declarations.byte))
-        )
-        for index, scale in place.indices:
+    def _base_pointer(self, base: Value) -> Expr:
+        if type(base) is Address:
+            return self.globals.pointer_to(base)
+        if type(base) is Frame:
+            name = self.writing.stack_names.get(base.offset)
+            return build.address_of(tree.Name(name)) if name else self.writing.unnamed.get(base, tree.Constant("0"))
+        # Whatever it is has to be fit for a cast to a pointer.
+        node = self.value(base)
+        own = decayed(self.typer(node))
+        if isinstance(own, Int):
+            return node if own.size == WORD else tree.Cast(self.scope.integer(WORD, False), node)
+        return node if isinstance(own, Pointer) else self.integer(base)
+
+    def _viewpoints(self, location: Location) -> Iterator[_Viewpoint]:
+        """By the base's own type, then by the type that was inferred for it, and last by an invented one."""
+        if location.base is None:
+            return
+        pointer = self._base_pointer(location.base)
+        own = decayed(self.typer(pointer))
+        if isinstance(own, Pointer):
+            yield _Viewpoint(pointer, own.to)
+        if isinstance(pointer, tree.Name):
+            self.writing.recast_names.add(pointer.name)
+        inferred = self.uses.pointer_to(location.base)
+        if isinstance(inferred.type, Pointer) and inferred.type != own and is_nameable(inferred.type):
+            yield _Viewpoint(self.recast(pointer, inferred.type), inferred.type.to)
+        view = self.writing.invention.view(inferred)
+        yield _Viewpoint(self.recast(pointer, Pointer(view)), view)
+
+    def _owner(self, location: Location) -> TypeVariable:
+        return TypeVariable() if location.base is None else self.uses.pointer_to(location.base)
+
+    def _follow(self, pointer: Expr, path: Path, location: Location) -> Expr:
+        return followed(pointer, path, lambda position: self.integer(location.indices[position]))
+
+    def bytewise(self, location: Location) -> Expr:
+        """The last resort: `(u8 *)base + index * 12 + 4`."""
+        node = None
+        if location.base is not None:
+            node = self.recast(self._base_pointer(location.base), Pointer(self.declarations.byte))
+        for index, scale in zip(location.indices, location.part.scales, strict=True):
             term = self.integer(index)
-            term = term if scale == 1 else tree.Binary("*", term, build.integer(scale))
+            if scale != 1:
+                term = tree.Binary("*", term, build.integer(scale))
             node = tree.Binary("+", node, term) if node else term
-        return build.plus(node, place.offset) if node else literals.whole(place.offset)
+        return build.plus(node, location.part.offset) if node else literals.whole(location.part.offset)
 
     # Accesses
 
@@ -201,103 +117,101 @@ class PlaceWriter(ABC):
         """Whether a word is moved as if its address may be odd, and the context has no packed member there."""
         if not operands(load.address, Operator.UNALIGNED):
             return False
-        place, access = self.inference.place(load.address), self.inference.access(load)
-        for _, pointee in islice(self._viewpoints(place), 1):
-            if isinstance(pointee, Struct) and self.setting.context.record(pointee.tag):
-                return not any(access_paths(self.scope, pointee, access))
+        first = next(self._viewpoints(self.uses.locations.of(load.address)), None)
+        if first and isinstance(first.pointee, Struct) and self.setting.context.record(first.pointee.tag):
+            return not self.paths.accessed(first.pointee, self.uses.access(load))
         return True
 
     def bit_field(self, bits: Bits) -> Expr | None:
-        place, access = self.inference.place(bits.place.address), self.inference.access(bits.place, bits)
-        is_inferred = place.base is not None and access in self.inference.object(place.base).cells
-        for pointer, pointee in self._viewpoints(place):
-            for path in access_paths(self.scope, pointee, access):
-                return self._follow(pointer, path, place)
+        location, access = self.uses.locations.of(bits.place.address), self.uses.access(bits.place, bits)
+        is_inferred = access in self._owner(location).accesses
+        for pointer, pointee in self._viewpoints(location):
+            if found := self.paths.accessed(pointee, access):
+                return self._follow(pointer, found[0], location)
             # Bits of a word that the context knows as a whole are flags.
-            if not is_inferred or any(access_paths(self.scope, pointee, access._replace(bits=None))):
+            if not is_inferred or self.paths.accessed(pointee, self.uses.access(bits.place)):
                 break
         return None
 
     def lvalue(self, load: Load, wanted: Type | None = None, writes: bool = False) -> Expr:
         """An object of the access's size, and of the wanted type if there is one at that place."""
-        place, access = self.inference.place(load.address), self.inference.access(load)
-        slot = self.inference.object(place.base) if place.base else None
-        cell = slot.cells.get(access) if slot else None
-
-        def suitability(path: Path) -> tuple[bool, ...]:
-            return path.type == wanted, *self.inference.suitability(cell.root if cell else Slot(), path.type)
-
-        for pointer, pointee in self._viewpoints(place):
-            found = access_paths(self.scope, pointee, access, bool(slot and slot.stride))
-            usable = [path for path in found if not (writes and (path.type.const or pointee.const))]
-            if usable:
-                return self._follow(pointer, max(usable, key=suitability), place)
-            if not writes and (part := self._part_of_integer(load, pointer, pointee, place)):
+        location, access = self.uses.locations.of(load.address), self.uses.access(load)
+        owner = self._owner(location)
+        for viewpoint in self._viewpoints(location):
+            found = self.paths.accessed(viewpoint.pointee, access, owner.stride > 0)
+            if writes:
+                found = [path for path in found if not (path.type.const or viewpoint.pointee.const)]
+            if found:
+                return self._follow(viewpoint.pointer, self._best(found, wanted, owner, access), location)
+            if not writes and (part := self._part_of_integer(load, viewpoint, location)):
                 return part
         if wanted is None or not is_nameable(wanted):
-            is_aligned = not operands(
-                (operands(load.address, Operator.BLOCK) or (load.address,))[0], Operator.UNALIGNED
-            )
-            wanted = (
-                self.declarations.block(load.size, is_aligned)
-                if access.is_block
-                else self.scope.integer(load.size, load.signed)
-            )
-            wanted = (
-                self.declarations.type_of(cell, load.size)
-                if cell and not access.is_block and load.size >= 4
-                else wanted
-            )
-        ctype = Pointer(qualified(wanted, "volatile" * load.volatile))
-        return tree.Unary("*", self.recast(self._nearest(place), ctype))
+            wanted = self._accessed_type(load, access, owner)
+        pointee = qualified(wanted, "volatile") if load.volatile else wanted
+        return tree.Unary("*", self.recast(self._nearest(location), Pointer(pointee)))
 
-    def _part_of_integer(self, load: Load, pointer: Expr, pointee: Type, place: Place) -> Expr | None:
+    def _best(self, paths: list[Path], wanted: Type | None, owner: TypeVariable, access: Access) -> Path:
+        """Among the members of a union."""
+        if len(paths) == 1:
+            return paths[0]
+        accessed, fitting = owner.accesses.get(access, TypeVariable()).root, self.writing.fitting
+        return max(paths, key=lambda path: (path.type == wanted, fitting.suitability(accessed, path.type)))
+
+    def _accessed_type(self, load: Load, access: Access, owner: TypeVariable) -> Type:
+        if access.is_block:
+            return self.declarations.block(load.size, not is_unaligned(load))
+        if access in owner.accesses and load.size >= WORD:
+            return self.writing.invention.type_of(owner.accesses[access], load.size)
+        return self.scope.integer(load.size, load.signed)
+
+    def _part_of_integer(self, load: Load, viewpoint: _Viewpoint, location: Location) -> Expr | None:
         """Compilers load only the bytes of a field that a cast or a shift keeps."""
-        for path in paths(self.scope, pointee, place.offset, place.scales):
-            if isinstance(path.type, Int) and not path.bit_field and load.size + path.rest <= path.type.size <= 4:
-                shift = 8 * abs(path.rest - self.setting.low_offset(path.type.size, load.size))
-                is_top = shift + 8 * load.size == 32 and self.setting.traits.shortens
-                if shift and not is_top:
-                    continue
-                node = self._follow(pointer, path, place)
-                node = tree.Binary(">>", node, build.integer(shift)) if shift else node
-                return tree.Cast(self.scope.integer(load.size, load.signed), node)
+        for path in self.paths.around(viewpoint.pointee, location.part):
+            if not isinstance(path.type, Int) or path.bit_field or not load.size + path.rest <= path.type.size <= WORD:
+                continue
+            shift = 8 * abs(path.rest - self.setting.low_offset(path.type.size, load.size))
+            keeps_top = shift + 8 * load.size == WORD_BITS
+            if shift and not (keeps_top and self.traits.shortens):
+                continue
+            node = self._follow(viewpoint.pointer, path, location)
+            if shift:
+                node = tree.Binary(">>", node, build.integer(shift))
+            return tree.Cast(self.scope.integer(load.size, load.signed), node)
         return None
 
-    def _nearest(self, place: Place) -> Expr:
-        for pointer, pointee in self._viewpoints(place):
-            if not place.offset and not place.indices:
-                return pointer
-            for path in paths(self.scope, pointee, place.offset, place.scales):
-                if not path.rest and not path.bit_field and len(path.steps) > 1:
-                    return build.address_of(self._follow(pointer, path, place))
-            break
-        return self._bytewise(place)
+    def _nearest(self, location: Location) -> Expr:
+        """Some pointer to the place, whatever its type."""
+        first = next(self._viewpoints(location), None)
+        if first is None:
+            return self.bytewise(location)
+        if location.is_at_base:
+            return first.pointer
+        for path in self.paths.around(first.pointee, location.part):
+            if path.is_exact and len(path.steps) > 1:
+                return build.address_of(self._follow(first.pointer, path, location))
+        return self.bytewise(location)
 
     # Addresses
 
-    def address(self, value: Value, wanted: Type | None) -> Expr:
+    def address(self, value: Value, wanted: Type | None = None) -> Expr:
         """A pointer, to an object of the wanted type if one starts there."""
-        place = self.inference.place(value)
-        if type(place.base) is Address and not is_anonymous(place.base.symbol) and self.is_function(place.base):
-            function = build.dereference(self.base_pointer(place.base))
-            return function if place.offset in (0, 1) and not place.indices else self._bytewise(place)
-        own = self.inference.slot(value)
-        for pointer, pointee in self._viewpoints(place):
-            strays = bool(place.base and self.inference.object(place.base).stride)
-            found = [
-                p
-                for p in paths(self.scope, pointee, place.offset, place.scales, strays)
-                if not p.rest and not p.bit_field
-            ]
-            if found:
-                if wanted is None or isinstance(wanted, Void):
-                    wanted = self.inference.part_type(own, pointee, Part(place.offset, place.scales))
+        location = self.uses.locations.of(value)
+        base = location.base
+        if type(base) is Address and not is_anonymous(base.symbol) and self.globals.is_function(base):
+            is_entry = location.part.offset in _FUNCTION_OFFSETS and not location.indices
+            return build.dereference(self._base_pointer(base)) if is_entry else self.bytewise(location)
+        own = self.uses.of(value)
+        for pointer, pointee in self._viewpoints(location):
+            around = self.paths.around(pointee, location.part, self._owner(location).stride > 0)
+            if found := [path for path in around if path.is_exact]:
+                if len(found) > 1 and (wanted is None or isinstance(wanted, Void)):
+                    wanted = self.writing.fitting.type_of_part(own, pointee, location.part)
                 path = next((path for path in found if path.type == wanted), found[0])
-                return self._pointer_to(self._follow(pointer, path, place), pointer)
-        return self._bytewise(place)
+                return self._pointer_to(self._follow(pointer, path, location), pointer)
+        return self.bytewise(location)
 
     def _pointer_to(self, node: Expr, pointer: Expr) -> Expr:
+        """`a` for `&a[0]`, and `p + 2` for `&p[2]`."""
         if isinstance(node, tree.Index):
             amount = literal_value(node.index)
             if amount == 0 or (amount and node.base is pointer):

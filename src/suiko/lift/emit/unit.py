@@ -1,4 +1,4 @@
-"""Puts the function together with its locals, and with the declarations that it needs."""
+"""Puts the function together: the declarations that it needs, its signature, its locals and its statements."""
 
 from suiko.c import tree
 from suiko.c.printer import text
@@ -9,38 +9,51 @@ from suiko.lift.types.writing import Writing
 
 
 def write_unit(writing: Writing) -> None:
-    """Locals with a place on the stack come first, from the lowest."""
-    whole = writing.body
-    used = set(IDENTIFIER.findall(text(whole))) - {node.name for node in tree.walk(whole) if isinstance(node, Declare)}
-    function = tree.Function(
-        writing.setting.function.name,
-        writing.returns,
-        tuple(writing.parameters),
-        tree.Block((*_ordered_locals(writing, used), *whole.items)),
-        writing.state.interface.first_unnamed is not None,
-    )
-    # Trying out other ways to write an access leaves declarations that nothing uses.
-    needed, preamble = set(IDENTIFIER.findall(text(function))), []
-    candidates = [*writing.declarations.structs, *writing.declarations.externals.values()]
-    while fresh := [item for item in candidates if item not in preamble and _name_of(item) in needed | {""}]:
-        preamble += fresh
-        needed.update(name for item in fresh for name in IDENTIFIER.findall(text(item)))
-    writing.unit = tree.Unit(tree.Block(tuple(item for item in candidates if item in preamble)), function)
+    mentioned = _names_in(writing.body)
+    in_inner_blocks = {node.name for node in tree.statements(writing.body) if isinstance(node, Declare)}
+    declared = _ordered_locals(writing, mentioned - in_inner_blocks)
+    is_variadic = writing.state.interface.first_unnamed is not None
+    name, parameters = writing.setting.function.name, tuple(writing.parameters)
+    head = tree.Function(name, writing.returns, parameters, tree.Block(tuple(declared)), is_variadic)
+    function = tree.altered(head, body=tree.Block((*declared, *writing.body.items)))
+    writing.unit = tree.Unit(_preamble(writing, mentioned | _names_in(head)), function)
+
+
+def _names_in(node: tree.Node) -> set[str]:
+    return set(IDENTIFIER.findall(text(node)))
 
 
 def _ordered_locals(writing: Writing, used: set[str]) -> list[Declare]:
-    loose = [local.declaration for local in writing.locals if local.home is None and local.declaration.name in used]
-    homed = sorted(
-        (local for local in writing.locals if local.home is not None and local.declaration.name in used),
-        key=lambda local: local.home or 0,
-    )
-    loose += [declaration for declaration in writing.scratch if declaration.name in used]
+    """Those whose places on the stack are known come first, from the lowest, unless every local takes a place."""
+    homes: dict[str, int] = {}
+    homed, loose = [], []
+    for declaration, home in writing.locals:
+        if declaration.name not in used:
+            continue
+        if home is None:
+            loose.append(declaration)
+        else:
+            homed.append(declaration)
+            homes[declaration.name] = home
+    homed.sort(key=lambda declaration: homes[declaration.name])
+    declared = homed + loose + [declaration for declaration in writing.scratch if declaration.name in used]
     if not writing.setting.traits.reserves_slots_for_locals:
-        return [local.declaration for local in homed] + loose
-    homes = {declaration.name: home or 0 for declaration, home in homed}
-    declared = [local.declaration for local in homed] + loose
+        return declared
     return laid_out(declared, homes, writing.scope, lambda ctype: Declare(writing.new_name("pad", ctype), ctype))
 
 
-def _name_of(item: Stmt) -> str:
-    return item.tag if isinstance(item, tree.StructDefinition) else item.name if isinstance(item, Declare) else ""
+def _preamble(writing: Writing, needed: set[str]) -> tree.Block:
+    """Only what is needed: trying out other ways to write an access leaves declarations that nothing uses."""
+    offered: list[Stmt] = [*writing.declarations.structs, *writing.declarations.globals.values()]
+    kept: set[Stmt] = set()
+    while fresh := [item for item in offered if item not in kept and _is_needed(item, needed)]:
+        kept.update(fresh)
+        needed = needed.union(*map(_names_in, fresh))
+    return tree.Block(tuple(item for item in offered if item in kept))
+
+
+def _is_needed(item: Stmt, needed: set[str]) -> bool:
+    if isinstance(item, tree.StructDefinition):
+        return item.tag in needed
+    # Anything else is a pragma.
+    return not isinstance(item, Declare) or item.name in needed

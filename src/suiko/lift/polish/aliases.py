@@ -1,34 +1,41 @@
-"""Gives a name to a parameter that is cast wherever it is used."""
+"""A parameter that is cast wherever it reaches a member was cast once, into a variable.
 
-from functools import partial
+((Thing *)actor)->timer = 1;        self = (Thing *)actor;
+((Thing *)actor)->kind = 2;         self->timer = 1; self->kind = 2;
+"""
 
 from suiko.c import tree
 from suiko.c.printer import text
-from suiko.c.tree import Declare
 from suiko.lift.picks import WHOLE_FUNCTION
 from suiko.lift.types.writing import Local, Writing
 
 
 def alias_parameters(writing: Writing) -> None:
-    """A parameter that is always cast to reach its members was cast once, into a variable."""
-    body = list(writing.body.items)
+    names = _unchanging_parameters(writing) & writing.recast_names
+    if not names:
+        return
     casts: dict[str, tree.Cast] = {}
-    fixed = {
-        text(writing.variables[v])
-        for v in writing.state.interface.parameters.values()
-        if v in writing.variables and writing.flow.definition(v)
-    }
-    for node in tree.walk(tree.Block(tuple(body))):
-        if isinstance(node, tree.Field) and isinstance(node.base, tree.Cast) and text(node.base.operand) in fixed:
+    for node in tree.walk(writing.body):
+        if isinstance(node, tree.Field) and isinstance(node.base, tree.Cast) and text(node.base.operand) in names:
             casts.setdefault(text(node.base), node.base)
-    for spelled, cast in casts.items():
+    for cast in casts.values():
         if writing.picks.whether("alias", WHOLE_FUNCTION, True):
-            alias = tree.Name(writing.new_name("self", cast.type))
-            writing.locals.insert(0, Local(Declare(alias.name, cast.type), None))
-            change = partial(_aliased, spelled, alias)
-            body = [tree.Evaluate(tree.Assign("", alias, cast)), *(tree.transform(item, change) for item in body)]
-    writing.body = tree.Block(tuple(body))
+            _give_name(writing, cast)
 
 
-def _aliased(spelled: str, alias: tree.Name, node: tree.Node) -> tree.Node:
-    return alias if isinstance(node, tree.Cast) and text(node) == spelled else node
+def _unchanging_parameters(writing: Writing) -> set[str]:
+    named = [variable for variable in writing.state.interface.parameters.values() if variable in writing.variables]
+    return {text(writing.variables[variable]) for variable in named if writing.flow.definition(variable)}
+
+
+def _give_name(writing: Writing, cast: tree.Cast) -> None:
+    alias, spelled = tree.Name(writing.new_name("self", cast.type)), text(cast)
+    writing.locals.insert(0, Local(tree.Declare(alias.name, cast.type), None))
+
+    def aliased(node: tree.Node) -> tree.Node:
+        if spelled not in text(node):
+            return node
+        return alias if isinstance(node, tree.Cast) and text(node) == spelled else tree.map_children(node, aliased)
+
+    body = tree.map_children(writing.body, aliased)
+    writing.body = tree.Block((tree.Evaluate(tree.Assign("", alias, cast)), *body.items))

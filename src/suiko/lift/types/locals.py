@@ -1,155 +1,180 @@
-"""Gives each variable a type and a name, or lets it share another's."""
+"""Declares the stack objects and the variables. A variable gets a name of its own, or shares an earlier one's.
 
-from functools import cached_property
+s0.1 = call &ask(); s0.2 = s0.1 % 8; ...        s32 temp;  temp = ask(); temp %= 8; ...
+"""
+
+from collections.abc import Hashable
+from typing import NamedTuple
 
 from suiko.c import build, tree
 from suiko.c.printer import declarator
 from suiko.c.tree import Declare
 from suiko.c.types import VOID, Float, Int, Pointer, Struct, Type, is_nameable
 from suiko.errors import UnsupportedError
-from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import by_constant, operands
-from suiko.lift.ir.interference import interfere
+from suiko.lift.ir.algebra import SIGNED_ORDERS, by_constant
+from suiko.lift.ir.interference import Interference
 from suiko.lift.ir.narrowness import is_sign_extended, narrow_variable
 from suiko.lift.traits import VaStart
 from suiko.lift.types.writing import Local, Writing
-from suiko.machine.lowering.operations import Block, Entry, Frame, Load, Var, parts
+from suiko.machine.lowering.abi import WORD
+from suiko.machine.lowering.operations import Entry, Frame, Load, Op, Var, parts
 from suiko.machine.lowering.operators import Operator
 
 
+class _Sharing(NamedTuple):
+    """A name that a variable might share."""
+
+    # The variables that have it so far.
+    holders: list[Var]
+    # Where the question arises, and the likelier answer.
+    at: int
+    is_likely: bool
+
+
 def declare_locals(writing: Writing) -> None:
-    """Declares the stack objects, and the variables that are no parameters."""
-    _Locals(writing).declare()
+    frame = writing.state.frame
+    for found in frame.objects:
+        if found is frame.unnamed_arguments:
+            writing.unnamed[Frame(found.start)] = _va_start(writing)
+        elif found.start not in writing.stack_names:
+            ctype = writing.invention.object_type(writing.uses.pointer_to(Frame(found.start)), found.size)
+            name = writing.stack_names[found.start] = writing.new_name(f"sp{found.start - frame.bottom:X}", ctype)
+            writing.locals.append(Local(Declare(name, ctype), found.start))
+    variables = _Variables(writing)
+    for variable in dict.fromkeys([*writing.flow.writes, *writing.flow.reads]):
+        if variable not in writing.variables:
+            variables.declare(variable)
 
 
-class _Locals:
+def _va_start(writing: Writing) -> tree.Expr:
+    """The address of the first argument that has no name, as the compiler's own `va_start` takes it."""
+    last, way = writing.parameters[-1], writing.setting.traits.va_start
+    if way is VaStart.BUILTIN_NEXT_ARG:
+        return tree.Cast(Pointer(VOID), tree.Call(tree.Name("__builtin_next_arg"), (tree.Name(last.name),)))
+    if way is VaStart.AFTER_LAST_PARAMETER and (writing.scope.size_of(last.type) or 1) % WORD == 0:
+        return tree.Cast(Pointer(VOID), build.plus(build.address_of(tree.Name(last.name)), 1))
+    raise UnsupportedError(f"{writing.setting.function.name} uses `va_start` in a way that the lifter cannot write.")
+
+
+class _Variables:
     def __init__(self, writing: Writing) -> None:
-        self.writing, self.interface = writing, writing.state.interface
-        self._sharers: dict[object, list[Var]] = {}
+        self._writing, self._flow, self._traits = writing, writing.flow, writing.setting.traits
+        self._interference = Interference(writing.state.blocks)
+        # For each register and type, the first variable that had it, and those that share its name.
+        self._first_holders: dict[Hashable, list[Var]] = {}
 
-    def declare(self) -> None:
-        for found in self.writing.inference.stack.objects:
-            if found is self.writing.inference.stack.unnamed_arguments:
-                self.writing.unnamed[Frame(found.start)] = self._va_start()
-            elif found.start not in self.writing.stack_names:
-                ctype = self.writing.declarations.object_type(
-                    self.writing.inference.object(Frame(found.start)), found.size
-                )
-                self.writing.stack_names[found.start] = self.writing.new_name(
-                    f"sp{found.start - self.writing.state.frame.bottom:X}", ctype
-                )
-                self.writing.locals.append(Local(Declare(self.writing.stack_names[found.start], ctype), found.start))
-        for variable in dict.fromkeys([*self.writing.flow.writes, *self.writing.flow.reads]):
-            if variable not in self.writing.variables:
-                ctype = self._variable_type(variable)
-                if self._is_updated(variable, ctype) or self._joins_earlier(variable, ctype):
-                    continue
-                self.writing.variables[variable] = name = tree.Name(
-                    self.writing.new_name(self._stem(variable, ctype), ctype)
-                )
-                self.writing.locals.append(
-                    Local(Declare(name.name, ctype), variable.home if (variable.home or 0) < 0 else None)
-                )
+    def declare(self, variable: Var) -> None:
+        writing, ctype = self._writing, self._type_of(variable)
+        if self._shares(variable, self._updated_in_place(variable, ctype)):
+            return
+        if self._shares(variable, self._earlier_in_register(variable, ctype)):
+            return
+        name = writing.new_name(self._stem(variable, ctype), ctype)
+        writing.variables[variable] = tree.Name(name)
+        # A slot above the stack pointer at entry is an argument's, and no place for a local.
+        home = variable.home if variable.home is not None and variable.home < 0 else None
+        writing.locals.append(Local(Declare(name, ctype), home))
 
-    def _va_start(self) -> tree.Expr:
-        """The address of the first argument that has no name, as the compiler's own `va_start` takes it."""
-        last, traits = self.writing.parameters[-1], self.writing.setting.traits
-        if traits.va_start is VaStart.BUILTIN_NEXT_ARG:
-            return tree.Cast(Pointer(VOID), tree.Call(tree.Name("__builtin_next_arg"), (tree.Name(last.name),)))
-        if traits.va_start is VaStart.AFTER_LAST_PARAMETER and (self.writing.scope.size_of(last.type) or 1) % 4 == 0:
-            return tree.Cast(Pointer(VOID), build.plus(build.address_of(tree.Name(last.name)), 1))
-        raise UnsupportedError(
-            f"{self.writing.setting.function.name} uses `va_start` in a way that the lifter cannot write."
-        )
+    # Sharing a name
 
-    def _is_updated(self, variable: Var, ctype: Type) -> bool:
-        """`x %= 8` leaves the new value in the old one's register, or in its place on the stack."""
-        writes, arguments = self.writing.flow.writes.get(variable, []), self.writing.setting.abi.arguments
-        if not writes or not self.writing.setting.traits.updates_in_place or variable in self.writing.narrow:
+    def _shares(self, variable: Var, sharing: _Sharing | None) -> bool:
+        if sharing is None or not self._writing.picks.whether("same register", sharing.at, sharing.is_likely):
             return False
-        arrivals = {v: name for at, name in enumerate(arguments) if (v := self.interface.parameters.get(Entry(at)))}
-        for own in parts(writes[0].value):
-            if type(own) is not Var or own not in self.writing.variables or own in self.writing.narrow:
+        self._writing.variables[variable] = self._writing.variables[sharing.holders[0]]
+        sharing.holders.append(variable)
+        return True
+
+    def _updated_in_place(self, new: Var, ctype: Type) -> _Sharing | None:
+        """`x %= 8` makes a new value from the old one, and leaves it where the old one was."""
+        writing, writes = self._writing, self._flow.writes.get(new)
+        if not writes or not self._traits.updates_in_place or new in writing.narrow:
+            return None
+        for old in parts(writes[0].value):
+            if type(old) is not Var or old not in writing.variables or old in writing.narrow:
                 continue
-            register = (
-                own.moved_to
-                or arrivals.get(own)
-                or (own.register if own.register in self.writing.setting.abi.saved else "")
-            )
-            is_in_place = (register == variable.register and not variable.is_stack_slot) or (
-                own.home is not None and own.home == variable.home
-            )
-            declared = self.writing.typer(self.writing.variables[own])
-            is_alike = declared == ctype or (
-                isinstance(ctype, Int) and isinstance(declared, Int) and declared.size == 4
-            )
-            rivals = [other for other, name in self.writing.variables.items() if name is self.writing.variables[own]]
-            if (
-                is_in_place
-                and is_alike
-                and not any(interfere(self.writing.state.blocks, self._live, variable, r) for r in rivals)
-            ):
-                if self.writing.picks.whether("same register", writes[0].at, True):
-                    self.writing.variables[variable] = self.writing.variables[own]
-                break
-        return variable in self.writing.variables
+            name = writing.variables[old]
+            if not self._shares_storage(old, new) or not _can_hold(writing.typer(name), ctype):
+                continue
+            holders = [other for other, written in writing.variables.items() if written is name]
+            if self._interference.can_join(new, holders):
+                return _Sharing(holders, writes[0].at, is_likely=True)
+        return None
 
-    def _joins_earlier(self, variable: Var, ctype: Type) -> bool:
-        """Values of one type that take turns in a register may have been one variable."""
-        sharers = self._sharers.setdefault(
-            (variable.register, declarator(ctype), self.writing.narrow.get(variable)), []
-        )
-        if (
-            sharers
-            and variable in self.writing.flow.writes
-            and not variable.partial
-            and not (variable.is_stack_slot or variable.is_call_result)
-        ):
-            is_likely = self.writing.setting.traits.keeps_floats_in_one_register and isinstance(ctype, Float)
-            is_free = not any(interfere(self.writing.state.blocks, self._live, variable, other) for other in sharers)
-            if is_free and self.writing.picks.whether(
-                "same register", self.writing.flow.writes[sharers[0]][0].at, is_likely
-            ):
-                self.writing.variables[variable] = self.writing.variables[sharers[0]]
-                sharers.append(variable)
-                return True
-        if not sharers and variable in self.writing.flow.writes and not variable.partial:
-            sharers.append(variable)
-        return False
+    def _shares_storage(self, old: Var, new: Var) -> bool:
+        """Whether they are in the same stack slot, or in the same register that outlasts a statement."""
+        if old.home is not None and old.home == new.home:
+            return True
+        return self._lasting_register(old) == new.register
 
-    @cached_property
-    def _live(self) -> dict[Block, set[Var]]:
-        return graph.live_in(self.writing.state.blocks)
+    def _lasting_register(self, variable: Var) -> str | None:
+        abi, parameters = self._writing.setting.abi, self._writing.state.interface.parameters
+        if variable.moved_to:
+            return variable.moved_to
+        for word, register in enumerate(abi.arguments):
+            if parameters.get(Entry(word)) is variable:
+                return register
+        return variable.register if variable.register in abi.saved else None
 
-    def _variable_type(self, variable: Var) -> Type:
-        slot, narrow = self.writing.inference.slot(variable), narrow_variable(variable, self.writing.flow)
-        if narrow and not slot.points:
-            writes, traits = self.writing.flow.writes[variable], self.writing.setting.traits
-            is_loaded = all(type(write.value) is Load for write in writes)
-            is_widened = traits.shortens and not narrow[1] and self._is_compared_signed(variable)
-            if self.writing.picks.whether(
-                "narrow", writes[0].at, not is_widened and (traits.shortens or not is_loaded)
-            ):
-                self.writing.narrow[variable] = narrow
-                return self.writing.scope.integer(narrow[0], narrow[1] or is_sign_extended(variable, self.writing.flow))
-        ctype = self.writing.declarations.type_of(slot)
+    def _earlier_in_register(self, variable: Var, ctype: Type) -> _Sharing | None:
+        """Values of one type that follow each other in a register may have been one variable."""
+        if variable not in self._flow.writes or variable.partial or variable.is_stack_slot or variable.is_call_result:
+            return None
+        kind = (variable.register, declarator(ctype), self._writing.narrow.get(variable))
+        holders = self._first_holders.setdefault(kind, [variable])
+        if holders[0] is variable or not self._interference.can_join(variable, holders):
+            return None
+        is_likely = self._traits.keeps_floats_in_one_register and isinstance(ctype, Float)
+        return _Sharing(holders, self._flow.writes[holders[0]][0].at, is_likely)
+
+    # Types and names
+
+    def _type_of(self, variable: Var) -> Type:
+        writing = self._writing
+        known, narrow = writing.uses.of(variable), narrow_variable(variable, self._flow)
+        if narrow and not known.is_pointer:
+            size, is_signed = narrow
+            at = self._flow.writes[variable][0].at
+            if writing.picks.whether("narrow", at, self._looks_narrow(variable, is_signed)):
+                writing.narrow[variable] = narrow
+                return writing.scope.integer(size, is_signed or is_sign_extended(variable, self._flow))
+        ctype = writing.invention.type_of(known)
         return ctype if is_nameable(ctype) else Pointer(VOID)
 
+    def _looks_narrow(self, variable: Var, is_signed: bool) -> bool:
+        """Every value that it gets is narrow, but an `int` could hold those as well."""
+        if self._traits.shortens:
+            # A narrow unsigned variable would be compared as unsigned.
+            return is_signed or not self._is_compared_signed(variable)
+        # Only a narrow variable makes the compiler cut down what it has computed.
+        return any(type(write.value) is not Load for write in self._flow.writes[variable])
+
     def _is_compared_signed(self, variable: Var) -> bool:
-        tests = (
-            operands(read.value, name)
-            for read in self.writing.flow.reads.get(variable, ())
-            for name in (Operator.LT, Operator.LE, Operator.GT, Operator.GE)
-        )
-        return any(variable in test for test in tests)
+        tests = (read.value for read in self._flow.reads.get(variable, ()))
+        return any(type(test) is Op and test.operator in SIGNED_ORDERS and variable in test.args for test in tests)
 
     def _stem(self, variable: Var, ctype: Type) -> str:
-        writes = self.writing.flow.writes.get(variable, [])
         if isinstance(ctype, Pointer):
-            name = ctype.to.alias or (ctype.to.tag if isinstance(ctype.to, Struct) else "")
-            is_named = isinstance(ctype.to, Struct) and name.isidentifier() and name[0].isupper() and "_" not in name
-            return name[0].lower() + name[1:] if is_named and not name.isupper() else "ptr"
-        steps = (by_constant(part, Operator.ADD) for write in writes for part in parts(write.value))
-        if isinstance(ctype, Int) and any(step and abs(step[1]) == 1 and variable in parts(step[0]) for step in steps):
-            return next((name for name in "ijk" if self.writing.declarations.is_free(name)), "i")
-        return "temp" if len(writes) == 1 else "var"
+            return _pointer_stem(ctype.to)
+        if isinstance(ctype, Int) and self._is_counter(variable):
+            return next((name for name in "ijk" if self._writing.declarations.is_free(name)), "i")
+        return "temp" if len(self._flow.writes.get(variable, ())) == 1 else "var"
+
+    def _is_counter(self, variable: Var) -> bool:
+        for write in self._flow.writes.get(variable, ()):
+            for part in parts(write.value) if variable in write.value.variables else ():
+                added = by_constant(part, Operator.ADD)
+                if added and abs(added.constant) == 1 and variable in added.operand.variables:
+                    return True
+        return False
+
+
+def _can_hold(declared: Type, ctype: Type) -> bool:
+    is_word = isinstance(declared, Int) and declared.size == WORD
+    return declared == ctype or (is_word and isinstance(ctype, Int))
+
+
+def _pointer_stem(pointee: Type) -> str:
+    """`sprite` for a `Sprite *`. A name in any other style gives no good one."""
+    name = (pointee.alias or pointee.tag) if isinstance(pointee, Struct) else ""
+    is_camel_case = name.isidentifier() and name[0].isupper() and not name.isupper() and "_" not in name
+    return name[0].lower() + name[1:] if is_camel_case else "ptr"

@@ -1,129 +1,144 @@
-"""The function's own parameters and result."""
+"""Declares the function's own parameters and result: from its prototype, or else from how the code uses them.
+
+lsls r1, r1, #24; lsrs r1, r1, #24; ldrh r0, [r0, #6]; ...        void f(struct Unk1_f *arg0, u8 arg1)
+"""
+
+from typing import NamedTuple
 
 from suiko.c import build, tree
-from suiko.c.scope import Entity
 from suiko.c.tree import Declare
 from suiko.c.types import VOID, Array, Float, Signature, Type
 from suiko.lift.ir.narrowness import is_sign_extended, narrow_parameter
 from suiko.lift.picks import WHOLE_FUNCTION
+from suiko.lift.state import StackObject
 from suiko.lift.types.writing import Local, Writing
-from suiko.machine.lowering.operations import Entry, Frame, Var
+from suiko.machine.lowering.abi import WORD
+from suiko.machine.lowering.operations import PARAMETER, Entry, Frame, Var
+
+
+class _Parameter(NamedTuple):
+    entry: Entry
+    type: Type
+    name: str = ""
 
 
 def declare_signature(writing: Writing) -> None:
-    """Takes them from the prototype, or else from how the code uses them."""
-    signature = _Signature(writing)
-    writing.parameters = signature.parameters()
-    writing.returns = signature.returns()
-    signature.declare_self()
+    interface = writing.state.interface
+    declared = interface.declared
+    if declared and declared.parameters is not None:
+        parameters = _declared_parameters(writing, declared)
+    else:
+        parameters = _guessed_parameters(writing)
+    if parameters and declared and writing.setting.returns_in_memory(declared):
+        _declare_result(writing, parameters.pop(0).entry, declared.returns)
+    for parameter in parameters:
+        _declare_parameter(writing, parameter)
+    writing.returns = declared.returns if declared else _guessed_result(writing)
+    if not declared:
+        # For a function that calls itself.
+        types = tuple(parameter.type for parameter in writing.parameters)
+        signature = Signature(writing.returns, types, interface.first_unnamed is not None)
+        writing.declarations.reserve(writing.setting.function.name, signature)
 
 
-class _Signature:
-    def __init__(self, writing: Writing) -> None:
-        self.writing, self.interface = writing, writing.state.interface
+def _declared_parameters(writing: Writing, declared: Signature) -> list[_Parameter]:
+    hidden = [""] if writing.setting.returns_in_memory(declared) else []
+    names = iter([*hidden, *declared.names])
+    return [_Parameter(entry, ctype, next(names, "")) for entry, ctype in writing.setting.parameter_types().items()]
 
-    def parameters(self) -> list[Declare]:
-        declared = self.interface.declared
-        in_memory = {found.word: found for found in self.writing.inference.stack.objects if found.word is not None}
-        listed: list[Declare] = []
-        if declared and declared.parameters is not None:
-            types = self.writing.setting.passed_types(declared)
-            names = [""] * self.writing.setting.returns_in_memory(declared) + [*declared.names, *[""] * len(types)]
-            entries = [Entry(place.word) for place in self.writing.setting.passing(types)]
-        else:
-            entries, types = self._guessed_parameters(set(in_memory))
-            names = [""] * len(types)
-        for index, (entry, ctype) in enumerate(zip(entries, types, strict=True)):
-            variable = self.interface.parameters.get(entry)
-            if index == 0 and declared and self.writing.setting.returns_in_memory(declared):
-                self.writing.result = tree.Name(self.writing.new_name("result", declared.returns))
-                self.writing.locals.append(Local(Declare(self.writing.result.name, declared.returns), None))
-                self.writing.variables[variable or Var("")] = build.address_of(self.writing.result)
-                continue
-            name = self.writing.new_name(names[index] or f"arg{len(listed)}", ctype)
-            listed.append(Declare(name, ctype))
-            if entry.word in in_memory and not entry.floating:
-                self.writing.stack_names[in_memory[entry.word].start] = name
-            if variable and not (entry.word in in_memory and variable in self.writing.flow.writes):
-                self.writing.variables[variable] = tree.Name(name)
-        return listed
 
-    def _guessed_parameters(self, in_memory: set[int]) -> tuple[list[Entry], list[Type]]:
-        parameters = self.interface.parameters
-        live = {entry for entry, variable in parameters.items() if variable in self.writing.flow.reads}
-        floats = max((entry.word + 1 for entry in live if entry.floating), default=0)
-        count = max(
-            [entry.word + 1 for entry in live if not entry.floating]
-            + [word + 1 for word in self.interface.homed | in_memory],
-            default=0,
-        )
-        count = self.interface.first_unnamed or count
-        entries = [Entry(index, True) for index in range(floats)]
-        types = [
-            self.writing.scope.spelled(Float(self.writing.inference.slot(parameters[entry]).floating or 4))
-            for entry in entries
-        ]
-        places = self.writing.setting.passing(types)
-        for word in range(places[-1].word + places[-1].words if places else 0, count):
-            variable = parameters.get(Entry(word), Var(""))
-            holder = self.writing.inference.stack.holder(self.writing.setting.abi.home(word))
-            if parameters.get(Entry(word - 1)) in self.interface.wide or (holder and holder.word not in (None, word)):
-                continue
-            slot = self.writing.inference.slot(variable)
-            narrow = narrow_parameter(variable, self.writing.state.blocks)
-            if word in in_memory:
-                found = next(found for found in self.writing.inference.stack.objects if found.word == word)
-                slot = self.writing.inference.object(Frame(found.start))
-                ctype = self.writing.declarations.object_type(slot, found.size)
-                ctype = (
-                    self.writing.declarations.view(slot, found.size)
-                    if isinstance(ctype, Array) and found.size > 4
-                    else ctype
-                )
-            elif variable in self.writing.narrow:
-                ctype = self.writing.scope.integer(
-                    self.writing.narrow[variable][0],
-                    self.writing.narrow[variable][1] or is_sign_extended(variable, self.writing.flow),
-                )
-            elif (
-                narrow
-                and self.interface.declared is None
-                and self.writing.picks.whether("narrow parameter", WHOLE_FUNCTION, True)
-            ):
-                ctype = self.writing.scope.integer(*narrow)
-            else:
-                ctype = self.writing.declarations.type_of(slot)
-            is_leading = self.writing.setting.abi.takes_float_register([isinstance(t, Float) for t in types])
-            if (
-                isinstance(ctype, Array)
-                or (
-                    self.writing.scope.size_of(ctype) == 8
-                    and variable not in self.interface.wide
-                    and word not in in_memory
-                )
-                or (isinstance(ctype, Float) and (is_leading or self.interface.declared))
-            ):
-                ctype = self.writing.scope.integer(4, True)
-            entries.append(Entry(word))
-            types.append(ctype)
-        return entries, types
+def _declare_result(writing: Writing, entry: Entry, struct: Type) -> None:
+    """The hidden pointer that a struct is returned through is written as the address of a local."""
+    writing.result = tree.Name(writing.new_name("result", struct))
+    writing.locals.append(Local(Declare(writing.result.name, struct), None))
+    if variable := writing.state.interface.parameters.get(entry):
+        writing.variables[variable] = build.address_of(writing.result)
 
-    def returns(self) -> Type:
-        if self.interface.declared:
-            return self.interface.declared.returns
-        if self.interface.returns == "nothing":
-            return VOID
-        ctype = self.writing.declarations.type_of(self.writing.inference.returned)
-        if self.writing.setting.abi.float_result and isinstance(ctype, Float) != (self.interface.returns == "float"):
-            return (
-                self.writing.scope.integer(4, True)
-                if isinstance(ctype, Float)
-                else self.writing.scope.spelled(Float(4))
-            )
-        return ctype
 
-    def declare_self(self) -> None:
-        if not self.interface.declared:
-            types = tuple(parameter.type for parameter in self.writing.parameters)
-            signature = Signature(self.writing.returns, types, self.interface.first_unnamed is not None)
-            self.writing.scope.entities[self.writing.setting.function.name] = Entity("object", signature)
+def _declare_parameter(writing: Writing, parameter: _Parameter) -> None:
+    name = writing.new_name(parameter.name or f"arg{len(writing.parameters)}", parameter.type)
+    writing.parameters.append(Declare(name, parameter.type))
+    in_memory = _in_memory(writing).get(parameter.entry.word)
+    if in_memory and not parameter.entry.floating:
+        writing.stack_names[in_memory.start] = name
+    variable = writing.state.interface.parameters.get(parameter.entry)
+    # The variable of a parameter that lives in memory holds a copy that was loaded from there.
+    if variable and not (in_memory and variable in writing.flow.writes):
+        writing.variables[variable] = tree.Name(name)
+
+
+def _in_memory(writing: Writing) -> dict[int, StackObject]:
+    """The parameters whose addresses are taken, by their first word."""
+    return {found.word: found for found in writing.state.frame.objects if found.word is not None}
+
+
+def _guessed_parameters(writing: Writing) -> list[_Parameter]:
+    interface, abi = writing.state.interface, writing.setting.abi
+    read = [entry for entry, variable in interface.parameters.items() if variable in writing.flow.reads]
+    parameters = []
+    for index in range(_count([entry.word for entry in read if entry.floating])):
+        entry = Entry(index, floating=True)
+        size = writing.uses.of(interface.parameters[entry]).computed_as_float or WORD
+        parameters.append(_Parameter(entry, writing.scope.spelled(Float(size))))
+    floats = writing.setting.passing([parameter.type for parameter in parameters])
+    seen_words = [*(entry.word for entry in read if not entry.floating), *interface.homed, *_in_memory(writing)]
+    for word in range(floats[-1].end if floats else 0, interface.first_unnamed or _count(seen_words)):
+        if _continues_earlier_parameter(writing, word):
+            continue
+        is_leading = abi.takes_float_register([isinstance(earlier.type, Float) for earlier in parameters])
+        parameters.append(_Parameter(Entry(word), _type_that_arrives_in(writing, word, is_leading)))
+    return parameters
+
+
+def _count(words: list[int]) -> int:
+    return max(words, default=-1) + 1
+
+
+def _continues_earlier_parameter(writing: Writing, word: int) -> bool:
+    interface = writing.state.interface
+    holder = writing.state.frame.holder(writing.setting.abi.home(word))
+    is_inside_struct = holder is not None and holder.word not in (None, word)
+    return is_inside_struct or interface.parameters.get(Entry(word - 1)) in interface.wide
+
+
+def _type_that_arrives_in(writing: Writing, word: int, is_leading: bool) -> Type:
+    """The likeliest type, unless a parameter of that type would arrive somewhere else. Then a plain word."""
+    interface, plain = writing.state.interface, writing.scope.integer(WORD, True)
+    variable, in_memory = interface.parameters.get(Entry(word)) or Var(PARAMETER), _in_memory(writing).get(word)
+    ctype = _type_in_memory(writing, in_memory) if in_memory else _type_in_register(writing, variable)
+    if isinstance(ctype, Array):
+        return plain
+    if writing.scope.size_of(ctype) == 2 * WORD and variable not in interface.wide and not in_memory:
+        return plain
+    # A float would travel in a float register, or, after a declaration in the old style, as a double.
+    if isinstance(ctype, Float) and (is_leading or interface.declared):
+        return plain
+    return ctype
+
+
+def _type_in_memory(writing: Writing, found: StackObject) -> Type:
+    pointer = writing.uses.pointer_to(Frame(found.start))
+    ctype = writing.invention.object_type(pointer, found.size)
+    # An array cannot be passed, but a struct of the same members can.
+    return writing.invention.view(pointer, found.size) if isinstance(ctype, Array) and found.size > WORD else ctype
+
+
+def _type_in_register(writing: Writing, variable: Var) -> Type:
+    if variable in writing.narrow:
+        size, is_signed = writing.narrow[variable]
+        return writing.scope.integer(size, is_signed or is_sign_extended(variable, writing.flow))
+    narrow = None if writing.state.interface.declared else narrow_parameter(variable, writing.state.blocks)
+    if narrow and writing.picks.whether("narrow parameter", WHOLE_FUNCTION, True):
+        return writing.scope.integer(*narrow)
+    return writing.invention.type_of(writing.uses.of(variable))
+
+
+def _guessed_result(writing: Writing) -> Type:
+    returns = writing.state.interface.returns
+    if returns == "nothing":
+        return VOID
+    ctype = writing.invention.type_of(writing.uses.returned)
+    # Where floats have a register for results, the register says which it is, whatever the uses do.
+    if writing.setting.abi.float_result and isinstance(ctype, Float) != (returns == "float"):
+        return writing.scope.spelled(Float(WORD)) if returns == "float" else writing.scope.integer(WORD, True)
+    return ctype

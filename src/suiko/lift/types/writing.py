@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from suiko.c import tree
-from suiko.c.scope import Entity
 from suiko.c.semantics import Typer
 from suiko.c.tree import Declare, Expr
 from suiko.c.types import VOID, Signature, Type
@@ -11,7 +10,8 @@ from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.state import State
 from suiko.lift.types.declarations import Declarations
 from suiko.lift.types.inference import Inference
-from suiko.machine.lowering.operations import Value, Var
+from suiko.lift.types.invention import Invention
+from suiko.machine.lowering.operations import Address, Value, Var
 
 
 class Local(NamedTuple):
@@ -23,12 +23,15 @@ class Local(NamedTuple):
 class Writing:
     def __init__(self, state: State, inference: Inference) -> None:
         self.state, self.setting, self.picks = state, state.setting, state.picks
-        self.inference = inference
+        self.uses, self.fitting, self.pointer_sums = inference
         self.flow = Dataflow(state.blocks)
-        self.declarations = Declarations(inference)
+        self.declarations = Declarations(state.setting)
+        self.invention = Invention(self.declarations, self.fitting)
         self.scope = self.declarations.scope
         self.typer = Typer(self.scope)
-        self._reserved = {self.setting.function.name, *(self.setting.name_of(value) for value in inference.slots)}
+        # A local must not hide a global that the function uses, though that is not declared yet.
+        self._reserved = {self.setting.name_of(value) for value in self.uses.variables if type(value) is Address}
+        self._reserved.add(self.setting.function.name)
 
         # The signature. A struct that is returned through a pointer is built in the local `result`.
         self.parameters: list[Declare] = []
@@ -49,10 +52,17 @@ class Writing:
         self.body = tree.Block(())
         self.unit: tree.Unit | None = None
 
-        # What writing the calls has shown: the types of the function pointers that were called, by the call's
-        # offset, and the callees whose prototypes do not suit their calls.
+        # What writing has shown: the types of the function pointers that were called, by the call's offset; the
+        # callees whose prototypes do not suit their calls; and the variables that were cast to reach a member.
         self.pointer_signatures: dict[int, Signature] = {}
         self.misdeclared: set[str] = set()
+        self.recast_names: set[str] = set()
+
+    def new_scratch(self, ctype: Type) -> tree.Name:
+        name = self.declarations.numbered_name("bits")
+        self.declarations.reserve(name, ctype)
+        self.scratch.append(Declare(name, ctype))
+        return tree.Name(name)
 
     def new_name(self, stem: str, ctype: Type) -> str:
         """Declares the first of `stem`, `stem2`, `stem3`... that is free."""
@@ -60,5 +70,5 @@ class Writing:
         while not self.declarations.is_free(name) or name in self._reserved:
             number += 1
             name = f"{stem}{number}"
-        self.scope.entities[name] = Entity("object", ctype)
+        self.declarations.reserve(name, ctype)
         return name

@@ -1,0 +1,317 @@
+"""Turns what is known of a value into a C type, and invents a struct where the context has none that fits.
+
+u8[p + 4], s16[p + 8 + 2 * i]        struct Unk1_f { u8 pad0[4]; u8 unk4; u8 pad5[3]; s16 unk8[1]; } *p;
+"""
+
+from typing import NamedTuple
+
+from suiko.c import structs
+from suiko.c.member_paths import Access, Part, Scales
+from suiko.c.scope import round_up
+from suiko.c.structs import BitField, Wanted
+from suiko.c.types import VOID, Array, Float, Int, Pointer, Signature, Struct, Type, is_nameable, qualified, unqualified
+from suiko.lift.types.declarations import Declarations
+from suiko.lift.types.fitting import Fitting
+from suiko.lift.types.spreading import AT_START
+from suiko.lift.types.variables import TypeVariable
+from suiko.machine.lowering.abi import WORD
+
+
+class _Contents(NamedTuple):
+    """The uses of a pointer that an invented type has to explain."""
+
+    accesses: dict[Access, TypeVariable]
+    parts: dict[Part, TypeVariable]
+
+    @property
+    def uses(self) -> list[Access | Part]:
+        return [*self.accesses, *self.parts]
+
+
+class Invention:
+    def __init__(self, declarations: Declarations, fitting: Fitting) -> None:
+        self._declarations, self._fitting = declarations, fitting
+        self._scope = declarations.scope
+        self._views: dict[TypeVariable, Type] = {}
+
+    # Values
+
+    def type_of(self, variable: TypeVariable, size: int = WORD) -> Type:
+        """For a variable, a field or a result that the context does not declare."""
+        variable = variable.root
+        known = variable.type if variable.type and is_nameable(variable.type) else None
+        if size >= WORD and (float_size := _float_size(variable, known)):
+            return self._scope.spelled(Float(float_size))
+        if variable.is_wide or size == 2 * WORD:
+            return self._scope.integer(2 * WORD, variable.sign_votes >= 0)
+        if size == WORD and _is_used_as_pointer(variable, known):
+            return self._pointer_type(variable, known)
+        if variable.sign_votes:
+            return self._scope.integer(size, variable.sign_votes > 0)
+        # Where nothing says, a word is signed and a narrow value is not.
+        is_known_unsigned = isinstance(known, Int) and not known.signed
+        return self._scope.integer(size, size == WORD and not is_known_unsigned)
+
+    def _pointer_type(self, pointer: TypeVariable, known: Type | None) -> Type:
+        is_telling = isinstance(known, Pointer) and not self._fitting.is_vague(known)
+        if isinstance(known, Pointer) and is_telling and self._fitting.share_explained(pointer, known.to) > 0:
+            return Pointer(known.to.of) if isinstance(known.to, Array) else unqualified(known)
+        if pointer.accesses or pointer.parts or pointer.stride:
+            return Pointer(self.view(pointer))
+        if pointer.is_called:
+            return Pointer(Signature(VOID, None))
+        for ctype in (known, *pointer.hints):
+            if isinstance(ctype, Pointer) and is_nameable(ctype):
+                return unqualified(ctype)
+        return Pointer(VOID)
+
+    # Globals and stack objects
+
+    def object_type(self, pointer: TypeVariable, size: int = 0) -> Type:
+        """For a global that the context lacks, or a stack object of a known size, given a pointer to it."""
+        pointer = pointer.root
+        return (
+            self._known_object_type(pointer, size)
+            or self._buffer_type(pointer, size)
+            or self._invented_object_type(pointer, size)
+        )
+
+    def _known_object_type(self, pointer: TypeVariable, size: int) -> Type | None:
+        known = self._known_pointer_type(pointer)
+        if not isinstance(known, Pointer) or self._fitting.is_vague(known) or not is_nameable(known):
+            return None
+        element, element_size = unqualified(known.to), self._scope.size_of(known.to)
+        if not element_size or not self._fitting.explains_all(pointer, element):
+            return None
+        if size and element_size > round_up(size, WORD):
+            return None
+        reaches_further = any(use.scales or use.offset >= element_size for use in pointer.uses)
+        is_text_or_bytes = element_size == 1 and size != 1 and not pointer.accesses
+        if reaches_further or is_text_or_bytes or size >= 2 * element_size:
+            return Array(element, size // element_size or None)
+        return element
+
+    def _known_pointer_type(self, pointer: TypeVariable) -> Type | None:
+        """From the context: by a declaration, by a struct that is copied to it, or by what its address is used as."""
+        if pointer.type:
+            return pointer.type
+        address = pointer.parts.get(AT_START)
+        known = self.type_of(address) if address and (address.is_pointer or not pointer.accesses) else None
+        for access, copied in pointer.accesses.items():
+            if access.is_block and access.offset == 0 and isinstance(copied.root.type, Struct):
+                return Pointer(copied.root.type)
+        return known
+
+    def _buffer_type(self, pointer: TypeVariable, size: int) -> Type | None:
+        """An object of a known size is an array if all its accesses are alike, or there are none."""
+        if not size:
+            return None
+        if not pointer.accesses:
+            return Array(self._declarations.byte, size)
+        first, accessed = next(iter(pointer.accesses.items()))
+        for access in pointer.accesses:
+            if access.size != first.size or access.offset % first.size or access.bits or access.is_block:
+                return None
+        if size <= first.size or size % first.size:
+            return None
+        return Array(self.type_of(accessed, first.size), size // first.size)
+
+    def _invented_object_type(self, pointer: TypeVariable, size: int) -> Type:
+        ctype = self.view(pointer, size)
+        if size:
+            return ctype
+        element_size = self._scope.size_of(ctype) or 1
+        is_always_indexed = not isinstance(ctype, Struct) and all(use.scales for use in pointer.uses)
+        has_elements = any(scale % element_size == 0 for use in pointer.uses for scale in use.scales)
+        is_only_pointed_at = not pointer.accesses and ctype == self._declarations.byte
+        return Array(ctype, None) if is_always_indexed or has_elements or is_only_pointed_at else ctype
+
+    # What a pointer points at
+
+    def view(self, pointer: TypeVariable, size: int = 0) -> Type:
+        """A type for what a pointer points at, made from the uses that its known type does not explain."""
+        pointer = pointer.root
+        if pointer not in self._views:
+            self._views[pointer] = self._new_view(pointer, self._unexplained(pointer), size)
+        return self._views[pointer]
+
+    def _unexplained(self, pointer: TypeVariable) -> _Contents:
+        contents = _Contents(dict(pointer.accesses), dict(pointer.parts))
+        if isinstance(pointer.type, Pointer) and not self._fitting.is_vague(pointer.type):
+            for access in pointer.accesses:
+                if self._fitting.paths(pointer, pointer.type.to, access):
+                    del contents.accesses[access]
+            for part in pointer.parts:
+                if self._fitting.paths(pointer, pointer.type.to, part):
+                    del contents.parts[part]
+        return contents
+
+    def _new_view(self, pointer: TypeVariable, contents: _Contents, size: int) -> Type:
+        stride = pointer.stride or (0 if size else _common_stride(contents))
+        if stride:
+            contents = _in_one_element(contents, stride)
+            if row := self._row_type(contents.accesses, stride):
+                return row
+        # Its members may point back at it.
+        self._views[pointer] = struct = self._declarations.new_struct()
+        view = self._scalar_view(pointer, contents, size, stride)
+        if view is None:
+            self._declarations.define(struct, self._wanted_members(pointer, contents), stride or size)
+            view = struct
+        return qualified(view, "volatile") if pointer.points_at_volatile else view
+
+    def _scalar_view(self, pointer: TypeVariable, contents: _Contents, size: int, stride: int) -> Type | None:
+        """What is only ever read or written as a whole needs no struct, unless it points at itself."""
+        if any(part != AT_START for part in contents.parts) or len(contents.accesses) > 1:
+            return None
+        if not contents.accesses:
+            return self._declarations.byte if not size and stride <= 1 else None
+        ((access, accessed),) = contents.accesses.items()
+        is_whole = access == Access(0, (), access.size) and max(stride, size) in (0, access.size)
+        return self.type_of(accessed, access.size) if is_whole and not accessed.leads_to(pointer) else None
+
+    def _row_type(self, accesses: dict[Access, TypeVariable], stride: int) -> Type | None:
+        """Where no struct could have the size of an element, it is a scalar, or a row of a table."""
+        sizes = {access.size for access in accesses} or {1}
+        if stride % self._scope.model.struct_align == 0 or len(sizes) > 1:
+            return None
+        (size,) = sizes
+        if stride % size or any(access.bits for access in accesses):
+            return None
+        most_signed = max(accesses.values(), key=lambda accessed: accessed.root.sign_votes, default=TypeVariable())
+        scalar = self.type_of(most_signed, size)
+        return scalar if size == stride else Array(scalar, stride // size)
+
+    # The members of a struct
+
+    def _wanted_members(self, owner: TypeVariable, contents: _Contents) -> list[Wanted]:
+        """In order of preference, should they overlap."""
+        addressed = {part.offset: inner.root for part, inner in contents.parts.items() if not part.scales}
+        wanted = []
+        for offset, inner in addressed.items():
+            if inner is not owner and (ctype := self._embedded_type(offset, inner, contents)):
+                wanted.append(Wanted(offset, ctype))
+        wanted += self._arrays(contents)
+        wanted += self._scalars(contents.accesses)
+        # An address that is taken needs a member, even if nothing shows what is there.
+        return wanted + [Wanted(offset, self._declarations.byte) for offset in addressed]
+
+    def _embedded_type(self, offset: int, inner: TypeVariable, contents: _Contents) -> Type | None:
+        """The type of a member whose address is taken, if the other uses leave room for it."""
+        if inner in self._views and not self._scope.size_of(self._views[inner]):
+            return None  # It is being invented, and would hold itself.
+        pointer = self.type_of(inner)
+        if not isinstance(pointer, Pointer) or (pointer.to.const and isinstance(pointer.to, Struct)):
+            return None
+        ctype, size = unqualified(pointer.to), self._scope.size_of(pointer.to)
+        if not size:
+            return None
+        for access in contents.accesses:
+            inside = access._replace(offset=access.offset - offset)
+            if -access.size < inside.offset < size and not self._declarations.paths.accessed(ctype, inside):
+                return None
+        return ctype
+
+    def _scalars(self, accesses: dict[Access, TypeVariable]) -> list[Wanted]:
+        """The widest first, then whole structs, and then bit-fields."""
+        unindexed = [access for access in accesses if not access.scales]
+        wanted = []
+        bit_fields: dict[tuple[int, int], list[BitField]] = {}
+        for access in sorted(unindexed, key=lambda access: (access.is_block, -access.size)):
+            accessed = accesses[access].root
+            if access.bits:
+                field = BitField(*access.bits, is_signed=accessed.sign_votes > 0)
+                bit_fields.setdefault((access.offset, access.size), []).append(field)
+            elif access.is_block:
+                wanted.append(Wanted(access.offset, self._copied_type(access, accessed)))
+            else:
+                wanted.append(Wanted(access.offset, self.type_of(accessed, access.size)))
+        for (offset, size), fields in bit_fields.items():
+            wanted.append(Wanted(offset, self._scope.integer(size, False), tuple(sorted(fields))))
+        return wanted
+
+    def _copied_type(self, access: Access, copied: TypeVariable) -> Type:
+        known = copied.type
+        if isinstance(known, Struct) and is_nameable(known) and self._scope.size_of(known) == access.size:
+            return unqualified(known)
+        return self._declarations.block(access.size, access.offset % WORD == 0 and not copied.is_unaligned)
+
+    def _arrays(self, contents: _Contents) -> list[Wanted]:
+        """Indexed uses with one stride, less than a stride apart, are of one array. It runs up to the next use."""
+        wanted = []
+        indexed = [use for use in contents.uses if use.scales]
+        offsets = sorted(use.offset for use in contents.uses)
+        while indexed:
+            first = min(indexed, key=lambda use: use.offset)
+            stride = _stride_of(first.scales)
+            alignment = next(size for size in (WORD, 2, 1) if stride % size == 0)
+            start = first.offset - first.offset % alignment
+            group = [use for use in indexed if _stride_of(use.scales) == stride and use.offset < start + stride]
+            indexed = [use for use in indexed if use not in group]
+            end = next((offset for offset in offsets if offset >= start + stride), start + stride)
+            if stride <= structs.MAX_BYTES:
+                element = self._element_type(_element(contents, group, start, stride), stride)
+                wanted.append(Wanted(start, Array(element, (end - start) // stride)))
+        return wanted
+
+    def _element_type(self, element: TypeVariable, stride: int) -> Type:
+        if row := self._row_type(element.accesses, stride):
+            return row
+        for inner in element.parts.values() if AT_START in element.parts else ():
+            ctype = self._embedded_type(0, inner.root, _Contents(element.accesses, {}))
+            if ctype and self._scope.size_of(ctype) == stride:
+                return ctype
+        return self.view(element, stride)
+
+
+def _float_size(variable: TypeVariable, known: Type | None) -> int:
+    if isinstance(known, Float):
+        return known.size
+    if isinstance(known, Pointer | Int) or not variable.float_size:
+        return 0
+    return 2 * WORD if variable.is_wide else variable.float_size
+
+
+def _is_used_as_pointer(variable: TypeVariable, known: Type | None) -> bool:
+    """An integer from the context stays one if it is only passed as a pointer."""
+    if variable.accesses or variable.parts or variable.is_called:
+        return True
+    return variable.is_pointer and not isinstance(known, Int)
+
+
+def _stride_of(scales: Scales) -> int:
+    """The largest is the outermost array's."""
+    return max(map(abs, scales), default=0)
+
+
+def _common_stride(contents: _Contents) -> int:
+    """If every use is in element `i` of the same array, the size of an element. Otherwise 0."""
+    strides = {_stride_of(use.scales) for use in contents.uses}
+    stride = strides.pop() if len(strides) == 1 else 0
+    return stride if all(0 <= use.offset < stride for use in contents.uses) else 0
+
+
+def _inner_scales(scales: Scales, stride: int) -> Scales:
+    return tuple(scale for scale in scales if scale % stride)
+
+
+def _in_one_element(contents: _Contents, stride: int) -> _Contents:
+    folded = _Contents({}, {})
+    for access, accessed in contents.accesses.items():
+        inside = access._replace(offset=access.offset % stride, scales=_inner_scales(access.scales, stride))
+        folded.accesses[inside] = accessed
+    for part, inner in contents.parts.items():
+        folded.parts[Part(part.offset % stride, _inner_scales(part.scales, stride))] = inner
+    return folded
+
+
+def _element(contents: _Contents, group: list[Access | Part], start: int, stride: int) -> TypeVariable:
+    """As of a pointer to one element of the array that these uses are in."""
+    element = TypeVariable()
+    for use in group:
+        offset, scales = use.offset - start, _inner_scales(use.scales, stride)
+        if isinstance(use, Access):
+            element.accesses[use._replace(offset=offset, scales=scales)] = contents.accesses[use]
+        else:
+            element.parts[Part(offset, scales)] = contents.parts[use]
+    return element
