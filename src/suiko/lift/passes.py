@@ -1,10 +1,14 @@
 """The passes that any compiler's list may name. Each is one function, which its module explains."""
 
-from suiko.lift.abi.calls import resolve_calls, trust_prototypes
-from suiko.lift.abi.frame import separate_frame, split_slots
-from suiko.lift.abi.parameters import adopt_narrow_copies, join_wide_parameters, read_parameters_from_memory
+from suiko.lift.abi.calls.resolution import resolve_calls
+from suiko.lift.abi.frame.separation import separate_frame
+from suiko.lift.abi.frame.slots import split_slots
+from suiko.lift.abi.inferred import trust_prototypes
+from suiko.lift.abi.memory_parameters import read_parameters_from_memory
+from suiko.lift.abi.narrow_parameters import adopt_narrow_copies
 from suiko.lift.abi.stack_pointer import resolve_stack_pointer
 from suiko.lift.abi.variadics import take_unnamed_arguments
+from suiko.lift.abi.wide_parameters import join_wide_parameters
 from suiko.lift.control.conditions import join_conditions
 from suiko.lift.control.else_arms import restore_else_arms
 from suiko.lift.control.gotos import avoid_gotos

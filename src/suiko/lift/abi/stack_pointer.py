@@ -1,61 +1,117 @@
-"""Turns addresses from the stack pointer into offsets in the frame."""
+"""Turns addresses from the stack pointer into offsets in the frame.
+
+    void f(void) { int a[4]; fill(a); }
+
+The stack pointer moves, so `sp + 0` is a different place at different times. An offset from its value at entry is not.
+
+    sp = sp + -4
+    u32[sp] = lr                    u32[frame-4] = lr
+    sp = sp + -16           =>
+    r0 = sp                         r0 = frame-20
+"""
 
 from suiko.errors import UnsupportedError
 from suiko.lift.ir import graph
 from suiko.lift.ir.algebra import simplified
 from suiko.lift.state import State
 from suiko.machine.lowering.operations import (
+    ON_ENTRY,
     Block,
     Call,
     Const,
     Frame,
+    Step,
     Value,
     Var,
-    parts,
     rebuild_step,
     rebuilt,
 )
 
+Contents = dict[Var, Frame | Const]
+
 
 def resolve_stack_pointer(state: State) -> None:
     """Replace the stack pointer, and any frame pointer, by their values."""
-    sp, blocks = state.registers[state.setting.abi.stack_pointer], state.blocks
-    moves = (step.value for step in graph.all_steps(blocks) if step.target is sp)
-    pointers = {sp} | {part for value in moves for part in parts(value) if type(part) is Var}
-    entering: dict[Block, dict[Var, Value]] = {blocks[0]: {sp: Frame(0)}}
-    pending, lowest = [blocks[0]], 0
-    known: dict[Var, Value] = {}
+    blocks = state.blocks
+    stack_pointer = state.registers[state.setting.abi.stack_pointer]
+    tracker = _Tracker(stack_pointer, _frame_pointers(blocks, stack_pointer))
 
-    def resolve(value: Value) -> Value:
-        if type(value) is Call and type(stack := known[sp]) is Frame:
-            return Call(value.args, value.at, stack.offset)
-        if type(value) is Var and value in pointers and type(known.get(value)) is Frame:
-            return known[value]
-        return simplified(value)
-
-    def evaluate(value: Value) -> Value:
-        return known.get(value, value) if type(value) is Var else simplified(value)
-
+    # A compiler has the same stack pointer on every way into a block, so it is enough to come by one of them.
+    entering: dict[Block, Contents] = {blocks[0]: {stack_pointer: Frame(0)}}
+    pending = [blocks[0]]
     while pending:
         block = pending.pop()
-        known = dict(entering[block])
-        for step in block.steps:
-            rebuild_step(step, resolve)
-            if type(step.target) is Var:
-                value = rebuilt(step.value, evaluate)
-                known.pop(step.target, None)
-                if type(value) is Const or type(value) is Frame:
-                    known[step.target] = value
-                if step.target is sp:
-                    if type(value) is not Frame:
-                        raise UnsupportedError(f"The stack grows by a computed amount at offset {step.at:#x}.")
-                    lowest = min(lowest, value.offset)
-        block.steps = [step for step in block.steps if step.target is not sp]
+        leaving = tracker.resolve_block(block, entering[block])
         for successor in block.successors:
             if successor not in entering:
-                entering[successor] = {r: v for r, v in known.items() if type(v) is Frame and r in pointers}
+                entering[successor] = leaving
                 pending.append(successor)
-    state.frame = state.frame._replace(bottom=lowest)
+    state.frame = state.frame._replace(bottom=tracker.bottom)
+
     # No jump may lead to the first block, so that steps can be put there to run once.
-    blocks.insert(0, Block(-1, successors=[blocks[0]]))
+    blocks.insert(0, Block(ON_ENTRY, successors=[blocks[0]]))
     graph.tidy(blocks)
+
+
+def _frame_pointers(blocks: list[Block], stack_pointer: Var) -> set[Var]:
+    """The registers that the stack pointer is set from, as the epilogue sets it from a frame pointer."""
+    found: set[Var] = set()
+    for step in graph.all_steps(blocks):
+        if step.target is stack_pointer:
+            found.update(step.value.variables)
+    return found
+
+
+class _Tracker:
+    def __init__(self, stack_pointer: Var, frame_pointers: set[Var]) -> None:
+        self._stack_pointer = stack_pointer
+        self._pointers = {stack_pointer, *frame_pointers}
+        # Constants are followed too, as the size of a large frame is put in a register first.
+        self._contents: Contents = {}
+        # The lowest that the stack pointer gets.
+        self.bottom = 0
+
+    def resolve_block(self, block: Block, entering: Contents) -> Contents:
+        """Returns where the pointers point at the end of the block."""
+        self._contents = dict(entering)
+        for step in block.steps:
+            rebuild_step(step, self._resolved)
+            self._follow(step)
+        block.steps = [step for step in block.steps if step.target is not self._stack_pointer]
+        return {
+            register: value
+            for register, value in self._contents.items()
+            if register in self._pointers and type(value) is Frame
+        }
+
+    def _resolved(self, value: Value) -> Value:
+        if type(value) is Var:
+            held = self._contents.get(value)
+            return held if type(held) is Frame and value in self._pointers else value
+        if type(value) is Call:
+            stack = self._contents[self._stack_pointer]
+            assert type(stack) is Frame
+            return Call(value.args, value.at, stack.offset)
+        return simplified(value)
+
+    def _follow(self, step: Step) -> None:
+        """Notes what a step leaves in its register."""
+        if type(step.target) is not Var:
+            return
+        value = step.value
+        if not self._contents.keys().isdisjoint(value.variables):
+            value = rebuilt(value, self._evaluated)
+        if type(value) is Const or type(value) is Frame:
+            self._contents[step.target] = value
+        else:
+            self._contents.pop(step.target, None)
+
+        if step.target is self._stack_pointer:
+            if type(value) is not Frame:
+                raise UnsupportedError(f"The stack grows by a computed amount at offset {step.at:#x}.")
+            self.bottom = min(self.bottom, value.offset)
+
+    def _evaluated(self, value: Value) -> Value:
+        if type(value) is Var:
+            return self._contents.get(value, value)
+        return simplified(value)

@@ -1,6 +1,13 @@
 """Calling conventions: which registers do what, and where each argument and result travels.
 
 The arguments of a call are counted in words. The first few words travel in registers, and the rest on the stack.
+For `f(int a, long long b, int c)`:
+
+    word        0     1     2     3     4
+    holds       a     -     b     b     c
+    AAPCS       r0          r2    r3    sp+0
+    o32         a0          a2    a3    sp+16
+    MIPS EABI   a0          a2    a3    t0
 """
 
 from collections.abc import Sequence
@@ -10,6 +17,7 @@ from typing import NamedTuple
 from suiko.machine.isa import signed
 
 WORD = 4
+DOUBLE_WORD = 2 * WORD
 
 
 class Shape(NamedTuple):
@@ -54,28 +62,54 @@ class Abi:
     # is not at the bottom of the frame.
     frame_pointer: str = ""
     frame_pointer_offset: int | None = None
+    # Whether code reaches `a[i]` on the stack by adding the index to the stack pointer itself, and leaves the array's
+    # offset to the load or store.
+    indexes_from_stack_pointer: bool = False
 
     def place(self, shapes: Sequence[Shape], is_variadic: bool = False) -> list[Passing]:
+        """Where each of a call's arguments travels."""
         places: list[Passing] = []
-        word = 0
+        free_word = 0
         for shape in shapes:
-            if shape.alignment == 2 * WORD:
-                word += word % 2
-            places.append(Passing(word, words=(shape.size + WORD - 1) // WORD))
-            word = places[-1].end
+            words = (shape.size + WORD - 1) // WORD
+            place = Passing(self.aligned(free_word, shape.alignment), words)
+            places.append(place)
+            free_word = place.end
         return places
+
+    def aligned(self, word: int, alignment: int) -> int:
+        """The first word from this one on at which an argument with that alignment may start."""
+        if alignment == DOUBLE_WORD and word % 2 == 1:
+            return word + 1
+        return word
 
     def takes_float_register(self, are_floats: Sequence[bool]) -> bool:
         """Whether a float would travel in a float register, after arguments that are or are not floats."""
         return False
 
+    @property
+    def register_words(self) -> int:
+        """How many words of the arguments travel in registers."""
+        return len(self.arguments)
+
+    def word_in(self, register: str) -> int | None:
+        """The word of the arguments that a register carries, if any."""
+        return self.arguments.index(register) if register in self.arguments else None
+
     def home(self, word: int) -> int:
         """Where a word of the arguments is, or would be, from the stack pointer at the call."""
-        return WORD * (word if self.has_homes else word - len(self.arguments))
+        if self.has_homes:
+            return WORD * word
+        return WORD * (word - self.register_words)
 
     def word_at(self, offset: int) -> int:
         """The reverse of `home`."""
         return (offset - self.home(0)) // WORD
+
+    @property
+    def home_bytes(self) -> int:
+        """How much a caller keeps at the bottom of its frame for the words that travel in registers."""
+        return self.home(self.register_words)
 
 
 class O32(Abi):
@@ -93,6 +127,12 @@ class O32(Abi):
 
     def takes_float_register(self, are_floats: Sequence[bool]) -> bool:
         return len(are_floats) < len(self.float_arguments) and all(are_floats)
+
+    def word_in(self, register: str) -> int | None:
+        """For a float register, the word that it stands in for if no double comes before it."""
+        if register in self.float_arguments:
+            return self.float_arguments.index(register)
+        return super().word_in(register)
 
 
 def _numbered(prefix: str, first: int, last: int) -> tuple[str, ...]:
@@ -119,6 +159,7 @@ MIPS_O32 = O32(
     has_homes=True,
     largest_struct_in_register=0,
     frame_pointer="s8",
+    indexes_from_stack_pointer=True,
 )
 
 # The PS2's and the PSP's, for integers only.
@@ -129,4 +170,5 @@ MIPS_EABI = Abi(
     saved=MIPS_O32.saved,
     hardware=MIPS_O32.hardware,
     frame_pointer="s8",
+    indexes_from_stack_pointer=True,
 )

@@ -1,0 +1,1 @@
+"""Parameters, arguments and the result. The pass is in resolution.py."""

@@ -1,0 +1,1 @@
+"""Objects and variables on the stack. The pass is in separation.py."""
