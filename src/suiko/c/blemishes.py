@@ -23,9 +23,9 @@ class OffsetCast(NamedTuple):
 
 def _counts_bytes(ctype: Type) -> bool:
     ctype = decayed(ctype)
-    return isinstance(ctype, Int) or (
-        isinstance(ctype, Pointer) and (isinstance(ctype.to, Void) or ctype.to in (Int(1, True), Int(1, False)))
-    )
+    if isinstance(ctype, Pointer):
+        return isinstance(ctype.to, Void) or (isinstance(ctype.to, Int) and ctype.to.size == 1)
+    return isinstance(ctype, Int)
 
 
 def offset_cast(node: Node, typer: Typer) -> OffsetCast | None:
@@ -44,22 +44,23 @@ def offset_cast(node: Node, typer: Typer) -> OffsetCast | None:
 
 
 def is_trick(node: Node, function: tree.Function) -> bool:
+    """`do { } while (0)`, an empty or constant `if`, or a local that is pinned, unused or needlessly volatile."""
     match node:
         case tree.Loop(form="do"):
             return literal_value(node.condition) == 0
         case tree.If(otherwise=None):
             return not node.then.items or literal_value(node.condition) is not None
         case tree.Declare() if node not in function.parameters:
-            is_lent = any(
-                isinstance(n, tree.Unary) and n.op == "&" and tree.mentions(n, node.name)
-                for n in tree.walk(function.body)
-            )
-            return (
-                (node.type.volatile and not is_lent)
-                or "asm" in node.suffix
-                or not tree.mentions(function.body, node.name)
-            )
+            is_pinned, is_padding = "asm" in node.suffix, not tree.mentions(function.body, node.name)
+            # A local has reason to be volatile only if something else can reach it.
+            return is_pinned or is_padding or (node.type.volatile and not _takes_address(function.body, node.name))
     return False
+
+
+def _takes_address(body: Node, name: str) -> bool:
+    return any(
+        isinstance(node, tree.Unary) and node.op == "&" and tree.mentions(node, name) for node in tree.walk(body)
+    )
 
 
 def blemishes(function: tree.Function, typer: Typer) -> Iterator[tuple[Kind, Node]]:

@@ -20,6 +20,7 @@ class Context(Scope):
         super().__init__(model)
         self.text = text
         self.spans = list(outline(text))
+        # Spans go by their index. Each that has not been parsed has the `#pragma pack` that is in force there.
         self._declarers: dict[str, list[int]] = {}
         self._directives: list[int] = []
         self._unread: dict[int, int] = {}
@@ -67,7 +68,9 @@ class Context(Scope):
         pending, chosen = list(seen), {index: self.spans[index] for index in self._directives}
         while pending:
             name = pending.pop()
-            for index in () if is_known and is_known(name) else self._declarers.get(name, ()):
+            if is_known and is_known(name):
+                continue
+            for index in self._declarers.get(name, ()):
                 if index not in chosen:
                     chosen[index] = _as_needed(self.spans[index])
                     used = set(IDENTIFIER.findall(chosen[index].text)) - seen
@@ -96,10 +99,14 @@ def _as_needed(span: Span) -> Span:
 
 
 def _follow_pack(directive: str, packs: list[int]) -> None:
-    if match := _PACK.match(directive):
-        if match[1] == "push":
-            packs.append(packs[-1])
-        if match[1] == "pop":
-            del packs[max(1, len(packs) - 1) :]
-        elif match[2] or not match[1]:
-            packs[-1] = int(match[2] or 0)
+    """`packs` is the stack of alignments, whose last is in force. 0 is the compiler's own."""
+    match = _PACK.match(directive)
+    if match is None:
+        return
+    action, alignment = match[1], match[2]
+    if action == "push":
+        packs.append(int(alignment) if alignment else packs[-1])
+    elif action != "pop":
+        packs[-1] = int(alignment or 0)
+    elif len(packs) > 1:
+        packs.pop()

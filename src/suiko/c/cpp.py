@@ -11,7 +11,7 @@ _SCOPE = re.compile(r'(?:inline\s+)?namespace\b\s*([\w:]*)|extern\s*"C(?:\+\+)?"
 _ATTRIBUTE = re.compile(r"__(?:attribute__|declspec)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 _ARGUMENTS = re.compile(r"<[^<>]*>")
 _NAME = re.compile(r"(?<![\w$])(?:[\w$]+::)*~?[\w$]+$")
-_MAX_HEAD = 2000
+_MAX_HEAD, _MAX_TEMPLATE_DEPTH = 2000, 8
 
 
 class Body(NamedTuple):
@@ -28,7 +28,8 @@ class Body(NamedTuple):
 def _function_name(head: str) -> str:
     before, bracket, _ = _ATTRIBUTE.sub("", head[:_MAX_HEAD]).partition("(")
     before = "".join(re.split(r"(\boperator\b)", before, maxsplit=1)[:2])
-    for _ in range(8):
+    # Templates' arguments go, from the innermost outwards.
+    for _ in range(_MAX_TEMPLATE_DEPTH):
         before = _ARGUMENTS.sub("", before)
     name = _NAME.search(re.sub(r"\s*(::|~)\s*", r"\1", " ".join(before.split())))
     return name[0] if name and bracket and "=" not in before else ""
@@ -81,7 +82,7 @@ def with_stores(text: str, found: list[Body]) -> str:
 def without(text: str, found: list[Body]) -> str:
     """A function that nothing else has declared stays declared."""
     for body in reversed(found):
-        text = (
-            text[: body.start if body.is_qualified else body.opening] + ";" * (not body.is_qualified) + text[body.end :]
-        )
+        # A qualified name has been declared in its class or namespace, and may not be declared again outside it.
+        declaration = "" if body.is_qualified else text[body.start : body.opening] + ";"
+        text = text[: body.start] + declaration + text[body.end :]
     return text

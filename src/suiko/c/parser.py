@@ -29,11 +29,21 @@ from suiko.errors import ParseError
 
 _ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
 _TYPE_STARTS = tokens.BASIC_TYPES | tokens.TAGS | tokens.TYPEOF | tokens.STORAGE | tokens.ATTRIBUTES
+_PREFIX_OPERATORS = frozenset({"-", "+", "~", "!", "*", "&", "++", "--"})
+# They look like calls, but take types.
+_TYPE_BUILTINS = frozenset({"__builtin_va_arg", "__builtin_offsetof", "__builtin_alignof", "__alignof__"})
+# Of GCC's `mode` attribute.
 _MODE_SIZES = {"QI": 1, "HI": 2, "SI": 4, "DI": 8}
+# What `aligned` means with no number.
+_LARGEST_ALIGNMENT = 8
+# Empty tokens after the last, so that looking ahead needs no check.
+_END = ("", "")
 _anonymous_numbers = itertools.count()
 
 
 class Attributes(NamedTuple):
+    """Those that change a type's layout. 0 means not given."""
+
     packed: bool = False
     align: int = 0
     size: int = 0
@@ -45,10 +55,25 @@ class Specifiers(NamedTuple):
     attributes: Attributes
 
 
+def _narrowest_enum(values: list[int]) -> Int:
+    """It has a sign only if a value needs one."""
+    low, high = min(values, default=0), max(values, default=0)
+    is_signed = low < 0
+    for size in (1, 2):
+        count = 1 << 8 * size
+        smallest = -count // 2 if is_signed else 0
+        if smallest <= low and high < smallest + count:
+            return Int(size, is_signed, "enum")
+    return Int(4, is_signed, "enum")
+
+
 class Parser:
+    """Recursive descent, with a method for each rule of C's grammar. What it reads is declared in its scope."""
+
     def __init__(self, text: str, scope: Scope, pack: int = 0) -> None:
+        """`pack` is the alignment that `#pragma pack` has set."""
         self.text, self.scope, self.pack = text, scope, pack
-        self.tokens = [*tokens.tokenize(text), "", ""]
+        self.tokens = [*tokens.tokenize(text), *_END]
         self.position = 0
 
     @property
@@ -75,8 +100,16 @@ class Parser:
         near = " ".join(self.tokens[max(0, self.position - 5) : self.position + 3]).strip()
         raise ParseError(f"expected {wanted} near `{near}`")
 
+    def group_end(self, opening: int) -> int:
+        return min(tokens.skip_group(self.tokens, opening), len(self.tokens) - len(_END))
+
     def skip_group(self) -> None:
-        self.position = min(tokens.skip_group(self.tokens, self.position), len(self.tokens) - 2)
+        self.position = self.group_end(self.position)
+
+    def comma_unless(self, closing: str) -> None:
+        """After an item of a list."""
+        if self.next != closing:
+            self.expect(",")
 
     def since(self, start: int) -> str:
         return " ".join(self.tokens[start : self.position])
@@ -92,13 +125,13 @@ class Parser:
 
     def attributes(self, found: Attributes = Attributes()) -> Attributes:  # noqa: B008
         while self.next in tokens.ATTRIBUTES or self.next in tokens.ASM:
-            end = min(tokens.skip_group(self.tokens, self.position + 1), len(self.tokens) - 2)
+            end = self.group_end(self.position + 1)
             while self.position < end:
                 word = self.take().strip("_")
                 if word == "packed":
                     found = found._replace(packed=True)
                 elif word == "aligned":
-                    found = found._replace(align=self.constant() if self.accept("(") else 8)
+                    found = found._replace(align=self.constant() if self.accept("(") else _LARGEST_ALIGNMENT)
                 elif word in _MODE_SIZES:
                     found = found._replace(size=_MODE_SIZES[word])
         return found
@@ -155,13 +188,21 @@ class Parser:
             return Float(4 if "float" in words else 8, alias=alias)
         if words == ["char"]:
             return Int(1, self.scope.model.char_signed, "char", alias=alias)
-        longs = (4, self.scope.model.long_size, 8)[min(2, words.count("long") + 2 * ("__int64" in words))]
-        size = 1 if "char" in words or "_Bool" in words else 2 if "short" in words else longs
-        return Int(
-            size, "unsigned" not in words and "_Bool" not in words, "long" * (words.count("long") == 1), alias=alias
-        )
+        is_signed = "unsigned" not in words and "_Bool" not in words
+        basic = "long" if words.count("long") == 1 else ""
+        return Int(self.integer_size(words), is_signed, basic, alias=alias)
+
+    def integer_size(self, words: list[str]) -> int:
+        if "char" in words or "_Bool" in words:
+            return 1
+        if "short" in words:
+            return 2
+        if words.count("long") > 1 or "__int64" in words:
+            return 8
+        return self.scope.model.long_size if "long" in words else 4
 
     def tagged(self) -> Type:
+        """A struct, union or enum, with or without its body."""
         start, keyword = self.position, self.take()
         attributes = self.attributes()
         tag = self.take() if is_name(self.next) else f"{ANONYMOUS} {next(_anonymous_numbers)}>"
@@ -183,19 +224,17 @@ class Parser:
         return entity.type if entity else INT
 
     def enumerators(self, tag: str, attributes: Attributes) -> Type:
-        values = [-1]
+        values: list[int] = []
+        value = -1
         while not self.accept("}"):
             name = self.take()
             self.attributes()
-            values.append(self.constant() if self.accept("=") else values[-1] + 1)
-            self.scope.entities[name] = Entity("constant", INT, values[-1])
-            if self.next != "}":
-                self.expect(",")
-        ctype = Int(4, True, "enum")
-        if self.attributes(attributes).packed or self.scope.model.short_enums:
-            signed = min(values[1:], default=0) < 0
-            bits = max((value if value >= 0 else ~value).bit_length() for value in values) + signed
-            ctype = Int(1 if bits <= 8 else 2 if bits <= 16 else 4, signed, "enum")
+            value = self.constant() if self.accept("=") else value + 1
+            values.append(value)
+            self.scope.entities[name] = Entity("constant", INT, value)
+            self.comma_unless("}")
+        is_short = self.attributes(attributes).packed or self.scope.model.short_enums
+        ctype = _narrowest_enum(values) if is_short else Int(4, True, "enum")
         self.scope.entities[f"enum {tag}"] = Entity("typedef", ctype)
         return ctype
 
@@ -211,50 +250,63 @@ class Parser:
             if self.next == ";" and isinstance(base, Struct) and base.tag.startswith(ANONYMOUS):
                 members.append(Member("", base))
             while not self.accept(";"):
-                name, ctype = self.declarator(base)
-                width = self.constant() if self.accept(":") else None
-                attributes = self.attributes(shared)
-                align = max(attributes.align, 1 if attributes.packed else self.scope.align_of(ctype))
-                members.append(Member(name, ctype, width=width, align=align if any(attributes) else 0))
-                if self.next != ";":
-                    self.expect(",")
+                members.append(self.member(base, shared))
+                self.comma_unless(";")
         return tuple(members)
 
+    def member(self, base: Type, shared: Attributes) -> Member:
+        name, ctype = self.declarator(base)
+        width = self.constant() if self.accept(":") else None
+        attributes = self.attributes(shared)
+        if not any(attributes):
+            return Member(name, ctype, width=width)
+        natural_align = 1 if attributes.packed else self.scope.align_of(ctype)
+        return Member(name, ctype, width=width, align=max(attributes.align, natural_align))
+
     def declarator(self, ctype: Type) -> tuple[str, Type]:
-        self.position += self.next in tokens.CONVENTIONS
+        """The name, which may be empty, and its whole type, from such as `*p[4]`."""
+        if self.next in tokens.CONVENTIONS:
+            self.take()
         while self.accept("*"):
             ctype = Pointer(ctype)
             while self.next in tokens.QUALIFIERS:
                 ctype = qualified(ctype, tokens.QUALIFIERS[self.take()])
             if self.next in tokens.ATTRIBUTES:
                 self.attributes()
-        if (
-            self.next == "("
-            and self.tokens[self.position + 1] != ")"
-            and (not self.at_type(1) or self.tokens[self.position + 1] in tokens.CONVENTIONS)
-        ):
-            # What follows the brackets applies first, so read it first.
-            inner = self.position + 1
-            self.skip_group()
-            ctype, end = self.suffixes(ctype), self.position
-            self.position = inner
-            name, ctype = self.declarator(ctype)
-            self.expect(")")
-            self.position = end
-            return name, ctype
+        if self.next == "(" and not self.at_parameters():
+            return self.bracketed_declarator(ctype)
         name = self.take() if is_name(self.next) else ""
         return name, self.suffixes(ctype)
 
+    def at_parameters(self) -> bool:
+        """At a bracket, whether it is that of `int (int)` and not that of `int (*p)`."""
+        first = self.tokens[self.position + 1]
+        return first == ")" or (self.at_type(1) and first not in tokens.CONVENTIONS)
+
+    def bracketed_declarator(self, ctype: Type) -> tuple[str, Type]:
+        """In `int (*p)[4]`, what follows the brackets applies to `int` first, so it is read first."""
+        inner = self.position + 1
+        self.skip_group()
+        ctype, end = self.suffixes(ctype), self.position
+        self.position = inner
+        name, ctype = self.declarator(ctype)
+        self.expect(")")
+        self.position = end
+        return name, ctype
+
     def suffixes(self, ctype: Type) -> Type:
+        """Array sizes, or a list of parameters."""
         if self.accept("["):
             count = None if self.next == "]" else self.constant()
             self.expect("]")
             return Array(self.suffixes(ctype), count)
-        if not self.accept("("):
-            return ctype
+        return self.parameters(ctype) if self.accept("(") else ctype
+
+    def parameters(self, returns: Type) -> Signature:
         if self.accept(")"):
-            return Signature(ctype, None)
-        parameters: list[tuple[str, Type]] = []
+            return Signature(returns, None)
+        names: list[str] = []
+        types: list[Type] = []
         variadic = False
         while not self.accept(")"):
             if self.accept("..."):
@@ -262,16 +314,16 @@ class Parser:
                 continue
             if not self.at_type():
                 self.fail("a parameter's type")
-            name, parameter = self.declarator(self.specifiers()[0])
+            name, parameter = self.declarator(self.specifiers().type)
             self.attributes()
             if parameter != VOID:
-                parameters.append((name, decayed(parameter)))
-            if self.next != ")":
-                self.expect(",")
-        return Signature(ctype, tuple(p for _, p in parameters), variadic, tuple(name for name, _ in parameters))
+                names.append(name)
+                types.append(decayed(parameter))
+            self.comma_unless(")")
+        return Signature(returns, tuple(types), variadic, tuple(names))
 
     def type_name(self) -> Type:
-        return self.declarator(self.specifiers()[0])[1]
+        return self.declarator(self.specifiers().type)[1]
 
     def declaration(self) -> list[tree.Declare]:
         """Up to its semicolon, or up to the body of a function."""
@@ -296,22 +348,22 @@ class Parser:
                 # A function's head keeps all that stands before its type together.
                 return [*declared, tree.Declare(name, ctype, None, f"{prefix} {storage}".strip(), suffix)]
             declared.append(tree.Declare(name, ctype, initial, storage, suffix, prefix=prefix))
-            if self.next != ";":
-                self.expect(",")
+            self.comma_unless(";")
         return declared
 
     def declare(self, name: str, ctype: Type, storage: str) -> None:
-        earlier = self.scope.entities.get(name)
-        says_less = (isinstance(ctype, Signature) and ctype.parameters is None) or (
-            isinstance(ctype, Array) and ctype.count is None
-        )
-        if not (earlier and says_less):
-            self.scope.entities[name] = Entity("typedef" if "typedef" in storage else "object", ctype)
+        """`f()` and `a[]` take nothing away from what an earlier declaration has said."""
+        lacks_parameters = isinstance(ctype, Signature) and ctype.parameters is None
+        lacks_count = isinstance(ctype, Array) and ctype.count is None
+        if name in self.scope.entities and (lacks_parameters or lacks_count):
+            return
+        self.scope.entities[name] = Entity("typedef" if "typedef" in storage else "object", ctype)
 
     def initializer(self) -> Expr:
         return self.opaque_group(self.position) if self.next == "{" else self.assignment()
 
     def opaque_group(self, start: int) -> Expr:
+        """All from `start` to the end of the brackets that come next, kept as text."""
         self.skip_group()
         return tree.Constant(self.since(start))
 
@@ -342,6 +394,7 @@ class Parser:
         return tree.Conditional(node, then, self.conditional())
 
     def binary(self, lowest: int) -> Expr:
+        """Precedence climbing: it takes the operators that bind at least as tightly as `lowest`."""
         node = self.unary()
         while (level := BINARY_PRECEDENCE.get(self.next, 0)) >= lowest:
             node = tree.Binary(self.take(), node, self.binary(level + 1))
@@ -350,7 +403,7 @@ class Parser:
     def unary(self) -> Expr:
         start = self.position
         self.accept("__extension__")
-        if self.next in ("-", "+", "~", "!", "*", "&", "++", "--"):
+        if self.next in _PREFIX_OPERATORS:
             return tree.Unary(self.take(), self.unary())
         is_size = self.accept("sizeof")
         if self.next != "(" or not self.at_type(1):
@@ -359,6 +412,7 @@ class Parser:
         ctype = self.type_name()
         self.expect(")")
         if self.next == "{":
+            # A compound literal.
             return self.postfix(self.opaque_group(start))
         return tree.SizeOf(ctype) if is_size else tree.Cast(ctype, self.unary())
 
@@ -371,8 +425,7 @@ class Parser:
                 arguments = []
                 while not self.accept(")"):
                     arguments.append(self.assignment())
-                    if self.next != ")":
-                        self.expect(",")
+                    self.comma_unless(")")
                 node = tree.Call(node, tuple(arguments))
             elif self.next in (".", "->"):
                 arrow = self.take() == "->"
@@ -385,8 +438,9 @@ class Parser:
     def primary(self) -> Expr:
         start, token = self.position, self.next
         if token == "(" and self.tokens[start + 1] == "{":
+            # GCC's statement expression.
             return self.opaque_group(start)
-        if token in ("__builtin_va_arg", "__builtin_offsetof", "__builtin_alignof", "__alignof__"):
+        if token in _TYPE_BUILTINS:
             self.take()
             return self.opaque_group(start)
         if self.accept("("):
@@ -395,8 +449,10 @@ class Parser:
             return node
         if is_name(token):
             return tree.Name(self.take())
-        if not (token[-1:] in ("'", '"') or token.lstrip(".")[:1].isdigit()):
+        is_quoted, is_number = token.endswith(("'", '"')), token.lstrip(".")[:1].isdigit()
+        if not is_quoted and not is_number:
             self.fail("an expression")
+        # Strings that follow one another are one.
         while self.take().endswith('"') and self.next.endswith('"'):
             pass
         return tree.Constant(self.since(start))

@@ -18,15 +18,23 @@ class Definition(NamedTuple):
 
     members: tuple[Member, ...]
     is_union: bool = False
+    # From `#pragma pack` or `packed`, with 0 for no limit; and from `aligned`.
     max_align: int = 0
     min_align: int = 1
 
-
-_SHORT_NAMES = {True: ("s{}", "int{}_t"), False: ("u{}", "uint{}_t")}
+    def capped(self, align: int) -> int:
+        return min(align, self.max_align) if self.max_align else align
 
 
 def round_up(value: int, multiple: int) -> int:
     return -(-value // multiple) * multiple
+
+
+def _shares_unit(member: Member, position: int, type_bits: int, align: int, is_packed: bool) -> bool:
+    """Whether it is a bit-field that starts right after the member before it. One of width 0 ends the storage unit."""
+    if not member.width:
+        return False
+    return is_packed or position % (8 * align) + member.width <= type_bits
 
 
 class Scope:
@@ -77,24 +85,27 @@ class Scope:
 
     def _lay_out(self, definition: Definition) -> Record | None:
         members: list[Member] = []
-        bit = end = 0
-        align = max(definition.min_align, min(self.model.struct_align, definition.max_align or 8))
+        # In bits: where the next member may start, and how far any has reached.
+        position = end = 0
+        align = max(definition.min_align, definition.capped(self.model.struct_align))
         for member in definition.members:
             size = self.size_of(member.type)
-            if size is None and not (isinstance(member.type, Array) and member.type.count is None):
+            is_flexible_array = isinstance(member.type, Array) and member.type.count is None
+            if size is None and not is_flexible_array:
                 return None
-            wanted = member.align or min(self.align_of(member.type), definition.max_align or 1 << 16)
-            bit = 0 if definition.is_union else bit
-            bits = 8 * (size or 0) if member.width is None else member.width
-            straddles = bit % (8 * wanted) + bits > 8 * (size or 0) and definition.max_align != 1
-            if not member.width or straddles:
-                bit = round_up(bit, 8 * wanted)
-            members.append(member._replace(offset=bit // 8, bit=bit))
-            bit += bits
-            end = max(end, bit)
+            type_bits = 8 * (size or 0)
+            member_align = member.align or definition.capped(self.align_of(member.type))
+            if definition.is_union:
+                position = 0
+            if not _shares_unit(member, position, type_bits, member_align, definition.max_align == 1):
+                position = round_up(position, 8 * member_align)
+            members.append(member._replace(offset=position // 8, bit=position))
+            position += type_bits if member.width is None else member.width
+            end = max(end, position)
+            # A bit-field with no name is only padding, and asks nothing of the struct.
             if member.name or member.width is None:
-                align = max(align, wanted)
-        return Record(tuple(members), round_up(round_up(end, 8) // 8, align), align)
+                align = max(align, member_align)
+        return Record(tuple(members), round_up(end, 8 * align) // 8, align)
 
     def members(self, struct: Struct) -> Iterator[Member]:
         """Named members, those of anonymous structs and unions among them, with the struct's qualifiers."""
@@ -111,17 +122,20 @@ class Scope:
     def spelled(self, ctype: Int | Float) -> Type:
         """The type under the project's own short name, such as `u16`."""
         if ctype not in self._spellings:
-            patterns = _SHORT_NAMES[ctype.signed] if isinstance(ctype, Int) else ("f{}",)
-            names = (pattern.format(8 * ctype.size) for pattern in patterns)
-            typedefs = ((name, self.lookup(name)) for name in names)
-            plain = Int(ctype.size, ctype.signed) if isinstance(ctype, Int) else Float(ctype.size)
-            named = (
-                replace(found.type, alias=name)
-                for name, found in typedefs
-                if found and found == Entity("typedef", ctype)
-            )
-            self._spellings[ctype] = next(named, plain)
+            self._spellings[ctype] = self._find_spelling(ctype)
         return self._spellings[ctype]
+
+    def _find_spelling(self, ctype: Int | Float) -> Type:
+        bits = 8 * ctype.size
+        if isinstance(ctype, Float):
+            names = [f"f{bits}"]
+        else:
+            names = [f"s{bits}", f"int{bits}_t"] if ctype.signed else [f"u{bits}", f"uint{bits}_t"]
+        for name in names:
+            found = self.lookup(name)
+            if found and found.kind == "typedef" and found.type == ctype:
+                return replace(found.type, alias=name)
+        return Int(ctype.size, ctype.signed) if isinstance(ctype, Int) else Float(ctype.size)
 
     def integer(self, size: int, signed: bool) -> Type:
         return self.spelled(Int(size, signed))

@@ -25,13 +25,17 @@ from suiko.c.types import (
     promoted,
 )
 
-COMPARISONS = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}  # Each with its opposite.
+# Each comparison with its opposite; and with the one that says the same once the sides are swapped.
+COMPARISONS = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+MIRRORS = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
 _INTEGER = re.compile(r"(0[xX][0-9a-fA-F]+|0[bB][01]+|0[0-7]*|[1-9]\d*)([uUlL]*)")
 _ESCAPES = {"n": 10, "t": 9, "r": 13, "0": 0, "\\": 92, "'": 39, '"': 34}
 
 
 def _quotient(left: int, right: int) -> int:
-    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
+    """C rounds towards zero, where Python rounds down."""
+    magnitude = abs(left) // abs(right)
+    return magnitude if (left < 0) == (right < 0) else -magnitude
 
 
 _FOLDS: dict[str, Callable[[int, int], int]] = {
@@ -46,11 +50,14 @@ _FOLDS: dict[str, Callable[[int, int], int]] = {
 
 @lru_cache(maxsize=4096)
 def _literal(spelling: str) -> tuple[int | None, Type]:
+    """Its value, if it is an integer or a character; and its type."""
     if match := _INTEGER.fullmatch(spelling):
         digits, suffix = match[1], match[2].lower()
-        value = int(digits, 8) if digits[0] == "0" and digits.isdigit() else int(digits, 0)
-        size = 8 if "ll" in suffix or value >> 32 else 4
-        return value, Int(size, "u" not in suffix and not value >> (8 * size - 1))
+        is_octal = digits[0] == "0" and digits.isdigit()
+        value = int(digits, 8 if is_octal else 0)
+        size = 8 if "ll" in suffix or value.bit_length() > 32 else 4
+        needs_sign_bit = value.bit_length() >= 8 * size
+        return value, Int(size, signed="u" not in suffix and not needs_sign_bit)
     if spelling.endswith('"'):
         return None, Array(Int(1, False, "char", alias="char"), None)
     if spelling.endswith("'"):
@@ -62,6 +69,7 @@ def _literal(spelling: str) -> tuple[int | None, Type]:
 
 
 def wrapped(value: int, ctype: Int) -> int:
+    """What converting to the type leaves of the value."""
     bits = 8 * ctype.size
     value &= (1 << bits) - 1
     return value - (1 << bits) if ctype.signed and value >> (bits - 1) else value
@@ -113,8 +121,8 @@ class Typer:
             case tree.Assign():
                 return self(node.target)
             case tree.Call():
-                called = self._pointee(self(node.callee))
-                return called.returns if isinstance(called, Signature) else INT
+                signature = self.signature(node)
+                return signature.returns if signature else INT
             case tree.Postfix() | tree.Unary(op="++" | "--"):
                 return self(node.operand)
             case tree.Unary(op="*"):
@@ -127,6 +135,7 @@ class Typer:
                 return INT
             case tree.Conditional():
                 return common_type(self(node.then), self(node.otherwise))
+        # All that is left is `sizeof`.
         return UNSIGNED
 
     @staticmethod
@@ -134,14 +143,23 @@ class Typer:
         ctype = decayed(ctype)
         return ctype.to if isinstance(ctype, Pointer) else INT
 
+    def signature(self, call: tree.Call) -> Signature | None:
+        """None if what is called is not declared as a function, or as a pointer to one."""
+        called = self._pointee(self(call.callee))
+        return called if isinstance(called, Signature) else None
+
     def member(self, node: tree.Field) -> Member | None:
         owner = self._pointee(self(node.base)) if node.arrow else self(node.base)
         members = self.scope.members(owner) if isinstance(owner, Struct) else ()
         return next((member for member in members if member.name == node.name), None)
 
     def promoted(self, node: Expr) -> Type:
-        member = self.member(node) if isinstance(node, tree.Field) and self(node) == UNSIGNED else None
-        return INT if member and member.width and member.width < 32 else promoted(self(node))
+        """The integer promotions. They make an `int` of an unsigned bit-field too, if all its values fit."""
+        if isinstance(node, tree.Field) and self(node) == UNSIGNED:
+            member = self.member(node)
+            if member and member.width and member.width < 8 * INT.size:
+                return INT
+        return promoted(self(node))
 
     def _binary(self, node: tree.Binary) -> Type:
         if node.op in COMPARISONS or node.op in ("&&", "||"):
@@ -154,6 +172,7 @@ class Typer:
         return left if node.op in ("<<", ">>") else common_type(left, right)
 
     def constant(self, node: Expr) -> int | None:
+        """The value of an integer constant expression."""
         value = self._fold(node)
         ctype = self(node)
         return wrapped(value, ctype) if value is not None and isinstance(ctype, Int) else value
@@ -174,10 +193,16 @@ class Typer:
             case tree.Conditional() if (value := self.constant(node.condition)) is not None:
                 return self.constant(node.then if value else node.otherwise)
             case tree.Binary():
-                left, right = self.constant(node.left), self.constant(node.right)
-                if left is not None and right is not None and node.op in _FOLDS and (right or node.op not in "/%"):
-                    return int(_FOLDS[node.op](left, right))
+                return self._fold_binary(node)
         return literal_value(node)
+
+    def _fold_binary(self, node: tree.Binary) -> int | None:
+        left, right = self.constant(node.left), self.constant(node.right)
+        if left is None or right is None or node.op not in _FOLDS:
+            return None
+        if right == 0 and node.op in ("/", "%"):
+            return None
+        return int(_FOLDS[node.op](left, right))
 
 
 def scope_of(unit: tree.Unit, outer: Scope) -> Scope:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 
 from suiko.c import tokens, tree
 from suiko.c.outline import Span, outline
@@ -17,8 +18,10 @@ _TOO_DEEP = f"its statements and operators are nested too deeply, over the limit
 class StatementParser(Parser):
     @cached_property
     def starts_line(self) -> list[bool]:
+        """For each token, whether it is the first on its line. IDO can tell statements that share one."""
         starts = [match.start() for match in tokens.TOKEN.finditer(self.text)]
-        return ["\n" in self.text[before:at] for before, at in zip([0, *starts], starts, strict=False)] + [True] * 2
+        found = ["\n" in self.text[before:at] for before, at in pairwise([0, *starts])]
+        return found + [True] * (len(self.tokens) - len(found))
 
     def function(self) -> tree.Function:
         head = self.declaration()[-1]
@@ -38,9 +41,11 @@ class StatementParser(Parser):
         """Always a block, with or without braces."""
         items: list[Stmt] = []
         if not self.accept("{"):
+            # One statement, with any labels before it. A lone semicolon is an empty block.
             while not items or isinstance(items[-1], tree.Label | tree.Case):
                 items += self.statement() or [Block(())]
-            return Block(() if isinstance(items[0], Block) and not items[0].items else tuple(items))
+            is_empty = isinstance(items[0], Block) and not items[0].items
+            return Block(() if is_empty else tuple(items))
         outer, self.scope = self.scope, self.scope.child()
         while not self.accept("}"):
             shares_line = bool(items) and not self.starts_line[self.position]
@@ -68,12 +73,7 @@ class StatementParser(Parser):
         if token == "{":
             return [self.body()]
         if self.at_type():
-            declared = self.declaration()
-            # Types defined here have no node of their own.
-            plain = declared and all(is_nameable(item.type) for item in declared)
-            words = self.tokens[start : self.position]
-            plain = plain and "{" not in words[: words.index("=") if "=" in words else None]
-            return [*declared] if plain else [tree.Verbatim(self.since(start))]
+            return self.local_declaration()
         if token in tokens.ASM:
             while self.take() != ";":
                 pass
@@ -82,6 +82,26 @@ class StatementParser(Parser):
             return [self.control(self.take())]
         value = self.optional(";")
         return [tree.Evaluate(value)] if value else []
+
+    def local_declaration(self) -> list[Stmt]:
+        """One that defines a type stays text, since the tree has no node for that."""
+        start = self.position
+        declared = self.declaration()
+        words = self.tokens[start : self.position]
+        before_initialiser = words[: words.index("=")] if "=" in words else words
+        if declared and "{" not in before_initialiser and all(is_nameable(item.type) for item in declared):
+            return [*declared]
+        return [tree.Verbatim(self.since(start))]
+
+    def for_loop(self) -> Stmt:
+        """With a declaration at its start, it is a block of that and the loop."""
+        self.expect("(")
+        declared = self.declaration() if self.at_type() else []
+        start = None if declared else self.optional(";")
+        condition = self.optional(";")
+        step = self.optional(")")
+        loop = tree.Loop("for", condition, self.body(), start, step)
+        return Block((*declared, loop)) if declared else loop
 
     def control(self, keyword: str) -> Stmt:
         match keyword:
@@ -94,15 +114,7 @@ class StatementParser(Parser):
                 self.expect("while")
                 return tree.Loop("do", self.optional(";"), body)
             case "for":
-                self.expect("(")
-                declared = self.declaration() if self.at_type() else []
-                first, condition, step = (
-                    None if declared else self.optional(";"),
-                    self.optional(";"),
-                    self.optional(")"),
-                )
-                loop = tree.Loop("for", condition, self.body(), first, step)
-                return Block((*declared, loop)) if declared else loop
+                return self.for_loop()
             case "switch":
                 return tree.Switch(self.bracketed(), self.body())
             case "case" | "default":

@@ -5,7 +5,7 @@ They are not frozen dataclasses only because those are slow to construct.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from suiko.c.types import Type
 
@@ -206,16 +206,24 @@ class Unit(Node):
 
 
 AnyNode = TypeVar("AnyNode", bound=Node)
+# A field holds nodes if its annotation has one of these in it.
 _NODE_WORDS = ("Expr", "Stmt", "Block", "Declare", "Function")
 
 
-class _Layouts(dict[type[Node], tuple[tuple[str, ...], tuple[str, ...]]]):
-    """For each kind of node, the fields that its constructor takes, and those among them that hold nodes."""
+class _Layout(NamedTuple):
+    """The fields that a kind of node's constructor takes, and those among them that hold nodes."""
 
-    def __missing__(self, kind: type[Node]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    fields: tuple[str, ...]
+    child_fields: tuple[str, ...]
+
+
+class _Layouts(dict[type[Node], _Layout]):
+    """Worked out when a kind is first met. Looking in a dictionary is quicker than calling a cached function."""
+
+    def __missing__(self, kind: type[Node]) -> _Layout:
         taken = [item for item in fields(kind) if item.init]
-        holders = (item.name for item in taken if any(word in str(item.type) for word in _NODE_WORDS))
-        self[kind] = tuple(item.name for item in taken), tuple(holders)
+        holders = [item for item in taken if any(word in str(item.type) for word in _NODE_WORDS)]
+        self[kind] = _Layout(tuple(item.name for item in taken), tuple(item.name for item in holders))
         return self[kind]
 
 
@@ -224,7 +232,7 @@ _LAYOUTS = _Layouts()
 
 def children(node: Node) -> list[Node]:
     found: list[Node] = []
-    for name in _LAYOUTS[type(node)][1]:
+    for name in _LAYOUTS[type(node)].child_fields:
         child = getattr(node, name)
         if type(child) is tuple:
             found += child
@@ -243,7 +251,7 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def altered(node: AnyNode, **changes: Any) -> AnyNode:
-    for name in _LAYOUTS[type(node)][0]:
+    for name in _LAYOUTS[type(node)].fields:
         if name not in changes:
             changes[name] = getattr(node, name)
     return type(node)(**changes)
@@ -252,7 +260,7 @@ def altered(node: AnyNode, **changes: Any) -> AnyNode:
 def map_children(node: AnyNode, change: Callable[[Node], Node]) -> AnyNode:
     """The same node if no child changes."""
     changes: dict[str, Any] = {}
-    for name in _LAYOUTS[type(node)][1]:
+    for name in _LAYOUTS[type(node)].child_fields:
         old = getattr(node, name)
         if old is not None:
             new = tuple(map(change, old)) if type(old) is tuple else change(old)
@@ -295,6 +303,7 @@ def transform_statements(node: AnyNode, change: Callable[[Stmt], Stmt]) -> AnyNo
 
 
 def mentions(node: Node, name: str) -> int:
+    """How many times it uses the name."""
     return sum(type(inner) is Name and inner.name == name for inner in walk(node))
 
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from suiko.c.transforms.naming import Usage, constant_uses
+from suiko.c.transforms.constants import Usage, constant_uses
 from suiko.errors import ConfigError
 from suiko.project import files
 from suiko.project.index import Index

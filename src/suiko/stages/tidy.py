@@ -15,7 +15,8 @@ from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, scope_of
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import strip_comments
-from suiko.c.transforms.naming import Namer, Usage
+from suiko.c.transforms.constants import Constants, Usage
+from suiko.c.transforms.naming import with_local_names, with_typedefs
 from suiko.errors import ParseError, ScriptError
 from suiko.judge.batch import BatchScorer
 from suiko.project.index import Index
@@ -151,10 +152,10 @@ def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
     plain = plainest(
         unit, scope, is_declared, cache(lambda: _expansions(job)), lists, Trial(still_match, lambda: job.cpu_left > 0)
     )
-    namer = Namer(judge.context, judge.expanded.macros, _usage(job) if job.cpu_left > 0 else {})
-    named = namer.with_local_names(plain, scope, pretty(plain))
+    constants = Constants(judge.context, judge.expanded.macros, _usage(job) if job.cpu_left > 0 else {})
+    named = with_local_names(plain, scope, judge.context, judge.expanded.macros, pretty(plain))
     # A constant's type, or a typedef, can change the code after all.
-    versions = (namer.with_typedefs(namer.with_constants(named, scope)), named, unit)
+    versions = (with_typedefs(constants.named_in(named, scope), judge.context), named, unit)
     return [pretty(_with_remarks(version, scope)) for version in versions]
 
 

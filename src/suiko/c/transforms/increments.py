@@ -1,42 +1,85 @@
-"""Finds `x++` where its two halves stand as statements."""
+"""Finds `x++` where its two halves stand as statements.
+
+    The source        The compiler's order    Restored
+    *p++ = 0;         t = p;                  t = p++;
+                      *t = 0;                 *t = 0;
+                      p = t + 1;
+
+The old value is copied first. The update may follow some statements later, and add to the copy or to the original.
+"""
+
+from typing import NamedTuple
 
 from suiko.c import build, tree
 from suiko.c.printer import text
 from suiko.c.semantics import Typer
-from suiko.c.tree import Block
+from suiko.c.tree import Block, Expr, Stmt
 from suiko.c.types import Int
+
+# How many statements after the copy the update of a plain variable may come. That of anything else must be the next.
+_VARIABLE_REACH = 4
+
+
+class _Copy(NamedTuple):
+    """`temporary = original;`"""
+
+    temporary: tree.Name
+    original: Expr
+    has_same_type: bool
 
 
 def with_increments(block: Block, typer: Typer) -> Block:
-    """`t = x; x = t + 1;` is `t = x++;`, and so is `t = x; *t = y; x++;`"""
     items = list(block.items)
+    # The list shortens on the way, but only after the index.
     for index, item in enumerate(items):
-        copy = item.value if isinstance(item, tree.Evaluate) else None
-        if (
-            not isinstance(copy, tree.Assign)
-            or copy.op
-            or not isinstance(copy.target, tree.Name)
-            or tree.has_effects(copy.value)
-        ):
+        copy = _as_copy(item, typer)
+        if copy is None or (found := _find_update(items, index, copy)) is None:
             continue
-        name, place, is_local = copy.target.name, text(copy.value), isinstance(copy.value, tree.Name)
-        own, kept = typer(copy.value), typer(copy.target)
-        holds = own == kept or (isinstance(own, Int) and isinstance(kept, Int) and own.size < kept.size)
-        for later in items[index + 1 : index + 2 + 3 * is_local] if holds else ():
-            update = build.as_assignment(later)
-            if (
-                update
-                and text(update[0]) == place
-                and text(update[1]) in (f"{name} + 1", f"{name} - 1", f"{place} + 1", f"{place} - 1")
-            ):
-                step = tree.Postfix(text(update[1])[-3] * 2, copy.value)
-                items[index] = tree.Evaluate(tree.Assign("", copy.target, step), origin=item.origin + later.origin)
-                passed = slice(index + 1, items.index(later))
-                items[passed] = [build.substituted(other, place, copy.target) for other in items[passed]]
-                items.remove(later)
-                break
-            is_store = update and not isinstance(update[0], tree.Name) and not tree.has_effects(update[0])
-            is_read = is_store and update and own == kept and not tree.has_effects(update[1])
-            if not update or (tree.mentions(later, place) and not is_read) or text(update[0]) == name:
-                break
+        update_index, operator = found
+        increment = tree.Assign("", copy.temporary, tree.Postfix(operator, copy.original))
+        merged = tree.Evaluate(increment, origin=item.origin + items[update_index].origin)
+        # The statements between now come after the update, so they must read the old value from the copy.
+        between = items[index + 1 : update_index]
+        between = [build.substituted(other, text(copy.original), copy.temporary) for other in between]
+        items[index : update_index + 1] = [merged, *between]
     return Block(tuple(items))
+
+
+def _as_copy(item: Stmt, typer: Typer) -> _Copy | None:
+    """If the statement saves a value in a variable that is wide enough for it."""
+    assignment = item.value if isinstance(item, tree.Evaluate) else None
+    if not isinstance(assignment, tree.Assign) or assignment.op:
+        return None
+    temporary, original = assignment.target, assignment.value
+    if not isinstance(temporary, tree.Name) or tree.has_effects(original):
+        return None
+    original_type, temporary_type = typer(original), typer(temporary)
+    if original_type == temporary_type:
+        return _Copy(temporary, original, has_same_type=True)
+    if isinstance(original_type, Int) and isinstance(temporary_type, Int) and original_type.size < temporary_type.size:
+        return _Copy(temporary, original, has_same_type=False)
+    return None
+
+
+def _find_update(items: list[Stmt], copy_index: int, copy: _Copy) -> tuple[int, str] | None:
+    """The statement that adds one to the original or takes one away, and `++` or `--`."""
+    temporary, original = copy.temporary.name, text(copy.original)
+    operators = {f"{temporary} + 1": "++", f"{original} + 1": "++", f"{temporary} - 1": "--", f"{original} - 1": "--"}
+    reach = _VARIABLE_REACH if isinstance(copy.original, tree.Name) else 1
+    for index in range(copy_index + 1, min(len(items), copy_index + 1 + reach)):
+        assigned = build.as_assignment(items[index])
+        if assigned is None:
+            return None
+        target, value = assigned
+        if text(target) == original and text(value) in operators:
+            return index, operators[text(value)]
+        if text(target) == temporary:
+            return None
+        if tree.mentions(items[index], original) and not (copy.has_same_type and _is_plain_store(target, value)):
+            return None
+    return None
+
+
+def _is_plain_store(target: Expr, value: Expr) -> bool:
+    """It writes to memory, and only reads the variables in it."""
+    return not isinstance(target, tree.Name) and not tree.has_effects(target) and not tree.has_effects(value)

@@ -1,131 +1,204 @@
-"""Compilers test a loop at its bottom, after a guard. These turn such loops back into `for` and `while`."""
+"""Undoes loop inversion: compilers test a loop at its bottom, and guard its first iteration with a copy of the test.
+
+    The source, and what is restored    The compiler's form
+    for (i = 0; i < n; i++) {           i = 0;
+        f(i);                           if (0 < n) {
+    }                                       do { f(i); i++; } while (i != n);
+                                        }
+
+The guard is missing where the compiler could see that it holds.
+"""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from suiko.c import build, tree
 from suiko.c.printer import text
-from suiko.c.semantics import Typer, literal_value
+from suiko.c.semantics import MIRRORS, Typer, literal_value
 from suiko.c.tree import Binary, Expr, Loop, Node, Stmt
 
 Items = tuple[Stmt, ...]
-MIRRORS = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
+# `i <= 0xFF` is what a person writes for a type's whole range, and not `i < 0x100`.
+_LARGEST_VALUES = (0x7F, 0xFF, 0x7FFF, 0xFFFF)
 
 
-def _plain(node: Expr) -> str:
-    return text(node.operand if isinstance(node, tree.Cast) else node)
+class _Counter(NamedTuple):
+    """A loop's induction variable."""
 
-
-def _same_test(one: Expr, other: Expr) -> bool:
-    if not isinstance(one, Binary) or not isinstance(other, Binary) or one.op not in MIRRORS:
-        return text(one) == text(other)
-    forms = {(one.op, _plain(one.left), _plain(one.right)), (MIRRORS[one.op], _plain(one.right), _plain(one.left))}
-    return (other.op, _plain(other.left), _plain(other.right)) in forms
-
-
-def _split_step(loop: Loop) -> tuple[Items, Expr | None, str]:
-    """Take from the body's end the update of the variable that the condition tests."""
-    items = loop.body.items
-    if loop.condition and not build.jumps_out(loop.body, "continue"):
-        for index in range(len(items) - 1, -1, -1):
-            item, assigned = items[index], build.as_assignment(items[index])
-            if not isinstance(item, tree.Evaluate) or not assigned or not isinstance(target := assigned[0], tree.Name):
-                break
-            later = items[index + 1 :]
-            if tree.mentions(loop.condition, target.name) and tree.mentions(assigned[1], target.name):
-                names = {node.name for node in tree.walk(item) if isinstance(node, tree.Name)}
-                if any(tree.mentions(other, name) for other in later for name in names):
-                    break
-                return items[:index] + later, item.value, target.name
-    return items, None, ""
-
-
-def _find_start(items: Items, name: str) -> int | None:
-    """The assignment that gives a variable its first value, if it can wait until the loop."""
-    for index in range(len(items) - 1, -1, -1):
-        assigned = build.as_assignment(items[index])
-        if assigned and text(assigned[0]) == name:
-            return index if index == len(items) - 1 or literal_value(assigned[1]) is not None else None
-        if not isinstance(items[index], tree.Evaluate) or tree.mentions(items[index], name):
-            break
-    return None
-
-
-def _lands_on(bound: int, step: Expr, start: Expr | None) -> bool:
-    amount, first = literal_value(step.value) if isinstance(step, tree.Assign) else None, literal_value(start)
-    return amount is not None and amount > 0 and first is not None and (bound - first) % amount == 0
-
-
-def _counting_up(condition: Expr, step: Expr | None, name: str, start: Expr | None) -> Expr:
-    """Compilers turn `i < n` into `i != n` and `i <= 7`; this is the same test if it holds at the start."""
-    if not isinstance(condition, Binary) or not step or not text(step).startswith((f"{name}++", f"{name} += ")):
-        return condition
-    left, right = (
-        (condition.left, condition.right) if text(condition.right) != name else (condition.right, condition.left)
-    )
-    bound = literal_value(right)
-    is_single = text(step) == f"{name}++"
-    if (
-        text(left) == name
-        and condition.op == "!="
-        and (is_single or (bound is not None and _lands_on(bound, step, start)))
-    ):
-        return Binary("<", left, right)
-    if (
-        is_single
-        and text(condition.left) == name
-        and condition.op == "<="
-        and bound is not None
-        and bound not in (0x7F, 0xFF, 0x7FFF, 0xFFFF)
-    ):
-        return Binary("<", left, build.integer(bound + 1))
-    return condition
+    name: str
+    # Its update, and the loop's body without that.
+    step: Expr
+    body: Items
+    # The statement that gives it its first value, and that value.
+    start: tree.Evaluate | None = None
+    first_value: Expr | None = None
 
 
 def top_tested(
     items: Items, index: int, typer: Typer, is_entered: Callable[[Node], bool] = build.has_labels
 ) -> Items | None:
-    """The statements with the loop, or guarded loop, at an index turned into one that tests first."""
-    before, node, after = items[:index], items[index], items[index + 1 :]
-    guard: Expr | None = None
-    inside: Items = ()
-    if isinstance(node, tree.If) and node.otherwise is None and node.then.items:
-        guard, inside, node = node.condition, node.then.items[:-1], node.then.items[-1]
-    if not isinstance(node, Loop) or node.condition is None or node.form == "for" or (guard and is_entered(node.body)):
+    """The statements with the loop, or guarded loop, at an index turned into one that tests first.
+
+    `is_entered` says whether a jump from outside leads into a body, and so past the guard.
+    """
+    before, after = items[:index], items[index + 1 :]
+    guard, preheader, loop = _split_guard(items[index])
+    if not isinstance(loop, Loop) or loop.condition is None or loop.form == "for":
         return None
-    if node.form == "while" and guard is None and literal_value(node.condition) == 1:
-        return _without_break(items, index, node, typer)
-    body, step, name = _split_step(node)
-    position = _find_start((*before, *inside), name) if name else None
-    start = (*before, *inside)[position] if position is not None else None
-    assigned = build.as_assignment(start) if start else None
-    if (inside and (inside != (start,) or not assigned or literal_value(assigned[1]) is None)) or (
-        guard and node.form == "while"
-    ):
+    if guard and (loop.form == "while" or is_entered(loop.body)):
         return None
-    condition = _counting_up(node.condition, step, name, assigned[1] if assigned else None)
-    first = build.substituted(condition, name, assigned[1]) if assigned else condition
-    if node.form == "while":
-        condition, fits = node.condition, step is not None
-    elif guard is None:
-        fits = bool(typer.constant(first))
+    if loop.form == "while" and literal_value(loop.condition) == 1:
+        return _without_break(items, index, loop, typer)
+
+    counter = _find_counter(loop, loop.condition, (*before, *preheader))
+    if preheader and not _only_starts(preheader, counter):
+        return None
+    if loop.form == "while":
+        # It tests first already, and gains only if it can be a `for`.
+        condition = loop.condition if counter else None
     else:
-        fits = not tree.has_effects(guard) and (
-            _same_test(guard, first) or (not inside and _same_test(guard, condition))
-        )
-        if not fits and not inside and not tree.has_effects(guard) and _same_test(guard, node.condition):
-            condition, fits = node.condition, True
-    if not fits:
+        condition = _entry_condition(loop.condition, counter, guard, bool(preheader), typer)
+    if condition is None:
         return None
-    kept = tuple(item for item in before if item is not start)
-    origin = node.origin + items[index].origin + (start.origin if start else ())
-    begin = start.value if isinstance(start, tree.Evaluate) else None
-    return (*kept, Loop("for" if step else "while", condition, tree.Block(body), begin, step, origin=origin), *after)
+
+    restored = _restored(loop, condition, counter, loop.origin + items[index].origin)
+    start = counter.start if counter else None
+    return (*(item for item in before if item is not start), restored, *after)
+
+
+def _split_guard(item: Stmt) -> tuple[Expr | None, Items, Stmt]:
+    """Of `if (guard) { preheader; loop }`. Any other statement has no guard."""
+    if isinstance(item, tree.If) and item.otherwise is None and item.then.items:
+        return item.condition, item.then.items[:-1], item.then.items[-1]
+    return None, (), item
+
+
+def _only_starts(preheader: Items, counter: _Counter | None) -> bool:
+    """Whether all that it does is set the counter to a number, which can as well be done before the guard."""
+    return counter is not None and preheader == (counter.start,) and literal_value(counter.first_value) is not None
+
+
+def _restored(loop: Loop, condition: Expr, counter: _Counter | None, origin: tuple[int, ...]) -> Loop:
+    if counter is None:
+        return Loop("while", condition, tree.Block(loop.body.items), origin=origin)
+    body = tree.Block(counter.body)
+    if counter.start is None:
+        return Loop("for", condition, body, None, counter.step, origin=origin)
+    return Loop("for", condition, body, counter.start.value, counter.step, origin=origin + counter.start.origin)
 
 
 def _without_break(items: Items, index: int, loop: Loop, typer: Typer) -> Items | None:
+    """`while (1) { if (c) break; ... }` is `while (!c) { ... }`."""
     first = loop.body.items[0] if loop.body.items else None
     if not isinstance(first, tree.If) or first.otherwise or [text(item) for item in first.then.items] != ["break;"]:
         return None
     tested = Loop("while", build.negated(first.condition, typer), tree.Block(loop.body.items[1:]), origin=first.origin)
     items = (*items[:index], tested, *items[index + 1 :])
     return top_tested(items, index, typer) or items
+
+
+# The counter
+
+
+def _find_counter(loop: Loop, condition: Expr, before: Items) -> _Counter | None:
+    """A variable that the condition tests, and whose update is among the assignments that end the body."""
+    # A `continue` skips an update in the body, but not one in a `for`.
+    if build.jumps_out(loop.body, "continue"):
+        return None
+    items = loop.body.items
+    for index in reversed(range(len(items))):
+        item, assigned = items[index], build.as_assignment(items[index])
+        if not isinstance(item, tree.Evaluate) or assigned is None or not isinstance(assigned[0], tree.Name):
+            return None
+        name, value, later = assigned[0].name, assigned[1], items[index + 1 :]
+        if tree.mentions(condition, name) and tree.mentions(value, name):
+            if not _can_move_past(item, later):
+                return None
+            return _Counter(name, item.value, items[:index] + later, *_find_start(before, name))
+    return None
+
+
+def _can_move_past(item: Stmt, later: Items) -> bool:
+    names = {node.name for node in tree.walk(item) if isinstance(node, tree.Name)}
+    return not any(tree.mentions(other, name) for other in later for name in names)
+
+
+def _find_start(before: Items, name: str) -> tuple[tree.Evaluate | None, Expr | None]:
+    """The assignment that gives a variable its first value, if it can wait until the loop; and that value."""
+    for index in reversed(range(len(before))):
+        item = before[index]
+        if not isinstance(item, tree.Evaluate):
+            break
+        assigned = build.as_assignment(item)
+        if assigned and text(assigned[0]) == name:
+            # Only a number is sure to be the same after the statements between.
+            if index == len(before) - 1 or literal_value(assigned[1]) is not None:
+                return item, assigned[1]
+            break
+        if tree.mentions(item, name):
+            break
+    return None, None
+
+
+# The condition
+
+
+def _entry_condition(
+    bottom_test: Expr, counter: _Counter | None, guard: Expr | None, has_preheader: bool, typer: Typer
+) -> Expr | None:
+    """A condition for the top of a `do` loop, which lets the first iteration in exactly when the guard does."""
+    condition = _counting_up(bottom_test, counter) if counter else bottom_test
+    on_entry = condition
+    if counter and counter.first_value:
+        on_entry = build.substituted(condition, counter.name, counter.first_value)
+    if guard is None:
+        return condition if typer.constant(on_entry) else None
+    if tree.has_effects(guard):
+        return None
+    if _same_test(guard, on_entry):
+        return condition
+    # A guard may name the counter, but only if that is set before it.
+    if has_preheader:
+        return None
+    if _same_test(guard, condition):
+        return condition
+    return bottom_test if _same_test(guard, bottom_test) else None
+
+
+def _counting_up(condition: Expr, counter: _Counter) -> Expr:
+    """Compilers turn `i < n` into `i != n`, and `i < 8` into `i <= 7`. It is the same test if it holds on entry."""
+    name, step = counter.name, text(counter.step)
+    if not isinstance(condition, Binary) or not step.startswith((f"{name}++", f"{name} += ")):
+        return condition
+    variable, limit = condition.left, condition.right
+    if text(limit) == name:
+        variable, limit = limit, variable
+    bound, steps_by_one = literal_value(limit), step == f"{name}++"
+    if condition.op == "!=" and text(variable) == name and (steps_by_one or _lands_on(bound, counter)):
+        return Binary("<", variable, limit)
+    is_inclusive = condition.op == "<=" and text(condition.left) == name
+    if is_inclusive and steps_by_one and bound is not None and bound not in _LARGEST_VALUES:
+        return Binary("<", variable, build.integer(bound + 1))
+    return condition
+
+
+def _lands_on(bound: int | None, counter: _Counter) -> bool:
+    """Whether a counter that goes up in strides meets the bound, and does not step over it."""
+    stride = literal_value(counter.step.value) if isinstance(counter.step, tree.Assign) else None
+    first = literal_value(counter.first_value)
+    if bound is None or stride is None or first is None:
+        return False
+    return stride > 0 and (bound - first) % stride == 0
+
+
+def _same_test(one: Expr, other: Expr) -> bool:
+    """Give or take a cast, and the order of the sides."""
+    if not isinstance(one, Binary) or not isinstance(other, Binary) or one.op not in MIRRORS:
+        return text(one) == text(other)
+    left, right = _uncast(one.left), _uncast(one.right)
+    spellings = ((one.op, left, right), (MIRRORS[one.op], right, left))
+    return (other.op, _uncast(other.left), _uncast(other.right)) in spellings
+
+
+def _uncast(node: Expr) -> str:
+    return text(node.operand if isinstance(node, tree.Cast) else node)

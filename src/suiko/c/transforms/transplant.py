@@ -1,4 +1,12 @@
-"""Moves a function's C to another context, under other names, with the declarations and macros that it needs."""
+"""Moves a function's C to another context, under other names, with the declarations and macros that it needs.
+
+    The twin, in its own file       With Hide for Show and gB for gA, in a file that lacks HIDDEN and gB
+    static void Show(void) {        #define HIDDEN 4
+        gA.flags |= HIDDEN;         extern Sprite gB;
+    }                               void Hide(void) { gB.flags |= HIDDEN; }
+
+It works on text, so that the C keeps its author's layout and macros.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -9,7 +17,14 @@ from suiko.c.outline import Span, outline
 from suiko.c.tokens import IDENTIFIER, STRING, strip_comments
 from suiko.c.translation import as_external, prototype
 
+# A string, a member or a name. Members are matched only so that they are passed over.
 _RENAMABLE = re.compile(rf"{STRING}|(?:\.|->)\s*\w+|(?<![\w$])[A-Za-z_$][\w$]*")
+_TRAILING_SPACE = re.compile(r"[ \t]+$", re.M)
+_BLANK_LINES = re.compile(r"\n{3,}")
+# What only a variable's definition may say.
+_SECTION_OR_STATIC = re.compile(r"__attribute__\s*\(\(\s*section.*?\)\)\)\s*|\bstatic\b\s*")
+# A struct that suiko has invented, such as `Unk0_Show`.
+_INVENTED_TAG = re.compile(r"(Unk|Block)\w+_")
 
 
 class Surroundings(NamedTuple):
@@ -29,27 +44,6 @@ def made_external(source: str, function: str) -> str:
     return source
 
 
-def _macros_used(text: str, macros: Mapping[str, str]) -> list[str]:
-    used = dict.fromkeys(name for name in IDENTIFIER.findall(text) if name in macros)
-    pending = list(used)
-    while pending:
-        found = [name for name in IDENTIFIER.findall(macros[pending.pop()]) if name in macros and name not in used]
-        used |= dict.fromkeys(found)
-        pending += found
-    return list(used)
-
-
-def _as_declaration(span: Span, renames: Mapping[str, str]) -> str:
-    """What is defined in the other file stays there. Only an inline helper can be had twice."""
-    head = span.text.partition("{" if span.is_function else "=")[0]
-    if span.is_function:
-        return span.text if "inline" in head and span.names[-1] not in renames else prototype(span.text)
-    if "{" in head or head.startswith(("typedef", "extern")):
-        return span.text
-    plain = re.sub(r"__attribute__\s*\(\(\s*section.*?\)\)\)\s*|\bstatic\b\s*", "", head).rstrip("; ")
-    return f"{plain};" if plain.endswith(")") and "(*" not in plain.partition(")")[0] else f"extern {plain};"
-
-
 def transplant(
     source: str,
     function: str,
@@ -58,35 +52,82 @@ def transplant(
     destination: Surroundings,
     expand: Callable[[str], str],
 ) -> str:
-    """`expand` applies the origin's macros. The source keeps them, unless they hide a name that changes."""
-    text, expanded = re.sub(r"[ \t]+$", "", strip_comments(source), flags=re.M), expand(source)
+    """`expand` applies the origin's macros. The source keeps them where they would mean the same in its new place."""
+    text, expanded = _TRAILING_SPACE.sub("", strip_comments(source)), expand(source)
+    words = IDENTIFIER.findall(expanded)
     macros = _macros_used(text, origin.macros)
-    words, all_words = IDENTIFIER.findall(text), IDENTIFIER.findall(expanded)
-    is_hidden = any(name in all_words and name not in words for name in renames) or any(
-        not renames.keys().isdisjoint(IDENTIFIER.findall(origin.macros[name])) for name in macros
-    )
-    differs = any(destination.macros.get(name, origin.macros[name]) != origin.macros[name] for name in macros)
-    if is_hidden or differs or "#" in text:
-        # One macro may define several functions.
-        spans = outline(expanded)
-        last = next((at for at, span in enumerate(spans) if span.is_function and function in span.names), len(spans))
-        text, macros = "\n".join(span.text for span in spans[: last + 1]), []
-    # The types that a match brought along are named after its function.
-    tags = {
-        word: word.removesuffix(function) + renames[function] for word in all_words if word.endswith(f"_{function}")
-    }
-    renames = {**renames, **{tag: new for tag, new in tags.items() if re.match(r"(Unk|Block)\w+_", tag)}}
-    known, own = destination.context.declares, outline(text)
-    lacking = [
-        renamed(_as_declaration(span, renames), renames)
-        for span in origin.context.reached(all_words, lambda name: known(renames.get(name, name)))
-        if span.names and function not in span.names and not any(known(renames.get(n, n)) for n in span.names)
-    ]
-    kept = [
-        renamed(span.text, renames)
-        for span in own
-        if span.is_function or not any(known(renames.get(name, name)) for name in span.names)
-    ]
-    definitions = [origin.macros[name] for name in macros if name not in destination.macros]
-    parts = filter(None, ["\n".join(definitions), "\n".join(dict.fromkeys(lacking)), "\n".join(kept[:-1]), *kept[-1:]])
-    return made_external(re.sub(r"\n{3,}", "\n\n", "\n\n".join(parts)) + "\n", renames[function])
+    is_redefined = any(destination.macros.get(name, body) != body for name, body in macros.items())
+    has_directives = "#" in text
+    if is_redefined or has_directives or _hides_a_renamed_name(text, words, macros, renames):
+        text, macros = _up_to_function(expanded, function), {}
+    renames = {**renames, **_renamed_tags(words, function, renames)}
+
+    def is_known(name: str) -> bool:
+        return destination.context.declares(renames.get(name, name))
+
+    definitions = [body for name, body in macros.items() if name not in destination.macros]
+    borrowed = []
+    for span in origin.context.reached(words, is_known):
+        if span.names and function not in span.names and not any(map(is_known, span.names)):
+            borrowed.append(renamed(_as_declaration(span, renames), renames))
+    own = []
+    for span in outline(text):
+        if span.is_function or not any(map(is_known, span.names)):
+            own.append(renamed(span.text, renames))
+    moved = _in_paragraphs(definitions, list(dict.fromkeys(borrowed)), own[:-1], own[-1:])
+    return made_external(moved, renames[function])
+
+
+def _in_paragraphs(*groups: list[str]) -> str:
+    paragraphs = filter(None, map("\n".join, groups))
+    return _BLANK_LINES.sub("\n\n", "\n\n".join(paragraphs)) + "\n"
+
+
+def _macros_used(text: str, macros: Mapping[str, str]) -> dict[str, str]:
+    """Directly or through others, each with its `#define`."""
+    used = {name: macros[name] for name in IDENTIFIER.findall(text) if name in macros}
+    pending = list(used)
+    while pending:
+        found = [name for name in IDENTIFIER.findall(used[pending.pop()]) if name in macros and name not in used]
+        used |= {name: macros[name] for name in found}
+        pending += found
+    return used
+
+
+def _hides_a_renamed_name(
+    text: str, expanded_words: list[str], macros: Mapping[str, str], renames: Mapping[str, str]
+) -> bool:
+    """Whether a macro has such a name in it, or pastes one together. Renaming in the text would miss that."""
+    hidden = set(expanded_words).difference(IDENTIFIER.findall(text))
+    for body in macros.values():
+        hidden.update(IDENTIFIER.findall(body))
+    return not hidden.isdisjoint(renames)
+
+
+def _up_to_function(expanded: str, function: str) -> str:
+    """One macro may define several functions. Those after the one that is wanted are left out."""
+    kept = []
+    for span in outline(expanded):
+        kept.append(span.text)
+        if span.is_function and function in span.names:
+            break
+    return "\n".join(kept)
+
+
+def _renamed_tags(words: list[str], function: str, renames: Mapping[str, str]) -> dict[str, str]:
+    """The types that a match brought along are named after its function, and so follow its name."""
+    tags = [word for word in words if word.endswith(f"_{function}") and _INVENTED_TAG.match(word)]
+    return {tag: tag.removesuffix(function) + renames[function] for tag in tags}
+
+
+def _as_declaration(span: Span, renames: Mapping[str, str]) -> str:
+    """What is defined in the other file stays there. Only an inline helper can be had twice."""
+    if span.is_function:
+        is_helper = "inline" in span.text.partition("{")[0] and span.names[-1] not in renames
+        return span.text if is_helper else prototype(span.text)
+    head = span.text.partition("=")[0]
+    if "{" in head or head.startswith(("typedef", "extern")):
+        return span.text
+    plain = _SECTION_OR_STATIC.sub("", head).rstrip("; ")
+    is_prototype = plain.endswith(")") and "(*" not in plain.partition(")")[0]
+    return f"{plain};" if is_prototype else f"extern {plain};"

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from suiko.c import build, tree
 from suiko.c.printer import text
-from suiko.c.semantics import literal_value
-from suiko.c.transforms.loops import MIRRORS
+from suiko.c.semantics import MIRRORS, literal_value
 from suiko.c.tree import Binary, Cast, Constant, Expr
 from suiko.c.types import Float, Int, Pointer, decayed
 from suiko.search import hazards

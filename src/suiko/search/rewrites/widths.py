@@ -6,8 +6,7 @@ Under `-Werror` that fails a whole batch, so such types are not offered.
 
 from collections.abc import Iterable
 
-from suiko.c.semantics import COMPARISONS, literal_value, wrapped
-from suiko.c.transforms.loops import MIRRORS
+from suiko.c.semantics import COMPARISONS, MIRRORS, literal_value, wrapped
 from suiko.c.tree import Binary, Cast, Expr
 from suiko.c.types import Int, Pointer, Type
 from suiko.search.draft import Draft
