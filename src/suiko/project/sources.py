@@ -55,20 +55,22 @@ class Sources:
         self._texts = {source: text}
         self.includes = markers.included_names(text)
         self.problem = ""
-        self.definitions = self._read_plainly(source, functions)
+        self._markers = [(source, marker) for marker in markers.markers(text)]
         # Only the preprocessor knows which branch is built, and what a macro names.
-        if markers.is_conditional(text) or self.definitions.keys() != set(functions) or any(markers.markers(text)):
+        is_conditional = markers.is_conditional(text)
+        self.definitions = {} if is_conditional else self._read_plainly(source, functions)
+        if is_conditional or self._markers or self.definitions.keys() != set(functions):
             try:
                 translation = preprocessed(root, recipe, source, with_headers=False, scratch=scratch)
+            except ScriptError as error:
+                self.problem = str(error)
+            else:
                 self.definitions = _by_symbol(translation, functions)
                 self._included_assembly = assembly.included_by_c(translation.text)
                 for path in translation.files:
                     if (root / path).is_file() and path not in self._texts:
                         self._texts[path] = files.read_text(root, path)
-            except ScriptError as error:
-                self.problem = str(error)
-                self.definitions = {} if markers.is_conditional(text) else self.definitions
-        self._markers = [(path, marker) for path, text in self._texts.items() for marker in markers.markers(text)]
+                        self._markers += ((path, marker) for marker in markers.markers(self._texts[path]))
         self._alternatives = {path: list(markers.alternatives(text)) for path, text in self._texts.items()}
         self._labelled = {name: (path, marker) for path, marker in self._markers for name in self._labels(marker)}
 

@@ -106,15 +106,15 @@ class _Marker:
 
     def _add_at(self, number: int, line: str) -> None:
         if self._next is not None and self._next <= number:
-            self._add("\n" * (number - self._next))
+            self.lines.append("\n" * (number - self._next) + line)
         elif not self._depth:
-            self.lines.append(f"#line {number}\n")
-            self._next = number
-        self._add(line)
+            self.lines.append(f"#line {number}\n{line}")
+        else:
+            self._add(line)
+            return
+        self._next = number + line.count("\n")
 
     def code(self, number: int, line: str) -> None:
-        if not self._with_code:
-            return
         mark = self._marked.mark(number)
         if self._depth or line.lstrip().startswith("("):
             # The end of a function's head is out of any macro's reach, and the body may end on the same line.
@@ -179,9 +179,9 @@ def mark(marked: Marked, text: str, shown: str, copy_of: Callable[[int, str], st
     """
     marker = _Marker(marked, copy_of, with_code)
     for number, line in _logical_lines(_without_comments(without_global_asm(text))):
-        if directive := _DIRECTIVE.match(line):
+        if "#" in line and (directive := _DIRECTIVE.match(line)):
             marker.directive(number, line, directive[1], directive[2].replace("\\\n", "").strip())
-        else:
+        elif with_code:
             marker.code(number, line)
     text = f"#line 1 {_quoted(shown)}\n" + "".join(marker.lines)
     marked.text = _NOT_ASCII.sub(lambda run: f"suiko__x{run[0].encode().hex()}_", text)
