@@ -11,6 +11,7 @@ from support.games import FLAGS, HEADER, INCLUDE, MAKEFILE
 from suiko.c.preprocessor import Expanded, expand_candidate
 from suiko.c.tokens import tokenize
 from suiko.errors import ScriptError
+from suiko.project import msvc
 from suiko.project.recipes import for_candidates, read_units
 from suiko.project.sources import preprocessed
 from suiko.project.steps import Build, Step
@@ -158,6 +159,7 @@ def test_msvc_writes_nothing_in_the_project(project, output, line, script):
     project.write("src/a.c", "")
     (unit,) = read_units(project.root, Build([Step(output, ".", (line,))], {}, []))
     assert unit.source == "src/a.c" and for_candidates(unit.recipe.compile) == script + "\n"
+    assert msvc.object_of(line) == output
 
 
 def stand_in_recipe(project, options="-i include"):

@@ -10,9 +10,7 @@ import numpy as np
 
 from suiko.config import resolve_path
 from suiko.errors import ConfigError, MissingToolError
-from suiko.machine.function import read_function
 from suiko.machine.listing import shown_text
-from suiko.machine.loading import load_object
 from suiko.project.entries import Entry
 from suiko.project.index import Index
 from suiko.project.ranking.similarity import Vectors, normalised
@@ -47,7 +45,7 @@ def _load(name: str, root: Path) -> Any:
 
 
 def _text(root: Path, entry: Entry) -> str:
-    function = read_function(load_object(root / entry.target), entry.name)
+    function = entry.read(root)
     return "\n".join([shown_text(function, row) for row in function.rows if row.opcode][:_MAX_INSTRUCTIONS])
 
 
