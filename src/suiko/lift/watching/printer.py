@@ -51,7 +51,7 @@ _LARGEST_DECIMAL = 255
 
 
 def printed(seen: State | Writing) -> str:
-    """The IR; once there are declarations, with those; and once there is C, that in its place."""
+    """The IR; once there are types, with those; and once there is C, that in its place."""
     if isinstance(seen, State):
         return _Printer(seen).blocks()
     if seen.unit:
@@ -61,12 +61,23 @@ def printed(seen: State | Writing) -> str:
         return pretty(tree.Unit(tree.Block(()), tree.Function(name, seen.returns, tuple(seen.parameters), seen.body)))
     printer = _Printer(seen.state)
     blocks = printer.blocks()
-    declared = [
-        f"{printer.value(variable)} is {text(written)}: {declarator(seen.typer(written))}\n"
-        for variable, written in seen.variables.items()
-        if variable in seen.flow.writes or variable in seen.flow.reads
-    ]
-    return "".join(declared) + blocks
+    variables = dict.fromkeys([*seen.flow.writes, *seen.flow.reads])
+    return "".join(f"{printer.value(variable)}: {_what_is_known(seen, variable)}\n" for variable in variables) + blocks
+
+
+def _what_is_known(writing: Writing, variable: Var) -> str:
+    """Its declaration; or, before it has one, what inference found."""
+    if written := writing.variables.get(variable):
+        return declarator(writing.typer(written), text(written))
+    known = writing.uses.of(variable)
+    facts = [f"the context says {declarator(known.type)}"] if known.type else []
+    facts += [f"{access.size}-byte access at {_number(access.offset)}" for access in known.accesses]
+    facts += [f"address taken at {_number(part.offset)}" for part in known.parts]
+    if known.float_size:
+        facts.append("float")
+    elif known.sign_votes:
+        facts.append("signed" if known.sign_votes > 0 else "unsigned")
+    return ", ".join(facts) or "nothing is known"
 
 
 def _number(value: int) -> str:
