@@ -26,25 +26,20 @@ from suiko.lift.types.locals import declare_locals
 from suiko.lift.types.signature import declare_signature
 from suiko.lift.values.bit_field_writes import split_bit_field_writes
 from suiko.lift.values.branch_idioms import fold_branch_idioms
-from suiko.lift.values.caches import restore_cached_loads, restore_repeated
+from suiko.lift.values.caches import restore_cached_loads
 from suiko.lift.values.coalescing import coalesce
-from suiko.lift.values.copies import gather_copies, join_wide_stores
-from suiko.lift.values.inductions import loosen_starts, restore_indices, sink_updates
+from suiko.lift.values.copies import gather_copies
+from suiko.lift.values.extensions import share_extensions, share_shifts
+from suiko.lift.values.inductions import restore_indices, sink_updates
 from suiko.lift.values.inlining import inline_values
+from suiko.lift.values.known_values import restore_constants, restore_starts
 from suiko.lift.values.ordering import order_operands, sink_into_branches
+from suiko.lift.values.pointers import loosen_starts, restore_bases, restore_stepped_pointers
 from suiko.lift.values.propagate import propagate, propagate_again
-from suiko.lift.values.reuse import (
-    restore_bases,
-    restore_constants,
-    restore_reloads,
-    restore_starts,
-    restore_stepped_pointers,
-    restore_updates,
-    share_extensions,
-    share_shifts,
-    widen_results,
-)
+from suiko.lift.values.reloads import restore_reloads, restore_updates
+from suiko.lift.values.repeated import restore_repeated
 from suiko.lift.values.webs import split_registers
+from suiko.lift.values.wide import join_wide_stores, widen_results
 
 __all__ = [
     "adopt_narrow_copies",

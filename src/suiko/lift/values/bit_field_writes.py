@@ -1,35 +1,56 @@
 """Splits a store that sets several bit-fields."""
 
+from suiko.lift.ir.accesses import loads_or_calls
 from suiko.lift.ir.algebra import by_constant, extended_from, operands
 from suiko.lift.ir.bitfields import written_bits
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import Call, Load, Step, Value, parts, replaced
+from suiko.machine.lowering.operations import Load, Op, Step, Value, replaced
 from suiko.machine.lowering.operators import Operator
 
 
 def split_bit_field_writes(state: State) -> None:
-    """Of several bit-fields that are set in one byte, GCC stores only after the last."""
-    blocks, picks = state.blocks, state.picks
-    for block in blocks:
-        for step in block.body:
-            if type(place := step.target) is Load and not place.volatile:
-                *earlier, last = _layers(place, step.value) or [step.value]
-                if earlier and picks.whether("bit-fields", step.at, True):
-                    at, step.value = block.steps.index(step), last
-                    block.steps[at:at] = [Step(place, value, step.at, step.origin) for value in earlier]
+    """Of several bit-fields that are set in one byte or word, GCC stores only after the last.
+
+    source              compiled                        restored
+    p->visible = 1;     u8[p] = (u8[p] | 4) & -4        u8[p] = u8[p] | 4
+    p->mode = 0;                                        u8[p] = u8[p] & -4
+    """
+    for block in state.blocks:
+        for step in list(block.body):
+            place = step.target
+            if type(place) is not Load or place.volatile or type(step.value) is not Op:
+                continue
+            values = _one_for_each_field(place, step.value)
+            if len(values) > 1 and state.picks.whether("bit-fields", step.at, True):
+                *earlier, step.value = values
+                position = block.steps.index(step)
+                block.steps[position:position] = [Step(place, value, step.at, step.origin) for value in earlier]
 
 
-def _layers(place: Load, value: Value) -> list[Value]:
-    """The values to store in turn, each changing one field. Empty if the value is not made of such."""
+def _one_for_each_field(place: Load, value: Value) -> list[Value]:
+    """The values to store one after another, each changing one field. Empty if the value is not made of such."""
     if written_bits(place, value):
         return [value]
-    old = Load(place.address, place.size)
-    for half in operands(value, Operator.OR) or (value,):
-        kept = by_constant(half, Operator.AND)
-        for inner in (half,) * (half is not value) + (kept[:1] if kept and kept[1] < 0 else ()):
-            last = replaced(value, inner, old)
-            inner = extended_from(inner, place.size, False) or inner
-            is_apart = sum(type(part) in (Load, Call) for part in parts(last)) == 1
-            if is_apart and written_bits(place, last) and (earlier := _layers(place, inner)):
-                return [*earlier, last]
+    # Peel off the last write: find what it starts from, and put a load of the place there instead.
+    for before in _possible_starts(value):
+        last = replaced(value, before, Load(place.address, place.size))
+        # Any other load or call would be moved past the earlier stores.
+        if len(loads_or_calls(last)) != 1 or not written_bits(place, last):
+            continue
+        stored_before = extended_from(before, place.size, is_signed=False) or before
+        if earlier := _one_for_each_field(place, stored_before):
+            return [*earlier, last]
     return []
+
+
+def _possible_starts(value: Value) -> list[Value]:
+    """The x of `x | bits`, of `x & ~field` and of `(x & ~field) | bits`."""
+    starts = []
+    halves = operands(value, Operator.OR)
+    for half in halves or (value,):
+        if halves:
+            starts.append(half)
+        cleared = by_constant(half, Operator.AND)
+        if cleared and cleared.constant < 0:
+            starts.append(cleared.operand)
+    return starts

@@ -1,126 +1,129 @@
-"""A compiler keeps a field in a register across branches, and loads it again only on the paths that may change it.
+"""Fields that a compiler kept in a register across branches."""
 
-That register looks like a variable, but the source only ever named the field.
-"""
-
-from functools import partial
-from itertools import takewhile
-
-from suiko.lift.ir.algebra import extended_from, narrowness
-from suiko.lift.ir.dataflow import Dataflow, sweep
-from suiko.lift.picks import Picks
+from suiko.lift.ir.algebra import Narrow, extended_from, narrowness
+from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.state import State
-from suiko.lift.values.inlining import inline_values
-from suiko.machine.lowering.operations import Block, Call, Const, Load, Op, Step, Value, Var, parts, replace_in
+from suiko.machine.lowering.abi import WORD
+from suiko.machine.lowering.operations import Block, Call, Const, Load, Step, Value, Var, replace_in
 
-
-def _advance(equal: frozenset[Value], step: Step, place: Load, earlier: list[Step], flow: Dataflow) -> frozenset[Value]:
-    """The variables and values that equal the place after a step, given those before it."""
-    target, value = step.target, step.value
-    if type(value) is Call or (type(target) is Var and target in parts(place)):
-        return frozenset()
-    if type(target) is Load and (target.address, target.size) == (place.address, place.size):
-        fits = place.size == 4 or (type(value) is Const and 0 <= value.value < 0x80)
-        stored = value if fits or narrowness(value) == narrowness(place) else Load(value, place.size, place.signed)
-        last = {other.target: other.value for other in earlier if type(other.target) is Var}
-        is_stable = type(value) is Const or flow.definition(value) is not None
-        copies = [copy for copy, source in last.items() if is_stable and _as_read(source, place) == stored]
-        return frozenset([stored, *copies])
-    if type(target) is Load:
-        return frozenset() if flow.may_overlap(place, target) else equal
-    if type(target) is Var:
-        rest = frozenset(known for known in equal if target not in parts(known))
-        return rest | {target} if value == place or _as_read(value, place) in equal else rest
-    return equal
-
-
-def _as_read(value: Value, place: Load) -> Value:
-    """A stored value cut down to the place's size is written as a load of that value, to tell it from the whole."""
-    inner = extended_from(value, place.size, place.signed)
-    return Load(inner, place.size, place.signed) if inner else value
-
-
-def _mirroring(blocks: list[Block], variable: Var, place: Load, flow: Dataflow) -> set[Step]:
-    """The steps before which the variable equals the place."""
-    leaving: dict[Block, frozenset[Value]] = {}
-    found: set[Step] = set()
-    changed = True
-    while changed:
-        changed, found = False, set()
-        for block in blocks:
-            known = [leaving[source] for source in flow.sources[block] if source in leaving]
-            if not known and block is not blocks[0]:
-                continue
-            equal = frozenset.intersection(*known) if known else frozenset()
-            for index, step in enumerate(block.steps):
-                if variable in equal:
-                    found.add(step)
-                equal = _advance(equal, step, place, block.steps[:index] if type(step.target) is Load else [], flow)
-            changed |= leaving.get(block) != equal
-            leaving[block] = equal
-    return found
-
-
-def _since_written(variable: Var, read: Step, flow: Dataflow) -> list[Step]:
-    """Every step that may run between a write of the variable and a read."""
-    found: list[Step] = []
-    pending, seen = [flow.place[read]], set[Block]()
-    while pending:
-        block, end = pending.pop()
-        steps = list(takewhile(lambda step: step.target is not variable, block.steps[:end][::-1]))
-        found += steps
-        if len(steps) == end:
-            pending += [(source, len(source.steps)) for source in flow.sources[block] if source not in seen]
-            seen.update(flow.sources[block])
-    return found
-
-
-def restore_repeated(state: State) -> None:
-    """The same for any expression, such as a loop's bound: a variable that only ever holds it, up to date."""
-    while _restore_one(state.blocks, state.picks):
-        inline_values(state)
-
-
-def _restore_one(blocks: list[Block], picks: Picks) -> bool:
-    flow = Dataflow(blocks)
-    for variable, writes in flow.writes.items():
-        value, reads = writes[0].value, flow.reads.get(variable, [])
-        if len(writes) < 2 or variable.partial or type(value) not in (Op, Load) or value.has_effect:
-            continue
-        if (
-            all(write.value == value for write in writes)
-            and all(flow.outlasts(value, variable, partial(_since_written, variable, read, flow)) for read in reads)
-            and picks.whether("repeated", writes[0].at, True, about=variable)
-        ):
-            for read in reads:
-                replace_in(read, variable, value)
-            sweep(blocks)
-            return True
-    return False
+# The variables and values that are known to equal a place, at some point in the code.
+Equals = frozenset[Value]
+_NONE: Equals = frozenset()
 
 
 def restore_cached_loads(state: State) -> None:
-    blocks, picks = state.blocks, state.picks
-    flow = Dataflow(blocks)
+    """A register that equals a field wherever it is read looks like a variable, but the source only named the field.
+
+    source              compiled                    restored
+    if (p->id < a)      v1 = u32[p]
+                        if v1 >= a goto end         if u32[p] >= a goto end
+        p->id = a;      u32[p] = a; v1 = a          u32[p] = a
+    return p->id + 1;   end: return v1 + 1          end: return u32[p] + 1
+    """
+    flow = Dataflow(state.blocks)
     for variable, writes in flow.writes.items():
-        stores = (
-            read
-            for write in writes
-            if type(write.value) is Var
-            for read in flow.reads[write.value]
-            if read.value is write.value
-        )
-        places = [*(write.value for write in writes), *(store.target for store in stores)]
-        place = next((place for place in places if type(place) is Load), None)
-        if len(writes) < 2 or place is None or place.volatile or variable in parts(place):
+        reads = flow.reads_of(variable)
+        if len(writes) < 2 or not reads:
             continue
-        if any(type(write.value) is Load and write.value != place for write in writes) or place.has_effect:
+        place = _cached_place(writes, flow)
+        if place is None or place.has_effect or variable in place.variables:
             continue
-        reads = flow.reads.get(variable, [])
-        if (
-            reads
-            and _mirroring(blocks, variable, place, flow).issuperset(reads)
-            and picks.whether("cached", writes[0].at, True)
-        ):
+        is_up_to_date = _Availability(place, flow).steps_where_equal(variable).issuperset(reads)
+        if is_up_to_date and state.picks.whether("cached", writes[0].at, True):
             for read in reads:
                 replace_in(read, variable, place)
+
+
+def _cached_place(writes: list[Step], flow: Dataflow) -> Load | None:
+    """The one place that the writes load; or if they load none, one in which a value that they copy is stored."""
+    loads = [write.value for write in writes if type(write.value) is Load]
+    if loads:
+        return loads[0] if all(load == loads[0] for load in loads) else None
+    for write in writes:
+        for _, place in flow.stores_of(write.value):
+            return place
+    return None
+
+
+class _Availability:
+    """A forward analysis, like that of available expressions: what equals one place on every path?"""
+
+    def __init__(self, place: Load, flow: Dataflow) -> None:
+        self._place, self._flow = place, flow
+
+    def steps_where_equal(self, variable: Var) -> set[Step]:
+        """Those before which the variable equals the place."""
+        leaving: dict[Block, Equals] = {}
+        while True:
+            found: set[Step] = set()
+            before = dict(leaving)
+            for block in self._flow.blocks:
+                equals = self._entering(block, leaving)
+                if equals is None:
+                    continue
+                for step in block.steps:
+                    if variable in equals:
+                        found.add(step)
+                    equals = self._after(step, equals)
+                leaving[block] = equals
+            if leaving == before:
+                return found
+
+    def _entering(self, block: Block, leaving: dict[Block, Equals]) -> Equals | None:
+        """None while no path to the block has been followed."""
+        incoming = [leaving[predecessor] for predecessor in self._flow.sources[block] if predecessor in leaving]
+        if incoming:
+            return frozenset.intersection(*incoming)
+        return _NONE if block is self._flow.blocks[0] else None
+
+    def _after(self, step: Step, equals: Equals) -> Equals:
+        target, place = step.target, self._place
+        if type(step.value) is Call:
+            return _NONE
+        if type(target) is Var:
+            return self._after_assignment(target, step.value, equals)
+        if type(target) is not Load:
+            return equals
+        if target.size == place.size and target.address == place.address:
+            return self._after_store(step)
+        return _NONE if equals and self._flow.may_overlap(place, target) else equals
+
+    def _after_assignment(self, variable: Var, value: Value, equals: Equals) -> Equals:
+        if variable in self._place.variables:
+            return _NONE  # It is another place now.
+        if not equals:
+            return frozenset({variable}) if value == self._place else _NONE
+        unaffected = frozenset(other for other in equals if variable not in other.variables)
+        if value == self._place or self._in_normal_form(value) in equals:
+            return unaffected | {variable}
+        return unaffected
+
+    def _after_store(self, store: Step) -> Equals:
+        """The place equals what was stored, and any variable that the block has already set to the same."""
+        value = store.value
+        stored = value if self._fits(value) else self._truncated(value)
+        equals = {stored}
+        if type(value) is Const or self._flow.definition(value):
+            block, position = self._flow.place[store]
+            latest = {step.target: step.value for step in block.steps[:position] if type(step.target) is Var}
+            for variable, assigned in latest.items():
+                if self._in_normal_form(assigned) == stored:
+                    equals.add(variable)
+        return frozenset(equals)
+
+    def _fits(self, value: Value) -> bool:
+        """Whether storing a value and loading it again would give the same."""
+        if self._place.size == WORD:
+            return True
+        if type(value) is Const and value.value >= 0 and Narrow(1, is_signed=True).holds(value.value):
+            return True  # In any type.
+        return narrowness(value) == narrowness(self._place)
+
+    def _truncated(self, value: Value) -> Value:
+        """Stands for the value cut down to the place's type. It has the form of a load, but is never emitted."""
+        return Load(value, self._place.size, self._place.signed)
+
+    def _in_normal_form(self, value: Value) -> Value:
+        """Extending from the place's type truncates a value just as storing it does."""
+        inner = extended_from(value, self._place.size, self._place.signed)
+        return self._truncated(inner) if inner else value

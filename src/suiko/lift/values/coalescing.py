@@ -2,59 +2,88 @@
 
 from suiko.lift.ir import graph
 from suiko.lift.ir.dataflow import Dataflow, sweep
-from suiko.lift.ir.interference import interfere
+from suiko.lift.ir.interference import Interference
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import (
-    Call,
-    Var,
-    substitute,
-)
+from suiko.machine.lowering.abi import WORD
+from suiko.machine.lowering.operations import ON_ENTRY, Call, Step, Var
 
 
 def coalesce(state: State) -> None:
-    """Make one variable of two that are copied to each other and never differ."""
-    blocks, picks, traits = state.blocks, state.picks, state.setting.traits
-    fixed = _fixed_parameters(state) | {variable for variable, is_held in state.held.items() if is_held}
-    flow = Dataflow(blocks)
-    live = None
-    moves_parameters = not traits.leaves_parameters_in_place or any(type(step.value) is Call for step in flow.place)
-    for step in graph.all_steps(blocks):
-        target, source = step.target, step.value
-        if type(target) is not Var or type(source) is not Var or target is source or {target, source} & fixed:
-            continue
-        is_parameter = source.is_parameter or target.is_parameter
-        only_copied = flow.definition(source) and len(flow.reads[source]) == 1 and not is_parameter
-        if (source.is_parameter and target.is_parameter) or source not in flow.writes or only_copied:
-            continue
-        live = live or graph.live_in(blocks)
-        is_at_entry = flow.place[step][0] is blocks[0]
-        default = (
-            (is_parameter and is_at_entry and moves_parameters)
-            or source.is_stack_slot
-            or target.is_stack_slot
-            or source.register == target.register
-        )
-        if not interfere(blocks, live, target, source) and (
-            step.at < 0 or picks.whether("same variable", step.at, default)
-        ):
-            kept, dropped = (target, source) if target.is_parameter else (source, target)
-            kept.partial |= dropped.partial
-            kept.moved_to = dropped.register if not dropped.is_stack_slot else kept.moved_to
-            kept.home = dropped.home if kept.home is None and (dropped.home or 0) < 0 else kept.home
-            for other in graph.all_steps(blocks):
-                substitute(other, {dropped: kept})
-                other.target = kept if other.target is dropped else other.target
-            flow, live = Dataflow(blocks), None
-    sweep(blocks)
+    """Makes one variable of two that are copied to each other and never differ.
+
+    source                  compiled                restored
+    void f(Thing *p) {      s1 = p
+        ... visit(p);       call visit(s1)          call visit(p)
+        p++;                s1 = s1 + 48            p = p + 48
+
+    Propagation has removed the copies whose target is set only once. These are the rest.
+    """
+    _Coalescing(state).run()
+    sweep(state.blocks)
+
+
+def inherit_home(kept: Var, dropped: Var) -> None:
+    """A variable takes over the stack slot of one that it replaces, unless that lies among the caller's arguments."""
+    if kept.home is None and dropped.home is not None and dropped.home < 0:
+        kept.home = dropped.home
+
+
+class _Coalescing:
+    def __init__(self, state: State) -> None:
+        self._blocks, self._picks = state.blocks, state.picks
+        self._flow = Dataflow(state.blocks)
+        self._interference = Interference(state.blocks)
+        self._kept_apart = _fixed_parameters(state) | {variable for variable, is_held in state.held.items() if is_held}
+        makes_calls = any(type(step.value) is Call for step in graph.all_steps(state.blocks))
+        self._moves_parameters = makes_calls or not state.setting.traits.leaves_parameters_in_place
+
+    def run(self) -> None:
+        for step in graph.all_steps(self._blocks):
+            target, source = step.target, step.value
+            if type(target) is not Var or type(source) is not Var or not self._could_be_one(target, source):
+                continue
+            # A copy on entry is the lifter's own.
+            is_likely = self._is_likely_one(target, source, step)
+            if step.at == ON_ENTRY or self._picks.whether("same variable", step.at, is_likely):
+                if target.is_parameter:
+                    self._merge(kept=target, dropped=source)
+                else:
+                    self._merge(kept=source, dropped=target)
+
+    def _could_be_one(self, target: Var, source: Var) -> bool:
+        if target is source or target in self._kept_apart or source in self._kept_apart:
+            return False
+        if not self._flow.writes_of(source) or (source.is_parameter and target.is_parameter):
+            return False
+        # A value that is computed only to be copied is left to `inline_values`.
+        is_only_copied = self._flow.definition(source) and len(self._flow.reads_of(source)) == 1
+        if is_only_copied and not (source.is_parameter or target.is_parameter):
+            return False
+        return self._interference.can_merge(target, source)
+
+    def _is_likely_one(self, target: Var, source: Var, copy: Step) -> bool:
+        """Whether the compiler had a reason of its own for the copy: a spill, or getting a parameter out of the way."""
+        if source.is_stack_slot or target.is_stack_slot or source.register == target.register:
+            return True
+        is_in_prologue = self._flow.block_of(copy) is self._blocks[0]
+        return (source.is_parameter or target.is_parameter) and is_in_prologue and self._moves_parameters
+
+    def _merge(self, kept: Var, dropped: Var) -> None:
+        kept.partial = kept.partial or dropped.partial
+        if not dropped.is_stack_slot:
+            kept.moved_to = dropped.register
+        inherit_home(kept, dropped)
+        self._interference.merge(kept, dropped)
+        self._flow = Dataflow(self._blocks)
 
 
 def _fixed_parameters(state: State) -> set[Var]:
-    """Those that cannot also hold whatever else their register does."""
+    """Those that cannot also hold whatever else their register does: any but a word, and the address of a result."""
     interface, setting = state.interface, state.setting
-    types = setting.parameter_types()
-    hidden = interface.declared is not None and setting.returns_in_memory(interface.declared)
-    return {
-        variable
-        for entry, variable in interface.parameters.items()
-        if entry in types and (setting.context.size_of(types[entry]) != 4 or (hidden and entry.word == 0))
-    }
+    has_hidden_pointer = interface.declared is not None and setting.returns_in_memory(interface.declared)
+    fixed = set()
+    for entry, ctype in setting.parameter_types().items():
+        is_hidden_pointer = has_hidden_pointer and entry.word == 0
+        if entry in interface.parameters and (is_hidden_pointer or setting.context.size_of(ctype) != WORD):
+            fixed.add(interface.parameters[entry])
+    return fixed

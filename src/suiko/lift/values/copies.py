@@ -1,94 +1,127 @@
-"""Turns runs of loads and stores back into struct assignments and struct arguments."""
+"""Structs that are copied or passed a word at a time."""
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
-from suiko.lift.ir.algebra import by_constant, operands, simplified
-from suiko.lift.ir.dataflow import Dataflow, blank, sweep
+from suiko.lift.ir.accesses import loads_of
+from suiko.lift.ir.algebra import by_constant, is_operation, operands, plus_constant, unwrapped
+from suiko.lift.ir.dataflow import Dataflow, blank
 from suiko.lift.picks import Picks
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import (
-    Address,
-    Call,
-    Const,
-    Frame,
-    Load,
-    Op,
-    Step,
-    Value,
-    Var,
-    is_word_of,
-    op,
-    pair,
-    step_parts,
-)
+from suiko.machine.lowering.abi import WORD
+from suiko.machine.lowering.operations import Address, Block, Call, Frame, Load, Step, Value, Var, op
 from suiko.machine.lowering.operators import Operator
+
+# A compiler may reorder the moves of one copy, but only among the few words that it has in registers at a time.
+_LARGEST_JUMP = 3 * WORD
 
 
 class Move(NamedTuple):
+    """A load, and a store of what it gave."""
+
     load: Step
     store: Step
-    size: int
-    source: int
-    target: int
+    source: Load
+    target: Load
+    # Of the source, from the base that all the moves of a copy share.
+    offset: int
+
+    @property
+    def size(self) -> int:
+        return self.source.size
 
 
 # Whether two or more neighbouring moves look like one struct assignment.
 LooksCopied = Callable[[list[Move]], bool]
 
 
-def _anchored(address: Value, flow: Dataflow) -> tuple[Value, int]:
-    """A base and an offset, through pointers that were stepped along."""
-    address = (operands(address, Operator.UNALIGNED) or (address,))[0]
-    if type(address) is Frame:
-        return Frame(0), address.offset
-    if type(address) is Address:
-        return Address(address.symbol, 0), address.offset
-    inner, offset = by_constant(address, Operator.ADD) or (address, 0)
-    definition = flow.definition(inner)
-    if definition and definition.implicit and by_constant(definition.value, Operator.ADD):
-        base, more = _anchored(definition.value, flow)
-        return base, offset + more
-    return inner, offset
-
-
-def _loaded(value: Value, flow: Dataflow) -> tuple[Step, Load] | None:
-    definition = flow.definition(value)
-    if definition and type(place := definition.value) is Load and not place.floating and not place.volatile:
-        return definition, place
-    return None
-
-
 def gather_copies(state: State, looks_copied: LooksCopied | None = None) -> None:
-    """Turns runs of loads and stores back into struct assignments and struct arguments."""
-    blocks, picks = state.blocks, state.picks
-    flow = Dataflow(blocks)
-    for block in blocks:
-        runs: dict[tuple[Value, Value, int], list[list[Move]]] = {}
+    """Turns runs of loads and stores back into struct assignments and struct arguments.
+
+    source              compiled                                restored
+    *to = *from;        r2 = u32[from]; r3 = u32[from + 4]      u64[block(to)] = u64[block(from)]
+                        u32[to] = r2; u32[to + 4] = r3
+
+    show(*from);        r0 = u32[from]; r1 = u32[from + 4]      call show(u64[block(from)])
+                        call show(words(r0, r1))
+
+    The loads are left for a later sweep, since something else may read them.
+    """
+    flow = Dataflow(state.blocks)
+    for block in state.blocks:
         for step in block.steps:
             if type(step.value) is Call:
-                _gather_arguments(step, step.value, flow)
-            source = _loaded(step.value, flow)
-            if type(step.target) is not Load or not source or type(step.value) is not Var:
-                continue
-            if source[1].size == step.target.size and flow.place[source[0]][0] is block:
-                (origin, start), (goal, offset) = (
-                    _anchored(source[1].address, flow),
-                    _anchored(step.target.address, flow),
-                )
-                move = Move(source[0], step, step.target.size, start, offset)
-                found = runs.setdefault((origin, goal, offset - start), [[]])
-                if found[-1] and abs(move.source - found[-1][-1].source) > 12:
-                    found.append([])
-                found[-1].append(move)
-        for moves in (run for found in runs.values() for run in found):
-            _gather(sorted(moves, key=lambda move: move.source), flow, looks_copied or _loads_come_first, picks)
+                step.value = _with_struct_arguments(step, step.value, flow)
+        for run in _runs(block, flow):
+            for moves in reversed(_contiguous(run)):
+                _gather(moves, looks_copied or _loads_come_first, state.picks, flow)
 
 
-def _is_unaligned(moves: list[Move]) -> bool:
-    places = (place for move in moves for place in (move.load.value, move.store.target))
-    return any(type(place) is Load and operands(place.address, Operator.UNALIGNED) for place in places)
+class Anchored(NamedTuple):
+    base: Value
+    offset: int
+
+
+def anchored(address: Value, flow: Dataflow) -> Anchored:
+    """Sees through a pointer that a block move, such as `ldmia r1!`, has stepped along."""
+    address = unwrapped(address, Operator.UNALIGNED)
+    if type(address) is Frame:
+        return Anchored(Frame(0), address.offset)
+    if type(address) is Address:
+        return Anchored(Address(address.symbol, 0), address.offset)
+    pointer, offset = plus_constant(address)
+    definition = flow.definition(pointer)
+    if definition and definition.implicit and by_constant(definition.value, Operator.ADD):
+        start = anchored(definition.value, flow)
+        return Anchored(start.base, start.offset + offset)
+    return Anchored(pointer, offset)
+
+
+class _Loaded(NamedTuple):
+    step: Step
+    place: Load
+
+
+def _loaded(value: Value, flow: Dataflow) -> _Loaded | None:
+    """Where a variable was loaded from, if by the plain kind of load that a copy is made of."""
+    step = flow.definition(value)
+    if step is None or type(step.value) is not Load or step.value.floating or step.value.volatile:
+        return None
+    return _Loaded(step, step.value)
+
+
+# Assignments
+
+
+def _runs(block: Block, flow: Dataflow) -> list[list[Move]]:
+    """The block's moves, in groups that go the same distance between the same two bases."""
+    runs_by_route: dict[tuple[Value, Value, int], list[list[Move]]] = {}
+    for store in block.steps:
+        if type(store.target) is not Load:
+            continue
+        loaded = _loaded(store.value, flow)
+        if not loaded or loaded.place.size != store.target.size or flow.block_of(loaded.step) is not block:
+            continue
+        source, target = anchored(loaded.place.address, flow), anchored(store.target.address, flow)
+        move = Move(loaded.step, store, loaded.place, store.target, source.offset)
+        runs = runs_by_route.setdefault((source.base, target.base, target.offset - source.offset), [])
+        if runs and abs(move.offset - runs[-1][-1].offset) <= _LARGEST_JUMP:
+            runs[-1].append(move)
+        else:
+            runs.append([move])
+    return [run for runs in runs_by_route.values() for run in runs]
+
+
+def _contiguous(run: list[Move]) -> list[list[Move]]:
+    """The moves in the order of their addresses, cut wherever they leave a gap."""
+    pieces: list[list[Move]] = []
+    end = None
+    for move in sorted(run, key=lambda move: move.offset):
+        if move.offset != end:
+            pieces.append([])
+        pieces[-1].append(move)
+        end = move.offset + move.size
+    return pieces
 
 
 def _loads_come_first(moves: list[Move]) -> bool:
@@ -96,93 +129,81 @@ def _loads_come_first(moves: list[Move]) -> bool:
     return moves[1].load.at < moves[0].store.at
 
 
-def _gather(moves: list[Move], flow: Dataflow, looks_copied: LooksCopied, picks: Picks) -> None:
-    count = 1
-    while count < len(moves) and moves[count].source == moves[count - 1].source + moves[count - 1].size:
-        count += 1
-    if count < len(moves):
-        _gather(moves[count:], flow, looks_copied, picks)
-    moves = moves[:count]
-    default = _is_unaligned(moves) or (len(moves) > 1 and looks_copied(moves))
-    source, target, size = moves[0].load.value, moves[0].store.target, sum(move.size for move in moves)
-    if (
-        (count < 2 and not default)
-        or type(source) is not Load
-        or type(target) is not Load
-        or (size < 4 and not default)
-    ):
+def _is_unaligned(move: Move) -> bool:
+    """Only a struct is ever moved with instructions for odd addresses."""
+    return any(is_operation(place.address, Operator.UNALIGNED) for place in (move.source, move.target))
+
+
+def _gather(moves: list[Move], looks_copied: LooksCopied, picks: Picks, flow: Dataflow) -> None:
+    """Makes one assignment of contiguous moves, at the place of the last."""
+    first, size = moves[0], sum(move.size for move in moves)
+    is_likely = any(map(_is_unaligned, moves)) or (len(moves) > 1 and looks_copied(moves))
+    if not is_likely and (len(moves) == 1 or size < WORD):
         return
-    members = {step for move in moves for step in move[:2]}
-    ordered = sorted(members, key=lambda step: flow.place[step][1])
-    aligned = [
-        op(Operator.UNALIGNED, place.address) if moves[0].size < 4 else place.address for place in (source, target)
-    ]
-    whole_source, whole_target = (Load(op(Operator.BLOCK, address), size) for address in aligned)
-    bases = {part for step in (moves[0].load, moves[0].store) for part in step_parts(step) if type(part) is Var}
-    for step in flow.between(ordered[0], ordered[-1]):
-        if step not in members:
-            touched = [(part, whole_target) for part in step_parts(step) if type(part) is Load]
-            touched += [(step.target, whole) for whole in (whole_source, whole_target) if type(step.target) is Load]
-            rewrites = type(step.target) is Var and step.target in bases and not flow.definition(step.target)
-            if rewrites or step.value.has_effect or any(flow.may_overlap(*pair) for pair in touched):
-                return
-    if picks.whether("struct copy", moves[0].store.at, default):
-        last = ordered[-1]
-        for step in ordered[:-1]:
-            last.absorb(step)
-            if type(step.target) is Load:
-                blank(step)
-        last.target, last.value = whole_target, whole_source
+    source, target = _whole(first.source, size), _whole(first.target, size)
+    members = {move.load for move in moves} | {move.store for move in moves}
+    *earlier, last = sorted(members, key=flow.position_of)
+    for step in flow.between(earlier[0], last):
+        if step not in members and _disturbs(step, first, source, target, flow):
+            return
+    if not picks.whether("struct copy", first.store.at, is_likely):
+        return
+    for step in earlier:
+        last.absorb(step)
+        if type(step.target) is Load:
+            blank(step)
+    last.target, last.value = target, source
 
 
-def join_wide_stores(state: State) -> None:
-    """The two halves of one value, or two numbers, that go to neighbouring words."""
-    blocks, setting, picks = state.blocks, state.setting, state.picks
-    flow = Dataflow(blocks)
-
-    def seen(value: Value) -> Value:
-        definition = flow.definition(value)
-        is_half = definition and is_word_of(definition.value)
-        return definition.value if definition and is_half else value
-
-    for block in blocks:
-        stores = [(step, step.target) for step in block.steps if type(step.target) is Load and step.target.size == 4]
-        for (first, place), (second, other) in (*pairwise(stores), *pairwise(stores[::-1])):
-            if (
-                first.target is None
-                or second.target is None
-                or simplified(op(Operator.ADD, place.address, 4)) != other.address
-            ):
-                continue
-            whole = simplified(pair(seen(first.value), seen(second.value)))
-            is_numbers = (
-                type(first.value) is Const and type(second.value) is Const and setting.traits.splits_wide_constants
-            )
-            is_aligned = _anchored(place.address, flow)[1] % 8 == 0
-            if not operands(whole, Operator.PAIR) or (
-                is_numbers and is_aligned and picks.whether("wide", first.at, False)
-            ):
-                last = max(first, second, key=block.steps.index)
-                blank(first if last is second else second)
-                last.target, last.value = Load(place.address, 8), whole
-    sweep(blocks)
+def _whole(start: Load, size: int) -> Load:
+    """The struct that starts at a place. If it is moved in less than words, it is not aligned to one."""
+    address = start.address if start.size >= WORD else op(Operator.UNALIGNED, start.address)
+    return Load(op(Operator.BLOCK, address), size)
 
 
-def _gather_arguments(step: Step, call: Call, flow: Dataflow) -> None:
+def _disturbs(step: Step, first: Move, source: Load, target: Load, flow: Dataflow) -> bool:
+    """Whether it matters that a step runs in the middle of the copy, and not before it."""
+    if step.value.has_effect or any(flow.may_overlap(load, target) for load in loads_of(step)):
+        return True
+    if type(step.target) is Load:
+        return flow.may_overlap(step.target, source) or flow.may_overlap(step.target, target)
+    is_reassignment = type(step.target) is Var and not flow.definition(step.target)
+    return is_reassignment and step.target in first.load.reads + first.store.reads
+
+
+# Arguments
+
+
+def _with_struct_arguments(step: Step, call: Call, flow: Dataflow) -> Call:
+    """Each argument that is the words of a struct becomes the struct. Words that are not part of it follow singly."""
     arguments: list[Value] = []
     for argument in call.args:
         words = operands(argument, Operator.WORDS)
-        sources = [_loaded(word, flow) for word in words]
-        count = 0
-        if sources and (first := sources[0]):
-            base, start = _anchored(first[1].address, flow)
-            for source in sources:
-                if not source or _anchored(source[1].address, flow) != (base, start + 4 * count):
-                    break
-                if not flow.unchanged(source[1], source[0], step):
-                    break
-                count += 1
-            if count:
-                arguments.append(Load(Op(Operator.BLOCK, (first[1].address,)), 4 * count))
-        arguments += words[count:] if words else [argument]
-    step.value = Call(tuple(arguments), call.at, call.stack)
+        if not words:
+            arguments.append(argument)
+            continue
+        places = _consecutive_loads(words, step, flow)
+        if places:
+            arguments.append(_whole_argument(places))
+        arguments += words[len(places) :]
+    return Call(tuple(arguments), call.at, call.stack)
+
+
+def _whole_argument(places: list[Load]) -> Load:
+    return Load(op(Operator.BLOCK, places[0].address), WORD * len(places))
+
+
+def _consecutive_loads(words: tuple[Value, ...], call: Step, flow: Dataflow) -> list[Load]:
+    """Where the leading words come from, for as long as each follows the last in memory and is there at the call."""
+    places: list[Load] = []
+    expected = None
+    for word in words:
+        loaded = _loaded(word, flow)
+        if not loaded or not flow.unchanged(loaded.place, loaded.step, call):
+            break
+        address = anchored(loaded.place.address, flow)
+        if places and address != expected:
+            break
+        places.append(loaded.place)
+        expected = Anchored(address.base, address.offset + WORD)
+    return places

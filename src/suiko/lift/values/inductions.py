@@ -1,61 +1,82 @@
-"""Variables that step once in each turn of a loop. Compilers move the steps, and make such variables of indices."""
+"""Induction variables. Compilers move their updates, and make new ones out of array indices."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import takewhile
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import by_constant, simplified
+from suiko.lift.ir.accesses import constants_added_to
+from suiko.lift.ir.algebra import by_constant, offset_by, replace_and_simplify, simplified
 from suiko.lift.ir.dataflow import Dataflow, blank, sweep
-from suiko.lift.ir.loops import Induction, Loop, hoisted_steps, inductions, loops
+from suiko.lift.ir.loops import Induction, Loop, hoisted_steps, inductions, loops, may_have_loops
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import (
-    Const,
-    Entry,
-    Load,
-    Step,
-    Value,
-    Var,
-    op,
-    parts,
-    rebuild_step,
-    step_parts,
-)
+from suiko.machine.lowering.operations import Block, Const, Entry, Load, Step, Value, Var, op, parts
 from suiko.machine.lowering.operators import Operator
 
 
-def _replace(steps: list[Step], variable: Var, value: Value) -> None:
+def _is_update(step: Step) -> bool:
+    """Whether it adds a constant to something that depends on its own target, as `i++` and `p->count++` do."""
+    return by_constant(step.value, Operator.ADD) is not None and step.target in parts(step.value)
+
+
+def _replace(variable: Var, value: Value, steps: Iterable[Step]) -> None:
     for step in steps:
-        if any(part is variable for part in step_parts(step)):
-            rebuild_step(step, lambda part: value if part is variable else simplified(part))
+        if variable in step.reads:
+            replace_and_simplify(step, variable, value)
 
 
 def sink_updates(state: State) -> None:
-    """A scheduler moves `i++` up as far as it can, and corrects the offsets that it passes."""
-    blocks, picks = state.blocks, state.picks
-    flow, live = Dataflow(blocks), None
+    """A scheduler moves `i++` up as far as it can, and corrects the offsets that it passes. This moves it back.
+
+    source              compiled                restored
+    do {                loop: p = p + 4         loop: u32[p] = 7
+        *p = 7;         u32[p + -4] = 7         p = p + 4
+    } while (++p < q);  if p < q goto loop      if p < q goto loop
+    """
+    blocks = state.blocks
+    if not may_have_loops(blocks):
+        return
+    flow, live = Dataflow(blocks), graph.live_in(blocks)
     for loop in loops(blocks, flow):
         for variable, (update, amount, _) in inductions(loop, flow).items():
-            passed = [step for step in flow.between(update, loop.test) if flow.place[step][0] in loop.blocks]
-            if all(by_constant(step.value, Operator.ADD) and step.target in parts(step.value) for step in passed):
+            passed = [step for step in flow.between(update, loop.test) if flow.block_of(step) in loop.blocks]
+            is_at_end = all(map(_is_update, passed))
+            if is_at_end or _is_live_at_early_exit(variable, flow.block_of(update), loop, live):
                 continue
-            live = live or graph.live_in(blocks)
-            later = loop.blocks[loop.blocks.index(flow.place[update][0]) : -1]
-            if any(variable in live[out] for block in later for out in block.successors if out not in loop.blocks):
-                continue
-            reads = [part for step in passed for part in step_parts(step) if part is variable]
-            offsets = [by_constant(part, Operator.ADD) for step in passed for part in step_parts(step)]
-            undone = sum(offset[1] * amount < 0 for offset in offsets if offset and offset[0] is variable)
-            if picks.whether("late step", update.at, undone == len(reads)):
-                _replace(passed, variable, op(Operator.ADD, variable, amount))
-                flow.place[update][0].steps.remove(update)
-                loop.blocks[-1].steps.insert(-1, update)
+            if state.picks.whether("late step", update.at, _all_correct_for(variable, amount, passed)):
+                _replace(variable, op(Operator.ADD, variable, amount), passed)
+                flow.block_of(update).steps.remove(update)
+                loop.latch.steps.insert(-1, update)
                 flow = Dataflow(blocks)
 
 
+def _is_live_at_early_exit(variable: Var, start: Block, loop: Loop, live: dict[Block, set[Var]]) -> bool:
+    """Whether a `break` between that block and the latch needs the updated value."""
+    for block in loop.blocks[loop.blocks.index(start) : -1]:
+        for successor in block.successors:
+            if successor not in loop.blocks and variable in live[successor]:
+                return True
+    return False
+
+
+def _all_correct_for(variable: Var, amount: int, steps: list[Step]) -> bool:
+    """Whether each read of the variable in those steps has an offset that goes against the update."""
+    for step in steps:
+        corrections = [offset for offset in constants_added_to(variable, step) if offset * amount < 0]
+        if len(corrections) != step.reads.count(variable):
+            return False
+    return True
+
+
 class StrengthReduction:
-    """How to tell the pointers that a compiler made of `a[i]` from those that the source had."""
+    """How to tell the pointers that a compiler made of `a[i]` from those that the source had.
+
+    A compiler's module may subclass this, and pass its own to `restore_indices`.
+    """
 
     def __init__(self, state: State) -> None:
         self.picks = state.picks
-        is_telling = state.setting.traits.hoists_after_counter
-        self._hoisted = hoisted_steps(state.blocks, Dataflow(state.blocks)) if is_telling else set()
+        self._state = state
 
     def lost_counter(self, loop: Loop, found: dict[Var, Induction], flow: Dataflow) -> tuple[Var, Induction] | None:
         """Gives the loop its counter back, if the compiler did away with it."""
@@ -63,54 +84,84 @@ class StrengthReduction:
 
     def is_made(self, start: Step, counting: Induction, loop: Loop, flow: Dataflow) -> bool:
         """Whether the pointer that starts there looks like the compiler's own."""
-        return start in self._hoisted
+        return self._state.setting.traits.hoists_after_counter and start in self._hoisted
+
+    @cached_property
+    def _hoisted(self) -> set[Step]:
+        blocks = self._state.blocks
+        return hoisted_steps(blocks, Dataflow(blocks))
 
 
 def restore_indices(state: State, reduction: StrengthReduction | None = None) -> None:
-    """A pointer that steps along with the counter may have been `a[i]`. Its update must have been sunk."""
-    blocks, picks = state.blocks, state.picks
-    reduction = reduction or StrengthReduction(state)
-    flow = Dataflow(blocks)
-    for loop in loops(blocks, flow):
-        last = loop.blocks[-1].body
-        while last and last[-1].target in parts(last[-1].value) and by_constant(last[-1].value, Operator.ADD):
-            last = last[:-1]
-        trailing = loop.blocks[-1].body[len(last) :]
-        found = {v: induction for v, induction in inductions(loop, flow).items() if induction.update in trailing}
-        made = reduction.lost_counter(loop, found, flow)
-        tested = [(v, found[v]) for v in parts(loop.test.value) if type(v) is Var and v in found]
-        counter, counting = made or next(iter(tested), (None, None))
-        if counter is None or counting is None or not counting.start or type(counting.start.value) is not Const:
-            continue
-        flow = Dataflow(blocks) if made else flow
-        for variable, (update, amount, start) in found.items():
-            inside = [
-                read for read in flow.reads[variable] if flow.place[read][0] in loop.blocks and read is not loop.test
-            ]
-            if not start or variable is counter or amount % counting.amount or len(inside) < len(flow.reads[variable]):
-                continue
-            if (
-                start.value.has_effect
-                or type(start.value) in (Load, Entry)
-                or not flow.unchanged(start.value, start, update)
-            ):
-                continue
-            is_made = made is not None or reduction.is_made(start, counting, loop, flow)
-            if picks.whether("indexed", update.at, is_made):
-                scale = amount // counting.amount
-                base = simplified(op(Operator.ADD, start.value, -scale * counting.start.value.value))
-                value = simplified(op(Operator.ADD, base, simplified(op(Operator.MUL, counter, scale))))
-                blank(update)
-                _replace(inside, variable, value)
-                flow = Dataflow(blocks)
+    """Undoes strength reduction: a pointer that steps along with the counter may have been `a[i]`.
+
+    source                      compiled                    restored
+    for (i = 0; i < n; i++)     i = 0; p = a                i = 0
+        a[i] = f();             loop: u32[p] = call f()     loop: u32[a + i * 4] = call f()
+                                p = p + 4; i = i + 1        i = i + 1
+                                if i < n goto loop          if i < n goto loop
+    """
+    blocks = state.blocks
+    if may_have_loops(blocks):
+        restorer = _IndexRestorer(state, reduction or StrengthReduction(state))
+        for loop in loops(blocks, restorer.flow):
+            restorer.restore(loop)
     sweep(blocks)
 
 
-def loosen_starts(state: State) -> None:
-    """A pointer that steps from the start of a struct may point at its first member. A sum leaves its type open."""
-    blocks = state.blocks
-    steps = graph.all_steps(blocks)
-    stepped = {step.target for step in steps if (by_constant(step.value, Operator.ADD) or (None,))[0] is step.target}
-    for step in steps:
-        if type(step.target) is Var and step.target in stepped and type(step.value) is Var:
-            step.value = op(Operator.ADD, step.value, 0)
+class _IndexRestorer:
+    def __init__(self, state: State, reduction: StrengthReduction) -> None:
+        self._blocks, self._picks, self._reduction = state.blocks, state.picks, reduction
+        self.flow = Dataflow(state.blocks)
+
+    def restore(self, loop: Loop) -> None:
+        in_step = self._updated_at_end(loop)
+        recovered = self._reduction.lost_counter(loop, in_step, self.flow)
+        if recovered:
+            self.flow = Dataflow(self._blocks)
+        counted = recovered or _tested_variable(loop, in_step)
+        if counted is None:
+            return
+        counter, counting = counted
+        if counting.start is None or type(first_count := counting.start.value) is not Const:
+            return
+        for pointer, (update, amount, start) in in_step.items():
+            if pointer is counter or start is None or amount % counting.amount != 0:
+                continue
+            if not self._is_replaceable(pointer, start, update, loop):
+                continue
+            is_likely = recovered is not None or self._reduction.is_made(start, counting, loop, self.flow)
+            if self._picks.whether("indexed", update.at, is_likely):
+                element = _in_terms_of(counter, first_count.value, start.value, scale=amount // counting.amount)
+                blank(update)
+                _replace(pointer, element, self.flow.reads_of(pointer))
+                self.flow = Dataflow(self._blocks)
+
+    def _updated_at_end(self, loop: Loop) -> dict[Var, Induction]:
+        """The induction variables that step just before the test. Anywhere in the body, they have all stepped alike."""
+        last_steps = set(takewhile(_is_update, reversed(loop.latch.body)))
+        found = inductions(loop, self.flow)
+        return {variable: induction for variable, induction in found.items() if induction.update in last_steps}
+
+    def _is_replaceable(self, pointer: Var, start: Step, update: Step, loop: Loop) -> bool:
+        """Whether only the body reads the pointer, and could compute its start again in each iteration."""
+        for read in self.flow.reads_of(pointer):
+            if read is loop.test or self.flow.block_of(read) not in loop.blocks:
+                return False
+        if start.value.has_effect or type(start.value) in (Load, Entry):
+            return False
+        return self.flow.unchanged(start.value, start, update)
+
+
+def _tested_variable(loop: Loop, candidates: dict[Var, Induction]) -> tuple[Var, Induction] | None:
+    for part in parts(loop.test.value):
+        if type(part) is Var and part in candidates:
+            return part, candidates[part]
+    return None
+
+
+def _in_terms_of(counter: Var, first_count: int, start: Value, scale: int) -> Value:
+    """`start + (counter - first_count) * scale`, with the constants gathered in the base."""
+    base = offset_by(start, -scale * first_count)
+    index = simplified(op(Operator.MUL, counter, scale))
+    return simplified(op(Operator.ADD, base, index))

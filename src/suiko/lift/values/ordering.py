@@ -1,75 +1,116 @@
 """Puts steps and operands back in the order of the source."""
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import (
-    COMMUTATIVE,
-    by_constant,
-)
+from suiko.lift.ir.algebra import COMMUTATIVE, by_constant
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import (
-    Block,
-    Load,
-    Op,
-    Step,
-    Var,
-    parts,
-)
+from suiko.machine.lowering.operations import ON_ENTRY, Block, Load, Op, Step, Value, Var
 from suiko.machine.lowering.operators import Operator
 
 
 def sink_into_branches(state: State) -> None:
-    """A delay slot holds the first step of the branch that needs it."""
-    blocks, picks = state.blocks, state.picks
-    live, sources = graph.live_in(blocks), graph.predecessors(blocks)
+    """Moves a step from a branch's delay slot back into the one successor that needs it.
+
+    source              compiled                    restored
+    if (id < 90)        t6 = id + 4                 if id >= 90 goto end
+        p->id += 4;     if id >= 90 goto end        t6 = id + 4
+                        u32[p] = t6                 u32[p] = t6
+    """
+    blocks = state.blocks
+    live, predecessors, writes = graph.live_in(blocks), graph.predecessors(blocks), graph.writes(blocks)
     for block in list(blocks):
-        if block.kind != "branch" or not block.body:
+        variable = _set_in_delay_slot(block)
+        if variable is None:
             continue
-        step, test = block.steps[-2:]
-        if type(step.target) is not Var or step.at <= test.at or step.has_effect or step.target in parts(test.value):
-            continue
-        needing = [successor for successor in block.successors if step.target in live[successor]]
+        needing = [successor for successor in block.successors if variable in live[successor]]
         if len(needing) != 1:
             continue
-        if len(sources[needing[0]]) != 1:
-            # Where it would spoil the test, it gets an arm of its own.
-            tested = (other for other in block.body if type(other.target) is Var and other.target in parts(test.value))
-            is_in_way = any(step.target in parts(other.value) for other in tested if other is not step)
-            if is_in_way and needing[0] is block.successors[1] and picks.whether("sink", step.at, True):
-                block.steps.remove(step)
-                block.successors = [block.successors[0], Block(step.at, [step], successors=needing)]
-                blocks.insert(blocks.index(block) + 1, block.successors[1])
+        (successor,) = needing
+        step = block.steps[-2]
+        if len(predecessors[successor]) > 1:
+            # Other paths come there too, so the step needs an arm of its own. That is only worth it for a reason.
+            is_wanted = successor is block.successors[1] and _spoils_condition(block, variable)
+            if is_wanted and state.picks.whether("sink", step.at, True):
+                _move_to_new_arm(step, block, blocks)
             continue
-        # In the middle of `a || b`, or of a switch's tests, there is no place for it.
-        goes_on_testing = needing[0].kind == "branch" and (
-            not set(needing[0].successors).isdisjoint(block.successors) or _same_subject(test, needing[0].steps[-1])
-        )
-        is_variable = sum(other.target is step.target for other in graph.all_steps(blocks)) > 1
-        if not is_variable or picks.whether("sink", step.at, not goes_on_testing):
+        # A value that is set only here needs no statement, so it can go anywhere.
+        is_statement = len(writes[variable]) > 1
+        if not is_statement or state.picks.whether("sink", step.at, not _goes_on_testing(block, successor)):
             block.steps.remove(step)
-            needing[0].steps.insert(0, step)
+            successor.steps.insert(0, step)
 
 
-def _same_subject(one: Step, other: Step) -> bool:
-    """As in the tests of a `switch`."""
-    first, second = (
-        by_constant(step.value, Operator.EQ) or by_constant(step.value, Operator.NE) for step in (one, other)
-    )
-    return first is not None and second is not None and first[0] == second[0]
+def _set_in_delay_slot(block: Block) -> Var | None:
+    """The variable that the slot's step sets, if that step could as well run after the branch."""
+    if block.kind != "branch" or len(block.steps) < 2:
+        return None
+    step, test = block.steps[-2:]
+    # Lowering has put the slot's step before the branch, but its instruction comes after.
+    if type(step.target) is not Var or step.at <= test.at:
+        return None
+    if step.has_effect or step.target in test.reads:
+        return None
+    return step.target
+
+
+def _spoils_condition(block: Block, variable: Var) -> bool:
+    """Whether the condition is computed from the variable's old value, and so cannot be written in the `if`."""
+    *earlier, _slot, test = block.steps
+    return any(step.target in test.reads and variable in step.value.variables for step in earlier)
+
+
+def _move_to_new_arm(step: Step, block: Block, blocks: list[Block]) -> None:
+    taken, not_taken = block.successors
+    arm = Block(step.at, [step], successors=[not_taken])
+    block.steps.remove(step)
+    block.successors = [taken, arm]
+    blocks.insert(blocks.index(block) + 1, arm)
+
+
+def _goes_on_testing(block: Block, successor: Block) -> bool:
+    """In the middle of `a || b`, or of the tests of a `switch`, there is no place for a statement."""
+    if successor.kind != "branch":
+        return False
+    if not set(successor.successors).isdisjoint(block.successors):
+        return True
+    subject = _compared_with_constant(block)
+    return subject is not None and subject == _compared_with_constant(successor)
+
+
+def _compared_with_constant(branch: Block) -> Value | None:
+    condition = branch.steps[-1].value
+    comparison = by_constant(condition, Operator.EQ) or by_constant(condition, Operator.NE)
+    return comparison.operand if comparison else None
 
 
 def order_operands(state: State) -> None:
-    """Without a scheduler, the operand that was computed first was written first."""
-    blocks = state.blocks
-    flow = Dataflow(blocks)
-    for step in graph.all_steps(blocks):
+    """Without a scheduler, the operand that was computed first was written first.
+
+    source          compiled            restored
+    p->a + p->b     r1 = u32[p]         r1 = u32[p]
+                    r0 = u32[p + 4]     r0 = u32[p + 4]
+                    r2 = r0 + r1        r2 = r1 + r0
+    """
+    flow = Dataflow(state.blocks)
+    for step in graph.all_steps(state.blocks):
         value = step.value
-        if type(value) is Op and value.operator in COMMUTATIVE:
-            left, right = map(flow.definition, value.args)
-            passing = all(type(arg) is Var and len(flow.reads[arg]) == 1 for arg in value.args)
-            if left and right and passing and right.at >= 0 and flow.precedes(right, left):
-                # Except in `x += y`, where y comes first.
-                stores = (read.target for read in flow.reads.get(step.target, ())) if type(step.target) is Var else ()
-                updated = [store.address for store in stores if type(store) is Load]
-                if type(left.value) is not Load or left.value.address not in updated:
-                    step.value = Op(value.operator, value.args[::-1])
+        if type(value) is not Op or value.operator not in COMMUTATIVE:
+            continue
+        left, right = value.args
+        left_step, right_step = _computed_for_one_use(left, flow), _computed_for_one_use(right, flow)
+        if not left_step or not right_step or right_step.at == ON_ENTRY:
+            continue
+        # In `x += y`, though, y is computed before x is loaded.
+        if flow.precedes(right_step, left_step) and not _is_stored_back(step, left_step.value, flow):
+            step.value = Op(value.operator, (right, left))
+
+
+def _computed_for_one_use(operand: Value, flow: Dataflow) -> Step | None:
+    return flow.definition(operand) if len(flow.reads_of(operand)) == 1 else None
+
+
+def _is_stored_back(step: Step, operand: Value, flow: Dataflow) -> bool:
+    """Whether a step's result goes to the address that the operand was loaded from."""
+    if type(operand) is not Load:
+        return False
+    return any(type(place) is Load and place.address == operand.address for place in flow.destinations(step))

@@ -1,40 +1,39 @@
-"""Spreads constants and copies, and folds arithmetic, until only what the source computed is left."""
+"""Constant and copy propagation."""
 
 from dataclasses import replace
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import TESTS, by_constant, operands, simplified
+from suiko.lift.ir.algebra import is_test, plus_constant, simplified
 from suiko.lift.ir.dataflow import Dataflow, sweep
-from suiko.lift.ir.sums import is_address_like, split
+from suiko.lift.ir.sums import split
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import (
-    Address,
-    Call,
-    Const,
-    Frame,
-    Load,
-    Op,
-    Step,
-    Value,
-    Var,
-    parts,
-    rebuild_step,
-    step_parts,
-)
-from suiko.machine.lowering.operators import Operator
+from suiko.lift.values.coalescing import inherit_home
+from suiko.lift.values.holding import holds_constant, holds_copy
+from suiko.machine.lowering.operations import Address, Const, Frame, Load, Op, Step, Value, Var, rebuild_step
 
-_MAX_PASSES = 12
-
-
-def displaces(step: Step, variable: Var) -> bool:
-    """Whether a step reads or writes memory at a nonzero displacement from the variable."""
-    places = (part for part in (step.target, *step_parts(step)) if type(part) is Load)
-    return any((by_constant(place.address, Operator.ADD) or (None,))[0] is variable for place in places)
+# A few rounds are enough. The limit is for rules that undo each other.
+_MAX_ROUNDS = 12
+_CONSTANTS = (Const, Address, Frame)
 
 
 def propagate(state: State) -> None:
-    """Spreads constants and copies, and folds arithmetic."""
-    _Propagation(state).run()
+    """Spreads constants and copies, and simplifies arithmetic, until only what the source computed is left.
+
+    source              compiled            restored
+    p->id = a * 5;      r2 = p
+                        r0 = a << 2
+                        r1 = r0 + a         r1 = a * 5
+                        u32[r2] = r1        u32[p] = r1
+
+    Other values stay in their variables, for `inline_values` to decide on. So does a constant or a copy that
+    `holding` takes for a variable of the source. Accesses to hardware registers are marked as volatile on the way.
+    """
+    for _ in range(_MAX_ROUNDS):
+        has_changed = _Round(state).run()
+        sweep(state.blocks)
+        has_lost_branch = graph.tidy(state.blocks)
+        if not has_changed and not has_lost_branch:
+            return
 
 
 def propagate_again(state: State) -> None:
@@ -42,146 +41,111 @@ def propagate_again(state: State) -> None:
     propagate(state)
 
 
-class _Propagation:
+class _Round:
+    """Rewrites each step once."""
+
+    # The one that is being rewritten.
+    _step: Step
+
     def __init__(self, state: State) -> None:
-        self.blocks, self.setting, self.picks = state.blocks, state.setting, state.picks
-        self.held, self.stored_constants = state.held, state.stored_constants
-        self.flow = Dataflow([])
-        self.step = Step(None, Const(0), 0)
-        self._seen: list[Step] = []
-        self._changed = False
+        self._state = state
+        self._abi = state.setting.abi
+        self._flow = Dataflow(state.blocks)
+        self._has_changed = False
+        # The definitions that the present simplification has looked into.
+        self._consulted: list[Step] = []
 
-    def run(self) -> None:
-        for _ in range(_MAX_PASSES):
-            self.flow, self._changed = Dataflow(self.blocks), False
-            for step in graph.all_steps(self.blocks):
-                self.step = step
-                rebuild_step(step, self._change)
-                if type(step.target) is Load:
-                    step.target = self._marked(step.target)
-            for block in self.blocks:
-                if block.kind == "branch":
-                    self._fetch_test(block.steps[-1])
-            sweep(self.blocks)
-            if not (graph.tidy(self.blocks) or self._changed):
-                return
+    def run(self) -> bool:
+        """True if anything changed."""
+        for step in graph.all_steps(self._state.blocks):
+            self._step = step
+            rebuild_step(step, self._rewritten)
+            if type(step.target) is Load:
+                step.target = self._marked_if_hardware(step.target)
+        for block in self._state.blocks:
+            if block.kind == "branch":
+                self._step = block.steps[-1]
+                self._fetch_condition()
+        return self._has_changed
 
-    def _fetch_test(self, step: Step) -> None:
-        self.step, self._seen = step, []
-        test = self._see(step.value)
-        if self._seen and type(test) is Op and test.operator in TESTS:
-            step.value, self._changed = test, True
-            step.absorb(self._seen[0])
-
-    def _see(self, value: Value) -> Value:
-        definition = self.flow.definition(value)
-        if definition and type(definition.value) is Op and self.flow.unchanged(definition.value, definition, self.step):
-            self._seen.append(definition)
-            return definition.value
-        return value
-
-    def _change(self, value: Value) -> Value:
+    def _rewritten(self, value: Value) -> Value:
         if type(value) is Var:
             return self._forwarded(value)
+        if type(value) is Op:
+            return self._simplified(value)
         if type(value) is Load:
-            return self._marked(value)
-        self._seen = []
-        result = simplified(value, self._see)
-        if result is not value:
-            self._changed = True
-            for definition in self._seen:
-                self.step.absorb(definition)
-        return result
+            return self._marked_if_hardware(value)
+        return value
 
-    def _marked(self, place: Load) -> Load:
-        """As volatile, if it is a hardware register."""
-        base = (by_constant(place.address, Operator.ADD) or (place.address,))[0]
-        definition = self.flow.definition(base)
-        root = split(definition.value if definition else base).base
-        root = root.args[1] if type(root) is Op else root
-        is_hardware = type(root) is Const and root.value in self.setting.abi.hardware
-        return place if place.volatile == is_hardware else replace(place, volatile=is_hardware)
+    def _take_over(self, definitions: list[Step]) -> None:
+        """Notes that the step has changed, and now does the work of those others."""
+        self._has_changed = True
+        for definition in definitions:
+            self._step.absorb(definition)
+
+    # Constants and copies
 
     def _forwarded(self, variable: Var) -> Value:
-        writes = self.flow.writes.get(variable)
+        """The constant that a variable holds, or the variable that it is a copy of; or else itself."""
+        writes = self._flow.writes.get(variable)
         if not writes:
             return variable
-        first, source = writes[0], writes[0].value
-        if type(source) is Var:
-            if not self.flow.definition(variable) or not self.flow.unchanged(source, first, self.step):
-                return variable
-            if self._is_kept_copy(variable, first, source):
-                return variable
-            source.moved_to = variable.register if variable.register in self.setting.abi.saved else source.moved_to
-            source.home = variable.home if source.home is None and (variable.home or 0) < 0 else source.home
-        elif (
-            type(source) not in (Const, Address, Frame)
-            or any(write.value != source for write in writes)
-            or self._is_held(variable, first)
-        ):
+        first = writes[0]
+        source = first.value
+        if type(source) is Var and self._can_forward_copy(variable, first):
+            # The variable is about to go. Where it was kept is evidence for later passes.
+            if variable.register in self._abi.saved:
+                source.moved_to = variable.register
+            inherit_home(source, variable)
+        elif type(source) not in _CONSTANTS or not self._can_forward_constant(variable, writes):
             return variable
-        self.step.absorb(first)
-        self._changed = True
+        self._take_over([first])
         return source
 
-    def _is_kept_copy(self, variable: Var, copy: Step, source: Var) -> bool:
-        """IDO has no reason to move a pointer from one of its variables' registers to another but `p = q`."""
-        traits, reads = self.setting.traits, self.flow.reads.get(variable, [])
-        if variable not in self.held:
-            is_named = variable.register in traits.variable_registers or variable.register in self.setting.abi.arguments
-            is_moved = (
-                bool(traits.variable_registers)
-                and is_named
-                and copy.at >= 0
-                and not copy.implicit
-                and not source.is_stack_slot
-            )
-            as_base = is_moved and any(type(read.target) is Load and variable in parts(read.target) for read in reads)
-            self.held[variable] = as_base and self.picks.whether(
-                "copy",
-                copy.at,
-                len(self.flow.writes.get(source, ())) > 1 and variable.register not in self.setting.abi.saved,
-            )
-        return self.held[variable]
-
-    def _is_held(self, variable: Var, definition: Step) -> bool:
-        if variable not in self.held:
-            self.held[variable] = type(definition.value) is not Frame and self._decide(variable, definition)
-        return self.held[variable]
-
-    def _updates_constant(self, step: Step, variable: Var) -> bool:
-        others = [
-            arg for name in (Operator.OR, Operator.AND) for arg in operands(step.value, name) if arg is not variable
-        ]
-        sources = [definition.value if (definition := self.flow.definition(other)) else other for other in others]
-        return any(type(source) is Const or by_constant(source, Operator.SHL) for source in sources)
-
-    def _decide(self, variable: Var, definition: Step) -> bool:
-        traits, reads, value = self.setting.traits, self.flow.reads.get(variable, []), definition.value
-        if variable.partial or variable.is_stack_slot or variable.is_call_result or len(self.flow.writes[variable]) > 1:
+    def _can_forward_copy(self, variable: Var, copy: Step) -> bool:
+        if not self._flow.definition(variable) or not self._flow.unchanged(copy.value, copy, self._step):
             return False
-        # A block move steps through its base by itself.
-        as_base = any(displaces(read, variable) for read in reads) and not any(read.implicit for read in reads)
-        if traits.schedules:
-            is_whole = type(value) is Const or len(definition.origin) > 1
-            return (
-                is_whole
-                and variable.register in traits.variable_registers
-                and self.picks.whether("hold", definition.at, False)
-            )
-        is_stored = any(read.value is variable and type(read.target) is Load for read in reads)
-        if type(value) is Const and is_stored and any(self._updates_constant(read, variable) for read in reads):
-            self.stored_constants.add(variable)
-            return True
-        if as_base and is_address_like(value):
-            return self.picks.whether("hold", definition.at, True)
-        if not reads or not (as_base or self.flow.waits(definition, reads[0])):
+        return not holds_copy(variable, copy, self._state, self._flow)
+
+    def _can_forward_constant(self, variable: Var, writes: list[Step]) -> bool:
+        first = writes[0]
+        if any(write.value != first.value for write in writes[1:]):
             return False
-        # A compiler sets a constant when it first needs it, or before the loop that does.
-        flow, first = self.flow, reads[0]
-        is_early = flow.place[first][0] is not flow.place[definition][0] or any(
-            type(step.value) is Call for step in flow.between(definition, first)
-        )
-        is_early &= not flow.repeats_without(definition, first) and variable.register not in self.setting.abi.clobbered
-        is_inside = type(value) is Address and value.offset != 0 and as_base
-        return self.picks.whether("hold", definition.at, is_early or is_inside)
+        return not holds_constant(variable, first, self._state, self._flow)
+
+    # Arithmetic
+
+    def _simplified(self, value: Op) -> Value:
+        self._consulted.clear()
+        simpler = simplified(value, self._see)
+        if simpler is not value:
+            self._take_over(self._consulted)
+        return simpler
+
+    def _see(self, value: Value) -> Value:
+        """The operation that a variable was set to, if it would give the same at this step."""
+        definition = self._flow.definition(value)
+        if not definition or type(definition.value) is not Op:
+            return value
+        if not self._flow.unchanged(definition.value, definition, self._step):
+            return value
+        self._consulted.append(definition)
+        return definition.value
+
+    def _fetch_condition(self) -> None:
+        """`flag = a < b; if flag` becomes `if a < b`."""
+        self._consulted.clear()
+        condition = self._see(self._step.value)
+        if self._consulted and is_test(condition):
+            self._step.value = condition
+            self._take_over(self._consulted)
+
+    # Hardware registers
+
+    def _marked_if_hardware(self, place: Load) -> Load:
+        pointer = self._flow.defined_as(plus_constant(place.address).operand)
+        base = split(pointer).base
+        if type(base) is Op:
+            base = base.args[1]  # The fixed address in `index + 0x4000000`.
+        is_hardware = type(base) is Const and base.value in self._abi.hardware
+        return place if place.volatile == is_hardware else replace(place, volatile=is_hardware)

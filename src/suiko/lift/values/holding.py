@@ -1,0 +1,107 @@
+"""Which constants and copies were variables in the source, so that propagation must leave them.
+
+    source                      compiled                    if it were propagated
+    Thing *p = &gThings[1];     r4 = &gThings+48
+    p->timer = 0;               u16[r4 + 10] = 0            gThings[1].timer = 0;
+
+The last would be compiled from `&gThings` and an offset of 58. Each variable is decided once, when propagation first
+meets it, and the answer is kept in `state.held`.
+"""
+
+from suiko.lift.ir.accesses import accesses_at_offset
+from suiko.lift.ir.algebra import by_constant, operands
+from suiko.lift.ir.dataflow import Dataflow
+from suiko.lift.ir.sums import is_address_like
+from suiko.lift.state import State
+from suiko.machine.lowering.operations import ON_ENTRY, Address, Call, Const, Frame, Load, Step, Var
+from suiko.machine.lowering.operators import Operator
+
+
+def holds_copy(variable: Var, copy: Step, state: State, flow: Dataflow) -> bool:
+    if variable not in state.held:
+        state.held[variable] = _decide_copy(variable, copy, state, flow)
+    return state.held[variable]
+
+
+def holds_constant(variable: Var, definition: Step, state: State, flow: Dataflow) -> bool:
+    if variable not in state.held:
+        state.held[variable] = _decide_constant(variable, definition, state, flow)
+    return state.held[variable]
+
+
+def _decide_copy(variable: Var, copy: Step, state: State, flow: Dataflow) -> bool:
+    """A compiler that keeps registers for variables has no reason to move a pointer into one but `p = q`."""
+    abi, variable_registers = state.setting.abi, state.setting.traits.variable_registers
+    source = copy.value
+    if not variable_registers or copy.at == ON_ENTRY or copy.implicit:
+        return False
+    if variable.register not in variable_registers and variable.register not in abi.arguments:
+        return False
+    if type(source) is not Var or source.is_stack_slot:
+        return False
+    if not any(type(read.target) is Load and variable in read.target.variables for read in flow.reads_of(variable)):
+        return False
+    # A move to a saved register has another reason: to keep the value over a call.
+    is_likely = len(flow.writes_of(source)) > 1 and variable.register not in abi.saved
+    return state.picks.whether("copy", copy.at, is_likely)
+
+
+def _decide_constant(variable: Var, definition: Step, state: State, flow: Dataflow) -> bool:
+    value, traits = definition.value, state.setting.traits
+    if type(value) is Frame or variable.is_stack_slot or variable.is_call_result or not flow.definition(variable):
+        return False
+    if not traits.schedules:
+        return _decide_by_position(variable, definition, state, flow)
+    # After scheduling, only the register says anything. An address takes two instructions, and half of one is no
+    # variable's value.
+    is_complete = type(value) is Const or len(definition.origin) > 1
+    if is_complete and variable.register in traits.variable_registers:
+        return state.picks.whether("hold", definition.at, False)
+    return False
+
+
+def _decide_by_position(variable: Var, definition: Step, state: State, flow: Dataflow) -> bool:
+    """With no scheduler, a constant is set just where it is first needed, unless the source set a variable."""
+    value, reads = definition.value, flow.reads_of(variable)
+    if type(value) is Const and _is_stored_and_updated(variable, flow):
+        # Only until `restore_updates` has seen it.
+        state.stored_constants.add(variable)
+        return True
+    is_base = _is_base(variable, flow)
+    if is_base and is_address_like(value):
+        # The compiler would have added the offset to a plain number itself.
+        return state.picks.whether("hold", definition.at, True)
+    if not reads or not (is_base or flow.waits(definition, reads[0])):
+        return False
+    points_inside_object = is_base and type(value) is Address and value.offset != 0
+    is_saved = variable.register not in state.setting.abi.clobbered
+    is_likely = points_inside_object or (is_saved and _is_set_early(definition, reads[0], flow))
+    return state.picks.whether("hold", definition.at, is_likely)
+
+
+def _is_base(variable: Var, flow: Dataflow) -> bool:
+    """Whether members are reached from it. A block move does not count, since it steps its base by itself."""
+    reads = flow.reads_of(variable)
+    if any(read.implicit for read in reads):
+        return False
+    return any(accesses_at_offset(read, variable) for read in reads)
+
+
+def _is_set_early(definition: Step, first_read: Step, flow: Dataflow) -> bool:
+    """Before a branch or a call; but not just before a loop, out of which the compiler may have hoisted it."""
+    if not flow.in_one_block(definition, first_read):
+        return not flow.repeats_without(definition, first_read)
+    return any(type(step.value) is Call for step in flow.between(definition, first_read))
+
+
+def _is_stored_and_updated(variable: Var, flow: Dataflow) -> bool:
+    """As in `p->flags = 1; p->flags |= 2`. Had the source combined the constants, the compiler would have too."""
+    if not flow.stores_of(variable):
+        return False
+    for read in flow.reads_of(variable):
+        for operand in operands(read.value, Operator.OR) or operands(read.value, Operator.AND):
+            other = flow.defined_as(operand)
+            # A large constant may still be a small one, shifted.
+            if operand is not variable and (type(other) is Const or by_constant(other, Operator.SHL)):
+                return True
+    return False

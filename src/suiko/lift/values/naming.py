@@ -1,0 +1,170 @@
+"""Guesses whether a value had a variable in the source. These are the defaults of the "inline" picks.
+
+A value with one use is either a passing part of an expression, or a variable:
+
+    f(p->id + 1);                           r0 = u32[p]; r1 = r0 + 1; call f(r1)
+    id = p->id; p->kind = 0; f(id);         r0 = u32[p]; u8[p + 8] = 0; call f(r0)
+
+One with several uses is either a common subexpression, which the source wrote out each time, or a variable. The
+evidence is the register that it was given, where the compiler keeps some for variables; and where the compiler has no
+scheduler, how long it waits for its first use.
+"""
+
+from collections.abc import Sequence
+
+from suiko.lift.ir.accesses import accesses_at, accesses_at_offset, constants_added_to, loads_in
+from suiko.lift.ir.algebra import EXTENSIONS, SIGNED_ORDERS, by_constant, is_operation, is_test, narrowness
+from suiko.lift.ir.dataflow import Dataflow
+from suiko.lift.ir.loops import hoisted_steps
+from suiko.lift.ir.sums import is_absolute, split
+from suiko.lift.setting import Setting
+from suiko.machine.lowering.operations import Call, Const, Load, Op, Step, Value, Var, parts
+from suiko.machine.lowering.operators import Operator
+
+# With nothing else to go by: a field that is used more often than this, people put in a variable.
+_MOST_REPEATED_LOADS = 3
+
+
+class Naming:
+    def __init__(self, setting: Setting, flow: Dataflow) -> None:
+        self._traits, self._flow = setting.traits, flow
+        self._argument_registers = frozenset(setting.abi.arguments + setting.abi.float_arguments)
+        self._hoisted = hoisted_steps(flow.blocks, flow) if setting.traits.hoists_after_counter else set()
+
+    def looks_unnamed(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool:
+        """For the one step that sets the variable, and all that read it."""
+        if step in self._hoisted:
+            return True
+        if len(reads) == 1:
+            return self._is_passing(variable, step, reads[0])
+        return self._is_common_subexpression(variable, step, reads)
+
+    # One use
+
+    def _is_passing(self, variable: Var, step: Step, read: Step) -> bool:
+        value = step.value
+        if _is_member_address(value) and accesses_at_offset(read, variable):
+            return False  # Nothing but a variable keeps a compiler from adding the two offsets.
+        if self._flow.repeats_without(step, read) and not loads_in(value):
+            return True  # The compiler took it out of the loop, and will again.
+        if self._traits.schedules:
+            return _is_narrow_update(step, read) or not self._register_shows_name(variable, read)
+        if self._traits.shortens and _is_compared_as_int(variable, value, [read]):
+            return False
+        return self._in_one_statement(step, read)
+
+    def _in_one_statement(self, step: Step, read: Step) -> bool:
+        """Whether nothing comes between them but other operands of the read."""
+        flow = self._flow
+        if not flow.in_one_block(step, read):
+            return False
+        for other in flow.between(step, read):
+            is_reassignment = type(other.target) is Var and not flow.definition(other.target)
+            if (other.has_effect or is_reassignment) and flow.reads_of(other.target) != [read]:
+                return False
+        return True
+
+    def _register_shows_name(self, variable: Var, read: Step) -> bool:
+        """Whether it is in a register that variables get, and the read gives no other reason for that."""
+        register = variable.register
+        if not self._traits.variable_registers:
+            return False
+        if type(read.target) is Var and read.target.register == register:
+            return False  # It is on the way to the register's real value.
+        if register in self._argument_registers:
+            is_passed = type(read.value) is Call and variable in read.value.variables
+            return not is_passed
+        is_returned = read.value is variable and read.target is None and self._flow.block_of(read).kind == "return"
+        return register in self._traits.variable_registers and not is_returned
+
+    # Several uses
+
+    def _is_common_subexpression(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool:
+        value, traits = step.value, self._traits
+        if is_test(value):
+            return False  # A compiler branches on a condition afresh each time.
+        if _is_member_address(value):
+            return self._is_repeated_member(variable, reads)
+        if traits.shares_element_addresses and is_operation(value, Operator.ADD) and not is_absolute(value):
+            return self._is_repeated_element(variable, step, reads)
+        if traits.variable_registers:
+            is_named = any(self._register_shows_name(variable, read) for read in reads)
+            if not is_named or _is_part_of_element_address(variable, value, reads):
+                return True
+        if type(value) is Load:
+            return self._is_repeated_load(variable, step, reads)
+        return _is_index_or_cast(value)
+
+    def _is_repeated_member(self, variable: Var, reads: Sequence[Step]) -> bool:
+        """The value is `p + 200`. A compiler computes that by itself for a member that is out of a load's reach."""
+        if any(accesses_at_offset(read, variable) for read in reads):
+            return False  # Nothing but a variable keeps a compiler from adding the two offsets.
+        if variable.home is not None or any(accesses_at(read, variable) for read in reads):
+            return True
+        # It does so too for an array in a struct, and then adds an index for each use.
+        return self._traits.shares_element_addresses and all(_adds_index(read.value) for read in reads)
+
+    def _is_repeated_element(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool:
+        """The value is `a + i * 48`. An element that is only reached into, from its first mention on, needs no name."""
+        others = [read for read in reads if not accesses_at(read, variable)]
+        if not others:
+            return True
+        return all(accesses_at_offset(read, variable) for read in others) and not self._flow.waits(step, reads[0])
+
+    def _is_repeated_load(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool:
+        if self._traits.schedules:
+            return len(reads) <= _MOST_REPEATED_LOADS
+        return not self._flow.waits(step, reads[0]) and not _is_compared_as_int(variable, step.value, reads)
+
+
+def _is_member_address(value: Value) -> bool:
+    """Or any other sum with a small constant: nothing tells them apart yet."""
+    return by_constant(value, Operator.ADD) is not None and not is_absolute(value)
+
+
+def _adds_index(value: Value) -> bool:
+    return is_operation(value, Operator.ADD) and not by_constant(value, Operator.ADD)
+
+
+def _is_narrow_update(step: Step, read: Step) -> bool:
+    """`x += y` on a narrow variable makes its sum in a variable's register, and extends that into x."""
+    return type(read.value) is Op and read.value.operator in EXTENSIONS and read.target in parts(step.value)
+
+
+def _is_compared_as_int(variable: Var, value: Value, reads: Sequence[Step]) -> bool:
+    """An unsigned narrow value is only compared as signed once it has been put in an `int`."""
+    narrow = narrowness(value)
+    if narrow is None or narrow.is_signed:
+        return False
+    for read in reads:
+        if type(read.value) is Op and read.value.operator in SIGNED_ORDERS:
+            left, right = read.value.args
+            if left is variable and type(right) is Const:
+                return True
+    return False
+
+
+def _is_part_of_element_address(variable: Var, value: Value, reads: Sequence[Step]) -> bool:
+    """In `p->array[i].member` the compiler shares `p + i * size`, and leaves the array's offset to each access.
+
+    That shows in an offset which lies outside any one element.
+    """
+    if not is_operation(value, Operator.ADD):
+        return False
+    indices = split(value).indices
+    if len(indices) != 1:
+        return False
+    ((_, scale),) = indices
+    element = range(abs(scale))
+    if len(element) <= 1:
+        return False
+    return any(offset not in element for read in reads for offset in constants_added_to(variable, read))
+
+
+def _is_index_or_cast(value: Value) -> bool:
+    """The compiler makes these for each `a[i]`, and for each use of a narrow variable."""
+    if type(value) is not Op:
+        return False
+    if value.operator in EXTENSIONS:
+        return type(value.args[0]) in (Var, Load)
+    return value.operator in (Operator.MUL, Operator.SHL)

@@ -1,0 +1,77 @@
+"""Expressions that a compiler kept in a register across branches."""
+
+from functools import partial
+
+from suiko.lift.ir import graph
+from suiko.lift.ir.dataflow import Dataflow, sweep
+from suiko.lift.state import State
+from suiko.lift.values.inlining import inline_values
+from suiko.machine.lowering.operations import Block, Load, Op, Step, Var, replace_in
+
+
+def restore_repeated(state: State) -> None:
+    """Undoes partial redundancy elimination, which computes an expression again only on the paths that may change it.
+
+    source                      compiled                    restored
+                                v1 = u32[p] + 1
+    do {                        loop:                       loop:
+        if (...) ask(i);        ... call ask(i)             ... call ask(i)
+                                    v1 = u32[p] + 1
+    } while (i < p->id + 1);    if i < v1 goto loop         if i < u32[p] + 1 goto loop
+
+    The register looks like a variable, but is only ever set to the one expression, and is up to date at each read.
+    """
+    while _restore_one(state):
+        # With the variable gone, the values that went into it may be used once and need no name.
+        inline_values(state)
+
+
+def _restore_one(state: State) -> bool:
+    candidates = [
+        variable for variable, writes in graph.writes(state.blocks).items() if _has_one_expression(variable, writes)
+    ]
+    if not candidates:
+        return False
+    flow = Dataflow(state.blocks)
+    for variable in candidates:
+        first, reads = flow.writes[variable][0], flow.reads_of(variable)
+        expression = first.value
+        is_up_to_date = all(
+            flow.outlasts(expression, variable, partial(_steps_since_written, variable, read, flow)) for read in reads
+        )
+        if is_up_to_date and state.picks.whether("repeated", first.at, True, about=variable):
+            for read in reads:
+                replace_in(read, variable, expression)
+            sweep(state.blocks)
+            return True
+    return False
+
+
+def _has_one_expression(variable: Var, writes: list[Step]) -> bool:
+    """Whether it is set in several places, and always to the same thing."""
+    if len(writes) < 2 or variable.partial:
+        return False
+    expression = writes[0].value
+    if type(expression) not in (Op, Load) or expression.has_effect:
+        return False
+    return all(write.value == expression for write in writes[1:])
+
+
+def _steps_since_written(variable: Var, read: Step, flow: Dataflow) -> list[Step]:
+    """Every step that may run between a write of the variable and a read. They are found by walking backward."""
+    found: list[Step] = []
+    seen: set[Block] = set()
+    block, position = flow.place[read]
+    pending = [(block, block.steps[:position])]
+    while pending:
+        block, steps = pending.pop()
+        for step in reversed(steps):
+            if step.target is variable:
+                break
+            found.append(step)
+        else:
+            for predecessor in flow.sources[block]:
+                if predecessor not in seen:
+                    seen.add(predecessor)
+                    pending.append((predecessor, predecessor.steps))
+    return found
