@@ -550,7 +550,7 @@ glabel padded_frame
     nop
 
 .text
-glabel peeled_turns
+glabel peeled_iterations
     lui $v0, %hi(gThings+0x30)
     addiu $v0, $v0, %lo(gThings+0x30)
     addiu $a0, $zero, 0x1
@@ -2270,5 +2270,302 @@ glabel copied_local
     lw $a1, 0x20($sp)
     lw $ra, 0x14($sp)
     addiu $sp, $sp, 0x28
+    jr $ra
+    nop
+
+.text
+glabel counted_from_zero
+    move $v1, $a0
+    addiu $a0, $zero, 0x10
+    move $v0, $zero
+.L90_c:
+    sb $v0, 0x0($v1)
+    addiu $t6, $v0, 0x1
+    addiu $t7, $v0, 0x2
+    addiu $t8, $v0, 0x3
+    addiu $v0, $v0, 0x4
+    sb $t8, 0x3($v1)
+    sb $t7, 0x2($v1)
+    sb $t6, 0x1($v1)
+    bne $v0, $a0, .L90_c
+    addiu $v1, $v1, 0x4
+    jr $ra
+    nop
+
+.text
+glabel counted_from_two
+    addiu $a1, $a0, 0x2
+    addiu $t6, $zero, 0x2
+    addiu $t7, $zero, 0x3
+    addiu $t8, $zero, 0x4
+    addiu $v1, $a0, 0x5
+    addiu $a0, $zero, 0x15
+    sb $t8, 0x2($a1)
+    sb $t7, 0x1($a1)
+    sb $t6, 0x0($a1)
+    addiu $v0, $zero, 0x5
+.L91_28:
+    sb $v0, 0x0($v1)
+    addiu $t9, $v0, 0x1
+    addiu $t0, $v0, 0x2
+    addiu $t1, $v0, 0x3
+    addiu $v0, $v0, 0x4
+    sb $t1, 0x3($v1)
+    sb $t0, 0x2($v1)
+    sb $t9, 0x1($v1)
+    bne $v0, $a0, .L91_28
+    addiu $v1, $v1, 0x4
+    jr $ra
+    nop
+
+.text
+glabel cleared_through_global
+    lui $a0, %hi(gThings)
+    addiu $a0, $a0, %lo(gThings)
+    lw $t6, 0x28($a0)
+    addiu $v1, $zero, 0x4
+    addiu $v0, $zero, 0x1C
+    sh $zero, 0x10($t6)
+    lw $t7, 0x28($a0)
+    sh $zero, 0x12($t7)
+.L92_20:
+    lw $t8, 0x28($a0)
+    addu $t9, $t8, $v1
+    sh $zero, 0x10($t9)
+    lw $t0, 0x28($a0)
+    addu $t1, $t0, $v1
+    sh $zero, 0x12($t1)
+    lw $t2, 0x28($a0)
+    addu $t3, $t2, $v1
+    sh $zero, 0x14($t3)
+    lw $t4, 0x28($a0)
+    addu $t5, $t4, $v1
+    addiu $v1, $v1, 0x8
+    bne $v1, $v0, .L92_20
+    sh $zero, 0x16($t5)
+    jr $ra
+    nop
+
+.text
+glabel unrolled_sum
+    move $a1, $a0
+    addiu $a0, $zero, 0x10
+    move $v1, $zero
+    move $v0, $zero
+.L93_10:
+    lw $t6, 0x0($a1)
+    lw $t7, 0x4($a1)
+    lw $t8, 0x8($a1)
+    addu $v1, $v1, $t6
+    lw $t9, 0xC($a1)
+    addu $v1, $v1, $t7
+    addiu $v0, $v0, 0x4
+    addu $v1, $v1, $t8
+    addiu $a1, $a1, 0x10
+    bne $v0, $a0, .L93_10
+    addu $v1, $v1, $t9
+    move $v0, $v1
+    jr $ra
+    nop
+
+.text
+glabel unrolled_tally
+    sw $a0, 0x0($sp)
+    andi $a0, $a0, 0xFFFF
+    lui $t6, %hi(gTable)
+    lhu $t6, %lo(gTable)($t6)
+    move $v1, $zero
+    move $a1, $a0
+    bne $a0, $t6, .L94_24
+    lui $t7, %hi(gTable+0x2)
+    addiu $v1, $zero, 0x1
+.L94_24:
+    lhu $t7, %lo(gTable+0x2)($t7)
+    lui $a0, %hi(gTable+0x6)
+    addiu $a0, $a0, %lo(gTable+0x6)
+    bne $a1, $t7, .L94_3c
+    lui $t8, %hi(gTable+0x4)
+    addiu $v1, $v1, 0x1
+.L94_3c:
+    lhu $t8, %lo(gTable+0x4)($t8)
+    lui $v0, %hi(gTable+0x1e)
+    addiu $v0, $v0, %lo(gTable+0x1e)
+    bne $a1, $t8, .L94_54
+    nop
+    addiu $v1, $v1, 0x1
+.L94_54:
+    lhu $t9, 0x0($a0)
+.L94_58:
+    bnel $a1, $t9, .L94_68
+    lhu $t0, 0x2($a0)
+    addiu $v1, $v1, 0x1
+    lhu $t0, 0x2($a0)
+.L94_68:
+    bnel $a1, $t0, .L94_78
+    lhu $t1, 0x4($a0)
+    addiu $v1, $v1, 0x1
+    lhu $t1, 0x4($a0)
+.L94_78:
+    bnel $a1, $t1, .L94_88
+    lhu $t2, 0x6($a0)
+    addiu $v1, $v1, 0x1
+    lhu $t2, 0x6($a0)
+.L94_88:
+    addiu $a0, $a0, 0x8
+    bne $a1, $t2, .L94_98
+    nop
+    addiu $v1, $v1, 0x1
+.L94_98:
+    bnel $a0, $v0, .L94_58
+    lhu $t9, 0x0($a0)
+    move $v0, $v1
+    jr $ra
+    nop
+
+.text
+glabel unrolled_search
+    sw $a0, 0x0($sp)
+    andi $a0, $a0, 0xFFFF
+    lui $t6, %hi(gTable)
+    lhu $t6, %lo(gTable)($t6)
+    move $v0, $a0
+    lui $t7, %hi(gTable+0x2)
+    bne $a0, $t6, .L95_28
+    nop
+    jr $ra
+    move $v0, $zero
+.L95_28:
+    lhu $t7, %lo(gTable+0x2)($t7)
+    lui $a0, %hi(gTable+0x4)
+    addiu $a0, $a0, %lo(gTable+0x4)
+    bne $v0, $t7, .L95_44
+    addiu $v1, $zero, 0x2
+    jr $ra
+    addiu $v0, $zero, 0x1
+.L95_44:
+    addiu $a1, $zero, 0xE
+.L95_48:
+    lhu $t8, 0x0($a0)
+    bnel $v0, $t8, .L95_60
+    lhu $t9, 0x2($a0)
+    jr $ra
+    move $v0, $v1
+    lhu $t9, 0x2($a0)
+.L95_60:
+    bnel $v0, $t9, .L95_74
+    lhu $t0, 0x4($a0)
+    jr $ra
+    addiu $v0, $v1, 0x1
+    lhu $t0, 0x4($a0)
+.L95_74:
+    bnel $v0, $t0, .L95_88
+    lhu $t1, 0x6($a0)
+    jr $ra
+    addiu $v0, $v1, 0x2
+    lhu $t1, 0x6($a0)
+.L95_88:
+    bnel $v0, $t1, .L95_9c
+    addiu $v1, $v1, 0x4
+    jr $ra
+    addiu $v0, $v1, 0x3
+    addiu $v1, $v1, 0x4
+.L95_9c:
+    bne $v1, $a1, .L95_48
+    addiu $a0, $a0, 0x8
+    addiu $v0, $zero, -0x1
+    jr $ra
+    nop
+
+.text
+glabel two_copies
+    blez $a1, .L96_ac
+    move $v0, $zero
+    andi $v1, $a1, 0x1
+    beqz $v1, .L96_40
+    sll $t7, $a1, 2
+    addiu $v0, $zero, 0x1
+    sw $a2, 0x0($a0)
+    sh $a2, 0x4($a0)
+    sh $a2, 0x6($a0)
+    sb $a2, 0x8($a0)
+    sb $a2, 0x9($a0)
+    sh $a2, 0xA($a0)
+    sw $a2, 0x1C($a0)
+    sw $a2, 0x20($a0)
+    beq $v0, $a1, .L96_ac
+    sw $a2, 0x24($a0)
+.L96_40:
+    sll $t6, $v0, 2
+    subu $t6, $t6, $v0
+    subu $t7, $t7, $a1
+    sll $t7, $t7, 4
+    sll $t6, $t6, 4
+    addu $v1, $a0, $t6
+    addu $a3, $t7, $a0
+.L96_5c:
+    addiu $v1, $v1, 0x60
+    sw $a2, -0x30($v1)
+    sh $a2, -0x2C($v1)
+    sh $a2, -0x2A($v1)
+    sb $a2, -0x28($v1)
+    sb $a2, -0x27($v1)
+    sh $a2, -0x26($v1)
+    sw $a2, -0x14($v1)
+    sw $a2, -0x10($v1)
+    sw $a2, -0xC($v1)
+    sw $a2, -0x60($v1)
+    sh $a2, -0x5C($v1)
+    sh $a2, -0x5A($v1)
+    sb $a2, -0x58($v1)
+    sb $a2, -0x57($v1)
+    sh $a2, -0x56($v1)
+    sw $a2, -0x44($v1)
+    sw $a2, -0x40($v1)
+    bne $v1, $a3, .L96_5c
+    sw $a2, -0x3C($v1)
+.L96_ac:
+    jr $ra
+    nop
+
+.text
+glabel software_pipelined
+    lui $v1, %hi(gOutputs)
+    lui $a0, %hi(gInputs)
+    lui $v0, %hi(gInputs+0x40)
+    addiu $v0, $v0, %lo(gInputs+0x40)
+    addiu $a0, $a0, %lo(gInputs)
+    addiu $v1, $v1, %lo(gOutputs)
+    lwc1 $f6, 0x0($a0)
+    addiu $a0, $a0, 0x10
+    lwc1 $f14, -0xC($a0)
+    lwc1 $f10, -0x8($a0)
+    lwc1 $f18, -0x4($a0)
+    beq $a0, $v0, .L97_70
+    mul.s $f16, $f6, $f12
+.L97_34:
+    mul.s $f8, $f14, $f12
+    lwc1 $f6, 0x0($a0)
+    lwc1 $f14, 0x4($a0)
+    mul.s $f4, $f10, $f12
+    lwc1 $f10, 0x8($a0)
+    addiu $a0, $a0, 0x10
+    mul.s $f2, $f18, $f12
+    lwc1 $f18, -0x4($a0)
+    swc1 $f16, 0x0($v1)
+    mul.s $f16, $f6, $f12
+    swc1 $f8, 0x4($v1)
+    swc1 $f4, 0x8($v1)
+    addiu $v1, $v1, 0x10
+    bne $a0, $v0, .L97_34
+    swc1 $f2, -0x4($v1)
+.L97_70:
+    mul.s $f8, $f14, $f12
+    addiu $v1, $v1, 0x10
+    swc1 $f16, -0x10($v1)
+    mul.s $f4, $f10, $f12
+    mul.s $f2, $f18, $f12
+    swc1 $f8, -0xC($v1)
+    swc1 $f4, -0x8($v1)
+    swc1 $f2, -0x4($v1)
     jr $ra
     nop

@@ -49,7 +49,7 @@ s32 joined_value(Thing *thing, s32 a) { return a > 3 && thing->kind == 2; }
 
 void padded_frame(s32 a) { s32 pad[3]; Vector v; s32 pad2; Vector w; s32 pad3[2]; v.x = a; w.y = a; show(&v); show(&w); }
 
-void peeled_turns(void) { Thing *thing = gThings; s32 i; for (i = 0; i < 15; i++) { thing->kind = 1; thing++; } }
+void peeled_iterations(void) { Thing *thing = gThings; s32 i; for (i = 0; i < 15; i++) { thing->kind = 1; thing++; } }
 
 void unrolled_tests(Thing *thing, s32 n) { s32 i; for (i = 0; i < n; i++) { if (thing->timer & 0x100) { thing->kind = 2; } thing++; } }
 

@@ -49,7 +49,7 @@ _IDO = "-G 0 -non_shared -Xcpluscomm -mips2"
 BUILDS = {
     "agbcc": Build(habits.AGBCC, "agbcc", "-mthumb-interwork -O2", ("agbcc", "integers", "wide")),
     "agbcc-unoptimised": Build(habits.AGBCC.unoptimised(), "agbcc", "-mthumb-interwork -O0", ("unoptimised",)),
-    "ido": Build(habits.IDO, "ido", f"{_IDO} -O2 -g3", ("ido", "integers", "floats", "wide")),
+    "ido": Build(habits.IDO, "ido", f"{_IDO} -O2 -g3", ("ido", "integers", "floats", "wide", "unrolled")),
     "ido-trapping": Build(habits.IDO, "ido", f"{_IDO} -O2 -g3 -trapuv", ("unoptimised",)),
     "ido-unoptimised": Build(habits.IDO.unoptimised(), "ido", f"{_IDO} -g", ("unoptimised", "floats")),
     "modern": Build(habits.MODERN, "gcc-mips", "-O2", ("integers",)),

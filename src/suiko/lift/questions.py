@@ -16,8 +16,8 @@ GUESSES = {
     "wide": "Are these two stored numbers one of 64 bits?",
     "unrolled": "Did the compiler unroll this loop?",
     "one copy": "Is this loop's body several copies of one?",
-    "odd turn": "Is this an iteration that was peeled off an unrolled loop?",
-    "odd turns": "How many iterations were peeled off this unrolled loop?",
+    "remainder": "Is this the iteration that runs before an unrolled loop if the count is odd?",
+    "peeled": "How many iterations were peeled off this unrolled loop?",
 }
 # Ways to say the same thing.
 FORMS = {

@@ -1,161 +1,155 @@
-"""Writes display-list commands, and the blocks around them, with the project's own macros."""
+"""Writes display-list commands, and the blocks around them, with the project's own macros.
+
+{                                                                       OPEN_LISTS(screen);
+    Screen *lists = screen;
+    int pad;
+    { Gfx *a = lists->front++; a->w0 = 0xDE000000; a->w1 = model; }     gRun(FRONT++, model);
+}                                                                       CLOSE_LISTS(screen);
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from suiko.c import build, tree
+from suiko.c.display_lists import Command, as_expansion, is_fence
 from suiko.c.printer import text
-from suiko.c.scope import Entity, Scope
-from suiko.c.semantics import Typer, literal_value
+from suiko.c.scope import Scope
+from suiko.c.semantics import Typer
 from suiko.c.statements import StatementParser
-from suiko.c.tree import Binary, Block, Declare, Expr, Name, Node, Stmt
-from suiko.c.types import UNSIGNED
+from suiko.c.tree import Block, Declare, Expr, Name, Stmt
 from suiko.errors import ParseError, ScriptError
 from suiko.search.draft import Draft, Edit
+from suiko.tidy.command_macros import CommandMacro, bits_of, placeholder
 
-_DEFINITION = re.compile(r"\s*#\s*define\s+\w+(?:\(([^)]*)\))?(.*)")
+_DEFINITION = re.compile(r"\s*#\s*define\s+\w+(?:\((?P<parameters>[^)]*)\))?(?P<body>.*)")
 _COMMAND_NAME = re.compile(r"g[A-Z]\w+")
+_OPEN, _CLOSE = "OPEN_", "CLOSE_"
+# In an expansion, the name of a pointer that is declared with a value.
 _POINTER = re.compile(r"\*\s*(\w+)\s*=")
-_ARGUMENT = "suiko_argument_"
-_WORD = 0xFFFFFFFF
+# Separates expansions. It is no part of C.
+_SEPARATOR = "@"
+# The block that a pair of macros makes starts with a pointer and a spare word.
+_OPENING_DECLARATIONS = 2
 
 
-class Command(NamedTuple):
-    place: Expr
-    first: Expr
-    second: Expr
+class _Enclosed(NamedTuple):
+    """The statements inside one block, or two nested ones, and the pointer that each block starts by declaring."""
 
-
-def _command(node: Node) -> Command | None:
-    """A block that takes a pointer, and stores two words through it."""
-    body = node.body if isinstance(node, tree.Loop) and node.form == "do" else node
-    if isinstance(body, Block) and len(body.items) == 1 and isinstance(body.items[0], Block):
-        return _command(body.items[0])
-    if isinstance(body, Block) and len(body.items) == 3 and isinstance(pointer := body.items[0], Declare):
-        stores = [store for item in body.items[1:] if (store := build.as_assignment(item))]
-        if pointer.initial and [tree.mentions(place, pointer.name) for place, _ in stores] == [1, 1]:
-            return Command(pointer.initial, *(value for _, value in sorted(stores, key=lambda store: text(store[0]))))
-    return None
-
-
-def _terms(node: Expr) -> list[Expr]:
-    return [*_terms(node.left), *_terms(node.right)] if isinstance(node, Binary) and node.op == "|" else [node]
-
-
-def _unpacked(term: Expr) -> tuple[Expr, int]:
-    """The x and the n of `(x & mask) << n`."""
-    shift = literal_value(term.right) if isinstance(term, Binary) and term.op == "<<" else None
-    term = term.left if shift and isinstance(term, Binary) else term
-    term = term.left if isinstance(term, Binary) and term.op == "&" and literal_value(term.right) else term
-    return term.operand if isinstance(term, tree.Cast) else term, shift or 0
-
-
-def _is_fence(node: Node) -> bool:
-    return isinstance(node, tree.Loop) and not node.body.items and literal_value(node.condition) == 0
-
-
-def _call(name: str, *arguments: Expr) -> Stmt:
-    return tree.Evaluate(tree.Call(Name(name), arguments))
+    pointers: list[Declare]
+    items: list[Stmt]
 
 
 class ListMacros:
     def __init__(self, macros: Mapping[str, str], expand: Callable[[str], str], scope: Scope) -> None:
-        self.expand, self.scope = expand, scope
-        definitions = {name: found for name, line in macros.items() if (found := _DEFINITION.match(line))}
-        self.counts = {name: found[1].count(",") + 1 for name, found in definitions.items() if found[1]}
-        self.names = {"".join(found[2].split()): name for name, found in definitions.items() if found[1] is None}
+        """`macros` has each one's `#define` line, and `expand` runs the preprocessor."""
+        self._expand, self._scope = expand, scope
+        self._parameter_counts: dict[str, int] = {}
+        # The macros with no parameters, such as `POLY_OPA_DISP`, by their bodies without spaces.
+        self._names: dict[str, str] = {}
+        for name, line in macros.items():
+            definition = _DEFINITION.match(line)
+            if definition and definition["parameters"]:
+                self._parameter_counts[name] = len(definition["parameters"].split(","))
+            elif definition and definition["parameters"] is None:
+                self._names["".join(definition["body"].split())] = name
 
     def edits(self, draft: Draft) -> Iterator[Edit]:
         """Guesses, each to be compiled."""
         for node in draft.nodes:
-            is_whole = not isinstance(draft.parent.get(node), tree.Loop | tree.Function | tree.If)
-            if is_whole and (command := _command(node)):
-                yield from (Edit({node: call}) for call in self._calls(command, draft.typer))
-            elif isinstance(node, Block) and isinstance(draft.parent.get(node), Block):
-                yield from self._opened(draft, node)
-            elif isinstance(node, tree.Field) and text(node) in self.names:
-                yield Edit({node: Name(self.names[text(node)])})
+            parent = draft.parent.get(node)
+            is_body = isinstance(parent, tree.Loop | tree.Function | tree.If)
+            if not is_body and (command := as_expansion(node)):
+                for call in self._command_calls(command, draft.typer):
+                    yield Edit({node: call})
+            elif isinstance(node, Block) and isinstance(parent, Block):
+                yield from self._with_pair_of_macros(draft, node)
+            elif isinstance(node, tree.Field) and text(node) in self._names:
+                yield Edit({node: Name(self._names[text(node)])})
+
+    def _command_calls(self, command: Command, typer: Typer) -> Iterator[Stmt]:
+        bits = bits_of(command, typer)
+        for macro in self._command_macros:
+            arguments = macro.arguments_for(bits)
+            if arguments is not None:
+                yield _call(macro.name, command.address, *arguments)
+
+    def _with_pair_of_macros(self, draft: Draft, block: Block) -> Iterator[Edit]:
+        """`OPEN_X(owner)` and `CLOSE_X(owner)` in place of the block, and of any empty loops beside it."""
+        enclosed = _enclosed(block)
+        owner = enclosed.pointers[0].initial if enclosed.pointers else None
+        if not owner:
+            return
+        siblings, index = draft.place(block)
+        fences = [item for item in siblings[max(0, index - 1) : index + 2] if is_fence(item)]
+        for opening, closing in self._pairs:
+            their_pointers = _POINTER.findall(self._expansions[opening])
+            if len(their_pointers) != len(enclosed.pointers):
+                continue
+            body = Block(tuple(enclosed.items))
+            for ours, theirs in zip(enclosed.pointers, their_pointers, strict=True):
+                body = build.substituted(body, ours.name, Name(theirs))
+            statements = (_call(opening, owner), *body.items, _call(closing, owner))
+            yield Edit({block: statements, **dict.fromkeys(fences, ())})
+
+    @cached_property
+    def _pairs(self) -> list[tuple[str, str]]:
+        """The names of each `OPEN_X` and `CLOSE_X` that take one argument."""
+        pairs = []
+        for name in self._expansions:
+            closing = _CLOSE + name.removeprefix(_OPEN)
+            if name.startswith(_OPEN) and self._parameter_counts[name] == self._parameter_counts.get(closing) == 1:
+                pairs.append((name, closing))
+        return pairs
+
+    @cached_property
+    def _command_macros(self) -> list[CommandMacro]:
+        """Those with the fewest arguments come first, since they say the most."""
+        found = []
+        for name, expansion in self._expansions.items():
+            try:
+                statement = StatementParser(expansion + ";", self._scope.child()).statement()[0]
+            except ParseError:
+                continue
+            if command := as_expansion(statement):
+                found.append(CommandMacro(name, self._parameter_counts[name], command, self._scope))
+        return sorted(found, key=lambda macro: macro.count)
 
     @cached_property
     def _expansions(self) -> dict[str, str]:
-        return self._expanded(
-            [name for name in self.counts if _COMMAND_NAME.fullmatch(name) or name.startswith("OPEN_")]
-        )
+        names = [name for name in self._parameter_counts if _COMMAND_NAME.fullmatch(name) or name.startswith(_OPEN)]
+        return self._expanded(names)
 
     def _expanded(self, names: list[str]) -> dict[str, str]:
-        """Headers have macros that nobody uses, and that do not expand."""
-        calls = (f"{name}({', '.join(f'{_ARGUMENT}{n}' for n in range(self.counts[name]))}) @\n" for name in names)
-        with suppress(ScriptError):
-            return dict(zip(names, self.expand("".join(calls)).split("@"), strict=False))
-        half = len(names) // 2
-        return self._expanded(names[:half]) | self._expanded(names[half:]) if half else {}
+        """All in one run of the preprocessor. Headers have unused macros that do not expand; halving finds them."""
+        source = ""
+        for name in names:
+            arguments = ", ".join(placeholder(index) for index in range(self._parameter_counts[name]))
+            source += f"{name}({arguments}) {_SEPARATOR}\n"
+        try:
+            return dict(zip(names, self._expand(source).split(_SEPARATOR), strict=False))
+        except ScriptError:
+            if len(names) <= 1:
+                return {}
+            half = len(names) // 2
+            return self._expanded(names[:half]) | self._expanded(names[half:])
 
-    @cached_property
-    def _commands(self) -> list[tuple[str, Command, int]]:
-        """Each with its two words where every argument is zero. Those with the fewest arguments come first."""
-        found = []
-        for name, expansion in self._expansions.items():
-            with suppress(ParseError):
-                command = _command(StatementParser(expansion + ";", self.scope.child()).statement()[0])
-                if command and (words := self._words(command, [0] * self.counts[name])) is not None:
-                    found.append((name, command, words))
-        return sorted(found, key=lambda entry: self.counts[entry[0]])
 
-    def _words(self, command: Command, arguments: list[int]) -> int | None:
-        scope = self.scope.child()
-        scope.entities |= {f"{_ARGUMENT}{n}": Entity("constant", UNSIGNED, value) for n, value in enumerate(arguments)}
-        first, second = map(Typer(scope).constant, command[1:])
-        return None if first is None or second is None else (first & _WORD) << 32 | second & _WORD
+def _enclosed(block: Block) -> _Enclosed:
+    pointers: list[Declare] = []
+    items: list[Stmt] = [block]
+    while len(items) == 1 and isinstance(inner := items[0], Block) and not as_expansion(inner):
+        declared = [item for item in inner.items if isinstance(item, Declare)]
+        if len(declared) != _OPENING_DECLARATIONS or not declared[0].initial:
+            break
+        statements = inner.items[_OPENING_DECLARATIONS:]
+        if pointers:
+            statements = statements[:-1]  # The inner block ends by putting its pointer back.
+        items = [item for item in statements if not is_fence(item)]
+        pointers.append(declared[0])
+    return _Enclosed(pointers, items)
 
-    def _calls(self, command: Command, typer: Typer) -> Iterator[Stmt]:
-        fixed, variable = 0, dict[int, Expr]()
-        for word, start in ((command.first, 32), (command.second, 0)):
-            for term in _terms(word):
-                if (number := typer.constant(term)) is None:
-                    value, shift = _unpacked(term)
-                    variable[start + shift] = value
-                fixed |= ((number or 0) & _WORD) << start
-        for name, macro, plain in self._commands:
-            if plain >> 56 == fixed >> 56 and (arguments := self._arguments(name, macro, plain, fixed, variable)):
-                yield _call(name, command.place, *arguments[1:])
 
-    def _arguments(self, name: str, macro: Command, plain: int, fixed: int, variable: dict[int, Expr]) -> list[Expr]:
-        """Found by watching which bits of the words each bit of an argument changes. Empty if none will do."""
-        count, numbers, given = self.counts[name], [0], dict[int, Expr]()
-        for index in range(1, count):
-            probes = ([(n == index) << bit for n in range(count)] for bit in range(32))
-            changes = [(self._words(macro, probe) or 0) ^ plain for probe in probes]
-            if (lowest := changes[0].bit_length() - 1) in variable:
-                given[index] = variable[lowest]
-            shown = (1 << bit for bit, change in enumerate(changes) if change and change & (fixed ^ plain) == change)
-            numbers.append(0 if index in given else sum(shown))
-        fits = len(given) == len(variable) and self._words(macro, numbers) == fixed
-        return [given.get(index) or build.integer(number) for index, number in enumerate(numbers)] if fits else []
-
-    def _opened(self, draft: Draft, block: Block) -> Iterator[Edit]:
-        """`OPEN_X(owner)` and `CLOSE_X(owner)`, for one or two nested blocks that each start by taking a pointer."""
-        pointers: list[Declare] = []
-        inside: list[Stmt] = [block]
-        while len(inside) == 1 and isinstance(scope := inside[0], Block) and not _command(scope):
-            declared = [item for item in scope.items if isinstance(item, Declare)]
-            if len(declared) != 2 or not declared[0].initial:
-                break
-            # The inner block ends by putting its pointer back.
-            inside = [item for item in scope.items[2 : -1 if pointers else None] if not _is_fence(item)]
-            pointers.append(declared[0])
-        items, at = draft.place(block)
-        fences = [item for item in items[max(0, at - 1) : at + 2] if _is_fence(item)]
-        if not pointers or not (owner := pointers[0].initial):
-            return
-        for name, expansion in self._expansions.items():
-            theirs, closing = _POINTER.findall(expansion), name.replace("OPEN_", "CLOSE_", 1)
-            if name != closing and self.counts[name] == self.counts.get(closing) == 1 and len(theirs) == len(pointers):
-                body = Block(tuple(inside))
-                for ours, their in zip(pointers, theirs, strict=True):
-                    body = build.substituted(body, ours.name, Name(their))
-                yield Edit(
-                    {block: (_call(name, owner), *body.items, _call(closing, owner)), **dict.fromkeys(fences, ())}
-                )
+def _call(name: str, *arguments: Expr) -> Stmt:
+    return tree.Evaluate(tree.Call(Name(name), arguments))

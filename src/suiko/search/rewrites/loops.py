@@ -5,7 +5,6 @@ from suiko.c.build import block
 from suiko.c.printer import text
 from suiko.c.semantics import literal_value
 from suiko.c.transforms.loops import top_tested
-from suiko.c.transforms.unrolling import rerolled
 from suiko.c.tree import Binary, Block, Evaluate, Expr, If, Loop, Stmt
 from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
@@ -86,16 +85,6 @@ def _with_the_update_last(draft: Draft, loop: Loop, update: Evaluate) -> Offers:
         siblings, index = draft.place(loop)
         moved = (*siblings[:index], tree.altered(loop, body=block(*rest, update)), *siblings[index + 1 :])
         yield Edit({draft.parent[loop]: Block(top_tested(moved, index, draft.typer) or moved)})
-
-
-@rewrite(Safety.RISKY, 3, Loop)
-def roll_up(draft: Draft, node: Loop) -> Offers:
-    """Undoes unrolling.
-
-    for (i = 0; i < 8; i += 2) { a[i] = 0; a[i + 1] = 0; }    ->    for (i = 0; i < 8; i++) { a[i] = 0; }
-    """
-    if items := rerolled(*draft.place(node)):
-        yield Edit({draft.parent[node]: Block(items)})
 
 
 @rewrite(Safety.RISKY, 2, Loop)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from suiko import habits
 from suiko.lift import passes
-from suiko.lift.compilers.ido import copies, display_lists, frame, indices, schedule, unrolling
+from suiko.lift.compilers.ido import copies, copy_loops, display_lists, frame, indices, schedule, temporaries
+from suiko.lift.compilers.ido.unrolling import rolling
 from suiko.lift.runner import Profile
 from suiko.lift.traits import Traits, VaStart
 
@@ -36,8 +37,8 @@ OPTIMISED = Profile(
         passes.resolve_stack_pointer,
         passes.fold_branch_idioms,
         frame.drop_stack_filling,
-        schedule.rank_temporaries,
-        schedule.order_comparisons,
+        temporaries.rank_temporaries,
+        temporaries.order_comparisons,
         passes.trust_prototypes,
         passes.take_unnamed_arguments,
         passes.resolve_calls,
@@ -49,7 +50,7 @@ OPTIMISED = Profile(
         passes.share_shifts,
         passes.restore_stepped_pointers,
         passes.propagate,
-        copies.fold_copy_loops,
+        copy_loops.fold_copy_loops,
         passes.separate_frame,
         passes.read_parameters_from_memory,
         passes.split_slots,
@@ -63,7 +64,7 @@ OPTIMISED = Profile(
         # Statements that the compiler spread over several steps
         passes.recover_jump_tables,
         passes.recover_switch_trees,
-        unrolling.roll_up_loops,
+        rolling.roll_up_loops,
         passes.sink_updates,
         schedule.unschedule,
         copies.gather_copies,

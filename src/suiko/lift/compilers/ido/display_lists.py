@@ -1,150 +1,171 @@
-"""N64 games write display lists with macros, whose blocks and lines steer IDO's scheduler, registers and frame."""
+"""N64 games write display lists with macros, whose blocks and lines steer IDO's scheduler, registers and frame.
+
+    ptr = big->commands++;        {
+    ptr->w1 = 0;                      Command *ptr = big->commands++; ptr->w0 = 0xE7000000; ptr->w1 = 0;
+    ptr->w0 = 0xE7000000;         }
+
+The macros are not known here, so the pass writes what they expand to.
+"""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from suiko.c import build, tree
+from suiko.c.display_lists import COMMAND_STATEMENTS, Store, as_command, as_store, expansion
 from suiko.c.printer import text
-from suiko.c.semantics import Typer, literal_value
+from suiko.c.semantics import literal_value
 from suiko.c.tree import Block, Declare, Expr, Field, Name, Node, Stmt
-from suiko.c.types import Pointer, Type, is_nameable
-from suiko.lift.picks import WHOLE_FUNCTION, Picks
+from suiko.c.types import Pointer, is_nameable
+from suiko.lift.compilers.ido.display_list_blocks import Enclosing
+from suiko.lift.picks import WHOLE_FUNCTION
 from suiko.lift.types.writing import Writing
 
 _COMMAND_BYTES = 8
+# The opcode is the top byte of the first word.
+_OPCODE_SHIFT = 24
+_NO_MEMBER = -1
 
 
-class Style(NamedTuple):
+class _Style(NamedTuple):
+    """How one game's macros are written."""
+
     # Each command is a `do`-`while (0)`, not a bare block.
-    loops: bool
-    # A pair of macros puts the commands in a block, with a pointer to the lists' owner and a spare word.
-    opens: bool = False
+    has_loops: bool = False
+    # A pair of macros puts all the commands in a block.
+    is_enclosed: bool = False
     # That pair starts and ends in empty loops.
-    fences: bool = False
+    has_fences: bool = False
 
 
-_STYLES = (Style(False), Style(True), Style(True, True, True), Style(True, True), Style(False, True))
+# The options of the pick.
+_STYLES = (
+    _Style(),
+    _Style(has_loops=True),
+    _Style(has_loops=True, is_enclosed=True, has_fences=True),
+    _Style(has_loops=True, is_enclosed=True),
+    _Style(is_enclosed=True),
+)
+
+
+class _Found(NamedTuple):
+    pointer: Declare
+    stores: Sequence[Stmt]
+    # How many statements it replaces.
+    length: int
+    # The `list` of `list++`, if it appends to one.
+    appends_to: Expr | None = None
 
 
 def restore_display_lists(writing: Writing) -> None:
     """Puts each command of a display list in the block that its macro expands to."""
-    writing.body = _DisplayLists(writing.typer, writing.picks, writing.new_name).restored(writing.body)
+    commands = _Commands(writing)
+    body = commands.restored(writing.body)
+    if commands.written and commands.style.is_enclosed:
+        enclosing = Enclosing(writing, commands.written, commands.lists, commands.uses, commands.style.has_fences)
+        body = enclosing.enclosed(body)
+    writing.body = body
 
 
-class _DisplayLists:
-    def __init__(self, typer: Typer, picks: Picks, namer: Callable[[str, Type], str]) -> None:
-        self.typer, self.picks, self.namer = typer, picks, namer
-        self._uses: Counter[str] = Counter()
-        # With the list that each appends to.
-        self._commands: dict[Stmt, Expr | None] = {}
+class _Commands:
+    def __init__(self, writing: Writing) -> None:
+        self._writing, self._typer = writing, writing.typer
+        self.written: set[Stmt] = set()
+        # What each of them appends to.
+        self.lists: list[Expr] = []
 
-    @property
-    def _style(self) -> Style:
+    @cached_property
+    def style(self) -> _Style:
+        return _STYLES[self._writing.picks.choose("list macros", WHOLE_FUNCTION, len(_STYLES), 0)]
 
-        return _STYLES[self.picks.choose("list macros", WHOLE_FUNCTION, len(_STYLES), 0, about=_STYLES)]
+    @cached_property
+    def uses(self) -> Counter[str]:
+        """How often each name comes in the body, as it was before this pass."""
+        return Counter(node.name for node in tree.walk(self._writing.body) if isinstance(node, Name))
 
-    def restored(self, body: Block) -> Block:
-        self._uses = Counter(node.name for node in tree.walk(body) if isinstance(node, Name))
-        body = tree.transform(body, lambda node: self._with_commands(node) if isinstance(node, Block) else node)
-        return self._opened(body) if self._commands and self._style.opens else body
+    def restored(self, node: tree.AnyNode) -> tree.AnyNode:
+        if isinstance(node, Expr | tree.Evaluate):
+            return node
+        node = tree.map_children(node, self.restored)
+        if isinstance(node, Block):
+            return tree.altered(node, items=self._with_commands(node.items))
+        return node
 
-    def _with_commands(self, block: Block) -> Block:
-        items = list(block.items)
-        for index, item in enumerate(items):
-            appending = self._appending(items[index : index + 3])
-            found = appending or self._in_place(items[index : index + 2])
-            if found and self.picks.whether("macro", min(item.origin, default=0), True):
-                declared, stores = found
-                keys = [self._order(store) for store in stores]
-                # The scheduler reverses them, unless a call keeps them apart.
-                stores = stores[::-1] if keys[0] > keys[1] and not any(call for _, call in keys) else stores
-                inside = Block((declared, *(tree.altered(store, shares_line=True) for store in stores)))
-                command = tree.Loop("do", build.integer(0), inside) if self._style.loops else inside
-                self._commands[command] = getattr(appending and declared.initial, "operand", None)
-                items[index : index + 2 + bool(appending)] = [command]
-        return Block(tuple(items))
+    def _with_commands(self, items: tuple[Stmt, ...]) -> tuple[Stmt, ...]:
+        kept, index = [], 0
+        while index < len(items):
+            found = self._appended(items[index : index + COMMAND_STATEMENTS]) or self._in_place(
+                items[index : index + 2]
+            )
+            if found and self._writing.picks.whether("macro", min(items[index].origin, default=0), True):
+                kept.append(self._write(found))
+                index += found.length
+            else:
+                kept.append(items[index])
+                index += 1
+        return tuple(kept)
 
-    def _order(self, store: Stmt) -> tuple[int, bool]:
-        """The member's offset, and whether the value has effects."""
-        field, value = build.as_assignment(store) or (None, None)
-        member = self.typer.member(field) if isinstance(field, Field) else None
-        return (member.offset, tree.has_effects(value)) if member and value else (-1, False)
+    def _write(self, found: _Found) -> Stmt:
+        stores = list(found.stores)
+        # The scheduler reverses the two stores, unless a call keeps them apart.
+        words = [store for item in stores if (store := as_store(item))]
+        if not any(tree.has_effects(word.value) for word in words) and self._offset(words[0]) > self._offset(words[1]):
+            stores.reverse()
+        command = expansion(found.pointer, stores, self.style.has_loops)
+        self.written.add(command)
+        if found.appends_to:
+            self.lists.append(found.appends_to)
+        return command
 
-    def _appending(self, items: list[Stmt]) -> tuple[Declare, list[Stmt]] | None:
-        """`p = list++`, and two stores through p."""
-        pointer, value = build.as_assignment(items[0]) or (None, None)
-        if len(items) < 3 or not isinstance(pointer, Name) or not isinstance(value, tree.Postfix):
+    def _appended(self, items: Sequence[Stmt]) -> _Found | None:
+        """`p = list++`, and stores to two members through `p`, which nothing else uses."""
+        command = as_command(items)
+        if not command or not isinstance(command.address, tree.Postfix):
             return None
-        stores = [pair for item in items[1:] if self._order(item)[0] >= 0 and (pair := build.as_assignment(item))]
-        if [tree.mentions(field, pointer.name) for field, _ in stores] != [1, 1] or self._uses[pointer.name] != 3:
+        if any(self._offset(store) == _NO_MEMBER for store in command.stores):
             return None
-        return Declare(pointer.name, self.typer(pointer), value, origin=items[0].origin), items[1:]
+        if self.uses[command.pointer] != COMMAND_STATEMENTS:
+            return None
+        pointer = Declare(command.pointer, self._typer(Name(command.pointer)), command.address, origin=items[0].origin)
+        return _Found(pointer, items[1:], COMMAND_STATEMENTS, appends_to=command.address.operand)
 
-    def _in_place(self, items: list[Stmt]) -> tuple[Declare, list[Stmt]] | None:
-        """Both words of one command, the first with an opcode in its top byte."""
-        stores = [pair for item in sorted(items, key=self._order) if (pair := build.as_assignment(item))]
-        fields = [field for field, _ in stores if isinstance(field, Field)]
-        if len(fields) < 2 or not isinstance(words := fields[0].base, Field) or text(words) != text(fields[1].base):
+    def _in_place(self, items: Sequence[Stmt]) -> _Found | None:
+        """`list[2].words.w0 = 0xE7000000; list[2].words.w1 = 0;`, where the compiler has done away with the pointer."""
+        stores = [store for item in items if (store := as_store(item))]
+        words = _common_owner(stores)
+        if not words or not _has_opcode(min(stores, key=self._offset).value):
             return None
         address = words.base if words.arrow else build.address_of(words.base)
-        ctype = self.typer(address)
-        is_command = isinstance(ctype, Pointer) and self.typer.scope.size_of(ctype.to) == _COMMAND_BYTES
-        has_opcode = any((literal_value(part) or 0) >> 24 for part in tree.walk(stores[0][1]) if isinstance(part, Expr))
-        if not is_command or not has_opcode or not is_nameable(ctype) or tree.has_effects(address):
+        ctype = self._typer(address)
+        if not isinstance(ctype, Pointer) or self._typer.scope.size_of(ctype.to) != _COMMAND_BYTES:
             return None
-        pointer = self.namer("gfx", ctype)
-        shared = Field(Name(pointer), words.name, True)
+        if not is_nameable(ctype) or tree.has_effects(address):
+            return None
+        pointer = self._writing.new_name("gfx", ctype)
+        owners = [store.place.base for store in stores if isinstance(store.place, Field)]
 
-        def through(node: Node) -> Node:
-            return shared if any(node is field.base for field in fields) else tree.map_children(node, through)
+        def through_pointer(node: Node) -> Node:
+            if node in owners:
+                return Field(Name(pointer), words.name, arrow=True)
+            return tree.map_children(node, through_pointer)
 
-        return Declare(pointer, ctype, address), [tree.map_children(item, through) for item in items]
+        rewritten = [tree.map_children(item, through_pointer) for item in items]
+        return _Found(Declare(pointer, ctype, address), rewritten, len(items))
 
-    def _opened(self, block: Block) -> Block:
-        items, lists = block.items, [place for place in self._commands.values() if place]
-        # Commands may go through a copy of the list's end, which is put back after the last.
-        cursor = lists[0].name if lists and isinstance(lists[0], Name) else ""
-        holders = [
-            at
-            for at, item in enumerate(items)
-            if tree.mentions(item, cursor) or any(node in self._commands for node in tree.walk(item))
-        ]
-        first = items[holders[0]] if holders else None
-        if len(holders) == 1 and isinstance(first, tree.If) and not first.otherwise:
-            inner = tree.altered(first, then=self._opened(first.then))
-            return Block(tuple(inner if item is first else item for item in items))
-        start = first and build.as_assignment(first)
-        copied = start[1] if start and text(start[0]) == cursor else None
-        owners = {text(owner): owner for place in ([copied] if copied else lists) if (owner := _owner(place))}
-        if len(owners) != 1 or not holders or any(map(build.has_labels, items)):
-            return block
-        ((spelled, owner),) = owners.items()
-        alias = Name(self.namer("lists", self.typer(owner)))
-        inside = items[holders[0] : holders[-1] + 1]
-
-        def aliased(node: Node) -> Node:
-            is_list = isinstance(node, Field) and text(node) in {text(place) for place in (*lists, copied or alias)}
-            return tree.transform(node, lambda part: alias if text(part) == spelled else part) if is_list else node
-
-        inside = tuple(tree.transform(item, aliased) for item in inside)
-        is_closed = copied and len(inside) > 2 and sum(tree.mentions(i, cursor) for i in inside) == self._uses[cursor]
-        if is_closed and (opening := build.as_assignment(inside[0])):
-            inside = (self._scope(cursor, opening[1], inside[1:-1], inside[-1:]),)
-        opened = self._scope(alias.name, owner, inside)
-        return Block((*items[: holders[0]], *self._fence(), opened, *self._fence(), *items[holders[-1] + 1 :]))
-
-    def _fence(self) -> tuple[Stmt, ...]:
-        return (tree.Loop("do", build.integer(0), build.block()),) * self._style.fences
-
-    def _scope(self, name: str, value: Expr, inside: tuple[Stmt, ...], closing: tuple[Stmt, ...] = ()) -> Block:
-        word = self.typer.scope.integer(4, True)
-        declared = Declare(name, self.typer(Name(name)), value), Declare(self.namer("pad", word), word)
-        return Block((*declared, *self._fence(), *inside, *self._fence(), *closing))
+    def _offset(self, store: Store) -> int:
+        member = self._typer.member(store.place) if isinstance(store.place, Field) else None
+        return member.offset if member else _NO_MEMBER
 
 
-def _owner(node: Expr) -> Expr | None:
-    """The pointer that a member is reached through."""
-    while isinstance(node, Field) and not node.arrow:
-        node = node.base
-    return node.base if isinstance(node, Field) and not tree.has_effects(node) else None
+def _common_owner(stores: list[Store]) -> Field | None:
+    """The `x.words` of two stores to its members."""
+    match stores:
+        case [Store(Field(base=Field() as words)), Store(Field(base=other))] if text(words) == text(other):
+            return words
+    return None
+
+
+def _has_opcode(word: Expr) -> bool:
+    numbers = (literal_value(part) for part in tree.walk(word) if isinstance(part, Expr))
+    return any(number >> _OPCODE_SHIFT for number in numbers if number)

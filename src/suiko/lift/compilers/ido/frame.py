@@ -3,46 +3,74 @@
 from itertools import pairwise
 
 from suiko.lift.ir import graph
+from suiko.lift.ir.accesses import places_of
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.ir.evaluation import evaluate, known
 from suiko.lift.ir.sums import split
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import (
-    Frame,
-    Load,
-    const,
-    step_parts,
-)
+from suiko.machine.lowering.operations import Block, Frame, Var, const
 
-_TRAP = const(0xFFFA5A5A)
+# As a float it is a NaN, and as a pointer it is outside memory.
+_TRAP_VALUE = const(0xFFFA5A5A)
+# The loop that fills the frame is among the first blocks.
+_PROLOGUE_BLOCKS = 3
 
 
 def drop_stack_filling(state: State) -> None:
-    """With -trapuv, IDO's prologue fills the frame with a value that traps."""
-    blocks = state.blocks
-    for before, loop in pairwise(blocks[:3]):
-        before_loop, stores = evaluate(before.steps, {}), [step for step in loop.steps if step.has_effect]
-        if loop in loop.successors and stores and all(known(step.value, before_loop) == _TRAP for step in stores):
+    """With -trapuv, the prologue fills the frame with a value that traps. The source has nothing for this loop.
+
+        lui   $t8, 0xFFFA
+        move  $t9, $sp
+        addiu $sp, $sp, -0x18
+        ori   $t8, $t8, 0x5A5A
+    .L: addiu $t9, $t9, -0x8
+        sw    $t8, 0x0($t9)
+        bne   $t9, $sp, .L
+        sw    $t8, 0x4($t9)
+    """
+    for before, loop in pairwise(state.blocks[:_PROLOGUE_BLOCKS]):
+        if _fills_with_traps(loop, before):
             loop.steps, loop.kind, loop.successors = [], "goto", loop.successors[1:]
-            graph.tidy(blocks)
+            graph.tidy(state.blocks)
             return
 
 
+def _fills_with_traps(loop: Block, before: Block) -> bool:
+    if loop not in loop.successors:
+        return False
+    registers = evaluate(before.steps, {})
+    stored = [known(step.value, registers) for step in loop.steps if step.has_effect]
+    return set(stored) == {_TRAP_VALUE}
+
+
 def find_copied_objects(state: State) -> None:
-    """IDO copies a struct through a register that points at it, and reaches all else from the stack pointer."""
-    blocks, abi = state.blocks, state.setting.abi
-    flow, found = Dataflow(blocks), dict[int, int]()
-    for variable, writes in flow.writes.items():
-        if (
-            len(writes) == 1
-            and type(place := writes[0].value) is Frame
-            and variable.register not in (abi.stack_pointer, abi.frame_pointer)
-        ):
-            accesses = (part for read in flow.reads.get(variable, ()) for part in (read.target, *step_parts(read)))
-            sums = ((split(access.address), access) for access in accesses if type(access) is Load)
-            ends = [
-                total.offset + access.size for total, access in sums if total.base is variable and not total.indices
-            ]
-            if ends:
-                found[place.offset] = max(found.get(place.offset, 0), *ends)
-    state.frame = state.frame._replace(copied=tuple(found.items()))
+    """IDO copies a struct through a register that points at it, and reaches all else from the stack pointer.
+
+        Vector v = *a;        addiu $t6, $sp, 0x1C
+                              sw    $t8, 0x0($t6)
+                              sw    $t7, 0x4($t6)
+                              sw    $t8, 0x8($t6)
+
+    So the three words are one object. This is noted for `separate_frame`.
+    """
+    abi = state.setting.abi
+    flow = Dataflow(state.blocks)
+    sizes: dict[int, int] = {}
+    for pointer, writes in flow.writes.items():
+        start = writes[0].value
+        if len(writes) > 1 or type(start) is not Frame or pointer.register in (abi.stack_pointer, abi.frame_pointer):
+            continue
+        for end in _ends_of_accesses(pointer, flow):
+            sizes[start.offset] = max(sizes.get(start.offset, 0), end)
+    state.frame = state.frame._replace(copied=tuple(sizes.items()))
+
+
+def _ends_of_accesses(pointer: Var, flow: Dataflow) -> list[int]:
+    """For each load and store at a constant offset from the pointer, the offset just past it."""
+    ends = []
+    for step in flow.reads_of(pointer):
+        for access in places_of(step):
+            address = split(access.address)
+            if address.base is pointer and not address.indices:
+                ends.append(address.offset + access.size)
+    return ends

@@ -1,25 +1,31 @@
-"""IDO turns `a[i]` into a pointer that steps, and may do away with `i`."""
+"""Undoes strength reduction: IDO makes `a[i]` a pointer that steps, and drops `i` if nothing else needs it.
 
-from suiko.lift.ir import graph
+    for (i = 0; i < 8; i++) {         s0 = &gThings                           i = 0
+        tell(gThings[i].id, 1);   top:                                    top:
+    }                                 call &tell(u32[s0], 1)                  call &tell(u32[&gThings + i * 48], 1)
+                                      s0 = s0 + 48                            i = i + 1
+                                      if s0 != &gThings+384 goto top          if i < 8 goto top
+
+`values/inductions.py` replaces the pointers. This module tells it which are IDO's, and gives the loop its counter back.
+"""
+
+from typing import NamedTuple
+
+from suiko.lift.compilers.ido.addresses import distance_between
+from suiko.lift.ir.accesses import places_of
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.ir.loops import Induction, Loop
-from suiko.lift.ir.sums import split
-from suiko.lift.picks import Picks
 from suiko.lift.state import State
 from suiko.lift.values import inductions
-from suiko.machine.lowering.operations import (
-    Const,
-    Frame,
-    Load,
-    Op,
-    Step,
-    Value,
-    Var,
-    op,
-    parts,
-    step_parts,
-)
+from suiko.machine.lowering.operations import Const, Frame, Op, Step, Value, Var, op
 from suiko.machine.lowering.operators import Operator
+
+
+class _EndTest(NamedTuple):
+    """The loop goes on until the variable reaches the end."""
+
+    variable: Var
+    end: Value
 
 
 def restore_indices(state: State) -> None:
@@ -29,71 +35,62 @@ def restore_indices(state: State) -> None:
 
 class _StrengthReduction(inductions.StrengthReduction):
     def lost_counter(self, loop: Loop, found: dict[Var, Induction], flow: Dataflow) -> tuple[Var, Induction] | None:
-        return _new_counter(loop, found, flow, self.picks)
+        """With no other use for the counter, IDO tests a pointer or a byte offset against its last value."""
+        test = _end_test(loop, found)
+        if not test or not _is_in_an_address(test.variable, flow):
+            return None
+        induction = found[test.variable]
+        count = _iteration_count(induction, test.end, flow)
+        if not count or not self.picks.whether("counter", loop.test.at, True):
+            return None
+        assert induction.start
+        return _add_counter(loop, count, induction.start)
 
     def is_made(self, start: Step, counting: Induction, loop: Loop, flow: Dataflow) -> bool:
         assert counting.start
         if counting.amount > 1 or type(start.value) in (Frame, Const):
             return True
         # The counter starts before the loop's guard, and the compiler's own pointers after it.
-        return flow.place[start][0] is loop.before and flow.place[counting.start][0] is not loop.before
+        return flow.block_of(start) is loop.before and flow.block_of(counting.start) is not loop.before
 
 
-def _copies(loop: Loop, variable: Var, amount: int) -> int:
-    """How many times the body has been written out, going by the offsets that a pointer is used at."""
-    places = (
-        split(part.address)
-        for step in graph.all_steps(loop.blocks)
-        for part in (step.target, *step_parts(step))
-        if type(part) is Load
-    )
-    offsets = {place.offset for place in places if variable in (place.base, *(index for index, _ in place.indices))}
-    for count in (4, 2):
-        first = {offset for offset in offsets if offset < min(offsets) + amount // count}
-        if (
-            first
-            and amount % count == 0
-            and offsets == {at + k * amount // count for at in first for k in range(count)}
-        ):
-            return count
-    return 1
-
-
-def _distance(start: Value, end: Value) -> int | None:
-    if type(start) is Frame and type(end) is Frame:
-        return end.offset - start.offset
-    one, other = split(start), split(end)
-    return other.offset - one.offset if (one.base, one.indices) == (other.base, other.indices) else None
-
-
-def _new_counter(loop: Loop, found: dict[Var, Induction], flow: Dataflow, picks: Picks) -> tuple[Var, Induction] | None:
-    """With no other use for the index, the compiler tests the pointer or the offset against its last value."""
+def _end_test(loop: Loop, found: dict[Var, Induction]) -> _EndTest | None:
+    """`variable != end`, either way round, or `variable < end`."""
     test = loop.test.value
-    if (
-        type(test) is not Op
-        or test.operator not in (Operator.NE, Operator.LTU)
-        or loop.blocks[-1].successors[0] is not loop.blocks[0]
-    ):
+    if type(test) is not Op or test.operator not in (Operator.NE, Operator.LTU):
         return None
-    variable, bound = test.args if test.args[0] in found or test.operator == Operator.LTU else test.args[::-1]
-    if type(variable) is not Var or variable not in found or not (start := found[variable].start):
+    if loop.latch.successors[0] is not loop.header:
         return None
-    limit, amount = flow.definition(bound), found[variable].amount
-    distance = _distance(start.value, limit.value if limit else bound)
-    copies, uses = _copies(loop, variable, amount), flow.reads[variable]
-    is_offset = any(
-        type(part) is Load and variable in parts(part) for step in uses for part in (step.target, *step_parts(step))
-    )
-    if not distance or (amount <= copies and type(start.value) is Const) or not is_offset:
+    variable, end = test.args
+    if test.operator == Operator.NE and variable not in found:
+        variable, end = end, variable
+    if type(variable) is not Var or variable not in found:
         return None
-    if amount <= 0 or distance < 0 or distance % amount or not picks.whether("counter", loop.test.at, True):
+    return _EndTest(variable, end)
+
+
+def _is_in_an_address(variable: Var, flow: Dataflow) -> bool:
+    places = (place for step in flow.reads_of(variable) for place in places_of(step))
+    return any(variable in place.variables for place in places)
+
+
+def _iteration_count(induction: Induction, end: Value, flow: Dataflow) -> int | None:
+    """None unless it is a constant, and the variable climbs as a pointer or a byte offset does."""
+    if not induction.start or induction.amount <= 0:
         return None
+    if induction.amount == 1 and type(induction.start.value) is Const:
+        return None  # This is the counter itself.
+    distance = distance_between(induction.start.value, flow.defined_as(end))
+    if distance is None or distance <= 0 or distance % induction.amount:
+        return None
+    return distance // induction.amount
+
+
+def _add_counter(loop: Loop, count: int, beside: Step) -> tuple[Var, Induction]:
     counter = Var("counter")
-    begin, update = (
-        Step(counter, Const(0), start.at, start.origin),
-        Step(counter, op(Operator.ADD, counter, copies), loop.test.at),
-    )
-    loop.before.steps.insert(len(loop.before.body), begin)
-    loop.blocks[-1].steps.insert(-1, update)
-    loop.test.value = op(Operator.LT, counter, distance // amount * copies)
-    return counter, Induction(update, copies, begin)
+    start = Step(counter, Const(0), beside.at, beside.origin)
+    update = Step(counter, op(Operator.ADD, counter, 1), loop.test.at)
+    loop.before.steps.insert(len(loop.before.body), start)
+    loop.latch.steps.insert(-1, update)
+    loop.test.value = op(Operator.LT, counter, count)
+    return counter, Induction(update, 1, start)

@@ -1,173 +1,148 @@
-"""IDO hands out its temporaries in turn, before it schedules. Their numbers so tell the source's order."""
+"""Undoes what IDO's scheduler does to the order of statements. `temporaries` has worked out the ranks."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
-from suiko.habits import IDO
-from suiko.lift.ir import graph
+from suiko.lift.ir.accesses import places_of
 from suiko.lift.ir.dataflow import Dataflow
-from suiko.lift.ir.webs import split_into_webs
+from suiko.lift.picks import Picks
 from suiko.lift.state import Rank, State
-from suiko.machine.lowering.operations import Block, Frame, Load, Op, Step, Value, Var, parts, step_parts
-from suiko.machine.lowering.operators import Operator
+from suiko.machine.lowering.operations import Block, Load, Step, Var
 
-# How far the scheduler is taken to move an instruction back, as a share of one round of the registers.
-_FURTHEST = 0.6
+# Sorting a run takes time in the square of its length.
 _MAX_RUN = 120
-# The temporaries that the optimiser can take over for variables.
-_SHARED_REGISTERS = (("t0", "t1", "t2", "t3", "t4", "t5"), ("f16", "f18"))
-_MIRRORS = {
-    Operator.FLT: Operator.FGT,
-    Operator.FLE: Operator.FGE,
-    Operator.LT: Operator.GT,
-    Operator.LTU: Operator.GTU,
-    Operator.EQ: Operator.EQ,
-    Operator.NE: Operator.NE,
-}
-
-
-def rank_temporaries(state: State) -> None:
-    """Finds which registers the optimiser took for variables, and the order in which the rest were handed out."""
-    setting, traits = state.setting, state.setting.traits
-    shared = () if traits.keeps_locals else _SHARED_REGISTERS
-    taken = _taken_for_variables(state.blocks, setting.abi.clobbered, shared)
-    state.setting = replace(setting, traits=replace(traits, variable_registers=traits.variable_registers | taken))
-    state.ranks = _ranks(state.blocks, [[name for name in names if name not in taken] for names in IDO.temporaries])
-
-
-def _taken_for_variables(
-    blocks: list[Block], clobbered: frozenset[str], shared: Sequence[Sequence[str]]
-) -> frozenset[str]:
-    """The optimiser takes the `shared` registers in order, as it needs more, and the rest are left as temporaries."""
-    blocks = graph.copied(blocks)
-    split_into_webs(blocks, clobbered, lambda variable: any(variable.register in names for names in shared))
-    flow = Dataflow(blocks)
-
-    def is_variable(variable: Var) -> bool:
-        reads = dict.fromkeys(flow.reads.get(variable, ()))
-        stored = [read for read in reads if read.value is variable and type(read.target) is Load]
-        # A pointer for copying a struct is used often, and a narrow sum twice.
-        is_far = any(flow.place[read][0] is not flow.place[flow.writes[variable][0]][0] for read in reads)
-        is_copier = type(flow.writes[variable][0].value) is Frame
-        return len(flow.writes[variable]) > 1 or len(stored) > 1 or (is_far and len(reads) > 1 and not is_copier)
-
-    seen = {v.register for v in flow.writes if any(v.register in names for names in shared) and is_variable(v)}
-    return frozenset(name for names in shared for at, name in enumerate(names) if not seen.isdisjoint(names[at:]))
-
-
-def _ranks(blocks: list[Block], rounds: list[list[str]]) -> dict[int, Rank]:
-    """By the offset of each instruction that writes a temporary."""
-    found: dict[int, Rank] = {}
-    for kind, names in enumerate(rounds):
-        last, furthest, size = dict[str, int](), 0, len(names)
-        for step in graph.all_steps(blocks):
-            if type(step.target) is Var and (name := step.target.register) in names and step.at not in found:
-                if step.target not in parts(step.value) or name not in last:
-                    earliest = max(last.get(name, -1) + 1, furthest - int(_FURTHEST * size))
-                    last[name] = earliest + (names.index(name) - earliest) % size
-                furthest = max(furthest, last[name])
-                found[step.at] = Rank(kind, last[name])
-    return found
-
-
-def order_comparisons(state: State) -> None:
-    """The machine has only `<`: of two temporaries, the earlier was on the left. The optimiser turns `==` round."""
-    blocks = state.blocks
-    known, is_optimised = state.ranks, not state.setting.traits.keeps_locals
-    latest: dict[Value, Rank | None] = {}
-    for step in graph.all_steps(blocks):
-        if type(test := step.value) is Op and test.operator in _MIRRORS:
-            left, right = map(latest.get, test.args)
-            if left and right and (is_optimised if test.operator in (Operator.EQ, Operator.NE) else left > right):
-                step.value = Op(_MIRRORS[test.operator], test.args[::-1], test.size)
-        if type(step.target) is Var:
-            # Locals keep their order.
-            is_local = is_optimised and type(step.value) is Load and type(step.value.address) is Frame
-            latest[step.target] = None if is_local else known.get(step.at)
 
 
 def unschedule(state: State) -> None:
-    """Puts statements back in the order of their temporaries."""
-    blocks, picks, known = state.blocks, state.picks, state.ranks
-    if not known:
-        return
-    flow = Dataflow(blocks)
-    for block in blocks:
-        body, start = block.body, 0
-        for end in [*(index for index, step in enumerate(body) if step.value.has_effect), len(body)]:
-            run = body[start:end]
-            wanted = _in_turn(run, known, flow) if 2 <= len(run) <= _MAX_RUN else run
-            if _statements(wanted) != _statements(run) and picks.whether("source order", run[0].at, True):
-                block.steps[start:end] = wanted
-            start = end + 1
+    """Puts statements back in the order of their temporaries.
 
-
-def separate_lives(state: State) -> None:
-    """A variable's next value is loaded early. In the source, it came after the last use of the one before."""
-    blocks, picks = state.blocks, state.picks
+    thing->timer = 5;         t7 = arg1 + 1                         u16[arg0 + 10] = 5
+    thing->id = a + 1;        u8[arg0 + 8] = 7       from t8        t7 = arg1 + 1
+    thing->kind = 7;          u32[arg0] = t7                        u32[arg0] = t7
+                              u16[arg0 + 10] = 5     from t6        u8[arg0 + 8] = 7
+    """
     if not state.ranks:
         return
-    flow = Dataflow(blocks)
-    for block in blocks:
-        latest: dict[str, Var] = {}
-        for step in list(block.body):
-            if type(variable := step.target) is not Var or not flow.definition(variable):
+    flow = Dataflow(state.blocks)
+    for block in state.blocks:
+        for span in _runs_between_calls(block):
+            run = block.steps[span]
+            accesses = _memory_accesses(run)
+            if len(accesses) < 2 or len(run) > _MAX_RUN:
                 continue
-            old, latest[variable.register] = latest.get(variable.register), variable
-            later = block.body[block.steps.index(step) + 1 :]
-            uses = [at for at, other in enumerate(later) if old and other in flow.reads.get(old, ())]
-            passed = later[: uses[-1] + 1] if uses and not (variable.is_call_result or variable.is_stack_slot) else []
-            is_pure = passed and not step.value.has_effect and set(passed).isdisjoint(flow.reads.get(variable, ()))
-            if (
-                is_pure
-                and flow.outlasts(step.value, variable, passed.copy)
-                and picks.whether("late load", step.at, True)
-            ):
-                block.steps.remove(step)
-                block.steps.insert(block.steps.index(passed[-1]) + 1, step)
+            ranked = _by_rank(run, state.ranks, flow)
+            if ranked == run:
+                continue
+            wanted = _Dependencies(run, flow).respected(ranked)
+            if _memory_accesses(wanted) != accesses and state.picks.whether("source order", run[0].at, True):
+                block.steps[span] = wanted
 
 
-def _statements(steps: list[Step]) -> list[Step]:
+def _runs_between_calls(block: Block) -> list[slice]:
+    """The scheduler moves nothing past a call or a volatile read."""
+    runs, start, body = [], 0, block.body
+    for index, step in enumerate(body):
+        if step.value.has_effect:
+            runs.append(slice(start, index))
+            start = index + 1
+    runs.append(slice(start, len(body)))
+    return runs
+
+
+def _memory_accesses(steps: list[Step]) -> list[Step]:
+    """Only their order shows in the C. The other steps become parts of expressions."""
     return [step for step in steps if type(step.target) is Load or type(step.value) is Load]
 
 
-def _turn_of(step: Step, known: dict[int, Rank], flow: Dataflow) -> Rank | None:
-    """Its own, or else the latest of its operands'."""
-    definitions = (flow.definition(part) for part in step_parts(step))
-    offsets = [*step.origin, *(found.at for found in definitions if found)]
-    return known.get(step.at) or max((known[at] for at in offsets if at in known), default=None)
-
-
-def _in_turn(run: list[Step], known: dict[int, Rank], flow: Dataflow) -> list[Step]:
-    """Steps with a turn trade places among themselves, and each brings along what it must follow."""
-    keyed = {step: turn for step in run if (turn := _turn_of(step, known, flow))}
+def _by_rank(run: list[Step], ranks: dict[int, Rank], flow: Dataflow) -> list[Step]:
+    """The steps of each cycle trade places among themselves. A step with no rank stays where it is."""
+    rank_at: dict[int, Rank] = {}
+    positions_by_cycle: dict[int, list[int]] = {}
+    for position, step in enumerate(run):
+        if rank := _rank_of(step, ranks, flow):
+            rank_at[position] = rank
+            positions_by_cycle.setdefault(rank.cycle, []).append(position)
     order = list(run)
-    for kind in {turn.cycle for turn in keyed.values()}:
-        places = [index for index, step in enumerate(run) if step in keyed and keyed[step].cycle == kind]
-        for index, step in zip(places, sorted((run[index] for index in places), key=keyed.__getitem__), strict=True):
-            order[index] = step
-    if order == run:
-        return run
-    reads = {step: step_parts(step) for step in run}
-    placed: dict[Step, None] = {}
-
-    def place(step: Step) -> None:
-        for earlier in run[: run.index(step)]:
-            if earlier not in placed and (
-                _affects(earlier, step, reads[step], flow) or _affects(step, earlier, reads[earlier], flow)
-            ):
-                place(earlier)
-        placed[step] = None
-
-    for step in order:
-        if step not in placed:
-            place(step)
-    return list(placed)
+    for positions in positions_by_cycle.values():
+        for new, old in zip(positions, sorted(positions, key=rank_at.__getitem__), strict=True):
+            order[new] = run[old]
+    return order
 
 
-def _affects(writer: Step, other: Step, reads: list[Value], flow: Dataflow) -> bool:
-    target = writer.target
-    if type(target) is not Load:
-        return target is not None and (target is other.target or any(part is target for part in reads))
-    places = (part for part in (other.target, *reads) if type(part) is Load)
-    return any(target.volatile or flow.may_overlap(target, place) for place in places)
+def _rank_of(step: Step, ranks: dict[int, Rank], flow: Dataflow) -> Rank | None:
+    """Its own; or else, as for a store, the latest among the instructions that made its operands."""
+    if step.at in ranks:
+        return ranks[step.at]
+    offsets = list(step.origin)
+    for variable in step.reads:
+        if definition := flow.definition(variable):
+            offsets.append(definition.at)
+    return max((ranks[at] for at in offsets if at in ranks), default=None)
+
+
+class _Dependencies:
+    """Which steps of a run have to stay in their order."""
+
+    def __init__(self, run: list[Step], flow: Dataflow) -> None:
+        self._run, self._flow = run, flow
+        self._places = {step: places_of(step) for step in run}
+        # Used as a set that keeps its order.
+        self._placed: dict[Step, None] = {}
+
+    def respected(self, wanted: list[Step]) -> list[Step]:
+        """The wanted order, except that each step brings forward the steps that it has to follow."""
+        for step in wanted:
+            if step not in self._placed:
+                self._place(step)
+        return list(self._placed)
+
+    def _place(self, step: Step) -> None:
+        for earlier in self._run[: self._run.index(step)]:
+            if earlier not in self._placed and (self._affects(earlier, step) or self._affects(step, earlier)):
+                self._place(earlier)
+        self._placed[step] = None
+
+    def _affects(self, writer: Step, other: Step) -> bool:
+        """Whether one step writes something that the other reads or writes."""
+        target = writer.target
+        if type(target) is Var:
+            return target is other.target or target in other.reads
+        if type(target) is Load:
+            return any(target.volatile or self._flow.may_overlap(target, place) for place in self._places[other])
+        return False
+
+
+def separate_lives(state: State) -> None:
+    """Where two values of one register overlap, the later was loaded only after the last use of the earlier.
+
+    The overlap comes from inlining, which moves uses down to the statements that they are part of:
+
+        v1.1 = u32[a0]                    v1.1 = u32[a0]
+        v1.2 = u32[a1]                    u32[a2] = v1.1 + 1
+        u32[a2] = v1.1 + 1                v1.2 = u32[a1]
+
+    Once they are apart, the two can be one variable, as they were in the source.
+    """
+    if not state.ranks:
+        return
+    flow = Dataflow(state.blocks)
+    for block in state.blocks:
+        in_register: dict[str, Var] = {}
+        for step in list(block.body):
+            variable = step.target
+            if type(variable) is not Var or not flow.definition(variable):
+                continue
+            previous = in_register.get(variable.register)
+            in_register[variable.register] = variable
+            if previous and not (variable.is_call_result or variable.is_stack_slot or step.value.has_effect):
+                _move_past_uses(step, variable, previous, flow, state.picks)
+
+
+def _move_past_uses(step: Step, variable: Var, previous: Var, flow: Dataflow, picks: Picks) -> None:
+    block = flow.block_of(step)
+    uses = set(flow.reads_of(previous))
+    passed = block.body[block.steps.index(step) + 1 :]
+    while passed and passed[-1] not in uses:
+        passed.pop()
+    if not passed or any(variable in other.reads for other in passed):
+        return
+    if flow.outlasts(step.value, variable, passed.copy) and picks.whether("late load", step.at, True):
+        block.steps.remove(step)
+        block.steps.insert(block.steps.index(passed[-1]) + 1, step)
