@@ -114,6 +114,19 @@ def test_floats_in_small_data_are_told_apart(project):
     assert done.returncode == 1 and "It behaves differently" in done.stdout
 
 
+@pytest.mark.outside
+@pytest.mark.parametrize(("values", "status"), [("2, 3, 4", "no-difference"), ("2, 3, 5", "different")])
+def test_a_static_table_is_known_by_its_values_without_its_unread_start(project, values, status):
+    script = old_compilers.script("ido", "-G 0 -non_shared -mips2 -O2")
+    source = "void tell(int); void f(void) { static short t[] = { VALUES }; int i;"
+    source += " for (i = 0; i < 2; i++) { tell(t[2 * i + FIRST]); } }"
+    old_compilers.build(project, script, source.replace("VALUES", "1, 2, 3, 4").replace("FIRST", "1"))
+    project.configure(compilerScript=script).task("f", targetObjectPath="all.o")
+    candidate = source.replace("VALUES", values).replace("FIRST", "0")
+    done = project.suiko("check", "f", "-", "--equivalent", "--json", input=candidate)
+    assert json.loads(done.stdout)["behaviour"]["status"] == status
+
+
 def test_a_pointer_is_not_followed_past_the_end_of_a_global():
     """At -O2 the doubles are loaded before the store, since a float cannot hold them."""
     source = "double f(double *p, float *q) { scale = q[0] * q[1]; return p[0] + p[1]; }"

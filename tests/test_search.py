@@ -19,6 +19,7 @@ from suiko.search.draft import Draft
 from suiko.search.engine import Search
 from suiko.search.experience import Experience
 from suiko.search.moves import Moves, combined, located
+from suiko.search.picking import Relifter
 from suiko.search.points import Start
 from suiko.search.replay import moves_again, recorded
 from suiko.search.rewrites import REWRITES, Safety
@@ -212,7 +213,7 @@ def test_a_pick_is_changed_after_an_edit_and_the_edit_is_kept():
             for _, function in sources
         ]
 
-    search = Search(score, "agbcc", is_declared=True, relift=lift, patience=10**6)
+    search = Search(score, "agbcc", is_declared=True, lifter=Relifter(lift, {"inline"}, 10), patience=10**6)
     match = next(best for best in islice(search.run([lift({})]), 30) if best and best.cost == 0)
     assert (match.trail, match.root) == (("inline", "swap_operands"), "lifted")
     assert search.pick_tallies["inline"].helped == 1 < search.pick_tallies["inline"].tried

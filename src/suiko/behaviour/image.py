@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from contextlib import suppress
+from typing import NamedTuple
 
 from suiko.behaviour import delay_slots
 from suiko.errors import ObjectError, UnsupportedError
@@ -26,26 +27,54 @@ def called_names(function: Function) -> set[str]:
     return {symbol_name(function, row) for row in calls} - {""}
 
 
-def _unnamed_variables(function: Function) -> dict[tuple[int, int], Hashable]:
-    """The first values of those that have any, by section and offset."""
-    found: dict[tuple[int, int], Hashable] = {}
+class _Unnamed(NamedTuple):
+    """A variable with no symbol, by what it starts as: its first bytes, and the names that those point at."""
+
+    section: str
+    values: bytes
+    names: tuple[str, ...]
+
+
+def _unnamed_variables(function: Function) -> dict[tuple[int, int], _Unnamed]:
+    """By section and offset, in that order."""
+    found = {}
     for reference in (row.reference for row in function.rows if row.reference and row.reference.symbol.is_defined):
         datum = datum_at(function.file, reference.symbol, reference.addend)
         if not (datum.symbol or datum.is_constant or datum.is_code) and datum.length:
             size = min(datum.length, _TELLING_BYTES)
             names = [named(datum.file, held.symbol, held.addend)[0].name for held in datum.pointers(0, size).values()]
-            found[datum.section, datum.offset] = datum.file.sections[datum.section].name, datum.read(0, size), *names
-    return found
+            section = datum.file.sections[datum.section].name
+            found[datum.section, datum.offset] = _Unnamed(section, datum.read(0, size) or b"", tuple(names))
+    return dict(sorted(found.items()))
 
 
 def _moved_variables(target: Function, candidate: Function) -> dict[tuple[int, int], int]:
-    """IDO gives statics no names, and a candidate's lie elsewhere. Their values and order tell which is which."""
-    left, moved = dict(sorted(_unnamed_variables(target).items())), {}
-    for place, values in sorted(_unnamed_variables(candidate).items()):
-        if same := next((ours for ours, held in left.items() if held == values), None):
-            moved[place] = same[1]
-            del left[same]
+    """IDO gives statics no names, and a candidate's lie elsewhere. Their values and order tell which is which.
+
+    Gives, for a section and offset of the candidate's, the offset in the target.
+    """
+    unpaired, moved = _unnamed_variables(target), {}
+    variables = _unnamed_variables(candidate)
+    for offset_in in (_if_equal, _if_part):
+        for place, theirs in variables.items():
+            for own_place, ours in unpaired.items():
+                if place not in moved and (offset := offset_in(ours, theirs)) is not None:
+                    moved[place] = own_place[1] + offset
+                    del unpaired[own_place]
+                    break
     return moved
+
+
+def _if_equal(ours: _Unnamed, theirs: _Unnamed) -> int | None:
+    return 0 if ours == theirs else None
+
+
+def _if_part(ours: _Unnamed, theirs: _Unnamed) -> int | None:
+    """A candidate may leave out the start of a table, if the code never reads it. Zeros at its end may be padding."""
+    values = theirs.values.rstrip(b"\0")
+    if values and ours.section == theirs.section and ours.names == theirs.names and values in ours.values:
+        return ours.values.index(values)
+    return None
 
 
 class Addresses:
@@ -54,7 +83,7 @@ class Addresses:
     def __init__(self, functions: tuple[Function, Function], project: ProjectSymbols) -> None:
         self.functions, self.project = functions, project
         self.called = called_names(functions[0]) | called_names(functions[1])
-        self.moved = _moved_variables(*functions)
+        self._moved = _moved_variables(*functions)
         self.stubs: dict[str, int] = {"": RETURN}
         # The functions whose addresses are used as values.
         self.taken: set[str] = set()
@@ -65,6 +94,13 @@ class Addresses:
         self._small = {
             symbol_name(*pair) for pair in rows if pair[1].reference and pair[1].reference.field.kind == "small"
         }
+
+    def offset_in_target(self, section: int, offset: int) -> int:
+        """Of a place among the candidate's unnamed variables. A table's end moves along with the table."""
+        starts = [start for own_section, start in self._moved if own_section == section and start <= offset]
+        if not starts:
+            return offset
+        return self._moved[section, max(starts)] + offset - max(starts)
 
     def stub(self, name: str) -> int:
         return self.stubs.setdefault(name, STUBS + STUB_SIZE * len(self.stubs))
@@ -177,7 +213,7 @@ class Image:
         if datum is None or not datum.is_constant:
             key = name or (home.sections[defined.section].name if datum else "")
             if not name and home is shared.functions[1].file:
-                addend = shared.moved.get((defined.section, addend), addend)
+                addend = shared.offset_in_target(defined.section, addend)
             return shared.slot(key, key, is_small) + addend & 0xFFFF_FFFF
         return self._constant(function, datum, name, is_small, depth)
 

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from suiko.c.printer import preamble_text, pretty, text
 from suiko.c.statements import parse_candidate
 from suiko.errors import ParseError, UnsupportedError
 from suiko.judge.batch import BatchScorer
 from suiko.judge.verdict import Verdict
+from suiko.lift.questions import FORMS
 from suiko.runs.drafts import GUESSED, Judged, Unjudged
 from suiko.runs.job import Job
 from suiko.runs.scoring import scoring
 from suiko.search.engine import Search
 from suiko.search.moves import located
+from suiko.search.picking import Relifter
 from suiko.search.points import Chosen, Point, Start
 from suiko.search.tallies import add_tallies
 
@@ -40,10 +43,9 @@ def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = F
             score,
             compiler=job.setup.toolchain.habits.name,
             is_declared=job.judge.context.declares(job.target.name),
+            lifter=Relifter(partial(_lifted, job), FORMS, _FREE_LIFT_INSTRUCTIONS // job.target.instructions),
             batch=_batch_size(job) if scorer.batches else _MIN_BATCH,
             seed=job.options.seed,
-            relift=lambda chosen: _lifted(job, chosen),
-            lifts=_FREE_LIFT_INSTRUCTIONS // job.target.instructions,
             patience=_LEAST_PATIENCE + _PATIENCE_PER_INSTRUCTION * job.target.instructions,
             mends=mends,
         )

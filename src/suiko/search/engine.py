@@ -15,8 +15,8 @@ from suiko.search import pool
 from suiko.search.draft import Draft
 from suiko.search.experience import Experience
 from suiko.search.moves import Move, Moves, combined, count_tricks, keep_meaning
-from suiko.search.picking import Picker
-from suiko.search.points import Base, Chosen, Point, Scored, Start, best_of
+from suiko.search.picking import Picker, Relifter
+from suiko.search.points import Base, Point, Scored, Start, best_of
 from suiko.search.replay import recorded
 from suiko.search.tallies import Tally
 
@@ -41,11 +41,9 @@ class Search:
     compiler: str
     # Whether the context has the function's prototype.
     is_declared: bool
+    lifter: Relifter
     batch: int = 96
     seed: int = 0
-    relift: Callable[[Chosen], Start | None] = lambda _: None
-    # A lift costs as much as many rewrites: this many are free, and later ones are earned by trying those.
-    lifts: int = 200
     # Candidates without a gain before it starts anew.
     patience: int = 1000
     # Whether it has a match already, and is after one with no undefined behaviour.
@@ -64,7 +62,7 @@ class Search:
         self._rng = random.Random(self.seed)
         self._experience = Experience(self.compiler)
         self._pool = pool.Pool(self.patience, self._rng)
-        self._picker = Picker(self.relift, self.lifts, self.is_declared, self._experience)
+        self._picker = Picker(self.lifter, self.is_declared, self._experience)
         self._seen_texts: set[int] = set()
         self._rejected_outputs: set[int] = set()
         self._rounds_since_a_gain = 0

@@ -1,4 +1,4 @@
-"""Where an edit or a pick that usually keeps the meaning may not."""
+"""Where an edit that usually keeps the meaning may not."""
 
 from suiko.c import build, tree
 from suiko.c.printer import text
@@ -6,19 +6,6 @@ from suiko.c.semantics import literal_value
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Int
 from suiko.search.draft import Draft
-
-# The kinds of pick that choose between ways to say the same thing. Every other kind is a guess at what the code does
-# not show, such as how many arguments a callee takes, how large a buffer is, or whether a loop was unrolled.
-_PICKS_OF_FORM = frozenset({
-    "alias", "avoid goto", "bit-field", "bit-fields", "cached", "choice", "comma", "copy", "counter", "else arm",
-    "hold", "indexed", "inline", "known value", "late load", "late step", "list macros", "logic", "macro", "narrow",
-    "plain index", "reload", "repeated", "returns", "same register", "same variable", "sink", "source order", "stepped",
-    "switch", "tail",
-})  # fmt: skip
-
-
-def is_a_guess(kind_of_pick: str) -> bool:
-    return kind_of_pick not in _PICKS_OF_FORM
 
 
 def reads_volatile(draft: Draft, node: Node) -> bool:

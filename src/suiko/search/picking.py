@@ -1,13 +1,12 @@
 """The neighbours that a candidate has by way of the lifter: the same edits, on a draft with other picks."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
 from suiko.search.draft import Draft
 from suiko.search.experience import Experience
-from suiko.search.hazards import is_a_guess
 from suiko.search.moves import blame_weight, combined, count_tricks, keep_meaning
 from suiko.search.points import Base, Chosen, PickKey, Point, Start
 from suiko.search.replay import moves_again, recorded
@@ -23,18 +22,26 @@ _FADING = 0.6
 _REMEMBERED_LIFTS = 128
 
 
+class Relifter(NamedTuple):
+    """What the search needs of the lifter."""
+
+    lift: Callable[[Chosen], Start | None]
+    # The kinds of pick that choose between ways to say the same thing. Any other may change the meaning.
+    forms: Container[str]
+    # A lift costs as much as many rewrites: this many are free, and later ones are earned by trying those.
+    free_lifts: int
+
+
 class Pick(NamedTuple):
     key: PickKey
     option: int
 
 
 class Picker:
-    def __init__(
-        self, lift: Callable[[Chosen], Start | None], free_lifts: int, is_declared: bool, experience: Experience
-    ) -> None:
-        self._free_lifts, self._is_declared, self._experience = free_lifts, is_declared, experience
+    def __init__(self, lifter: Relifter, is_declared: bool, experience: Experience) -> None:
+        self._lifter, self._is_declared, self._experience = lifter, is_declared, experience
         # One pick is tried on many edited candidates, and lifted once for all.
-        self._lift = lru_cache(_REMEMBERED_LIFTS)(lambda chosen: lift(dict(chosen)))
+        self._lift = lru_cache(_REMEMBERED_LIFTS)(lambda chosen: lifter.lift(dict(chosen)))
         # The picks of the drafts that have been tried as the lifter wrote them.
         self._tried_unedited: set[Hashable] = set()
         self._replayed_steps = 0
@@ -42,7 +49,7 @@ class Picker:
 
     def can_afford(self, point: Point, candidates: int) -> bool:
         """Whether the candidates tried so far have earned another pick for this one."""
-        if self._lift.cache_info().misses > self._free_lifts + candidates // _CANDIDATES_PER_LIFT:
+        if self._lift.cache_info().misses > self._lifter.free_lifts + candidates // _CANDIDATES_PER_LIFT:
             return False
         return point.is_lifted or self._replayed_steps <= candidates // _CANDIDATES_PER_REPLAYED_STEP
 
@@ -91,7 +98,7 @@ class Picker:
         if start is None:
             return None
         kinds = dict.fromkeys(key.kind for key in change)
-        root = "" if any(map(is_a_guess, kinds)) else point.base.root
+        root = point.base.root if all(kind in self._lifter.forms for kind in kinds) else ""
         base = Base(chosen, start.choices or {}, root, (*point.base.trail, *kinds))
         new = Point(start.unit, start.scope, root, base.trail, base=base, parent=point, changed_picks=change)
         self._replay(point, new)
