@@ -8,8 +8,9 @@ from suiko.c.preprocessor import Expanded, expand_candidate
 from suiko.c.tokens import require_shallow
 from suiko.c.types import DataModel
 from suiko.errors import MissingFunctionError, ParseError, ScriptError, SuikoError, TimeLimitError, UnsupportedError
-from suiko.judge import cheats
+from suiko.judge import cheats, placement
 from suiko.judge.compiler import Compiled, Compiler, script_failure
+from suiko.judge.contents import unused_statics
 from suiko.judge.diagnostics import Problem, problem_at, read_diagnostics
 from suiko.judge.languages import InC, InCpp
 from suiko.judge.score import Scorer
@@ -18,6 +19,7 @@ from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import Function, read_compiled
 from suiko.machine.mangling import demangled
 from suiko.machine.objects import ObjectFile
+from suiko.machine.references import plain_name
 
 _MAX_PROBLEMS = 10
 
@@ -26,6 +28,16 @@ _MAX_PROBLEMS = 10
 def indexed(text: str, model: DataModel) -> Context:
     require_shallow(text, "The context")
     return Context(text, model)
+
+
+def _unjudged(*problems: Problem) -> Verdict:
+    return Verdict(problems=problems[:_MAX_PROBLEMS])
+
+
+def _located(message: str, line: int, source: str, candidate: Expanded) -> Problem:
+    """`line` counts in the expanded candidate, from 1. Zero stands for none."""
+    source_line = candidate.lines[min(line, len(candidate.lines)) - 1] if line > 0 else 0
+    return problem_at(message, source, source_line)
 
 
 class Judge:
@@ -42,6 +54,7 @@ class Judge:
         self.scorer = Scorer(target, compiler.toolchain.habits.temporaries)
         # Set once the fault is found to lie with the context or the script, and so with every candidate.
         self.is_broken = False
+        self._aligner = placement.Aligner(target, lambda text: compiler.compile(text, target.name).file)
         self._verdicts: dict[str, Verdict] = {}
 
     @cached_property
@@ -75,7 +88,6 @@ class Judge:
         return self._verdicts[source]
 
     def _check(self, source: str) -> Verdict:
-        name = self.target.name
         try:
             candidate = self.expand(source)
             require_shallow(candidate.text, "The candidate")
@@ -83,52 +95,90 @@ class Judge:
             raise
         except (ScriptError, ParseError) as error:
             found = [problem_at(text, source, line) for line, text in read_diagnostics(str(error))]
-            return Verdict(problems=tuple(found[:_MAX_PROBLEMS]) or (Problem(str(error)),))
-
-        def at(message: str, line: int) -> Problem:
-            return problem_at(message, source, candidate.lines[min(line, len(candidate.lines)) - 1] if line > 0 else 0)
-
+            return _unjudged(*found or [Problem(str(error))])
+        name = self.target.name
         findings = cheats.findings(candidate.text) + cheats.borrowed_findings(candidate.text, name, self.context)
-        refused = [at(finding.refusal, finding.line) for finding in findings if finding.what not in self.allowed]
-        if refused:
-            return Verdict(problems=tuple(refused[:_MAX_PROBLEMS]))
+        if refused := [finding for finding in findings if finding.what not in self.allowed]:
+            return _unjudged(*(_located(finding.refusal, finding.line, source, candidate) for finding in refused))
         if self.context.defines(name):
             raise ScriptError(f"The context already defines {name}. Make getContextScript leave out its body.")
-        compiled = self.compiler.compile(self.expanded.text + candidate.text, name)
+        compiled = self._compile(candidate.text)
         if not compiled.file:
-            before = self.expanded.text.count("\n")
-            located = [at(text, line - before) for line, text in read_diagnostics(compiled.output) if line > before]
-            # A context that breaks off in a declaration is blamed on the line after it.
-            if not located or any(line <= before + 1 for line, _ in read_diagnostics(compiled.output)):
-                self.require_working_context()
-            said = compiled.output.strip()[-2000:] or f"compilerScript failed with exit status {compiled.status}."
-            return Verdict(problems=tuple(located[:_MAX_PROBLEMS]) or (Problem(said),))
+            return _unjudged(*self._compile_errors(compiled, source, candidate))
         written = (InCpp if self.is_cpp else InC)(candidate.text, name, self.context)
+        verdict = self._judge_object(compiled.file, written)
+        if verdict.problems:
+            return verdict
+        return replace(verdict, tricks=tuple(sorted({finding.what for finding in findings})))
+
+    def _compile(self, text: str) -> Compiled:
+        """After the context."""
+        return self.compiler.compile(self.expanded.text + text, self.target.name)
+
+    def _compile_errors(self, compiled: Compiled, source: str, candidate: Expanded) -> list[Problem]:
+        context_lines, diagnostics = self.expanded.text.count("\n"), read_diagnostics(compiled.output)
+        own = [(line - context_lines, text) for line, text in diagnostics if line > context_lines]
+        # A context that breaks off in a declaration is blamed on the line after it.
+        if not own or any(line <= context_lines + 1 for line, _ in diagnostics):
+            self.require_working_context()
+        said = compiled.output.strip()[-2000:] or f"compilerScript failed with exit status {compiled.status}."
+        return [_located(text, line, source, candidate) for line, text in own] or [Problem(said)]
+
+    def _judge_object(self, file: ObjectFile, written: InC) -> Verdict:
         if not written.is_defined():
-            return Verdict(problems=(Problem(f"The candidate does not define a function {self.source_name}."),))
+            return _unjudged(Problem(f"The candidate does not define a function {self.source_name}."))
         try:
-            verdict = self._compare(compiled.file, written)
+            verdict = self._compare_in_place(read_compiled(file, self.target.name), written)
         except MissingFunctionError:
-            return Verdict(problems=(Problem(written.absence),))
-        if verdict.matched and cheats.may_define_in_assembly(self.context):
+            return _unjudged(Problem(written.absence))
+        if verdict.matched and not self._comes_from_definition(written):
+            return _unjudged(Problem(f"The code of {self.target.name} does not come from the candidate's definition."))
+        return verdict
+
+    def _compare_in_place(self, function: Function, written: InC) -> Verdict:
+        """Compiles again only where the function's surroundings can change the verdict."""
+        text = written.text
+        if filler := self._aligner.filler(function):
+            moved = self._compile_function(filler + text)
+            if moved and self._aligner.is_aligned(moved):
+                function, text = moved, filler + text
+        verdict = self._compare(function, written)
+        if verdict.matched and placement.needs_end_markers(function):
+            marked = self._compile_function(text + placement.END_MARKERS)
+            if marked and not (stricter := self._compare(marked, written)).matched:
+                return stricter
+        if verdict.matched and (unused := next(unused_statics(self.target, function, written.defines_static), None)):
+            note = (
+                f"The code matches, but the target's file has no data like the unused {plain_name(unused)}. Remove it."
+            )
+            return replace(verdict, matched=False, distance=1, notes=(note,))
+        return verdict
+
+    def _compile_function(self, text: str) -> Function | None:
+        file = self._compile(text).file
+        return read_compiled(file, self.target.name) if file else None
+
+    def _compare(self, function: Function, written: InC) -> Verdict:
+        return compare(self.target, function, self.project, self.scorer, written.is_projects)
+
+    def _comes_from_definition(self, written: InC) -> bool:
+        """Rather than from the context's assembly, or from an inline function of the context."""
+        name = self.target.name
+        if cheats.may_define_in_assembly(self.context):
             alone = self._context_alone.file
             if alone is None or name in alone.by_name:
                 raise ScriptError(f"The context's own assembly defines {name}. Make getContextScript leave it out.")
-        if verdict.matched and (altered := written.altered()):
-            file = self.compiler.compile(self.expanded.text + altered, name).file
-            if file is None or self._compare(file, written).matched:
-                return Verdict(
-                    problems=(Problem(f"The code of {name} does not come from the candidate's definition."),)
-                )
-        return replace(verdict, tricks=tuple(sorted({finding.what for finding in findings})))
-
-    def _compare(self, file: ObjectFile, written: InC) -> Verdict:
-        function = read_compiled(file, self.target.name)
-        return compare(self.target, function, self.project, self.scorer, written.is_projects)
+        if (altered := written.altered()) is None:
+            return True
+        function = self._compile_function(altered)
+        # The score, unlike the verdict, does not depend on the alignment.
+        return function is not None and not (
+            self._compare(function, written).matched or self.scorer.score(function).cost == 0
+        )
 
     @cached_property
     def _context_alone(self) -> Compiled:
-        return self.compiler.compile(self.expanded.text + "int suiko_nothing;\n", self.target.name)
+        return self._compile("int suiko_nothing;\n")
 
     def require_working_context(self) -> None:
         """A broken set-up must not pass for a bad candidate."""

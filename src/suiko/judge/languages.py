@@ -7,11 +7,14 @@ from suiko.c import cpp
 from suiko.c.context import Context
 from suiko.c.outline import outline
 from suiko.c.tokens import IDENTIFIER
+from suiko.judge.placement import is_marker
 from suiko.machine.mangling import demangled, is_local_to_function
-from suiko.machine.objects import FUNCTION, Symbol
+from suiko.machine.objects import DATA, FUNCTION, Symbol
+from suiko.machine.references import plain_name
 
 # Compilers bring these into every object that needs them.
 _COMPILERS_OWN = ("__x86.get_pc_thunk.", "__i686.get_pc_thunk.")
+_STATIC = re.compile(r"\bstatic\b")
 _HAS_BODY = re.compile(r"\)[^;{}]*\{")
 
 
@@ -26,7 +29,16 @@ class InC:
 
     def is_projects(self, symbol: Symbol) -> bool:
         """Whether something in the candidate's object came from the context."""
-        return self.context.defines(symbol.name) or symbol.name.startswith(_COMPILERS_OWN)
+        if self.context.defines(symbol.name) or symbol.name.startswith(_COMPILERS_OWN) or is_marker(symbol):
+            return True
+        # A static needs no value to be defined.
+        is_static_variable = symbol.kind == DATA and not symbol.is_global
+        return is_static_variable and any(_STATIC.search(span.text) for span in self.context.declarations(symbol.name))
+
+    def defines_static(self, symbol: Symbol) -> bool:
+        """At the top level, or in a function."""
+        declaration = rf"\bstatic\b[^;]{{0,999}}?\b{re.escape(plain_name(symbol))}\s*[\[=,;)]"
+        return not self.is_projects(symbol) and re.search(declaration, self.text) is not None
 
     def altered(self) -> str | None:
         """If the name does not prove that the definition is the symbol's: a candidate that must then not match."""
@@ -41,7 +53,8 @@ class InCpp(InC):
     @cached_property
     def _own(self) -> list[cpp.Body]:
         name = demangled(self.symbol)
-        if name or self.symbol.isidentifier() > self.symbol.startswith("_Z"):
+        is_plain_name = self.symbol.isidentifier() and not self.symbol.startswith("_Z")
+        if name or is_plain_name:
             return cpp.own_bodies(self.text, name) or cpp.own_bodies(self.text, self.symbol)
         return list(cpp.bodies(self.text))[-1:]
 
@@ -53,7 +66,7 @@ class InCpp(InC):
         return bool(self._own)
 
     def is_projects(self, symbol: Symbol) -> bool:
-        if symbol.name.startswith(_COMPILERS_OWN):
+        if symbol.name.startswith(_COMPILERS_OWN) or is_marker(symbol):
             return True
         if is_local_to_function(symbol.name):
             return False

@@ -1,15 +1,19 @@
 """Compares two functions, and says how each row differs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from suiko.errors import MissingFunctionError
+from suiko.judge.contents import IsProjects
 from suiko.judge.diagnostics import Problem
-from suiko.judge.places import IsProjects, Places
-from suiko.judge.score import Score, Scorer, Token, align
+from suiko.judge.places import Places
+from suiko.judge.score import Score, Scorer
+from suiko.judge.tokens import Token, Tokens, align
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import Function, Row, read_compiled, read_function
+from suiko.machine.isa import Flow
 from suiko.machine.listing import label_name, labelled_offsets, shown_text
 from suiko.machine.loading import load_object
 
@@ -52,61 +56,84 @@ def compare(
     is_projects: IsProjects = lambda symbol: symbol.is_global,
 ) -> Verdict:
     scorer = scorer or Scorer(target)
-    if (target.isa.name, target.file.byte_order) != (candidate.isa.name, candidate.file.byte_order):
-        ours, theirs = (f"{side.file.byte_order}-endian {side.isa.name}" for side in (target, candidate))
-        return Verdict(
-            problems=(Problem(f"The target is {ours} but the candidate is {theirs}. Check the compiler's flags."),)
-        )
+    if target.dialect != candidate.dialect:
+        said = f"The target is {target.dialect} but the candidate is {candidate.dialect}. Check the compiler's flags."
+        return Verdict(problems=(Problem(said),))
     score = scorer.score(candidate)
     if candidate.size > target.size and not target.symbol.size:
         # Compilers leave unreachable code at a function's end, and a target without a size cannot say so.
         longer = read_function(target.file, target.name, candidate.size)
         if Places(longer, candidate, project, is_projects).same_code():
             target = longer
-    matched = Places(target, candidate, project, is_projects).same_code()
     places = Places(target, candidate, project, is_projects)
-    lines = tuple(_lines(places, scorer, matched))
-    distance = 0 if matched else max(1, sum(bool(line.kind) for line in lines))
-    return Verdict(matched, distance, score, lines, notes=tuple(places.notes), compiled=candidate)
+    ours, theirs = (scorer.tokeniser.tokens(side, every_row=True) for side in (target, candidate))
+    if Places(target, candidate, project, is_projects).same_code():
+        lines = tuple(_Diff(places, ours, theirs).of_match())
+        return Verdict(True, 0, score, lines, compiled=candidate)
+    lines = tuple(_Diff(places, ours, theirs).of_miss())
+    distance = max(1, sum(1 for line in lines if line.kind))
+    return Verdict(False, distance, score, lines, notes=tuple(places.notes), compiled=candidate)
 
 
-def _lines(places: Places, scorer: Scorer, matched: bool) -> list[Line]:
-    target, candidate = places.target, places.candidate
-    ours, theirs = scorer.tokens(target, with_data=True), scorer.tokens(candidate, with_data=True)
-    pairs = [(index, index) for index in range(len(ours.rows))] if matched else list(align(ours, theirs))
-    aligned = {ours.rows[a].offset: theirs.rows[b].offset for a, b in pairs if a is not None and b is not None}
-    our_labels, their_labels = labelled_offsets(target), labelled_offsets(candidate)
-    lines = []
-    for our_index, their_index in pairs:
-        left = None if our_index is None else _side(target, ours.rows[our_index], our_labels)
-        right = None if their_index is None else _side(candidate, theirs.rows[their_index], their_labels)
-        kind: Kind = "missing" if their_index is None else "extra"
-        if our_index is not None and their_index is not None and left and right:
-            row, their_row = ours.rows[our_index], theirs.rows[their_index]
-            kind = (
-                "" if matched else _kind(places, row, their_row, ours.all[our_index], theirs.all[their_index], aligned)
-            )
-            if kind == "encoding":
-                left, right = (s._replace(text=f"{s.text} ({r.bits:#x})") for s, r in ((left, row), (right, their_row)))
-        lines.append(Line(kind, left, right))
-    return lines
+class _Diff:
+    def __init__(self, places: Places, ours: Tokens, theirs: Tokens) -> None:
+        self._places, self._ours, self._theirs = places, ours, theirs
+        self._our_sides, self._their_sides = _sides(places.target), _sides(places.candidate)
+        # For each of the target's offsets, the candidate's on the same line.
+        self._their_offsets: dict[int, int] = {}
 
+    def of_match(self) -> Iterator[Line]:
+        for ours, theirs in zip(self._our_sides, self._their_sides, strict=True):
+            yield Line("", ours, theirs)
 
-def _side(function: Function, row: Row, labels: set[int]) -> Side:
-    return Side(row.offset, label_name(row.offset) if row.offset in labels else "", shown_text(function, row))
+    def of_miss(self) -> Iterator[Line]:
+        pairs = list(align(self._ours, self._theirs))
+        for ours, theirs in pairs:
+            if ours is not None and theirs is not None:
+                self._their_offsets[self._our_sides[ours].offset] = self._their_sides[theirs].offset
+        for ours, theirs in pairs:
+            if ours is not None and theirs is not None:
+                yield self._line(ours, theirs)
+            elif ours is not None:
+                yield Line("missing", self._our_sides[ours], None)
+            elif theirs is not None:
+                yield Line("extra", None, self._their_sides[theirs])
 
+    def _line(self, ours: int, theirs: int) -> Line:
+        row, their_row = self._ours.rows[ours], self._theirs.rows[theirs]
+        if self._places.same_row(row, their_row):
+            kind = self._kind_of_labels(row, their_row)
+        else:
+            kind = _kind_of_rows(row, their_row, self._ours.all[ours], self._theirs.all[theirs])
+        left, right = self._our_sides[ours], self._their_sides[theirs]
+        if kind == "encoding":
+            left = left._replace(text=f"{left.text} ({row.bits:#x})")
+            right = right._replace(text=f"{right.text} ({their_row.bits:#x})")
+        return Line(kind, left, right)
 
-def _kind(places: Places, row: Row, their_row: Row, token: Token, their_token: Token, aligned: dict[int, int]) -> Kind:
-    if places.same_row(row, their_row):
+    def _kind_of_labels(self, row: Row, their_row: Row) -> Kind:
+        """For rows that are otherwise the same: a branch must land on the same line, and a load find the same value."""
         if row.label is None or their_row.label is None:
             return ""
+        target, candidate = self._places.target, self._places.candidate
         if not (row.opcode and row.opcode.literal_size):
-            isa = places.target.isa
-            return "" if aligned.get(isa.aligned(row.label)) == isa.aligned(their_row.label) else "branch"
-        literal, their_literal = places.target.by_offset.get(row.label), places.candidate.by_offset.get(their_row.label)
-        if literal and their_literal and places.same_row(literal, their_literal):
+            landing = self._their_offsets.get(target.isa.aligned(row.label))
+            return "" if landing == target.isa.aligned(their_row.label) else "branch"
+        literal, their_literal = target.by_offset.get(row.label), candidate.by_offset.get(their_row.label)
+        if literal and their_literal and self._places.same_row(literal, their_literal):
             return ""
         return _place_kind(literal or row, their_literal or their_row)
+
+
+def _sides(function: Function) -> list[Side]:
+    labels = labelled_offsets(function)
+    return [
+        Side(row.offset, label_name(row.offset) if row.offset in labels else "", shown_text(function, row))
+        for row in function.rows
+    ]
+
+
+def _kind_of_rows(row: Row, their_row: Row, token: Token, their_token: Token) -> Kind:
     if row.opcode is None or their_row.opcode is None:
         return _place_kind(row, their_row)
     if token.kind != their_token.kind:
@@ -122,7 +149,7 @@ def _kind(places: Places, row: Row, their_row: Row, token: Token, their_token: T
 
 def _place_kind(row: Row, their_row: Row) -> Kind:
     symbols = [side.reference.symbol for side in (row, their_row) if side.reference]
-    is_call = any(side.opcode and side.opcode.flow.name == "CALL" for side in (row, their_row))
+    is_call = any(side.opcode and side.opcode.flow is Flow.CALL for side in (row, their_row))
     return "symbol" if is_call or (symbols and all(symbol.is_global for symbol in symbols)) else "data"
 
 

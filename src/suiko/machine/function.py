@@ -1,11 +1,13 @@
 """Finds a function's code in an object by following its branches, tables and pool loads."""
 
 import struct
+from bisect import bisect_left
 from collections import ChainMap
 from collections.abc import MutableMapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from suiko.errors import MissingFunctionError, ObjectError
@@ -22,6 +24,7 @@ MAX_FUNCTION_BYTES = 1 << 20
 _UNITS = {1: "B", 2: "H", 4: "I"}
 # An instruction's size, bits and opcode, and the offset in its section that it names.
 Decoded = tuple[int, int, Opcode, int | None]
+_CodeOrData = tuple[int, int, Opcode | None, int | None]
 _NEXT, _BRANCH, _JUMP, _CALL, _COMPUTED = Flow.NEXT, Flow.BRANCH, Flow.JUMP, Flow.CALL, Flow.COMPUTED
 
 
@@ -48,14 +51,30 @@ class Function:
     size: int
     # For jumps through a table that holds no addresses: the offsets that each leads to.
     cases: dict[int, list[int]]
+    # The size of each row that only aligns what follows, by its offset. They depend on where the function starts.
+    padding: dict[int, int]
 
     @cached_property
     def by_offset(self) -> dict[int, Row]:
         return {row.offset: row for row in self.rows}
 
     @property
+    def dialect(self) -> str:
+        """Code can be compared only with code of the same dialect."""
+        return f"{self.file.byte_order}-endian {self.isa.name}"
+
+    @property
     def instructions(self) -> int:
         return sum(row.opcode is not None for row in self.rows)
+
+    @cached_property
+    def _padding_totals(self) -> tuple[list[int], list[int]]:
+        return list(self.padding), [0, *accumulate(self.padding.values())]
+
+    def padding_before(self, offset: int) -> int:
+        """In bytes."""
+        offsets, totals = self._padding_totals
+        return totals[bisect_left(offsets, offset)]
 
     def label_of(self, reference: Reference) -> int | None:
         """The offset in this function that a reference points at."""
@@ -114,6 +133,12 @@ def read_compiled(file: ObjectFile, name: str) -> Function:
     return _reader(file, symbol).read(limit_of(file, symbol) - symbol.offset)
 
 
+def read_unnamed(file: ObjectFile, section: int, offset: int, is_thumb: bool) -> Function:
+    """What is reached from a place that has no symbol: a stripped function, or a stub that the compiler added."""
+    symbol = Symbol(f"{file.sections[section].name}{offset:+#x}", section, offset, 0, objects.FUNCTION, False, is_thumb)
+    return _reader(file, symbol).read(0)
+
+
 def _reader(file: ObjectFile, symbol: Symbol) -> "_Reader":
     return (_X86Reader if file.machine == objects.X86 else _Reader)(file, symbol)
 
@@ -133,6 +158,8 @@ class _Reader:
         self.tables: list[Reference] = []
         self.cases: dict[int, list[int]] = {}
         self.has_hidden_cases = False
+        # The numbers of the rows that no branch, table or pool load leads to.
+        self.unreached: list[int] = []
 
     def read(self, at_least: int) -> Function:
         if self.start < 0:
@@ -152,7 +179,8 @@ class _Reader:
                 f"{self.symbol.name} runs past the end of its section in {self.file.name}. "
                 "Check that the assembly was not split inside the function or its literal pool."
             ) from None
-        return Function(self.symbol.name, self.isa, self.file, self.symbol, rows, end - self.start, self.cases)
+        size = end - self.start
+        return Function(self.symbol.name, self.isa, self.file, self.symbol, rows, size, self.cases, self._padding(rows))
 
     def _too_large(self) -> ObjectError:
         return ObjectError(
@@ -164,6 +192,16 @@ class _Reader:
         while end - self.isa.unit >= reached and self._is_padding(end - self.isa.unit):
             end -= self.isa.unit
         return end
+
+    def _padding(self, rows: list[Row]) -> dict[int, int]:
+        numbers = range(1, len(rows)) if self.isa.aligns_live_code else self.unreached
+        return {rows[n].offset: rows[n].size for n in numbers if self._only_aligns(rows[n], rows[n - 1])}
+
+    def _only_aligns(self, row: Row, previous: Row) -> bool:
+        if row.bits not in self.isa.padding or row.reference or self.start + row.offset in self.literals:
+            return False
+        is_delay_slot = self.isa.has_delay_slots and previous.opcode and previous.opcode.flow is not _NEXT
+        return not is_delay_slot
 
     def _is_padding(self, at: int) -> bool:
         return self.unpack(self.data, at)[0] in self.isa.padding and at & ~3 not in self.references
@@ -184,44 +222,51 @@ class _Reader:
         opcode = isa.decode(bits)
         if opcode.reach is None:
             return size, bits, opcode, None
-        return size, bits, opcode, (at & ~3 if opcode.literal_size > 2 else at) + opcode.reach
+        return size, bits, opcode, (at & ~3 if opcode.literal_size > 2 or opcode.from_word else at) + opcode.reach
 
     def _starts_function(self, at: int) -> bool:
         label = self.labels.get(at)
         return label is not None and label.kind == objects.FUNCTION
 
     def _follow(self, pending: list[int]) -> None:
-        code, literals, decode, isa = self.code, self.literals, self._decode, self.isa
+        code, literals, decode = self.code, self.literals, self._decode
         last = min(len(self.data), self.start + MAX_FUNCTION_BYTES + 4)
         while pending:
             at = pending.pop()
             while at not in code and at not in literals and self.start <= at < last:
                 size, _, opcode, place = code[at] = decode(at)
-                flow = opcode.flow
-                if flow is _NEXT:
-                    self._note_data(at, opcode, place)
-                    at += size
-                    continue
-                cases = self._inline_cases(at) if isa.inline_cases and flow in (_CALL, _COMPUTED) else []
-                if isa.has_delay_slots and not opcode.skips_slot:
-                    code[at + size] = decode(at + size)
-                    self._note_data(at + size, *code[at + size][2:])
-                    size *= 2
-                if cases:
-                    # Where the jump itself has a condition, the default comes next.
-                    pending += cases + [at + size] * (isa is ARM and code[at][1] >> 28 < 14)
+                if opcode.flow is not _NEXT:
+                    pending += self._successors(at)
                     break
+                self._note_data(at, opcode, place)
                 at += size
-                if place is not None and self._stays_inside(flow, place):
-                    pending.append(place)
-                    if flow is _CALL:
-                        break  # Thumb spells a far jump as a call.
-                if flow is _COMPUTED:
-                    self.has_hidden_cases |= isa.hides_cases
-                    pending += self._cases() or ([at] if at < self.limit and not self._is_tail_call() else [])
-                # A call that never returns may be the last instruction.
-                if flow is not _BRANCH and (flow is not _CALL or at == self.limit or self._ends_in_pool(at)):
-                    break
+
+    def _successors(self, at: int) -> list[int]:
+        """Of a branch, jump, call or return. The next instruction comes last, so that it is followed first."""
+        size, bits, opcode, place = self.code[at]
+        flow, following = opcode.flow, at + size
+        if self.isa.has_delay_slots and not opcode.skips_slot:
+            _, _, slot_opcode, slot_place = self.code[following] = self._decode(following)
+            self._note_data(following, slot_opcode, slot_place)
+            following += size
+        if self.isa.inline_cases and flow in (_CALL, _COMPUTED) and (cases := self._inline_cases(at)):
+            # Where the jump itself has a condition, the default comes next.
+            has_condition = self.isa is ARM and bits >> 28 < 14
+            return [*cases, following] if has_condition else cases
+        if flow is _COMPUTED:
+            return self._after_computed_jump(following)
+        if place is not None and self._stays_inside(flow, place):
+            # A call that stays inside is how Thumb spells a far jump.
+            return [place, following] if flow is _BRANCH else [place]
+        # A call that never returns may be the last instruction.
+        returns = flow is _CALL and following != self.limit and not self._ends_in_pool(following)
+        return [following] if flow is _BRANCH or returns else []
+
+    def _after_computed_jump(self, following: int) -> list[int]:
+        self.has_hidden_cases |= self.isa.hides_cases
+        if cases := self._cases():
+            return cases
+        return [following] if following < self.limit and not self._is_tail_call() else []
 
     def _is_tail_call(self) -> bool:
         """Whether a computed jump with no table is taken to leave. SuperH calls everything through a register."""
@@ -248,7 +293,7 @@ class _Reader:
             if size > 4:
                 self.literals.update(dict.fromkeys(range(place, place + size, 4), 4))
         reference = self.references.get(at if place is None else place)
-        if reference and reference.symbol.is_defined and reference.field.kind != "hi":
+        if reference and reference.symbol.is_defined and not reference.field.is_upper_half:
             self.tables.append(reference)
 
     def _stays_inside(self, flow: Flow, place: int) -> bool:
@@ -264,7 +309,7 @@ class _Reader:
             inline = section == self.symbol.section
             end = self.limit if inline else next_boundary(self.file, section, at)
             entries = references(self.file, section)
-            while at < end and (entry := entries.get(at)) and entry.field.kind == "word":
+            while at < end and (entry := entries.get(at)) and entry.field.is_table_entry:
                 if (
                     entry.symbol.section != self.symbol.section
                     or entry.offset <= self.start
@@ -279,40 +324,57 @@ class _Reader:
 
     def _rows(self, end: int) -> list[Row]:
         rows: list[Row] = []
-        start, at, code = self.start, self.start, self.code
+        start, at = self.start, self.start
         while at < end:
             reference = self.references.get(at)
-            opcode: Opcode | None = None
-            place = None
             if at in self.literals or (reference and reference.field.kind == "word"):
-                size = reference.field.size if reference else self.literals[at]
-                bits = int.from_bytes(self.data[at : at + size], self.file.byte_order)
-                if reference:
-                    bits &= ~reference.field.mask
-                    if reference.symbol.section == self.symbol.section:
-                        place = reference.offset | reference.symbol.is_thumb
-            elif at in code:
-                size, bits, opcode, place = code[at]
-            elif end - at < self.isa.unit or self._is_unreached_data(at):
-                size = min(end - at, 2, self.isa.unit)
-                bits = int.from_bytes(self.data[at : at + size], self.file.byte_order)
+                size, bits, opcode, place = self._literal(at, reference)
+            elif at in self.code:
+                size, bits, opcode, place = self.code[at]
             else:
-                size, bits, opcode, place = self._decode(at)
-            label = None
-            if place is not None:
-                if opcode and opcode.reach_mask:
-                    bits &= ~opcode.reach_mask
-                    opcode = self.isa.decode(bits)
-                if start <= place < end:
-                    label, reference = place - start, None
-                elif reference is None:
-                    whole = Symbol(
-                        self.file.sections[self.symbol.section].name, self.symbol.section, 0, 0, objects.SECTION
-                    )
-                    reference = Reference(_RESOLVED_BRANCH, whole, place)
-            rows.append(Row(at - start, size, bits, opcode, label, reference))
+                self.unreached.append(len(rows))
+                size, bits, opcode, place = self._unreached(at, end)
+            if place is None and reference is None:
+                rows.append(Row(at - start, size, bits, opcode))
+            else:
+                rows.append(self._with_place(Row(at - start, size, bits, opcode, None, reference), place, end))
             at += size
         return rows
+
+    def _literal(self, at: int, reference: Reference | None) -> _CodeOrData:
+        size = reference.field.size if reference else self.literals[at]
+        bits = int.from_bytes(self.data[at : at + size], self.file.byte_order)
+        if reference is None:
+            return size, bits, None, None
+        is_local = reference.symbol.section == self.symbol.section
+        return (
+            size,
+            bits & ~reference.field.mask,
+            None,
+            reference.offset | reference.symbol.is_thumb if is_local else None,
+        )
+
+    def _unreached(self, at: int, end: int) -> _CodeOrData:
+        if end - at >= self.isa.unit and not self._is_unreached_data(at):
+            return self._decode(at)
+        size = min(end - at, 2, self.isa.unit)
+        return size, int.from_bytes(self.data[at : at + size], self.file.byte_order), None, None
+
+    def _with_place(self, row: Row, place: int | None, end: int) -> Row:
+        """A place in the function becomes a label, and any other a reference, even if the assembler resolved it."""
+        offset, size, bits, opcode, label, reference, _ = row
+        if place is not None:
+            if self.start <= place < end:
+                label, reference = place - self.start, None
+            elif reference is None:
+                reference = Reference(_RESOLVED_BRANCH, self.file.section_symbol(self.symbol.section), place)
+            if opcode:
+                bits &= ~opcode.reach_mask
+        if reference and opcode and opcode.flow is _CALL and self.isa.as_plain_call:
+            bits = self.isa.as_plain_call(bits)
+        if opcode and bits != row.bits:
+            opcode = self.isa.decode(bits)
+        return Row(offset, size, bits, opcode, label, reference)
 
     def _is_unreached_data(self, at: int) -> bool:
         return self.isa.has_inline_data and at not in self.references
@@ -358,6 +420,9 @@ class _X86Reader(_Reader):
         if self._data_start < end:
             return self._data_start + len(self.data[self._data_start : end].rstrip(b"\x90\xcc"))
         return min(last, end)
+
+    def _only_aligns(self, row: Row, previous: Row) -> bool:
+        return row.opcode is not None and x86.is_filler(row.opcode)
 
     def _is_unreached_data(self, at: int) -> bool:
         return at >= self._data_start

@@ -132,7 +132,7 @@ def assembly(function: Function, exact: bool = False, annotated: bool = False) -
             if annotated and row.opcode and row.opcode.literal_size:
                 loaded = re.search(r"=[^,]*", shown_text(function, row))
                 lines[-1] += f" {_COMMENT_MARKS.get(function.isa.name, '//')} {loaded[0]}" if loaded else ""
-    for name, datum in constants.items():
+    for name, datum in sorted(constants.items(), key=lambda item: (item[1].section, item[1].offset)):
         lines += [".section .rodata", ".balign 4", f"dlabel {name}", *_data_lines(function, datum)]
     return "\n".join(lines) + "\n"
 

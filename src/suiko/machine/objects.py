@@ -140,6 +140,9 @@ class ObjectFile(ABC):
         for index in range(bisect_right(offsets, offset), len(offsets)):
             yield self._labels[section][offsets[index]]
 
+    def section_symbol(self, section: int) -> Symbol:
+        return Symbol(self.sections[section].name, section, 0, 0, SECTION, is_global=False)
+
     def address_of(self, symbol: Symbol) -> int | None:
         if symbol.section == ABSOLUTE:
             return symbol.offset

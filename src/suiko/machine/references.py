@@ -1,7 +1,8 @@
 """Relocations, turned into what they point at: a symbol and an addend."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -20,6 +21,7 @@ _ISAS = {
     objects.X86: x86.X86,
 }
 _UNLOADED_SECTIONS = (".debug", ".pdr", ".mdebug", ".stab", ".eh_frame", ".ARM.exidx", ".line", "extab")
+_STRING = re.compile(rb"[\t\n -~]+\0")
 
 
 class Reference(NamedTuple):
@@ -45,8 +47,26 @@ def base_isa(file: ObjectFile) -> Isa:
     return _ISAS[file.machine]
 
 
+class Use(NamedTuple):
+    """A relocation, seen from the place that it points at."""
+
+    place: int
+    # Where the relocation itself is.
+    section: int
+    offset: int
+
+
+class _Pointers(NamedTuple):
+    """What points into one section."""
+
+    uses: list[Use]
+    # The places that are given by an offset from the section's start, and so need have no label.
+    boundaries: list[int]
+
+
+_NO_POINTERS = _Pointers([], [])
 _references: WeakKeyDictionary[ObjectFile, dict[int, dict[int, Reference]]] = WeakKeyDictionary()
-_pointed_at: WeakKeyDictionary[ObjectFile, dict[int, list[int]]] = WeakKeyDictionary()
+_pointers: WeakKeyDictionary[ObjectFile, dict[int, _Pointers]] = WeakKeyDictionary()
 
 
 def references(file: ObjectFile, section: int) -> dict[int, Reference]:
@@ -58,58 +78,106 @@ def references(file: ObjectFile, section: int) -> dict[int, Reference]:
 
 
 def _read(file: ObjectFile, section: int) -> dict[int, Reference]:
-    isa, data, order = base_isa(file), file.sections[section].data, file.byte_order
+    isa, data = base_isa(file), file.sections[section].data
     found: dict[int, Reference] = {}
-    unpaired: dict[Symbol, list[int]] = {}
-    last_high: dict[Symbol, int] = {}
-    for offset, kind, symbol, addend, _ in file.relocations(section):
+    halves = _Halves(found)
+    for offset, kind, symbol, addend, assumed_gp in file.relocations(section):
         if kind in isa.ignored_relocations:
             continue
-        # An unknown type masks nothing, so its bits and its symbol must both agree.
-        field = isa.fields.get(kind) or Field(f"relocation{kind}", 0, lambda _: 0)
+        field = _field(isa, kind, symbol)
         if isa is powerpc.POWERPC and field.kind != "word":
             offset &= ~3
-        if isa is superh.SUPERH and addend is not None:
-            # Its assemblers write a word's addend in place all the same, and count a branch from the next but one.
-            addend += field.read(int.from_bytes(data[offset : offset + field.size], order))
         if addend is None:
-            bits = int.from_bytes(data[offset : offset + field.size], order)
-            if isa is arm.ARM and kind == arm.THUMB_CALL and order == "little":
-                bits = bits >> 16 | (bits & 0xFFFF) << 16
-            addend = field.read(bits)
-            if field.kind == "hi":
-                unpaired.setdefault(symbol, []).append(offset)
-                last_high[symbol] = addend
-            elif field.kind == "lo":
-                for high in unpaired.pop(symbol, ()):
-                    found[high] = found[high]._replace(addend=signed(found[high].addend + addend))
-                addend = signed(addend + last_high.get(symbol, 0))
+            addend = halves.joined(offset, field, symbol, _addend_in_place(file, data, offset, field))
+        elif isa is superh.SUPERH:
+            # Its assemblers write a word's addend in place all the same, and count a branch from the next but one.
+            addend += _addend_in_place(file, data, offset, field)
+        else:
+            addend += field.pipeline
+        if field.kind in ("small", "gp word"):
+            addend += assumed_gp
         found[offset] = Reference(field, symbol, addend)
     return found
 
 
-def _pointed_places(file: ObjectFile) -> dict[int, list[int]]:
-    if file not in _pointed_at:
-        places: dict[int, set[int]] = {}
-        for index, holder in enumerate(file.sections):
-            if not holder.name.startswith(_UNLOADED_SECTIONS):
-                for reference in references(file, index).values():
-                    if reference.symbol.kind == objects.SECTION and reference.field.kind != "hi":
-                        places.setdefault(reference.symbol.section, set()).add(reference.offset)
-        _pointed_at[file] = {index: sorted(offsets) for index, offsets in places.items()}
-    return _pointed_at[file]
+def _field(isa: Isa, kind: int, symbol: Symbol) -> Field:
+    if kind == mips.GOT16 and isa.name == "mips" and not symbol.is_global:
+        return mips.LOCAL_GOT
+    # An unknown type masks nothing, so its bits and its symbol must both agree.
+    return isa.fields.get(kind) or Field(f"relocation{kind}", 0, lambda _: 0)
+
+
+def _addend_in_place(file: ObjectFile, data: bytes, offset: int, field: Field) -> int:
+    bits = int.from_bytes(data[offset : offset + field.size], file.byte_order)
+    if field is arm.THUMB_CALL and file.byte_order == "little":
+        bits = bits >> 16 | (bits & 0xFFFF) << 16
+    return field.read(bits)
+
+
+class _Halves:
+    """MIPS splits an addend between two instructions. Upper halves come first, and take the next lower one."""
+
+    def __init__(self, found: dict[int, Reference]) -> None:
+        self._found = found
+        self._unpaired: dict[Symbol, list[int]] = {}
+        self._last_upper: dict[Symbol, int] = {}
+
+    def joined(self, offset: int, field: Field, symbol: Symbol, addend: int) -> int:
+        if field.kind == "lo":
+            for at in self._unpaired.pop(symbol, ()):
+                upper = self._found[at]
+                self._found[at] = upper._replace(addend=signed(upper.addend + addend))
+            return signed(addend + self._last_upper.get(symbol, 0))
+        if field.is_upper_half:
+            self._unpaired.setdefault(symbol, []).append(offset)
+            self._last_upper[symbol] = addend
+        return addend
+
+
+def _pointers_into(file: ObjectFile, section: int) -> _Pointers:
+    if file not in _pointers:
+        _pointers[file] = _all_pointers(file)
+    return _pointers[file].get(section, _NO_POINTERS)
+
+
+def _all_pointers(file: ObjectFile) -> dict[int, _Pointers]:
+    all_uses: defaultdict[int, list[Use]] = defaultdict(list)
+    boundaries: defaultdict[int, set[int]] = defaultdict(set)
+    for number, holder in enumerate(file.sections):
+        if holder.name.startswith(_UNLOADED_SECTIONS):
+            continue
+        for at, (field, symbol, addend) in references(file, number).items():
+            if symbol.section != objects.UNDEFINED and not field.is_upper_half:
+                all_uses[symbol.section].append(Use(symbol.offset + addend, number, at))
+                if symbol.kind == objects.SECTION:
+                    boundaries[symbol.section].add(addend)
+    return {section: _Pointers(sorted(found), sorted(boundaries[section])) for section, found in all_uses.items()}
+
+
+def uses(file: ObjectFile, section: int, start: int, end: int) -> list[Use]:
+    """The file's relocations that point into a range."""
+    found = _pointers_into(file, section).uses
+    return found[bisect_left(found, (start,)) : bisect_left(found, (end,))]
 
 
 def next_boundary(file: ObjectFile, section: int, offset: int) -> int:
     """Where the data at an offset must end: the next label, the next place pointed at, or the section's end."""
-    offsets = _pointed_places(file).get(section, [])
-    position = bisect_right(offsets, offset)
-    label = next(file.labels_after(section, offset), None)
-    return min(file.sections[section].size, *offsets[position : position + 1], label.offset if label else 1 << 32)
+    places = _pointers_into(file, section).boundaries
+    position = bisect_right(places, offset)
+    return min([next_label(file, section, offset), *places[position : position + 1]])
 
 
-def is_pointed_at(file: ObjectFile, section: int, offset: int) -> bool:
-    return offset > 0 and offset in _pointed_places(file).get(section, ())
+def next_label(file: ObjectFile, section: int, offset: int) -> int:
+    """Or the section's end."""
+    label, size = next(file.labels_after(section, offset), None), file.sections[section].size
+    return min(label.offset, size) if label else size
+
+
+def previous_boundary(file: ObjectFile, section: int, offset: int) -> int:
+    """Where the data that has the offset starts, at the earliest."""
+    places = _pointers_into(file, section).boundaries
+    position, label = bisect_right(places, offset), file.label_before(section, offset)
+    return max(0, places[position - 1] if position else 0, label.offset if label else 0)
 
 
 def has_own_name(symbol: Symbol) -> bool:
@@ -132,9 +200,17 @@ def named(file: ObjectFile, symbol: Symbol, addend: int) -> tuple[Symbol, int]:
     label = file.label_before(symbol.section, addend)
     if label is None:
         return symbol, addend
-    inside = addend - label.offset
-    # Literals follow named constants without a label of their own; variables do not.
-    open_ended = not label.size and not file.sections[symbol.section].is_constant
-    if inside < max(label.size, 1 + file.sections[symbol.section].is_code) or open_ended:
-        return label, inside
+    if _covers(file, label, addend):
+        return label, addend - label.offset
     return symbol, addend
+
+
+def _covers(file: ObjectFile, label: Symbol, offset: int) -> bool:
+    section = file.sections[label.section]
+    # In code, the next byte is the same place with the bit that marks Thumb.
+    if offset < label.offset + max(label.size, 2 if section.is_code else 1):
+        return True
+    # Literals follow named constants without a label of their own. Only IDO puts strings after variables too.
+    if label.size or section.is_constant:
+        return False
+    return not (file.is_from_ido and offset % 4 == 0 and _STRING.match(section.data, offset))

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from suiko.machine.formats import mdebug
 from suiko.machine.objects import (
     ABSOLUTE,
     ARM,
@@ -124,7 +125,22 @@ class ElfFile(ObjectFile):
             symbols.append(Symbol(name, section, value, size, kind, is_global, is_thumb))
         if self.machine == SUPERH:
             return self._without_underscores(symbols)
-        return symbols
+        return symbols + self._statics_of_ido(symbols)
+
+    def _statics_of_ido(self, known: list[Symbol]) -> list[Symbol]:
+        """Those that are not among the known symbols already."""
+        if not self.is_from_ido or self.is_linked:
+            return []
+        numbers = {section.name: number for number, section in enumerate(self.sections)}
+        if ".mdebug" not in numbers:
+            return []
+        taken = {(symbol.section, symbol.offset) for symbol in known if symbol.kind != SECTION}
+        return [
+            static
+            for static in mdebug.static_symbols(self.sections[numbers[".mdebug"]].data, numbers)
+            if (static.section, static.offset) not in taken
+            and static.offset + static.size <= self.sections[static.section].size
+        ]
 
     def _without_underscores(self, symbols: list[Symbol]) -> list[Symbol]:
         """The consoles' compilers put one before every name from C, and Linux's does not."""

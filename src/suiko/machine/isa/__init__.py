@@ -33,6 +33,8 @@ class Opcode(NamedTuple):
     values: tuple[int, ...] = ()
     # A branch without a delay slot, where others have one.
     skips_slot: bool = False
+    # Whether its reach counts from the start of the word that it lies in, as that of a load of a word always does.
+    from_word: bool = False
 
 
 class Field(NamedTuple):
@@ -46,6 +48,17 @@ class Field(NamedTuple):
     size: int = 4
     # How many bytes into its instruction it lies, where that varies.
     at: int = 0
+    # How far ahead of a branch the pc is. `read` adds it to an addend in place; an explicit addend lacks it.
+    pipeline: int = 0
+
+    @property
+    def is_upper_half(self) -> bool:
+        """Several lower halves may share one, so it does not say exactly what is pointed at."""
+        return self.kind in ("hi", "local got")
+
+    @property
+    def is_table_entry(self) -> bool:
+        return self.kind in ("word", "gp word")
 
 
 class Code(NamedTuple):
@@ -81,6 +94,11 @@ class Isa:
     has_inline_data: bool = False
     # Whether some tables cannot be followed, so that a function with a computed jump runs to the next symbol.
     hides_cases: bool = False
+    # The widest boundary to which compilers pad inside a function, and whether they put nops in the way of the code.
+    widest_alignment: int = 32
+    aligns_live_code: bool = False
+    # For the bits of a call: those of the plain call, where the linker chooses between the two by the callee.
+    as_plain_call: Callable[[int], int] | None = None
 
     def aligned(self, offset: int) -> int:
         """Without the bit that marks Thumb."""

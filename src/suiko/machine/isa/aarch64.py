@@ -56,4 +56,5 @@ AARCH64 = Isa(
     ignored_relocations=frozenset({0, 256}),
     spellings={"lo12": ":lo12:{}", "got page": ":got:{}", "got lo12": ":got_lo12:{}"},
     hides_cases=True,
+    aligns_live_code=True,
 )

@@ -15,15 +15,28 @@ def _branch_reach(bits: int) -> int:
     return 8 + 4 * signed(bits, 24)
 
 
-THUMB_CALL = 10
-_ADD_TO_PC, _LOAD_PC, _COMPARE, _SET_UP = 0x008FF100, 0x0790F100, 0xE3500000, 16
+def _is_blx(bits: int) -> bool:
+    return bits >> 25 == 0b1111_101
+
+
+def as_plain_call(bits: int) -> int:
+    return _BL | bits & 0xFFFFFF if _is_blx(bits) else bits
+
+
+_BL, _ADD_TO_PC, _LOAD_PC, _COMPARE, _SET_UP = 0xEB000000, 0x008FF100, 0x0790F100, 0xE3500000, 16
+# Relocation types, by their names in ARM's ELF ABI. The XPC ones are the old way to mark a `blx`.
+_PC24, _ABS32, _THM_CALL, _XPC25, _THM_XPC22, _PLT32, _CALL, _JUMP24, _TARGET1 = 1, 2, 10, 15, 16, 27, 28, 29, 38
+_THM_JUMP11, _THM_JUMP8 = 102, 103
+# Its bits are two halfwords, the first one uppermost.
+THUMB_CALL = Field("branch", 0x07FF07FF, thumb_call_reach, pipeline=4)
 FIELDS = {
-    2: WORD,
-    38: WORD,
-    THUMB_CALL: Field("branch", 0x07FF07FF, thumb_call_reach),
-    102: Field("branch", 0x7FF, lambda bits: 4 + 2 * signed(bits, 11), size=2),
-    103: Field("branch", 0xFF, lambda bits: 4 + 2 * signed(bits, 8), size=2),
-    **dict.fromkeys((1, 28, 29), Field("branch", 0xFFFFFF, _branch_reach)),
+    _ABS32: WORD,
+    _TARGET1: WORD,
+    _THM_CALL: THUMB_CALL,
+    _THM_XPC22: THUMB_CALL,
+    _THM_JUMP11: Field("branch", 0x7FF, lambda bits: 4 + 2 * signed(bits, 11), size=2, pipeline=4),
+    _THM_JUMP8: Field("branch", 0xFF, lambda bits: 4 + 2 * signed(bits, 8), size=2, pipeline=4),
+    **dict.fromkeys((_PC24, _XPC25, _PLT32, _CALL, _JUMP24), Field("branch", 0xFFFFFF, _branch_reach, pipeline=8)),
 }
 
 
@@ -31,8 +44,11 @@ FIELDS = {
 def decode(bits: int) -> Opcode:
     mnemonic, operands = disassemble("arm", bits.to_bytes(4, "big"))
     always = bits >> 28 >= 14
+    if _is_blx(bits):
+        # Thumb code may start between two words, so one more bit counts halfwords.
+        return Opcode(mnemonic, "0", Flow.CALL, _branch_reach(bits) + 2 * (bits >> 24 & 1), 0x1FFFFFF)
     if bits >> 25 & 7 == 5:
-        flow = Flow.CALL if bits >> 24 & 1 or bits >> 28 == 15 else Flow.JUMP if always else Flow.BRANCH
+        flow = Flow.CALL if bits >> 24 & 1 else Flow.JUMP if always else Flow.BRANCH
         return Opcode(mnemonic, "0", flow, _branch_reach(bits), 0xFFFFFF)
     register = bits >> 12 & 15
     if bits & 0x0F7F0000 == 0x051F0000 and register != 15:
@@ -76,4 +92,6 @@ ARM = Isa(
     padding=frozenset({0, 0xE1A00000, 0xE320F000}),
     ignored_relocations=frozenset({0, 40}),
     inline_cases=inline_cases,
+    widest_alignment=8,
+    as_plain_call=as_plain_call,
 )

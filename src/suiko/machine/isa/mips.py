@@ -8,12 +8,17 @@ import rabbitizer
 
 from suiko.machine.isa import WORD, Field, Flow, Isa, Opcode, high_adjusted, signed
 
-HI16, LO16 = 5, 6
+# Relocation types, by their names in the MIPS ABI.
+_32, _26, HI16, LO16, _GPREL16, _LITERAL, GOT16, _PC16, _CALL16, _GPREL32, _JALR = 2, *range(4, 13), 37
 _RA = 31
 
 
 def _half(bits: int) -> int:
     return signed(bits, 16)
+
+
+def _upper_half(bits: int) -> int:
+    return signed(bits << 16)
 
 
 def _branch_reach(bits: int) -> int:
@@ -38,25 +43,37 @@ def decode(bits: int, dialect: str = "CPU") -> Opcode:
     return Opcode(mnemonic, operands, {"j": Flow.JUMP, "jal": Flow.CALL, "jalr": Flow.CALL}.get(mnemonic, Flow.NEXT))
 
 
+# For a local symbol the GOT holds only the upper half of the address, and a lower half follows.
+LOCAL_GOT = Field("local got", 0xFFFF, _upper_half)
 MIPS = Isa(
     name="mips",
     unit=4,
     decode=decode,
     fields={
-        2: WORD,
-        4: Field("jump", 0x3FFFFFF, lambda bits: 4 * (bits & 0x3FFFFFF), lambda address: address >> 2 & 0x3FFFFFF),
-        HI16: Field("hi", 0xFFFF, lambda bits: signed(bits << 16), high_adjusted),
+        _32: WORD,
+        _26: Field("jump", 0x3FFFFFF, lambda bits: 4 * (bits & 0x3FFFFFF), lambda address: address >> 2 & 0x3FFFFFF),
+        HI16: Field("hi", 0xFFFF, _upper_half, high_adjusted),
         LO16: Field("lo", 0xFFFF, _half, lambda address: address & 0xFFFF),
-        7: Field("small", 0xFFFF, _half),
-        8: Field("small", 0xFFFF, _half),
-        10: Field("branch", 0xFFFF, _branch_reach),
+        _GPREL16: Field("small", 0xFFFF, _half),
+        _LITERAL: Field("small", 0xFFFF, _half),
+        GOT16: Field("got", 0xFFFF, _half),
+        _PC16: Field("branch", 0xFFFF, _branch_reach, pipeline=4),
+        _CALL16: Field("got call", 0xFFFF, _half),
+        _GPREL32: Field("gp word", 0xFFFFFFFF, signed),
     },
     registers=re.compile(r"\$(?!sp|zero)\w+"),
     stack_operand=re.compile(r"-?\w+(?=\(\$sp\))|(?<=\$sp, )-?\d\w*"),
     padding=frozenset({0}),
     has_delay_slots=True,
-    ignored_relocations=frozenset({0, 37}),
-    spellings={"hi": "%hi({})", "lo": "%lo({})", "small": "%gp_rel({})"},
+    ignored_relocations=frozenset({0, _JALR}),
+    spellings={
+        "hi": "%hi({})",
+        "lo": "%lo({})",
+        "small": "%gp_rel({})",
+        "got": "%got({})",
+        "local got": "%got({})",
+        "got call": "%call16({})",
+    },
 )
 GTE, R5900, ALLEGREX = (
     replace(MIPS, decode=partial(decode, dialect=name)) for name in ("R3000GTE", "R5900", "R4000ALLEGREX")

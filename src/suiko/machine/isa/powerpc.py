@@ -45,4 +45,5 @@ POWERPC = Isa(
     stack_operand=re.compile(r"-?\w+(?=\(r1\))|(?<=r1, )-?\d\w*"),
     padding=frozenset({0, 0x60000000}),
     spellings={"lo": "{}@l", "upper": "{}@h", "hi": "{}@ha", "small": "{}@sda21"},
+    aligns_live_code=True,
 )

@@ -59,4 +59,5 @@ SUPERH = Isa(
     ignored_relocations=frozenset({0, *range(27, 33)}),
     inline_cases=inline_cases,
     has_inline_data=True,
+    aligns_live_code=True,
 )

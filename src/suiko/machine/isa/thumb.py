@@ -9,6 +9,8 @@ from suiko.machine.isa.arm import ARM, FIELDS, thumb_call_reach
 REGISTERS = (*(f"r{number}" for number in range(13)), "sp", "lr", "pc")
 CONDITIONS = ("eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le")
 SP, LR, PC = 13, 14, 15
+# The bit that tells `bl` from `blx`.
+_STAYS_IN_THUMB = 0x1000
 _ALU = "ands eors lsls lsrs asrs adcs sbcs rors tst negs cmp cmn orrs muls bics mvns".split()  # noqa: SIM905
 _INDEXED = ("str", "strh", "strb", "ldrsb", "ldr", "ldrh", "ldrb", "ldrsh")
 _DISPLACED = {12: ("str", 4), 13: ("ldr", 4), 14: ("strb", 1), 15: ("ldrb", 1), 16: ("strh", 2), 17: ("ldrh", 2)}
@@ -34,7 +36,8 @@ def _listed(mnemonic: str, prefix: str, base: int, mask: int, flow: Flow = Flow.
 @cache
 def decode(bits: int) -> Opcode:
     if bits > 0xFFFF:
-        return Opcode("bl" if bits & 0x1000 else "blx", "0", Flow.CALL, thumb_call_reach(bits), 0x07FF07FF)
+        is_blx = not bits & _STAYS_IN_THUMB
+        return Opcode("blx" if is_blx else "bl", "0", Flow.CALL, thumb_call_reach(bits), 0x07FF07FF, from_word=is_blx)
     group, low, middle, high = bits >> 11, bits & 7, bits >> 3 & 7, bits >> 6 & 7
     upper, byte, five = bits >> 8 & 7, bits & 255, bits >> 6 & 31
     if group == 0 and five == 0:
@@ -92,6 +95,10 @@ def _miscellaneous(bits: int) -> Opcode:
     return Opcode(".short", f"{bits:#06x}")
 
 
+def as_plain_call(bits: int) -> int:
+    return bits | _STAYS_IN_THUMB if bits > 0xFFFF else bits
+
+
 def has_shorter_spelling(bits: int) -> bool:
     """GNU's assembler would encode `adds r0, r0, #1` as `adds r0, #1`."""
     return bits >> 10 == 7 and bits & 7 == bits >> 3 & 7 and bits >> 6 & 7 != 0
@@ -119,4 +126,6 @@ THUMB = Isa(
     ignored_relocations=ARM.ignored_relocations,
     inline_cases=compact_cases,
     has_inline_data=True,
+    widest_alignment=4,
+    as_plain_call=as_plain_call,
 )

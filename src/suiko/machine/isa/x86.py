@@ -68,4 +68,5 @@ X86 = Isa(
     padding=frozenset({0, 0x90, 0xCC}),
     spellings={"got": "{}@GOT", "from got": "{}@GOTOFF"},
     hides_cases=True,
+    aligns_live_code=True,
 )
