@@ -15,6 +15,7 @@ from suiko.machine.listing import assembly
 
 FOLDER = Path(__file__).parent / "verdicts"
 CASES = {row["case"]: row for row in csv.DictReader((FOLDER / "cases.csv").read_text().splitlines())}
+ARM_CALLS = (10, 28)
 
 
 def verdict_of(case, folder, sides=("target", "candidate")):
@@ -69,6 +70,10 @@ def test_no_changed_bit_of_code_or_data_goes_unnoticed(compiler, name):
         # With explicit addends, the linker overwrites the bits that a relocation covers.
         index = target.file.sections.index(section)
         if compiler == "powerpc" and any(abs(r.offset - at) < 4 for r in target.file.relocations(index)):
+            continue
+        # It also chooses between `bl` and `blx`, by the callee.
+        calls = [r.offset for r in target.file.relocations(index) if r.type in ARM_CALLS]
+        if compiler in ("thumb", "arm") and at - 3 in calls and bit == 0x10:
             continue
         changed = bytearray(data)
         changed[data.index(section.data) + at] ^= bit

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from suiko.machine import objects
+from suiko.machine.anchors import offsets_added_to
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.function import Function
 from suiko.machine.objects import ObjectFile, Symbol
@@ -114,6 +115,8 @@ class Contents:
         pair = (id(ours.file), ours.section, ours.offset, theirs.section, theirs.offset)
         if pair in self._assumed:
             return True
+        if ours.symbol is None and ours.end - ours.offset > theirs.end - theirs.offset and ours.is_text:
+            ours = self._without_others_strings(ours)
         start, end = self._start(ours, theirs), self._end(ours, theirs)
         if start >= end:
             return bool(ours.symbol and theirs.symbol and ours.symbol.name == theirs.symbol.name)
@@ -126,6 +129,19 @@ class Contents:
             return True
         self._assumed.discard(pair)
         return False
+
+    def _without_others_strings(self, ours: Datum) -> Datum:
+        """Clang can pool a file's strings, and reach them all from the first. Those that others reach are theirs."""
+        if ours.file is not self.target.file or self._is_private(ours):
+            return ours
+        own_reach, others = 0, []
+        for function, added in offsets_added_to(ours):
+            if function == self.target.symbol:
+                own_reach = max(own_reach, added)
+            elif added > 0 and ours.read(added - 1, added) == b"\0":
+                others.append(added)
+        cuts = [ours.offset + added for added in others if added > own_reach]
+        return ours._replace(end=min([ours.end, *cuts]))
 
     def _start(self, ours: Datum, theirs: Datum) -> int:
         """From the place. Code may point into the middle of a table or a string, and nowhere at its start."""

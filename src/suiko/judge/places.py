@@ -229,6 +229,9 @@ class Places:
         """IDO's static functions in a stripped object, or the `bx r3` that GCC adds for Thumb's calls."""
         if theirs.symbol.is_global or ours.symbol.is_global:
             return False
+        if not 0 <= ours.offset < ours.file.sections[ours.symbol.section].size:
+            # Bytes copied from a program can branch out of their file. Only the distance is known.
+            return ours.offset - self.target.symbol.offset == theirs.offset - self.candidate.symbol.offset
         return self._same_helper(ours, theirs, is_named=False)
 
     def _same_helper(self, ours: _Destination, theirs: _Destination, is_named: bool) -> bool:

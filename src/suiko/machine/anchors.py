@@ -10,10 +10,17 @@ No relocation points at `table`. Only the offsets in the instructions show that 
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from suiko.machine.function import Function
+from suiko.errors import ObjectError
+from suiko.machine import objects
+from suiko.machine.data import Datum
+from suiko.machine.function import Function, read_function
 from suiko.machine.isa import Flow, Opcode
+from suiko.machine.objects import Symbol
+from suiko.machine.references import uses
 from suiko.machine.summary import instructions
 
 _SHIFT = re.compile(r"\b(?:lsl|lsr|asr|[su]xt[bhw]) #?\d+")
@@ -56,6 +63,20 @@ def added_offsets(function: Function) -> dict[int, set[int]]:
         elif not row.opcode.mnemonic.startswith(_ONLY_READS):
             holding.pop(registers[0], None)
     return found
+
+
+def offsets_added_to(datum: Datum) -> Iterator[tuple[Symbol, int]]:
+    """What each function of the file adds to the address of a place."""
+    file = datum.file
+    origins: dict[Symbol, list[int]] = {}
+    for use in uses(file, datum.section, datum.offset, datum.offset + 1):
+        user = file.label_before(use.section, use.offset)
+        if user and user.kind == objects.FUNCTION:
+            origins.setdefault(user, []).append(use.offset - user.offset)
+    for user, rows in origins.items():
+        with suppress(ObjectError):
+            added = added_offsets(read_function(file, user.name))
+            yield from ((user, offset) for row in rows for offset in added.get(row, ()))
 
 
 def _sum(opcode: Opcode, sources: list[str], holding: dict[str, _Address]) -> _Address | None:
