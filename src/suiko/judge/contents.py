@@ -6,11 +6,11 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from suiko.machine import objects
-from suiko.machine.anchors import offsets_added_to
+from suiko.machine.addresses import is_loop_limit, offsets_added_to
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.function import Function
 from suiko.machine.objects import ObjectFile, Symbol
-from suiko.machine.references import Reference, has_own_name, next_label, plain_name, previous_boundary, uses
+from suiko.machine.references import Reference, Use, has_own_name, next_label, plain_name, previous_boundary, uses
 
 # Whether a function or variable in the candidate's object is the project's own, and so known by its name alone.
 IsProjects = Callable[[Symbol], bool]
@@ -70,20 +70,27 @@ class Contents:
 
     def _is_private(self, ours: Datum, start: int | None = None) -> bool:
         """Whether only this function uses it in the target's file. Then it goes when the function is replaced."""
-        own = self.target.symbol
-        for use in uses(ours.file, ours.section, ours.start if start is None else start, ours.end):
-            is_in_function = use.section == own.section and 0 <= use.offset - own.offset < self.target.size
-            if not is_in_function and (use.section, use.offset) not in self._own_pointers:
-                return False
-        return ours.file is self.target.file
+        if ours.file is not self.target.file:
+            return False
+        found = uses(ours.file, ours.section, ours.start if start is None else start, ours.end)
+        return not any(map(self._is_anothers, found))
+
+    def _is_anothers(self, use: Use) -> bool:
+        own, file = self.target.symbol, self.target.file
+        if use.section == own.section and 0 <= use.offset - own.offset < self.target.size:
+            return False
+        if (use.section, use.offset) in self._own_pointers:
+            return False
+        return not is_loop_limit(file, use)
 
     def _same_variable(self, ours: Datum, theirs: Datum) -> bool:
         """Equal content does not make two variables one."""
         # A variable with no initial value goes to another section than one that is given zero.
         if ours.file is not self.target.file or bool(ours.holder.data) != bool(theirs.holder.data):
             return False
-        if ours.symbol and theirs.symbol and _scoped_name(ours.symbol) == _scoped_name(theirs.symbol):
-            return ours.offset - ours.start == theirs.offset - theirs.start
+        our_place = _named_place(ours)
+        if our_place and our_place == _named_place(theirs):
+            return True
         if ours.symbol:
             return not ours.symbol.is_global and self._is_candidates(theirs) and self._is_private(ours)
         if ours.holder.name == theirs.holder.name and ours.offset == theirs.offset:
@@ -279,9 +286,10 @@ def _name(ours: Datum) -> str:
     return f"The target's {ours.symbol.name if ours.symbol else f'data at {ours.holder.name}{ours.offset:+#x}'}"
 
 
-def _scoped_name(symbol: Symbol) -> tuple[str, bool]:
-    """A function's own `count` is not the file's."""
-    return plain_name(symbol), has_own_name(symbol)
+def _named_place(datum: Datum) -> tuple[str, bool, int] | None:
+    """By the name before it, and the distance from that. A function's own `count` is not the file's."""
+    label = datum.symbol or datum.file.label_before(datum.section, datum.offset)
+    return (plain_name(label), has_own_name(label), datum.offset - label.offset) if label else None
 
 
 def _is_literal_among_variables(theirs: Datum) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from suiko.errors import ObjectError
 from suiko.judge.contents import Contents, IsProjects
 from suiko.machine import objects
-from suiko.machine.anchors import added_offsets
+from suiko.machine.addresses import added_offsets
 from suiko.machine.data import Datum, ProjectSymbols, datum_at
 from suiko.machine.function import Function, Row, read_compiled, read_function, read_unnamed
 from suiko.machine.mangling import is_named_by_content

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from suiko.machine import objects
+from suiko.machine.addresses import loop_limits
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.function import Function, Row
 from suiko.machine.isa import Flow
@@ -21,7 +22,7 @@ _BATCH_SUFFIX = re.compile(r"__sk\d+(?=$|[.$])")
 # MIPS's stores, moves to a coprocessor, multiplications, divisions and comparisons of floats.
 _READS_FIRST_REGISTER = re.compile(r"s[bhwd](?:[lr]|c1)?|m[ut]\w+|divu?|c\..*|ctc1")
 _MAX_CONTENT_BYTES, _MAX_POINTER_DEPTH, _WORD = 512, 2, 4
-_LABEL, _UNNAMED_CODE = "label", "unnamed code"
+_LABEL, _UNNAMED_CODE, _SOME_DATA = "label", "unnamed code", "some data"
 
 
 class Token(NamedTuple):
@@ -45,6 +46,11 @@ class Tokens(NamedTuple):
     all: list[Token]
 
 
+class _Content(NamedTuple):
+    data: bytes
+    pointers: tuple[Hashable, ...]
+
+
 class _Keys:
     """Gives each reference a key, which is equal for those that are likely the same. The verdict is stricter.
 
@@ -56,6 +62,9 @@ class _Keys:
         self._cached_file = target.file
         self._cached: dict[Hashable, Hashable] = {}
         self._variables_by_content: dict[Hashable, Hashable] | None = None
+        self._limits: set[Hashable] = set()
+        self._limits = {self._identify(target, limit, 0) for limit in loop_limits(target).values()}
+        self._cached.clear()
 
     def of(self, function: Function, reference: Reference, depth: int = 0) -> Hashable:
         symbol = reference.symbol
@@ -73,6 +82,13 @@ class _Keys:
         return key
 
     def _make(self, function: Function, reference: Reference, depth: int) -> Hashable:
+        key = self._identify(function, reference, depth)
+        # What lies at a table's end differs from file to file, and any of the candidate's places could be that one.
+        if self._limits and (key in self._limits or isinstance(key, _Content)):
+            return _SOME_DATA
+        return key
+
+    def _identify(self, function: Function, reference: Reference, depth: int) -> Hashable:
         if (label := function.label_of(reference)) is not None:
             return label
         known = self._target.file.by_name
@@ -125,7 +141,7 @@ class _Keys:
         # A case moves whenever the code before it changes, so only its rank is compared.
         cases = sorted({key for key in keys if isinstance(key, int)})
         ranked = tuple(cases.index(key) if isinstance(key, int) else key for key in keys)
-        return (datum.read(0, length) or b"").rstrip(b"\0"), ranked
+        return _Content((datum.read(0, length) or b"").rstrip(b"\0"), ranked)
 
 
 class Tokeniser:

@@ -21,7 +21,6 @@ _ISAS = {
     objects.X86: x86.X86,
 }
 _UNLOADED_SECTIONS = (".debug", ".pdr", ".mdebug", ".stab", ".eh_frame", ".ARM.exidx", ".line", "extab")
-_STRING = re.compile(rb"[\t\n -~]+\0")
 
 
 class Reference(NamedTuple):
@@ -210,7 +209,7 @@ def _covers(file: ObjectFile, label: Symbol, offset: int) -> bool:
     # In code, the next byte is the same place with the bit that marks Thumb.
     if offset < label.offset + max(label.size, 2 if section.is_code else 1):
         return True
-    # Literals follow named constants without a label of their own. Only IDO puts strings after variables too.
-    if label.size or section.is_constant:
-        return False
-    return not (file.is_from_ido and offset % 4 == 0 and _STRING.match(section.data, offset))
+    # Literals follow named constants without a label of their own. IDO puts them after variables too: strings under
+    # -G, and the initial values of local arrays.
+    has_literals = section.is_constant or (file.is_from_ido and bool(section.data))
+    return not label.size and not has_literals
