@@ -31,6 +31,7 @@ def linked(data):
         Path(folder, "in.o").write_bytes(data)
         Path(folder, "link.ld").write_text(script)
         command = [LINKERS[file.machine], "-T", "link.ld", "-e", "0", "in.o", "-o", "out.elf"]
+        command += ["--use-blx"] * (file.machine == 40)
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         program = compilers.as_object(Path(folder, "out.elf").read_bytes())

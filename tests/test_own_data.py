@@ -1,0 +1,193 @@
+"""A function's own data and padding, where its place in the file could mislead the judge."""
+
+import subprocess
+
+import pytest
+from support import compilers, old_compilers
+
+from suiko.judge.batch import BatchScorer
+from suiko.machine.function import read_function
+
+CONTEXT = "void say(const char *), keep(const void *, int);\n"
+IDO = "-non_shared -mips2 -O2 -G 0"
+STRIP = '\nmips-linux-gnu-objcopy --remove-section .mdebug "{{objFilePath}}"'
+
+
+def task(project, compiler, flags, source, context=CONTEXT, is_stripped=False):
+    """The source is the whole file after CONTEXT. Some projects strip IDO's names from their objects."""
+    script = (old_compilers if compiler in old_compilers.VARIABLES else compilers).script(compiler, flags)
+    project.write("all.c", CONTEXT + source + "\n")
+    command = (script + STRIP * is_stripped).replace("{{cFilePath}}", "all.c").replace("{{objFilePath}}", "all.o")
+    subprocess.run(["bash", "-ec", command], cwd=project.root, check=True)
+    return project.configure(context=context, compilerScript=script).task("f", targetObjectPath="all.o")
+
+
+def assert_found(project, source):
+    """By the judge, and by the search, which needs a batch to give the cost and the output of a plain compile."""
+    with project.judge() as judge:
+        verdict, scorer = judge.check(source), BatchScorer(judge)
+        assert verdict.matched, ([line for line in verdict.lines if line.kind], verdict.notes)
+        scorer.calibrate(("", source), verdict.score)
+        assert scorer.batches and [score.cost for score in scorer.score([("", source)] * 5)] == [0] * 5
+
+
+ANCHORED = "int f(int i) { static int a = 1; static int t[4] = {1, 2, 3, 4}; a++; return t[i]++; }"
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        ANCHORED.replace("[4] = {1, 2, 3, 4}", "[2] = {1, 2}"),
+        "int f(int i) { static int a[1] = {1}; a[0]++; return (a + i)[1]++; }",
+    ],
+    ids=["shorter", "lost"],
+)
+def test_a_table_that_only_an_anchor_reaches_is_compared_whole(project, wrong):
+    task(project, "gcc-thumb", "-O1", ANCHORED)
+    assert project.check(ANCHORED).matched and not project.check(wrong).matched
+
+
+def test_a_table_is_missed_even_if_the_code_is_the_same(project):
+    code = ".thumb; .global f; .thumb_func; f: ldr r3, =.La; add r3, #4; ldr r0, [r3, r0]; bx lr; .pool"
+    data = "; .data; .type {0}, %object; {1} {0}: .word {2}; .size {0}, .-{0}"
+    first, table = data.format("a.0", ".La:", 1), data.format("t.1", "", "1, 2, 3")
+    project.write("whole.o", compilers.assembled("thumb", code + first + table))
+    project.write("part.o", compilers.assembled("thumb", code + first))
+    assert project.suiko("diff", "whole.o", "whole.o", "f").returncode == 0
+    assert project.suiko("diff", "whole.o", "part.o", "f").returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "note"),
+    [
+        ('say("Start\\0\\0\\0Options");', 'say("Start");', "has 16 bytes where that has 8"),
+        ('say("Start" + 2);', 'say("Smart" + 2);', ""),
+        ("say(0);", "static const int spare[] __attribute__((used)) = {3}; say(0);", "the unused spare"),
+        (
+            "static int a[] = {1}, b[] = {2}; keep(a, 0); keep(b, 0);",
+            "static int b[] = {2}, a[] = {1}; keep(a, 0); keep(b, 0);",
+            "in the target's order",
+        ),
+    ],
+)
+def test_a_note_says_what_the_rows_do_not_show(project, right, wrong, note):
+    right, wrong = (f"void f(void) {{ {body} }}" for body in (right, wrong))
+    task(project, "gcc-mips", "-O1 -fno-toplevel-reorder", right)
+    verdict = project.check(wrong)
+    assert project.check(right).matched and not verdict.matched and note in "".join(verdict.notes)
+
+
+def test_a_string_that_an_earlier_function_shares_may_come_in_any_order(project):
+    source = 'void f(void) { say("first"); say("shared"); }'
+    assert_found(task(project, "gcc-mips", "-O1", 'void g(void) { say("shared"); }' + source), source)
+
+
+def test_a_functions_own_static_is_not_the_files(project):
+    shared = "static int count = 1; void g(void) { count--; }"
+    task(project, "gcc-mips", "-O1", shared + "int f(void) { return ++count; }")
+    assert not project.check("int f(void) { static int count = 1; return ++count; }").matched
+
+
+def test_one_static_of_the_context_is_not_another(project):
+    statics = "static int lives, score;\n"
+    task(project, "gcc-mips", "-O0", statics + "int f(void) { return ++lives; }", CONTEXT + statics)
+    assert project.check("int f(void) { return ++lives; }").matched
+    assert not project.check("int f(void) { return ++score; }").matched
+
+
+NEIGHBOUR = "void {}(int i) {{ static int own[4] = {{5, 6, 7, 8}}; keep(own, own[i]); }}\n"
+OUTSIDE = {
+    "end": "void f(int i) { static int t[4] = {1, 2, 3, 4}; int *p; for (p = t; p != t + 4; p++) keep(p, i); }",
+    "before": "void f(int i) { static int t[4] = {1, 2, 3, 4}; t[i - 1]++; }",
+}
+BUILDS = [
+    pytest.param("gcc-mips", "-O1 -fno-toplevel-reorder", False, id="gcc"),
+    pytest.param("ido", IDO, False, id="ido", marks=pytest.mark.outside),
+    pytest.param("ido", IDO, True, id="ido-stripped", marks=pytest.mark.outside),
+]
+
+
+@pytest.mark.parametrize(("compiler", "flags", "is_stripped"), BUILDS)
+@pytest.mark.parametrize("place", OUTSIDE)
+def test_an_address_just_outside_a_table_is_the_tables(project, compiler, flags, is_stripped, place):
+    source = OUTSIDE[place]
+    task(project, compiler, flags, NEIGHBOUR.format("g") + source + NEIGHBOUR.format("h"), is_stripped=is_stripped)
+    assert project.check(source).matched
+    assert not project.check(source.replace("3, 4}", "3, 5}")).matched
+
+
+@pytest.mark.parametrize(("compiler", "flags", "is_stripped"), BUILDS)
+def test_a_loop_that_ends_at_a_table_does_not_share_it(project, compiler, flags, is_stripped):
+    source = NEIGHBOUR.format("f").replace("own", "mine")
+    whole = OUTSIDE["end"].replace(" f(", " g(") + NEIGHBOUR.format("f")
+    assert_found(task(project, compiler, flags, whole, is_stripped=is_stripped), source)
+
+
+@pytest.mark.outside
+@pytest.mark.parametrize("is_stripped", [False, True])
+def test_ido_tables_keep_their_order_and_their_zeros(project, is_stripped):
+    tables = ["static int a[4] = {1, 2};", "static int b[8] = {3, 4};"]
+    source = "void f(int i) {{ {} {} keep(a, b[i]); }}"
+    task(project, "ido", IDO, source.format(*tables) + NEIGHBOUR.format("h"), is_stripped=is_stripped)
+    assert_found(project, source.format(*tables))
+    assert not project.check(source.format(*tables[::-1])).matched
+    assert not project.check(source.format(*tables).replace("[8]", "[6]")).matched
+
+
+@pytest.mark.outside
+def test_ido_names_its_static_functions_only_for_the_debugger(project):
+    helpers = 'static void open_door(int a) { say("open"); }\nstatic void shut_door(int a) { say("shut"); }\n'
+    source = "void f(int a) { shut_door(a); keep(open_door, a); }"
+    task(project, "ido", IDO, helpers + source, CONTEXT + "void open_door(int), shut_door(int);\n")
+    assert_found(project, source)
+    assert not project.check(source.replace("shut_door", "open_door")).matched
+    assert "shut_door(" in project.suiko("lift", "f").stdout
+
+
+def test_the_debuggers_names_are_read_wherever_objcopy_has_moved_them():
+    """The table is written by hand, with places that count from somewhere else."""
+    entries = [(1, 0, 2, 2, 0), (8, 0, 14, 1, 0), (15, 4, 2, 2, 0), (8, 8, 8, 1, 1)]
+    words = ", ".join(
+        f"{name}, {value}, {kind << 26 | storage << 21 | closes}" for name, value, kind, storage, closes in entries
+    )
+    text = f""".set noreorder; .text; 1: jr $31; nop; .global f; f: j 1b; nop; .data; .word 1, 2
+        .section .options; .section .mdebug
+        .word 0x70090000, 0, 0, 0, 0, 0, 0, 0, 4, 5096, 0, 0, 0, 0, 24, 5144, 0, 0, 1, 5168, 0, 0, 0, 0
+        .word {words}; .ascii "\\0sLives\\0helper\\0count\\0\\0\\0\\0"; .word 0, 0, 0, 24, 0, 4; .fill 12, 4, 0"""
+    file = compilers.as_object(compilers.assembled("mips", text))
+    found = {name: (symbol.offset, symbol.size) for name, symbol in file.by_name.items() if not symbol.is_global}
+    assert found == {"sLives": (0, 0), "helper": (0, 8), "count.2": (4, 0)}
+    assert read_function(file, "helper").instructions == 2
+
+
+def lead(stores):
+    return f"void lead(volatile int *p, int a) {{ {'*p = a;' * stores} }}\n"
+
+
+@pytest.mark.outside
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -g3", "-g"])
+@pytest.mark.parametrize("stores", range(1, 9))
+def test_ido_pads_after_an_endless_loop_by_the_functions_place(project, flags, stores):
+    source = "void f(int i) { for (;;) keep(0, i); }"
+    assert_found(task(project, "ido", IDO.replace("-O2", flags), lead(stores) + source), source)
+    near = project.check(source.replace("0, i", "(void *)1, i"))
+    assert {line.kind for line in near.lines} == {"", "opcode"}
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags", "leads"),
+    [
+        ("gcc-thumb", "-O1", (1, 2)),
+        ("dreamcast", "-O1 -falign-functions=2", (1, 2)),
+        ("aarch64", "-O1 -falign-loops=32", (1, 2, 3)),
+    ],
+)
+def test_padding_inside_a_function_does_not_depend_on_where_the_candidate_starts(project, compiler, flags, leads):
+    source = "void f(volatile int *p, int n) { do *p = 0x12345678; while (--n); }"
+    starts = set()
+    for stores in leads:
+        assert_found(task(project, compiler, flags, lead(stores) + source), source)
+        with project.judge() as judge:
+            starts.add(judge.target.symbol.offset % judge.target.isa.widest_alignment)
+            assert judge.check(source.replace("678", "679")).distance in (1, 2)
+    assert len(starts) == len(leads)
