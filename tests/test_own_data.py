@@ -57,21 +57,28 @@ def test_a_table_is_missed_even_if_the_code_is_the_same(project):
     assert project.suiko("diff", "whole.o", "part.o", "f").returncode == 1
 
 
+USES_BOTH = "void f(void) { keep(a, 0); keep(b, 0); }"
+
+
 @pytest.mark.parametrize(
     ("right", "wrong", "note"),
     [
-        ('say("Start\\0\\0\\0Options");', 'say("Start");', "has 16 bytes where that has 8"),
-        ('say("Start" + 2);', 'say("Smart" + 2);', ""),
-        ("say(0);", "static const int spare[] __attribute__((used)) = {3}; say(0);", "the unused spare"),
         (
-            "static int a[] = {1}, b[] = {2}; keep(a, 0); keep(b, 0);",
-            "static int b[] = {2}, a[] = {1}; keep(a, 0); keep(b, 0);",
-            "in the target's order",
+            'void f(void) { say("Start\\0\\0\\0Options"); }',
+            'void f(void) { say("Start"); }',
+            "16 bytes where that has 8",
+        ),
+        ('void f(void) { say("Start" + 2); }', 'void f(void) { say("Smart" + 2); }', ""),
+        ("void f(void) {}", "static const int spare[] = {3}; void f(void) {}", "the unused spare"),
+        (
+            "static int a[] = {1}, b[] = {2};" + USES_BOTH,
+            "static int b[] = {2}, a[] = {1};" + USES_BOTH,
+            "target's order",
         ),
     ],
+    ids=["cut string", "start of a string", "unused", "order"],
 )
 def test_a_note_says_what_the_rows_do_not_show(project, right, wrong, note):
-    right, wrong = (f"void f(void) {{ {body} }}" for body in (right, wrong))
     task(project, "gcc-mips", "-O1 -fno-toplevel-reorder", right)
     verdict = project.check(wrong)
     assert project.check(right).matched and not verdict.matched and note in "".join(verdict.notes)

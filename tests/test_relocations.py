@@ -103,8 +103,8 @@ def test_code_that_has_no_name_is_compared_by_its_content(register, matches):
 
 def mips_with_gp(gp, value):
     """IDO counts offsets from a $gp of its own choice, which it records in .reginfo."""
-    text = f""".set noreorder; .sdata; .word 5, {value}; .text; .global f
-        f: .reloc ., R_MIPS_GPREL16, .sdata; .word {0xC7840000 | 4 - gp & 0xFFFF}; jr $31; nop"""
+    text = f""".set noreorder; .sdata; 1: .word 5, {value}; .text; .global f
+        f: .reloc ., R_MIPS_GPREL16, 1b; .word {0xC7840000 | 4 - gp & 0xFFFF}; jr $31; nop"""
     data = bytearray(compilers.assembled("mips", text))
     number = [section.name for section in compilers.as_object(bytes(data)).sections].index(".reginfo")
     (start,) = struct.unpack_from(">I", data, int.from_bytes(data[32:36], "big") + 40 * number + 16)
