@@ -214,7 +214,7 @@ def test_a_missing_header_is_named(preprocessor):
 
 @pytest.mark.parametrize("piece", ["(", "{", "a[", "a + ", "a, ", "-", "(s32)", "if (a) ; else ", "struct {", "asm("])
 def test_nesting_past_the_limit_is_refused_and_below_it_is_read(piece):
-    with pytest.raises(ParseError, match="over the limit of 200"):
+    with pytest.raises(ParseError, match="over the limit of"):
         parse_candidate(f"int f(int a) {{ {piece * 5000} a; }}", "f", Context("typedef int s32;"))
     source = f'int f(int a) {{ {"{" * 60} g({"(" * 60}a{" + a" * 60}{")" * 60}, "{"(" * 300}"); {"}" * 60} }}'
     assert pretty(parse_candidate(source, "f", Context(""))[0]).count("a +") == 60

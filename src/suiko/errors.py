@@ -1,6 +1,8 @@
 """Every failure that suiko expects. A message names the cause and the cure."""
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class SuikoError(Exception):
@@ -45,6 +47,18 @@ class ParseError(SuikoError):
 
 class UnsupportedError(SuikoError):
     """Machine code that a stage cannot handle."""
+
+
+@contextmanager
+def within_nesting_limit() -> Iterator[None]:
+    """Most work on code recurses into it. What is too deep for Python's stack is refused, as any input past a limit."""
+    try:
+        yield
+    except RecursionError:
+        raise UnsupportedError(
+            "The code is nested too deeply: the limit is about 100 statements inside one another, or 200 operators. "
+            "Write this function by hand, and compare it with `suiko check`."
+        ) from None
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -18,7 +18,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from suiko.config import Config, load_config
-from suiko.errors import SuikoError
+from suiko.errors import SuikoError, within_nesting_limit
 from suiko.judge.excerpt import excerpt
 from suiko.llm.replies import redacted
 from suiko.runs.catalogue import Catalogue
@@ -77,7 +77,8 @@ class Session:
 
         def run() -> str:
             self._call, call.state = call, "Working"
-            return work()
+            with within_nesting_limit():
+                return work()
 
         done = asyncio.get_running_loop().run_in_executor(self._thread, run)
         try:

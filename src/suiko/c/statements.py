@@ -12,7 +12,10 @@ from suiko.c.tree import Block, Expr, Stmt
 from suiko.c.types import Signature, is_nameable
 from suiko.errors import ParseError
 
-_TOO_DEEP = f"its statements and operators are nested too deeply, over the limit of {tokens.MAX_NESTING}"
+# What works on a tree recurses into it, with up to four frames of Python's stack for each level.
+_MAX_TREE_DEPTH = 200
+# A statement takes two levels, its own and its block's.
+_TOO_DEEP = "it is nested too deeply, over the limit of about 100 statements or brackets, or 200 operators"
 
 
 class StatementParser(Parser):
@@ -143,6 +146,14 @@ def _preamble_item(span: Span, scope: Scope) -> Stmt:
     return tree.Verbatim(span.text, span.names)
 
 
+def _require_shallow(level: list[tree.Node]) -> None:
+    """A chain of operators is read in a loop, so a tree can be deeper than the parser has ever been."""
+    for _ in range(_MAX_TREE_DEPTH):
+        level = [child for node in level for child in tree.children(node)]
+    if level:
+        raise ParseError(_TOO_DEEP)
+
+
 def parse_candidate(text: str, name: str, context: Scope) -> tuple[tree.Unit, Scope]:
     """The candidate, and the scope of the declarations before its function."""
     scope = context.child()
@@ -158,9 +169,5 @@ def parse_candidate(text: str, name: str, context: Scope) -> tuple[tree.Unit, Sc
         raise ParseError(_TOO_DEEP) from None
     if function is None:
         raise ParseError(f"the candidate does not define {name}")
-    level: list[tree.Node] = [function, *preamble]
-    for _ in range(tokens.MAX_NESTING):
-        level = [child for node in level for child in tree.children(node)]
-    if level:
-        raise ParseError(_TOO_DEEP)
+    _require_shallow([function, *preamble])
     return tree.Unit(Block(tuple(preamble)), function), scope

@@ -17,6 +17,7 @@ INTEGER = re.compile(r"\(?(0[xX][0-9a-fA-F]+|[1-9]\d*|0)([uUlL]*)\)?")
 _COMMENT = re.compile(rf"{STRING}|(//[^\n]*|/\*.*?\*/)", re.S)
 MAX_NESTING = 200
 _BRACKET, _CODE_BRACKET = re.compile(r"[][(){}]"), re.compile(rf"{STRING}|([][(){{}}])")
+# How each bracket changes the depth. A string is found as the empty token.
 _STEPS = {"": 0, **dict.fromkeys("([{", 1), **dict.fromkeys(")]}", -1)}
 
 ASM = frozenset({"asm", "__asm", "__asm__"})
@@ -65,6 +66,7 @@ def _deepest(brackets: list[str]) -> int:
 
 def require_shallow(text: str, what: str = "The C") -> None:
     """Past this, reading takes time that grows with the square of the length."""
+    # The first count is quick, but takes in the brackets in strings.
     if _deepest(_BRACKET.findall(text)) > MAX_NESTING and _deepest(_CODE_BRACKET.findall(text)) > MAX_NESTING:
         raise ParseError(f"{what} nests brackets over the limit of {MAX_NESTING} deep. Look for one left open.")
 
@@ -73,8 +75,7 @@ def skip_group(tokens: list[str], position: int) -> int:
     """From an opening bracket to just past its partner."""
     depth = 0
     for index in range(position, len(tokens)):
-        token = tokens[index]
-        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        depth += _STEPS.get(tokens[index], 0)
         if depth <= 0:
             return index + 1
     return len(tokens)

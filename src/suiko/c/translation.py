@@ -1,7 +1,7 @@
 """A whole C file after the preprocessor: where its functions are, and what is declared before each."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -13,10 +13,12 @@ from suiko.c.tokens import ASM, IDENTIFIER
 from suiko.process import decode, encode
 
 _MACRO = re.compile(r"^[ \t]*#[ \t]*(define|undef)[ \t]+(\w+).*", re.M)
+# `#pragma GLOBAL_ASM("f.s")`, and `GLOBAL_ASM(` with assembly up to a line that starts with `)`.
 _ASM_PROCESSOR = re.compile(
     r"^[ \t]*(?:#[ \t]*pragma[ \t]+GLOBAL_ASM\b.*|GLOBAL_ASM\((?:.*\)|(?s:.*?)(?:^\)|\Z)))", re.M
 )
 _ANY_ASM = re.compile(rf"\b(?:{'|'.join(ASM)})\b")
+# A function that is naked, that includes a file of assembly, or that CodeWarrior's `asm` stands before.
 _ALL_ASM = re.compile(
     rf'\b(?:__)?naked(?:__)?\b|\b(?:{"|".join(ASM)})\b[^;"]{{0,99}}"[^;]{{0,999}}?\.include\b|\A(?:static\s+)?asm\s'
 )
@@ -76,8 +78,10 @@ class Translation:
     def __init__(self, output: str, name: str, locate: Callable[[str], str] = str, with_headers: bool = True) -> None:
         """`locate` turns the paths that the preprocessor prints into those that places have."""
         locate = cache(locate)
+        # The text is made of pieces, one after each line marker: where each starts, and its file and first line.
         self._starts: list[int] = []
         self._origins: list[tuple[str, int]] = []
+        # Each `#define` and `#undef`: its offset, the macro's name, and its definition, which is empty for `#undef`.
         self._macros: list[tuple[int, str, str]] = []
         pieces, length = list[str](), 0
         file, parts = name, ["1", "", *LINE_MARKER.split(output.replace("\r\n", "\n"))]
@@ -96,7 +100,8 @@ class Translation:
         removed = 0
         for match in _MACRO.finditer(piece):
             if not match[2].startswith(_ONLY_THE_PREPROCESSORS):
-                self._macros.append((start + match.start() - removed, match[2], match[0] * (match[1] == "define")))
+                definition = match[0] if match[1] == "define" else ""
+                self._macros.append((start + match.start() - removed, match[2], definition))
             removed += len(match[0])
         return _MACRO.sub("", piece) if removed else piece
 
@@ -112,22 +117,33 @@ class Translation:
     def _line_ends(self) -> list[int]:
         return [match.start() for match in re.finditer("\n", self.text)]
 
+    def _line_at(self, offset: int) -> int:
+        """Of the whole text, from 0."""
+        return bisect_left(self._line_ends, offset)
+
+    def _line_start(self, line: int) -> int:
+        if line > len(self._line_ends):
+            return len(self.text)
+        return self._line_ends[line - 1] + 1 if line else 0
+
     def _origin(self, offset: int) -> tuple[str, int]:
+        """The file and the line that it came from."""
         piece = bisect_right(self._starts, offset) - 1
         file, first = self._origins[piece]
-        before = bisect_right(self._line_ends, self._starts[piece] - 1)
-        return file, first + bisect_right(self._line_ends, offset - 1) - before
+        return file, first + self._line_at(offset) - self._line_at(self._starts[piece])
 
     def _offset(self, place: Place) -> int:
         """Of the start of a line, or the end of the text if the file is not in it."""
         found = len(self.text)
         for piece, (file, first) in enumerate(self._origins):
-            if file == place.file and first <= place.first:
-                start, end = self._starts[piece], [*self._starts[piece + 1 : piece + 2], len(self.text)][0]
-                line = bisect_right(self._line_ends, start - 1) + place.first - first
-                found = max(start, min([end, *(at + 1 for at in self._line_ends[line - 1 : line])])) if line else 0
-                if found < end:
-                    break
+            if file != place.file or first > place.first:
+                continue
+            start = self._starts[piece]
+            end = self._starts[piece + 1] if piece + 1 < len(self._starts) else len(self.text)
+            line = self._line_at(start) + place.first - first
+            found = max(start, min(end, self._line_start(line)))
+            if found < end:
+                break
         return found
 
     def place_of(self, span: Span) -> Place:
@@ -155,33 +171,46 @@ class Translation:
 
         Other functions are cut to prototypes, unless the compiler could learn something from their bodies.
         """
-        end = self._offset(place) if place else len(self.text)
         own = next((span for span in self.spans if span.is_function and span.names[-1:] == (function,)), None)
-        end = own.start if own and place else end
+        if place is None:
+            end = len(self.text)
+        else:
+            end = own.start if own else self._offset(place)
         seen = [span for span in self.spans if span.end <= end and span is not own]
         bodies = {span.names[-1] for span in seen if span.names and _keeps_body(span, keeps_bodies)}
-        later = {
-            name for span in self.spans[len(seen) :] if span.is_function or "=" in span.text for name in span.names
-        }
-        elsewhere = (later | {function} | {span.names[-1] for span in seen if span.is_function and span.names}) - bodies
+        elsewhere = ({function} | _defined_names(seen, self.spans[len(seen) :])) - bodies
         lines = [line for span in seen for line in _declared(span, bodies, elsewhere).split("\n")]
-        # A stub's head is binding if it says something, or if the code after it relies on it.
-        head = prototype(own.text) if own and with_stub_head and _ALL_ASM.search(own.text) else ""
-        if (
-            own
-            and head
-            and (not _SAYS_NOTHING.search(head) or re.search(rf"\b{re.escape(function)}\s*\(", self.text[own.end :]))
-        ):
-            lines.append(" ".join(head.split()))
+        if own and with_stub_head:
+            lines.append(self._stub_head(own, function))
         return _as_context(lines, self._macros_at(end))
+
+    def _stub_head(self, own: Span, function: str) -> str:
+        """A stub's head is binding if it says something, or if the code after it relies on it. Otherwise empty."""
+        if not _ALL_ASM.search(own.text):
+            return ""
+        head = prototype(own.text)
+        if _SAYS_NOTHING.search(head) and not re.search(rf"\b{re.escape(function)}\s*\(", self.text[own.end :]):
+            return ""
+        return " ".join(head.split())
 
     def _macros_at(self, end: int) -> dict[str, str]:
         macros: dict[str, str] = {}
-        for at, name, line in self._macros:
-            if at <= end:
+        for offset, name, line in self._macros:
+            if offset <= end:
+                # One that is defined again moves to the end.
                 macros.pop(name, None)
-                macros.update({name: line} if line else {})
+                if line:
+                    macros[name] = line
         return macros
+
+
+def _defined_names(seen: list[Span], later: list[Span]) -> set[str]:
+    """What the file defines and a context leaves out: the functions before its end, and all that comes after."""
+    names = {span.names[-1] for span in seen if span.is_function and span.names}
+    for span in later:
+        if span.is_function or "=" in span.text:
+            names.update(span.names)
+    return names
 
 
 def _as_context(lines: list[str], macros: dict[str, str]) -> Expanded:
@@ -194,9 +223,12 @@ def _keeps_body(span: Span, keeps_bodies: bool) -> bool:
 
 
 def _declared(span: Span, bodies: set[str], elsewhere: set[str]) -> str:
+    """As a context has it. What is defined `elsewhere` cannot stay static, since its definition will be missing."""
     text = span.text
     if span.is_function:
-        return "" if not span.names else text if span.names[-1] in bodies else prototype(text)
+        if not span.names:
+            return ""
+        return text if span.names[-1] in bodies else prototype(text)
     if not span.names:
         is_assembly = not span.is_directive and not ASM.isdisjoint(IDENTIFIER.findall(text[:40]))
         # The assembler's macros may change what the compiler's output assembles to.

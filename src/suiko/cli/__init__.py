@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from suiko.errors import SuikoError
+from suiko.errors import SuikoError, within_nesting_limit
 
 _NOT_ON_WINDOWS = (
     "suiko needs Linux or another Unix, and does not run on Windows itself. Use WSL: run `wsl --install`, "
@@ -25,9 +25,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
     try:
-        status = suiko.main(
-            prog_name="suiko", standalone_mode=False, color=False if os.environ.get("NO_COLOR") else None
-        )
+        color = False if os.environ.get("NO_COLOR") else None
+        with within_nesting_limit():
+            status = suiko.main(prog_name="suiko", standalone_mode=False, color=color)
         sys.stdout.flush()
     except click.ClickException as error:
         error.show()
