@@ -172,9 +172,8 @@ class Translation:
         Other functions are cut to prototypes, unless the compiler could learn something from their bodies.
         """
         own = next((span for span in self.spans if span.is_function and span.names[-1:] == (function,)), None)
-        if place is None:
-            end = len(self.text)
-        else:
+        end = len(self.text)
+        if place:
             end = own.start if own else self._offset(place)
         seen = [span for span in self.spans if span.end <= end and span is not own]
         bodies = {span.names[-1] for span in seen if span.names and _keeps_body(span, keeps_bodies)}
