@@ -1,13 +1,13 @@
 """Undoes cross-jumping. Runs while variables are registers.
 
-    if (a) { tell(1, 2); } else { tell(3, 4); }
+    if (a) { gCount = 1; } else { gTotal = 2; }
 
 Where two branches end in the same instructions, GCC may keep one copy of that tail and jump to it from the other
-branch. Left like that, the argument registers would become variables: `x = 1; y = 2; ... tell(x, y)`.
+branch. Left like that, its operands would become variables: `p = &gCount; n = 1; ... *p = n`.
 
-    block 1:  r0 = 1; r1 = 2; goto 3            block 1:  r0 = 1; r1 = 2; call &tell(r0, r1); goto 3
-    block 2:  r0 = 3; r1 = 4; goto 3      =>    block 2:  r0 = 3; r1 = 4; call &tell(r0, r1); goto 3
-    block 3:  call &tell(r0, r1); ...           block 3:  ...
+    block 1:  r1 = &gCount; r0 = 1; goto 3            block 1:  r1 = &gCount; r0 = 1; u32[r1] = r0; goto 3
+    block 2:  r1 = &gTotal; r0 = 2; goto 3      =>    block 2:  r1 = &gTotal; r0 = 2; u32[r1] = r0; goto 3
+    block 3:  u32[r1] = r0; ...                       block 3:  ...
 
 Nothing marks where the tail ends and the code after the `if` begins, so its length is a pick.
 """
