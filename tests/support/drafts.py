@@ -57,7 +57,7 @@ BUILDS = {
 _FIRST_UNNAMED = {"agbcc": "__builtin_next_arg(last)", "ido": "(&last + 1)", "gcc-mips": "0"}
 
 
-def _compiled(build, source):
+def compiled_by(build, source):
     source = f"#define FIRST_UNNAMED(last) {_FIRST_UNNAMED[build.compiler]}\n{CONTEXT}{source}"
     if build.compiler not in old_compilers.VARIABLES:
         return compilers.compiled(build.compiler, source, build.flags)
@@ -73,7 +73,7 @@ def write_assembly(name):
     listings = []
     for file in BUILDS[name].files:
         source = (samples.FOLDER / f"{file}.c").read_text()
-        compiled = compilers.as_object(_compiled(BUILDS[name], source))
+        compiled = compilers.as_object(compiled_by(BUILDS[name], source))
         for span in outline(source):
             if span.is_function and not span.text.startswith("static"):
                 listing = assembly(read_function(compiled, span.names[-1]))

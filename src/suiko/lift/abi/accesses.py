@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from suiko.lift.ir.algebra import operands
+from suiko.lift.ir.algebra import operands, unwrapped
 from suiko.machine.lowering.abi import WORD
 from suiko.machine.lowering.operations import Frame, Load, Step, Value, step_parts
 from suiko.machine.lowering.operators import Operator
@@ -36,10 +36,17 @@ def frame_offset(value: Value | None) -> int | None:
     """The offset that a load or store names outright. None for any other value."""
     if type(value) is not Load:
         return None
-    address = value.address
-    if marked := operands(address, Operator.UNALIGNED):
-        address = marked[0]
+    address = unwrapped(value.address, Operator.UNALIGNED)
     return address.offset if type(address) is Frame else None
+
+
+def index_added_to(base: Frame, value: Value) -> Value | None:
+    """The `i` of `base + i` or `i + base`."""
+    terms = operands(value, Operator.ADD)
+    if base not in terms:
+        return None
+    left, right = terms
+    return right if left == base else left
 
 
 def stack_use(step: Step) -> StackUse | None:

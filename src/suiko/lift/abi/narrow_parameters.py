@@ -32,8 +32,7 @@ def adopt_narrow_copies(state: State) -> None:
         # A copy that is set only once needs nothing done: it is an expression, and will be inlined.
         if narrow is None or type(copy) is not Var or flow.definition(copy):
             continue
-        size, _ = narrow
-        if interface.declared and not _is_integer_of_size(declared_types.get(entry), size):
+        if interface.declared and not _is_integer_of_size(declared_types.get(entry), narrow.size):
             continue
         if narrow_variable(copy, flow) != narrow:
             continue

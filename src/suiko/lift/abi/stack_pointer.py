@@ -11,6 +11,7 @@ The stack pointer moves, so `sp + 0` is a different place at different times. An
 """
 
 from suiko.errors import UnsupportedError
+from suiko.lift.abi.frame.indexing import join_split_offsets
 from suiko.lift.ir import graph
 from suiko.lift.ir.algebra import simplified
 from suiko.lift.state import State
@@ -47,6 +48,8 @@ def resolve_stack_pointer(state: State) -> None:
                 entering[successor] = leaving
                 pending.append(successor)
     state.frame = state.frame._replace(bottom=tracker.bottom)
+    for block in blocks:
+        join_split_offsets(block, tracker.bottom)
 
     # No jump may lead to the first block, so that steps can be put there to run once.
     blocks.insert(0, Block(ON_ENTRY, successors=[blocks[0]]))

@@ -100,10 +100,9 @@ def _possible_values(subject: Value, flow: Dataflow) -> range:
     """A compiler knows that an unsigned byte or halfword is not negative, and makes no test for that."""
     definition = flow.definition(subject)
     narrow = narrowness(definition.value if definition else subject)
-    if narrow is None:
+    if narrow is None or narrow.is_signed:
         return _INTEGERS
-    _, is_signed = narrow
-    return _INTEGERS if is_signed else range(_INTEGERS.stop)
+    return range(_INTEGERS.stop)
 
 
 def _as_switch(tree: list[_Comparison], possible: range) -> _Switch | None:

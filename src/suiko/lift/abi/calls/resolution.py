@@ -31,7 +31,8 @@ from suiko.machine.lowering.operators import Operator
 def resolve_calls(state: State) -> None:
     """Finds the function's parameters and result, and the arguments of its calls."""
     setting, blocks = state.setting, state.blocks
-    # Asking for a register adds it, and the state's own table is to show only those that the code names.
+    # Asking for a register adds it, and snapshots share the state's table. Until the end, that shows which registers
+    # the code itself names.
     registers = Registers(state.registers)
     state.interface.declared = setting.signature(setting.function.name)
     traffic = StackTraffic(blocks, setting.abi)
@@ -50,6 +51,7 @@ def resolve_calls(state: State) -> None:
     for step in traffic.calls:
         arguments.pass_guessed(step)
     find_result(state, evidence)
+    state.registers = registers
 
 
 def _with_call_results(steps: list[Step], setting: Setting, registers: Registers) -> list[Step]:

@@ -9,14 +9,61 @@ if the address of the frame's bottom were taken, where there is no object.
 
 from functools import partial
 
-from suiko.lift.abi.accesses import frame_offset
+from suiko.lift.abi.accesses import frame_offset, index_added_to
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import by_constant, operands
+from suiko.lift.ir.algebra import by_constant, increment
 from suiko.lift.ir.dataflow import Dataflow, sweep
 from suiko.lift.state import State
 from suiko.machine.lowering.abi import WORD
-from suiko.machine.lowering.operations import NOTHING, Frame, Load, Step, Value, at_address, op, rebuild_step
+from suiko.machine.lowering.operations import (
+    NOTHING,
+    Block,
+    Frame,
+    Load,
+    Step,
+    Value,
+    Var,
+    at_address,
+    op,
+    rebuild_step,
+    replaced,
+)
 from suiko.machine.lowering.operators import Operator
+
+
+def join_split_offsets(block: Block, bottom: int) -> None:
+    """GCC reaches the first local as `sp + i + 4` if an outgoing argument lies below it.
+
+    This has to be put right before the calls are resolved, or that argument would seem to have its address taken.
+
+    r0 = frame-24
+    r0 = r0 + r4        =>      r0 = frame-20 + r4
+    r0 = r0 + 4
+    """
+    kept: list[Step] = []
+    for step in block.steps:
+        amount = increment(step)
+        is_next_update = bool(kept) and kept[-1].target is step.target
+        if amount and amount > 0 and is_next_update and _move_last_sum(kept, Frame(bottom), amount):
+            kept[-1].absorb(step)
+        else:
+            kept.append(step)
+    block.steps = kept
+
+
+def _move_last_sum(steps: list[Step], base: Frame, amount: int) -> bool:
+    """If the last step adds an index to the base, moves the base up by an amount."""
+    last = steps[-1]
+    # The base may have been put in a register just before.
+    copy = steps[-2] if len(steps) > 1 and steps[-2].value == base else None
+    value = replaced(last.value, copy.target, base) if copy and type(copy.target) is Var else last.value
+    index = index_added_to(base, value)
+    if index is None:
+        return False
+    last.value = op(Operator.ADD, Frame(base.offset + amount), index)
+    if copy and copy.target is last.target:
+        del steps[-2]
+    return True
 
 
 def index_from_arrays(state: State) -> None:
@@ -27,22 +74,13 @@ def index_from_arrays(state: State) -> None:
         return
     base = Frame(pointer)
     steps = graph.all_steps(state.blocks)
-    sums = {step.target for step in steps if _index_added_to(base, step.value)}
+    sums = {step.target for step in steps if index_added_to(base, step.value)}
     if sums:
         rebaser = _Rebaser(Dataflow(state.blocks), base, is_frame_pointer=pointer != bottom)
         for step in steps:
             if not sums.isdisjoint(step.reads):
                 rebuild_step(step, partial(rebaser.rebased, step))
     sweep(state.blocks)
-
-
-def _index_added_to(base: Frame, value: Value) -> Value | None:
-    """The `i` of `base + i` or `i + base`."""
-    terms = operands(value, Operator.ADD)
-    if base not in terms:
-        return None
-    left, right = terms
-    return right if left == base else left
 
 
 class _Rebaser:
@@ -57,7 +95,7 @@ class _Rebaser:
         if not displaced:
             return value
         pointer, displacement = displaced
-        index = _index_added_to(self._base, self._held_by(pointer, step))
+        index = index_added_to(self._base, self._held_by(pointer, step))
         if index is None:
             return value
         # Modern GCC splits the displacement from a frame pointer in two, and adds one part to the index.

@@ -10,6 +10,7 @@ The code shows where an object starts but not where it ends, so its size is a pi
 from collections.abc import Iterable, Iterator
 
 from suiko.lift.abi.accesses import word_start
+from suiko.lift.abi.frame.arrays import false_starts, is_array_of
 from suiko.lift.abi.frame.slots import fits_variables
 from suiko.lift.abi.frame.spills import is_spill
 from suiko.lift.abi.frame.survey import Survey, Word
@@ -89,6 +90,7 @@ class _Finder:
     # Objects whose address is taken
 
     def add_addressed_objects(self) -> None:
+        sure_starts = self._survey.taken.keys() - false_starts(self._survey, self._setting)
         for start, known_size in sorted(self._survey.taken.items()):
             if self.frame.holder(start):
                 continue
@@ -96,18 +98,21 @@ class _Finder:
                 rest_of_word = WORD - start % WORD
                 self._add(StackObject(start, max(rest_of_word, known_size), self._abi.word_at(start)))
             else:
-                self._add(StackObject(start, self._size_of_local(start, known_size)))
+                self._add(StackObject(start, self._size_of_local(start, known_size, sure_starts)))
 
-    def _size_of_local(self, start: int, struct_size: int) -> int:
+    def _size_of_local(self, start: int, struct_size: int, sure_starts: set[int]) -> int:
         # It ends by the next saved register, or by the top of the frame.
         limit = _first_between(self._survey.saved, start, 0)
-        if struct_size and start + struct_size <= limit:
+        if struct_size and start + struct_size <= limit and not is_array_of(struct_size, start, self._survey):
             return self._size_of_structs(start, struct_size, limit)
-        ends = self._possible_ends(start, _first_between(self._survey.taken, start, limit))
+        # It ends by the next object too. Where that may be no more than a part of this one, both are offered.
+        ends = self._possible_ends(start, _first_between(sure_starts, start, limit))
+        ends += self._possible_ends(start, _first_between(self._survey.taken, start, limit))
+        ends = list(dict.fromkeys(ends))
         return ends[self._picks.choose("stack object", WHOLE_FUNCTION, len(ends), 0)] - start
 
     def _size_of_structs(self, start: int, struct_size: int, limit: int) -> int:
-        """One struct, or an array of them."""
+        """One struct, or an array of them that is never subscripted by a variable."""
         if self._traits.reserves_slots_for_locals:
             return struct_size
         # Other compilers leave no room unused, so what is left over holds more of the same.
@@ -128,7 +133,7 @@ class _Finder:
             else:
                 ends.append(end_of_use)
         ends.append(min(start + WORD, limit))
-        return list(dict.fromkeys(ends))
+        return ends
 
     def _first_spill(self, start: int, limit: int) -> int:
         for offset in sorted(offset for offset in self._survey.words if start < offset < limit):

@@ -13,8 +13,8 @@ address is no part of the source at all.
     v0 = frame-40 + (t6 << 2)
     return u32[v0 + 24]                     return u32[frame-16 + (t6 << 2)]
 
-indexing.py puts addresses right, survey.py lists how each word is used, objects.py decides what has to stay in memory,
-and slots.py makes variables of the rest.
+indexing.py puts addresses right, survey.py lists how each word is used, objects.py decides what has to stay in memory
+(with the help of arrays.py and spills.py), and slots.py makes variables of the rest.
 """
 
 from suiko.lift.abi.frame.indexing import align_struct_arguments, index_from_arrays

@@ -52,7 +52,9 @@ class Survey:
         self.saved: set[int] = set()
         # Each offset whose address is taken, with the size of the struct that is known to be there, or 0.
         self.taken: dict[int, int] = dict(state.frame.copied)
-        # Those of them that an index is added to.
+        # The steps that take each.
+        self.takers: dict[int, list[Step]] = {}
+        # Those offsets that an index is added to.
         self.indexed: set[int] = set()
 
         for step in graph.all_steps(state.blocks):
@@ -95,6 +97,7 @@ class Survey:
     def _note_addresses(self, step: Step, use: StackUse) -> None:
         for offset in use.taken:
             self.taken.setdefault(offset, 0)
+            self.takers.setdefault(offset, []).append(step)
         for term in operands(step.value, Operator.ADD):
             if type(term) is Frame:
                 self.indexed.add(term.offset)
