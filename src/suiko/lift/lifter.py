@@ -7,7 +7,7 @@ from typing import NamedTuple
 from suiko.c import tree
 from suiko.c.context import Context
 from suiko.c.member_paths import Paths
-from suiko.errors import UnsupportedError
+from suiko.errors import UnsupportedError, within_nesting_limit
 from suiko.habits import Habits
 from suiko.lift.compilers import profile_of
 from suiko.lift.picks import Choice, Key, Picks
@@ -33,6 +33,7 @@ class Lifted(NamedTuple):
 
 
 class Lifter:
+    @within_nesting_limit()
     def __init__(
         self,
         function: Function,
@@ -58,6 +59,7 @@ class Lifter:
             writing = self._runner.run({})
         self.first = _lifted(writing)
 
+    @within_nesting_limit()
     def lift(self, chosen: Mapping[Key, int], watcher: Watcher | None = None) -> Lifted:
         return _lifted(self._runner.run(chosen, watcher))
 

@@ -5,8 +5,10 @@ from itertools import count
 
 from suiko.c import structs, tree
 from suiko.c.member_paths import Paths
+from suiko.c.printer import text
 from suiko.c.scope import Definition, Entity
 from suiko.c.structs import Wanted
+from suiko.c.tokens import IDENTIFIER
 from suiko.c.types import Array, Struct, Type
 from suiko.lift.setting import Setting
 from suiko.machine.lowering.abi import WORD
@@ -20,6 +22,8 @@ class Declarations:
         self.byte = self.scope.integer(1, False)
         self.structs: list[tree.StructDefinition] = []
         self.globals: dict[str, tree.Stmt] = {}
+        # Where the target has each static: its section and offset.
+        self._places: dict[str, tuple[int, int]] = {}
         self._tags = structs.tags(self._function)
 
     def is_free(self, name: str) -> bool:
@@ -35,6 +39,16 @@ class Declarations:
     def declare(self, name: str, ctype: Type, storage: str = "", initial: tree.Expr | None = None) -> None:
         self.reserve(name, ctype)
         self.globals[name] = tree.Declare(name, ctype, initial, storage)
+
+    def place(self, name: str, section: int, offset: int) -> None:
+        """Compilers lay statics out in the order of their definitions, so those at higher addresses move after it."""
+        self._places[name] = section, offset
+        later = [other for other, place in self._places.items() if place > (section, offset)]
+        staying = " ".join(text(self.globals[other]) for other in self._places if other not in later)
+        # A table must come after what it points at.
+        if not set(later) & set(IDENTIFIER.findall(staying)):
+            for other in sorted(later, key=self._places.__getitem__):
+                self.globals[other] = self.globals.pop(other)
 
     def new_struct(self) -> Struct:
         """It is incomplete until it is defined, so that it can point at itself."""

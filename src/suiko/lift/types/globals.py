@@ -102,6 +102,7 @@ class Globals:
             ctype, initial = Array(element, len(numbers)), "{ " + ", ".join(spellings) + " }"
         is_initialised = bool(datum.file.sections[datum.section].data)
         self._declarations.declare(name, ctype, "static", tree.Constant(initial) if is_initialised else None)
+        self._declarations.place(name, datum.section, datum.offset)
 
     def _as_pointers(self, numbers: list[int], addresses: Mapping[int, Reference]) -> tuple[Type, list[str]]:
         spellings = []
