@@ -101,6 +101,19 @@ IDIOMS = {
         "lw $t8, -4($t6); bne $t6, $t9, 1b; sw $t8, -4($t0); jr $ra; nop",
         "*thing = gThings[0];",
     ),
+    "a value that is used above where it is set": (
+        "mips", "countdown",
+        "b 2f; nop; 1: addiu $t7, $t6, 1; jr $ra; sw $t7, 0($a0); 2: lhu $t6, 10($a0); bnez $t6, 1b; nop; jr $ra; nop",
+        "thing->id = thing->timer + 1;",
+    ),
+    "bits that reach below a field are no write of it": (
+        "thumb", "merged_tails",
+        "ldr r2, [r0, #12]; ldr r3, =0x3FF; ands r2, r3; ldr r3, =0xFFFFFC03; ands r1, r3; orrs r2, r1; str r2, [r0, #12]; bx lr; .pool",
+        "& 0x3FF) | (a & ",
+    ),
+    "copies of the sign are no part of a field": (
+        "mips", "linked_list", "lb $t6, 12($a0); jr $ra; srl $v0, $t6, 5", ">> 5;",
+    ),
 }  # fmt: skip
 
 
@@ -149,6 +162,12 @@ def test_a_parameter_that_lives_on_the_stack_is_not_passed_by_chance():
     code = "addiu $sp, $sp, -24; sw $ra, 20($sp); sw $a0, 24($sp); jal start; nop; jal ask; lw $a0, 24($sp);"
     code += "lw $ra, 20($sp); jr $ra; addiu $sp, $sp, 24"
     assert "{ start(); ask(arg0); }" in " ".join(lifted("mips", "f", code, samples.CONTEXT)[1].split())
+
+
+def test_a_hardware_register_is_written_even_with_its_own_value():
+    code = "ldr r1, =0x04000202; ldrh r0, [r1]; strh r0, [r1]; bx lr; .pool"
+    source = lifted("thumb", "f", code + "\n", samples.CONTEXT + "void f(void);")[1]
+    assert "*(volatile u16 *)0x4000202 = *(volatile u16 *)0x4000202;" in source
 
 
 def test_a_jump_back_to_the_exit_is_no_loop():

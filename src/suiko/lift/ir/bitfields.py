@@ -63,12 +63,23 @@ def read_bits(value: Value) -> Bits | None:
     if type(place) is not Load or type(shift) is not Const:
         return None
     if value.operator in (Operator.BITS, Operator.SBITS) and type(width := value.args[2]) is Const:
-        return Bits(place, shift.value, width.value, signed=value.operator is Operator.SBITS)
-    # The topmost field needs only a shift.
-    if value.operator in (Operator.SHR, Operator.SAR) and shift.value < _width_of(place):
-        is_signed = value.operator is Operator.SAR and (place.signed or place.size == WORD)
-        return Bits(place, shift.value, _width_of(place) - shift.value, is_signed)
+        bits = Bits(place, shift.value, width.value, signed=value.operator is Operator.SBITS)
+        return bits if bits.shift + bits.width <= _width_of(place) else None
+    if value.operator in (Operator.SHR, Operator.SAR):
+        return _topmost(place, shift.value, keeps_sign=value.operator is Operator.SAR)
     return None
+
+
+def _topmost(place: Load, shift: int, keeps_sign: bool) -> Bits | None:
+    """The topmost field needs only a shift."""
+    width = _width_of(place) - shift
+    if width <= 0:
+        return None
+    if place.size == WORD:
+        return Bits(place, shift, width, keeps_sign)
+    if place.signed and not keeps_sign:
+        return None  # The load has put copies of the sign above the field, and zeros now come above those.
+    return Bits(place, shift, width, place.signed)
 
 
 def masked_bits(value: Value) -> Bits | None:
@@ -126,8 +137,10 @@ def _moved_down(inserted: Value, bits: Bits) -> Value | None:
     if bits.shift:
         shift = by_constant(inserted, Operator.SHL)
         if not shift or shift.constant != bits.shift:
-            # The bits were taken from the same position in another value.
-            return op(Operator.SHR, inserted, bits.shift) if is_cut_off and mask_after else None
+            # The bits were taken from the same position in another value, and none from below it.
+            if is_cut_off and mask_after and not mask_after.constant & _ones(bits.shift):
+                return op(Operator.SHR, inserted, bits.shift)
+            return None
         inserted = shift.operand
     mask_before = by_constant(inserted, Operator.AND)
     if mask_before and mask_before.constant == _ones(bits.width):

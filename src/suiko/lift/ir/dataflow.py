@@ -70,6 +70,13 @@ class Dataflow:
         """The targets of the steps that read what this one writes."""
         return [read.target for read in self.reads_of(step.target)]
 
+    def move_reads(self, variable: Var, old: Step, new: Sequence[Step]) -> None:
+        """Notes that the reads of a variable in one step are now made by each of those others instead."""
+        reads: list[Step] = []
+        for read in self.reads[variable]:
+            reads += new if read is old else [read]
+        self.reads[variable] = reads
+
     # The order of steps
 
     @cached_property
@@ -147,6 +154,8 @@ class Dataflow:
 
     def unchanged(self, value: Value, first: Step, second: Step) -> bool:
         """Whether a value computed at the first step would be the same at the second."""
+        if first.target not in value.variables and self.are_adjacent(first, second):
+            return True
         return self.outlasts(value, first.target, lambda: self.between(first, second))
 
     def outlasts(self, value: Value, holder: Value | None, steps: Callable[[], list[Step]]) -> bool:
@@ -218,7 +227,8 @@ def sweep(blocks: list[Block]) -> None:
         for step in block.body:
             target, value = step.target, step.value
             if type(target) is Load:
-                is_kept = type(value) is not Load or value != target
+                # `*p = *p` does nothing, except to a hardware register: that is how interrupts are acknowledged.
+                is_kept = type(value) is not Load or value.has_effect or value != target
             elif target in needed:
                 is_kept = value is not target
             else:

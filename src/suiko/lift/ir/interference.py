@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from suiko.lift.ir import graph
-from suiko.machine.lowering.operations import Block, Var, step_parts, substitute
+from suiko.machine.lowering.operations import Block, Var, substitute
 
 
 class Interference:
@@ -80,16 +80,3 @@ class Interference:
                 found.setdefault(step.target, set()).update(differing)
             live.update(step.reads)
         return found
-
-
-def interfere(blocks: list[Block], live: dict[Block, set[Var]], one: Var, other: Var) -> bool:
-    for block in blocks:
-        alive = {v for successor in block.successors for v in live[successor] if v is one or v is other}
-        for step in reversed(block.steps):
-            if step.target is one or step.target is other:
-                rival = other if step.target is one else one
-                if rival in alive and step.value is not rival:
-                    return True
-                alive.discard(step.target)
-            alive.update(part for part in step_parts(step) if part is one or part is other)
-    return False

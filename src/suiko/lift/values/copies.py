@@ -39,7 +39,7 @@ def gather_copies(state: State, looks_copied: LooksCopied | None = None) -> None
     """Turns runs of loads and stores back into struct assignments and struct arguments.
 
     source              compiled                                restored
-    *to = *from;        r2 = u32[from]; r3 = u32[from + 4]      u64[block(to)] = u64[block(from)]
+    *to = *from;        r3 = u32[from + 4]; r2 = u32[from]      u64[block(to)] = u64[block(from)]
                         u32[to] = r2; u32[to + 4] = r3
 
     show(*from);        r0 = u32[from]; r1 = u32[from + 4]      call show(u64[block(from)])

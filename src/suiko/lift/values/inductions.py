@@ -96,10 +96,10 @@ def restore_indices(state: State, reduction: StrengthReduction | None = None) ->
     """Undoes strength reduction: a pointer that steps along with the counter may have been `a[i]`.
 
     source                      compiled                    restored
-    for (i = 0; i < n; i++)     i = 0; p = a                i = 0
-        a[i] = f();             loop: u32[p] = call f()     loop: u32[a + i * 4] = call f()
-                                p = p + 4; i = i + 1        i = i + 1
-                                if i < n goto loop          if i < n goto loop
+    for (i = 0; i < 8; i++)     i = 0; p = &gTable          i = 0
+        gTable[i] = f(i);       loop: u16[p] = call f(i)    loop: u16[&gTable + i * 2] = call f(i)
+                                p = p + 2; i = i + 1        i = i + 1
+                                if i <= 7 goto loop         if i <= 7 goto loop
     """
     blocks = state.blocks
     if may_have_loops(blocks):

@@ -50,10 +50,12 @@ class _Inliner:
     def __init__(self, state: State) -> None:
         self._state, self._picks, self._traits = state, state.picks, state.setting.traits
         self._flow = Dataflow(state.blocks)
+        self._considered: set[Var] = set()
 
     def _movable_to(self, variable: Var, step: Step) -> Sequence[Step]:
         """The steps that read the variable, if its value could be computed at each of them instead. Else none."""
         flow, value = self._flow, step.value
+        self._considered.add(variable)
         if not flow.definition(variable) or type(value) is Entry or self._state.held.get(variable):
             return ()
         reads = flow.reads_of(variable)
@@ -68,6 +70,9 @@ class _Inliner:
         for read in dict.fromkeys(reads):
             replace_and_simplify(read, variable, step.value)
             read.absorb(step)
+        # A loop's body may lie before the test that sets its operands. Those are still to be considered.
+        for operand in set(step.value.variables) - self._considered:
+            self._flow.move_reads(operand, step, reads)
         blank(step)
 
     # Values with no effect

@@ -86,10 +86,10 @@ def _compared_with_constant(branch: Block) -> Value | None:
 def order_operands(state: State) -> None:
     """Without a scheduler, the operand that was computed first was written first.
 
-    source          compiled            restored
-    p->a + p->b     r1 = u32[p]         r1 = u32[p]
-                    r0 = u32[p + 4]     r0 = u32[p + 4]
-                    r2 = r0 + r1        r2 = r1 + r0
+    source                      compiled                restored
+    (a & 3) | (p->kind & 240)   r1 = a & 3              r1 = a & 3
+                                r2 = u8[p + 8] & 240    r2 = u8[p + 8] & 240
+                                r0 = r2 | r1            r0 = r1 | r2
     """
     flow = Dataflow(state.blocks)
     for step in graph.all_steps(state.blocks):

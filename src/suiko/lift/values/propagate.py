@@ -144,8 +144,11 @@ class _Round:
 
     def _marked_if_hardware(self, place: Load) -> Load:
         pointer = self._flow.defined_as(plus_constant(place.address).operand)
-        base = split(pointer).base
+        is_hardware = self._points_at_hardware(pointer)
+        return place if place.volatile == is_hardware else replace(place, volatile=is_hardware)
+
+    def _points_at_hardware(self, pointer: Value) -> bool:
+        base = split(pointer).base if type(pointer) is Op else pointer
         if type(base) is Op:
             base = base.args[1]  # The fixed address in `index + 0x4000000`.
-        is_hardware = type(base) is Const and base.value in self._abi.hardware
-        return place if place.volatile == is_hardware else replace(place, volatile=is_hardware)
+        return type(base) is Const and base.value in self._abi.hardware

@@ -12,12 +12,13 @@ from suiko.machine.lowering.operations import Block, Load, Op, Step, Var, replac
 def restore_repeated(state: State) -> None:
     """Undoes partial redundancy elimination, which computes an expression again only on the paths that may change it.
 
-    source                      compiled                    restored
-                                v1 = u32[p] + 1
-    do {                        loop:                       loop:
-        if (...) ask(i);        ... call ask(i)             ... call ask(i)
-                                    v1 = u32[p] + 1
-    } while (i < p->id + 1);    if i < v1 goto loop         if i < u32[p] + 1 goto loop
+    source                          compiled                    restored
+    for (...; i < p->id + 1; i++)   v0 = u32[p] + 1
+        if (i & 1)                  loop: if ... goto next      loop: if ... goto next
+            ask(i);                 call ask(i)                 call ask(i)
+                                    v0 = u32[p] + 1
+                                    next: i = i + 1             next: i = i + 1
+                                    if i < v0 goto loop         if i < u32[p] + 1 goto loop
 
     The register looks like a variable, but is only ever set to the one expression, and is up to date at each read.
     """
