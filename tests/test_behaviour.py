@@ -127,6 +127,20 @@ def test_a_static_table_is_known_by_its_values_without_its_unread_start(project,
     assert json.loads(done.stdout)["behaviour"]["status"] == status
 
 
+@pytest.mark.outside
+def test_like_statics_in_another_order_are_told_by_name_or_not_at_all(project):
+    script = old_compilers.script("ido", "-G 0 -non_shared -mips2 -O2")
+    source = "void tell(int, int); void f(int i) { static int FIRST[] = { 1, 2 }, SECOND[] = { 1, 2 };"
+    source += " tell(a[i & 1], b[i >> 1 & 1]); }"
+    old_compilers.build(project, script, source.replace("FIRST", "a").replace("SECOND", "b"))
+    project.configure(compilerScript=script).task("f", targetObjectPath="all.o")
+    swapped = source.replace("FIRST", "b").replace("SECOND", "a")
+    assert project.suiko("check", "f", "-", "--equivalent", input=swapped).returncode == 0
+    renamed = swapped.replace("a[", "x[").replace("b[", "y[")
+    done = project.suiko("check", "f", "-", "--equivalent", input=renamed)
+    assert done.returncode == 1 and "cannot be paired" in done.stdout
+
+
 def test_a_pointer_is_not_followed_past_the_end_of_a_global():
     """At -O2 the doubles are loaded before the store, since a float cannot hold them."""
     source = "double f(double *p, float *q) { scale = q[0] * q[1]; return p[0] + p[1]; }"

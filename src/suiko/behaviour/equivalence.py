@@ -48,6 +48,8 @@ class _Comparison:
         spans = self.machines[0].processor.hardware
         self._names_hardware = any(number in span for number in (*numbers, *addresses.absolute) for span in spans)
         self.edges: list[set[tuple[int, int, int]]] = [set(), set()]
+        # Whether a difference was seen that may be the test's own doing.
+        self.has_doubts = False
 
     def trial(self, inputs: Inputs, instructions: int) -> tuple[bool, str]:
         """Whether it counts, and the difference if there is one."""
@@ -61,6 +63,9 @@ class _Comparison:
             if endings[0] != "returned":
                 return False, ""
         if difference := next(self._differences(inputs, endings[1]), "") or self._needs_alignment(inputs):
+            if any(self.addresses.is_in_doubt(address) for address, _ in initial):
+                self.has_doubts = True
+                return False, ""
             return (False, "") if self._overruns_a_variable(inputs) else (True, difference)
         if endings[1] == "returned":
             for edges, machine in zip(self.edges, self.machines, strict=True):
@@ -203,6 +208,8 @@ class _Trials:
                 if number >= len(self._lessons.telling):
                     self._lessons.telling.append(SavedInput(inputs.taken, inputs.clobbers))
                 return self._found("different", difference, self._comparison.shown(inputs))
+            if self._comparison.has_doubts:
+                return self._found("undecided", "Its unnamed statics cannot be paired with the target's.", [])
             if time.process_time() > deadline and number >= len(self._lessons.telling):
                 needed = min(_MIN_TRIALS_IN_HASTE, self._limits.trials)
                 break
@@ -211,7 +218,9 @@ class _Trials:
             found.status, found.reason = "undecided", f"It takes {MIN_COVERAGE:.0%} of both, and {needed} inputs."
         return found
 
-    def _found(self, status: Literal["no-difference", "different"], reason: str, inputs: list[str]) -> Behaviour:
+    def _found(
+        self, status: Literal["no-difference", "different", "undecided"], reason: str, inputs: list[str]
+    ) -> Behaviour:
         if len(self._corpus) >= len(self._lessons.reaching):
             self._lessons.reaching = [SavedInput(kept.taken, kept.clobbers) for kept in self._corpus]
         coverage, candidate_coverage = self._comparison.coverage(0), self._comparison.coverage(1)

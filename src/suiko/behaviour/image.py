@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 from contextlib import suppress
-from typing import NamedTuple
 
 from suiko.behaviour import delay_slots
+from suiko.behaviour.statics import Pairing
 from suiko.errors import ObjectError, UnsupportedError
 from suiko.machine import objects
 from suiko.machine.data import Datum, ProjectSymbols, datum_at
@@ -18,7 +18,7 @@ CODE, STUBS, CODE_END = 0x4B00_0000, 0x4B20_0000, 0x4B24_0000
 RETURN, STUB_SIZE = STUBS, 16
 SMALL_DATA, DATA, DATA_END = 0x4C00_8000, 0x5000_0000, 0x6000_0000
 _DATA_SLOT, _SMALL_SLOT = 0x4_0000, 0x100
-_MAX_CONSTANT_BYTES, _MAX_DEPTH, _TELLING_BYTES = 0x8000, 2, 16
+_MAX_CONSTANT_BYTES, _MAX_DEPTH = 0x8000, 2
 _R13, _BX = 13 << 16, 0x8E
 
 
@@ -27,63 +27,13 @@ def called_names(function: Function) -> set[str]:
     return {symbol_name(function, row) for row in calls} - {""}
 
 
-class _Unnamed(NamedTuple):
-    """A variable with no symbol, by what it starts as: its first bytes, and the names that those point at."""
-
-    section: str
-    values: bytes
-    names: tuple[str, ...]
-
-
-def _unnamed_variables(function: Function) -> dict[tuple[int, int], _Unnamed]:
-    """By section and offset, in that order."""
-    found = {}
-    for reference in (row.reference for row in function.rows if row.reference and row.reference.symbol.is_defined):
-        datum = datum_at(function.file, reference.symbol, reference.addend)
-        if not (datum.symbol or datum.is_constant or datum.is_code) and datum.length:
-            size = min(datum.length, _TELLING_BYTES)
-            names = [named(datum.file, held.symbol, held.addend)[0].name for held in datum.pointers(0, size).values()]
-            section = datum.file.sections[datum.section].name
-            found[datum.section, datum.offset] = _Unnamed(section, datum.read(0, size) or b"", tuple(names))
-    return dict(sorted(found.items()))
-
-
-def _moved_variables(target: Function, candidate: Function) -> dict[tuple[int, int], int]:
-    """IDO gives statics no names, and a candidate's lie elsewhere. Their values and order tell which is which.
-
-    Gives, for a section and offset of the candidate's, the offset in the target.
-    """
-    unpaired, moved = _unnamed_variables(target), {}
-    variables = _unnamed_variables(candidate)
-    for offset_in in (_if_equal, _if_part):
-        for place, theirs in variables.items():
-            for own_place, ours in unpaired.items():
-                if place not in moved and (offset := offset_in(ours, theirs)) is not None:
-                    moved[place] = own_place[1] + offset
-                    del unpaired[own_place]
-                    break
-    return moved
-
-
-def _if_equal(ours: _Unnamed, theirs: _Unnamed) -> int | None:
-    return 0 if ours == theirs else None
-
-
-def _if_part(ours: _Unnamed, theirs: _Unnamed) -> int | None:
-    """A candidate may leave out the start of a table, if the code never reads it. Zeros at its end may be padding."""
-    values = theirs.values.rstrip(b"\0")
-    if values and ours.section == theirs.section and ours.names == theirs.names and values in ours.values:
-        return ours.values.index(values)
-    return None
-
-
 class Addresses:
     """Shared by the two sides."""
 
     def __init__(self, functions: tuple[Function, Function], project: ProjectSymbols) -> None:
         self.functions, self.project = functions, project
         self.called = called_names(functions[0]) | called_names(functions[1])
-        self._moved = _moved_variables(*functions)
+        self.statics = Pairing(*functions)
         self.stubs: dict[str, int] = {"": RETURN}
         # The functions whose addresses are used as values.
         self.taken: set[str] = set()
@@ -95,12 +45,10 @@ class Addresses:
             symbol_name(*pair) for pair in rows if pair[1].reference and pair[1].reference.field.kind == "small"
         }
 
-    def offset_in_target(self, section: int, offset: int) -> int:
-        """Of a place among the candidate's unnamed variables. A table's end moves along with the table."""
-        starts = [start for own_section, start in self._moved if own_section == section and start <= offset]
-        if not starts:
-            return offset
-        return self._moved[section, max(starts)] + offset - max(starts)
+    def is_in_doubt(self, address: int) -> bool:
+        """Whether it lies among unnamed variables that may have been paired wrongly."""
+        starts = (self.data[section] for section in self.statics.sections if section in self.data)
+        return self.statics.is_unsure and any(start <= address < start + _DATA_SLOT for start in starts)
 
     def stub(self, name: str) -> int:
         return self.stubs.setdefault(name, STUBS + STUB_SIZE * len(self.stubs))
@@ -116,6 +64,12 @@ class Addresses:
             )
             self.names[self.data[key]] = name
         return self.data[key]
+
+    def place_of(self, static: Datum, is_small: bool) -> int:
+        offset = static.offset
+        if static.file is self.functions[1].file:
+            offset = self.statics.offset_in_target(static.section, offset)
+        return self.slot(static.holder.name, static.holder.name, is_small) + offset & 0xFFFF_FFFF
 
     def definition(self, file: ObjectFile, symbol: Symbol) -> tuple[ObjectFile, Symbol]:
         """What one side only names, the other or the project may define."""
@@ -210,12 +164,11 @@ class Image:
             reference.field.kind == "small",
         )
         name = "" if symbol.kind == objects.SECTION else plain_name(symbol)
-        if datum is None or not datum.is_constant:
-            key = name or (home.sections[defined.section].name if datum else "")
-            if not name and home is shared.functions[1].file:
-                addend = shared.offset_in_target(defined.section, addend)
-            return shared.slot(key, key, is_small) + addend & 0xFFFF_FFFF
-        return self._constant(function, datum, name, is_small, depth)
+        if datum and datum.is_constant:
+            return self._constant(function, datum, name, is_small, depth)
+        if datum and shared.statics.goes_by_place(file, symbol):
+            return shared.place_of(datum, is_small)
+        return shared.slot(name, name, is_small) + addend & 0xFFFF_FFFF
 
     def _helper(self, file: ObjectFile, symbol: Symbol, addend: int) -> int | None:
         """The address of a callee that is run, and not only noted."""
