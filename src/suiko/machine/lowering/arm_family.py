@@ -1,96 +1,32 @@
-"""What ARM and Thumb share in lowering: the flags, the calling convention and the compilers' helpers."""
-
-import re
-from collections.abc import Callable
+"""What ARM and Thumb share in lowering: literal pools, moves of several registers, and the compilers' helpers."""
 
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import Function, Row
 from suiko.machine.isa.thumb import PC, REGISTERS, SP
-from suiko.machine.lowering.abi import AAPCS
+from suiko.machine.lowering.abi import AAPCS, WORD
+from suiko.machine.lowering.arm_flags import Flags
 from suiko.machine.lowering.base import Lowering
-from suiko.machine.lowering.helpers import HELPERS
-from suiko.machine.lowering.operations import (
-    NOTHING,
-    RESULT,
-    Address,
-    Block,
-    Load,
-    Op,
-    Routine,
-    Step,
-    Value,
-    Var,
-    const,
-    op,
-    pair,
-    words_of,
-)
+from suiko.machine.lowering.helpers import HELPERS, Helper
+from suiko.machine.lowering.operations import RESULT, Address, Load, Routine, Value, Var, const, op, pair, words_of
 from suiko.machine.lowering.operators import Operator
 from suiko.machine.references import named
 
-_AFTER_SUBTRACTION = {
-    "eq": Operator.EQ,
-    "ne": Operator.NE,
-    "hs": Operator.GEU,
-    "lo": Operator.LTU,
-    "hi": Operator.GTU,
-    "ls": Operator.LEU,
-    "ge": Operator.GE,
-    "lt": Operator.LT,
-    "gt": Operator.GT,
-    "le": Operator.LE,
-}
-_OF_RESULT = {"eq": Operator.EQ, "ne": Operator.NE, "mi": Operator.LT, "pl": Operator.GE}
-
-Flags = Callable[[str], Value | None]
-
-
-def of_result(result: Value) -> Flags:
-    return lambda name: op(_OF_RESULT[name], result, 0) if name in _OF_RESULT else None
-
-
-def of_subtraction(left: Value, right: Value) -> Flags:
-    def condition(name: str) -> Value | None:
-        if name in _AFTER_SUBTRACTION:
-            return op(_AFTER_SUBTRACTION[name], left, right)
-        return of_result(op(Operator.SUB, left, right))(name)
-
-    return condition
-
-
-def of_addition(left: Value, right: Value) -> Flags:
-    def condition(name: str) -> Value | None:
-        if name in ("hs", "lo"):
-            return op(Operator.LTU if name == "hs" else Operator.GEU, op(Operator.ADD, left, right), left)
-        return of_subtraction(left, op(Operator.NEG, right))(name)
-
-    return condition
-
-
-def of_shift(shifted: Value) -> Flags:
-    """The carry is the last bit to leave."""
-
-    def condition(name: str) -> Value | None:
-        if (
-            name not in ("hs", "lo")
-            or type(shifted) is not Op
-            or shifted.operator not in (Operator.SHL, Operator.SHR, Operator.SAR)
-        ):
-            return None
-        value, count = shifted.args
-        bit = op(Operator.SUB, 32, count) if shifted.operator is Operator.SHL else op(Operator.ADD, count, -1)
-        return op(Operator.NE if name == "hs" else Operator.EQ, op(Operator.AND, op(Operator.SHR, value, bit), 1), 0)
-
-    return condition
+# The lowest bit of an address of code says that the code is Thumb.
+THUMB_BIT = 1
+# Thumb on ARMv4 calls through a register by way of stubs such as `_call_via_r3`.
+_CALL_STUB = "_call_via_"
+_REGISTER_ALIASES = {"sb": "r9", "sl": "r10", "fp": "r11", "ip": "r12"}
+# These give the quotient in r0 and the remainder in r1.
+_DIVISIONS = {"__aeabi_idivmod": (Operator.DIV, Operator.MOD), "__aeabi_uidivmod": (Operator.DIVU, Operator.MODU)}
+_COUNT_MASK = 31
+_DOUBLE = 8
 
 
 def rotated(value: Value, count: Value) -> Value:
-    amount = op(Operator.AND, count, 31)
-    return op(
-        Operator.OR,
-        op(Operator.SHR, value, amount),
-        op(Operator.SHL, value, op(Operator.AND, op(Operator.NEG, amount), 31)),
-    )
+    """To the right, by a count that is not a constant."""
+    right = op(Operator.AND, count, _COUNT_MASK)
+    left = op(Operator.AND, op(Operator.NEG, right), _COUNT_MASK)
+    return op(Operator.OR, op(Operator.SHR, value, right), op(Operator.SHL, value, left))
 
 
 class ArmFamilyLowering(Lowering):
@@ -98,103 +34,98 @@ class ArmFamilyLowering(Lowering):
 
     def __init__(self, function: Function, project: ProjectSymbols) -> None:
         super().__init__(function, project)
-        # Flags become values only where they are read: each setter leaves a marker step and a recipe.
-        self._setters: dict[Step, Flags] = {}
-        self._readers: list[tuple[Block, Step, str, Row]] = []
+        self.flags = Flags(self)
 
     def leaders(self) -> set[int]:
-        jumps = (row for row in self.function.rows if not (row.opcode and row.opcode.literal_size))
-        return {row.label & ~1 for row in jumps if row.label}.union(*self.function.cases.values())
+        found: set[int] = set()
+        for row in self.function.rows:
+            loads_literal = row.opcode and row.opcode.literal_size
+            if row.label and not loads_literal:
+                found.add(row.label & ~THUMB_BIT)
+        return found.union(*self.function.cases.values())
 
     def routine(self) -> Routine:
         routine = super().routine()
-        sources: dict[Block, list[Block]] = {block: [] for block in routine.blocks}
-        for block in routine.blocks:
-            for successor in block.successors:
-                sources[successor].append(block)
-        for block, reader, condition, row in self._readers:
-            pending, seen = [(block, block.steps.index(reader))], set()
-            while pending:
-                holder, end = pending.pop()
-                for index in range(end - 1, -1, -1):
-                    marker = holder.steps[index]
-                    if marker in self._setters and (value := self._setters[marker](condition)):
-                        holder.steps.insert(index, Step(self.registers[condition], value, marker.at, (marker.at,)))
-                        break
-                else:
-                    if holder is routine.blocks[0]:
-                        raise self.unsupported(row)
-                    pending += [(source, len(source.steps)) for source in sources[holder] if source not in seen]
-                    seen.update(sources[holder])
-        for block in routine.blocks:
-            block.steps = [step for step in block.steps if step not in self._setters]
+        self.flags.resolve(routine.blocks)
         return routine
-
-    def set_flags(self, flags: Flags) -> None:
-        self.emit(None, NOTHING)
-        self._setters[self.block.steps[-1]] = flags
-
-    def flag(self, condition: str, row: Row) -> Var:
-        self.emit("flag", self.registers[condition])
-        self._readers.append((self.block, self.block.steps[-1], condition, row))
-        return self.registers["flag"]
 
     def register(self, number: int) -> Var:
         return self.registers[REGISTERS[number]]
 
     def load_literal(self, row: Row, register: int) -> None:
-        literal = self.rows.get(row.label or -1)
+        literal = self.rows.get(row.label) if row.label else None
         if literal is None:
             raise self.unsupported(row)
         is_number = literal.reference is None and literal.label is None
         self.emit(self.register(register), const(literal.bits) if is_number else self.address(literal))
 
+    def move(self, number: int, place: Load, loads: bool) -> None:
+        """Loads a register from a place, or stores it there."""
+        if loads:
+            self.emit(self.register(number), place)
+        else:
+            self.emit(place, self.register(number))
+
     def move_several(self, base: int, numbers: tuple[int, ...], loads: bool, first: int, step: int) -> None:
         """To or from consecutive words, the lowest at `first` from the base, which then moves by `step`."""
-        start = pointer = self.register(base)
+        pointer = self.register(base)
         if step < 0:
+            # The stack pointer comes down first, so that nothing is ever stored below it.
             self.emit(pointer, op(Operator.ADD, pointer, step))
             first -= step
-        if loads and base in numbers:
-            self.emit(start := self.registers["base"], pointer)
+        overwrites_base = loads and base in numbers
+        start = self.registers["base"] if overwrites_base else pointer
+        if overwrites_base:
+            self.emit(start, pointer)
         for index, number in enumerate(numbers):
-            place = Load(op(Operator.ADD, start, first + 4 * index), 4)
-            if not loads:
-                self.emit(place, self.register(number))
-            elif number != PC:
-                self.emit(self.register(number), place)
-        if step > 0 and start is pointer:
+            if number != PC or not loads:
+                self.move(number, Load(op(Operator.ADD, start, first + WORD * index), WORD), loads)
+        if step > 0 and not overwrites_base:
             self.emit(pointer, op(Operator.ADD, pointer, step), implicit=base != SP)
 
     def table_switch(self, index: Value, row: Row) -> None:
         """As if through a table of addresses, whatever the table really holds."""
         self.emit("index", index)
-        self.emit(
-            "destination", Load(op(Operator.ADD, op(Operator.SHL, self.registers["index"], 2), self.address(row)), 4)
-        )
+        offset = op(Operator.SHL, self.registers["index"], 2)
+        self.emit("destination", Load(op(Operator.ADD, offset, self.address(row)), WORD))
         self.switch(self.registers["destination"], self.function.cases[row.offset])
 
     def call_or_helper(self, callee: Value) -> None:
-        name = named(self.function.file, callee.symbol, callee.offset)[0].name if isinstance(callee, Address) else ""
-        if through := re.fullmatch(r"_call_via_(\w+)", name):
-            aliases = {"sb": "r9", "sl": "r10", "fp": "r11", "ip": "r12"}
-            self.call(self.registers[aliases.get(through[1], through[1])])
-        elif name in ("__aeabi_idivmod", "__aeabi_uidivmod"):
-            is_unsigned, operands = "uidiv" in name, (self.register(0), self.register(1))
-            self.emit(RESULT, op(Operator.DIVU if is_unsigned else Operator.DIV, *operands))
-            self.emit("r1", op(Operator.MODU if is_unsigned else Operator.MOD, *operands), implicit=True)
-            self.emit("r0", self.registers[RESULT], implicit=True)
+        """A call of one of the compiler's helpers becomes the operation that it stands for."""
+        name = self._name_of(callee)
+        if name.startswith(_CALL_STUB):
+            register = name.removeprefix(_CALL_STUB)
+            self.call(self.registers[_REGISTER_ALIASES.get(register, register)])
+        elif name in _DIVISIONS:
+            self._divide(*_DIVISIONS[name])
         elif name in HELPERS:
-            self._helper(*HELPERS[name])
+            self._helper(HELPERS[name])
         else:
             self.call(callee)
 
-    def _helper(self, operation: Operator, sizes: tuple[int, ...], result: int) -> None:
-        free = iter(self.registers[name] for name in self.abi.arguments)
-        arguments = [next(free) if size == 4 else pair(next(free), next(free)) for size in sizes]
-        size = result if operation in (Operator.FCONVERT, Operator.ITOF) else sizes[0]
-        self.emit(RESULT, op(operation, *arguments, size=size), wide=result == 8)
-        value = self.registers[RESULT]
-        words = words_of(value) if result == 8 else (value,)
-        for name, part in zip(self.abi.results, words, strict=False):
-            self.emit(name, part, implicit=True)
+    def _name_of(self, callee: Value) -> str:
+        if type(callee) is not Address:
+            return ""
+        symbol, _ = named(self.function.file, callee.symbol, callee.offset)
+        return symbol.name
+
+    def _divide(self, quotient: Operator, remainder: Operator) -> None:
+        dividend, divisor = self.register(0), self.register(1)
+        self.emit(RESULT, op(quotient, dividend, divisor))
+        self.emit("r1", op(remainder, dividend, divisor), implicit=True)
+        self.emit("r0", self.registers[RESULT], implicit=True)
+
+    def _helper(self, helper: Helper) -> None:
+        free = (self.registers[name] for name in self.abi.arguments)
+        arguments: list[Value] = []
+        for size in helper.argument_sizes:
+            arguments.append(pair(next(free), next(free)) if size == _DOUBLE else next(free))
+        # An operation's size is that of its floats: for a conversion to a float, of the result.
+        makes_float = helper.operator in (Operator.FCONVERT, Operator.ITOF)
+        float_size = helper.result_size if makes_float else helper.argument_sizes[0]
+        is_wide = helper.result_size == _DOUBLE
+        self.emit(RESULT, op(helper.operator, *arguments, size=float_size), wide=is_wide)
+        result = self.registers[RESULT]
+        words = words_of(result) if is_wide else (result,)
+        for name, word in zip(self.abi.results, words, strict=False):
+            self.emit(name, word, implicit=True)
