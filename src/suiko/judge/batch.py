@@ -4,6 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
 
 from suiko.c.outline import outline
 from suiko.c.tokens import IDENTIFIER, STRING
@@ -11,8 +13,9 @@ from suiko.errors import ObjectError, TimeLimitError
 from suiko.judge.diagnostics import read_diagnostics
 from suiko.judge.judge import Judge
 from suiko.judge.score import MAX_CACHED_OUTPUTS, Score
+from suiko.judge.tokens import batch_name
 from suiko.machine.function import find_symbol, limit_of, read_compiled
-from suiko.machine.objects import ObjectFile
+from suiko.machine.objects import ObjectFile, Symbol
 from suiko.machine.references import references
 
 # A candidate's declarations, and its function.
@@ -23,11 +26,18 @@ _MAX_FAILED_COMPILES = 12
 _BETWEEN = "suiko_next_candidate"
 
 
+class _Declaration(NamedTuple):
+    text: str
+    declared: frozenset[str]
+    used: frozenset[str]
+
+
 @lru_cache(maxsize=512)
-def _declarations(preamble: str) -> tuple[tuple[str, frozenset[str], frozenset[str]], ...]:
-    """Each with the names that it declares and the names that it uses."""
+def _declarations(preamble: str) -> tuple[_Declaration, ...]:
     spans = outline(preamble)
-    return tuple((span.text, frozenset(span.names), frozenset(IDENTIFIER.findall(span.text))) for span in spans)
+    return tuple(
+        _Declaration(span.text, frozenset(span.names), frozenset(IDENTIFIER.findall(span.text))) for span in spans
+    )
 
 
 @lru_cache(maxsize=512)
@@ -36,7 +46,66 @@ def _uses(names: frozenset[str]) -> re.Pattern[str]:
 
 
 def _renamed(text: str, names: frozenset[str], number: int) -> str:
-    return _uses(names).sub(lambda match: f"{match[1]}__sk{number}" if match[1] else match[0], text) if names else text
+    """Strings and members keep their spelling."""
+    if not names:
+        return text
+    return _uses(names).sub(lambda match: batch_name(match[1], number) if match[1] else match[0], text)
+
+
+class _Batch:
+    """Makes one file of many candidates. They share the declarations that agree; the others get new names."""
+
+    def __init__(self, function_name: str) -> None:
+        self._function_name = function_name
+        # For each preamble: the names that were changed in it, and the number that they were given.
+        self._renamings: dict[str, tuple[frozenset[str], int]] = {}
+        # The declarations that kept their names, and those names.
+        self._shared: set[str] = set()
+        self._taken: set[str] = set()
+
+    def piece(self, number: int, source: Source) -> str:
+        """The text that a candidate adds to the file."""
+        (preamble, function), name = source, self._function_name
+        declarations = "" if preamble in self._renamings else self._declare(preamble, number)
+        function = _renamed(function, *self._renamings[preamble])
+        # Most functions do not call themselves, and plain replacing is far quicker.
+        if function.count(name) == 1:
+            function = function.replace(name, batch_name(name, number))
+        else:
+            function = _renamed(function, frozenset({name}), number)
+        return f"{declarations}{function}\n"
+
+    def _declare(self, preamble: str, number: int) -> str:
+        declarations = _declarations(preamble)
+        changed = frozenset(self._clashing_names(declarations) - _BUILT_IN - {self._function_name})
+        self._renamings[preamble] = changed, number
+        written = ""
+        for text, declared, _ in declarations:
+            if declared & changed:
+                written += _renamed(text, changed, number) + "\n"
+            elif text not in self._shared:
+                written += text + "\n"
+                self._shared.add(text)
+                self._taken |= declared
+        return written
+
+    def _clashing_names(self, declarations: Sequence[_Declaration]) -> set[str]:
+        """Those that the file has declared otherwise, and those whose declarations depend on them."""
+        clashing: set[str] = set()
+        for text, declared, _ in declarations:
+            if text not in self._shared:
+                clashing |= declared & self._taken
+        while True:
+            dependent = {name for _, declared, used in declarations if used & clashing for name in declared}
+            if dependent <= clashing:
+                return clashing
+            clashing |= dependent
+
+
+def _blamed(output: str, context: str, pieces: list[str]) -> set[int]:
+    """The positions of the pieces that a failed compile's messages point at."""
+    first_lines = list(accumulate((piece.count("\n") for piece in pieces), initial=context.count("\n") + 1))
+    return {bisect_right(first_lines, line) - 1 for line, _ in read_diagnostics(output)}
 
 
 class BatchScorer:
@@ -51,8 +120,9 @@ class BatchScorer:
 
     def calibrate(self, source: Source, alone: Score) -> None:
         """Keep only the short cuts that give this candidate the result that it has alone."""
-        for self.cuts, self.batches in ((True, True), (False, True), (True, False), (False, False)):
-            scores = self.score([source] * (1 + self.batches))
+        for cuts, batches in ((True, True), (False, True), (True, False), (False, False)):
+            self.cuts, self.batches = cuts, batches
+            scores = self.score([source, source] if batches else [source])
             if all(score and score.output == alone.output for score in scores):
                 return
 
@@ -85,52 +155,25 @@ class BatchScorer:
                 return
             if compiled.file:
                 for number, _ in group:
-                    name = f"{self._name}__sk{number}" if self.batches else self._name
+                    name = batch_name(self._name, number) if self.batches else self._name
                     scores[number] = self._score_function(compiled.file, name)
                 return
             self._failures_left -= 1
-            starts = [context.count("\n") + 1]
-            for piece in pieces:
-                starts.append(starts[-1] + piece.count("\n"))
-            culprits = {bisect_right(starts, line) - 1 for line, _ in read_diagnostics(compiled.output)}
+            culprits = _blamed(compiled.output, context, pieces)
             kept = [entry for index, entry in enumerate(group) if index not in culprits]
             if len(kept) == len(group):
                 if len(group) == 1:
                     return
+                # No message names a line, so try each half.
                 self._score_group(group[: len(group) // 2], scores)
                 kept = group[len(group) // 2 :]
             group = kept
 
     def _pieces(self, group: list[tuple[int, Source]]) -> list[str]:
-        """Candidates share the declarations that agree. Those that differ are declared again under new names."""
         if not self.batches:
             return [f"{preamble}\n{function}\n" for _, (preamble, function) in group]
-        pieces: list[str] = []
-        variants: dict[str, tuple[frozenset[str], int]] = {}
-        shared: set[str] = set()
-        taken: set[str] = set()
-        for number, (preamble, function) in group:
-            declared = ""
-            if preamble not in variants:
-                declarations = _declarations(preamble)
-                changed = {name for text, names, _ in declarations if text not in shared for name in names & taken}
-                while spread := {n for _, names, used in declarations if used & changed for n in names} - changed:
-                    changed |= spread
-                variants[preamble] = frozenset(changed - _BUILT_IN - {self._name}), number
-                for text, names, _ in declarations:
-                    if not names.isdisjoint(variants[preamble][0]):
-                        declared += _renamed(text, *variants[preamble]) + "\n"
-                    elif text not in shared:
-                        declared += text + "\n"
-                        shared.add(text)
-                        taken |= names
-            function = _renamed(function, *variants[preamble])
-            if function.count(self._name) == 1:
-                function = function.replace(self._name, f"{self._name}__sk{number}")
-            else:
-                function = _renamed(function, frozenset({self._name}), number)
-            pieces.append(f"{declared}{function}\n")
-        return pieces
+        batch = _Batch(self._name)
+        return [batch.piece(number, source) for number, source in group]
 
     def _context(self, body: str) -> str:
         if not self.cuts:
@@ -146,17 +189,23 @@ class BatchScorer:
     def _score_function(self, file: ObjectFile, name: str) -> Score | None:
         """Many edits compile to code that has been seen, so look the bytes up before decoding them."""
         try:
-            symbol = find_symbol(file, name)
-            start, end = symbol.offset, limit_of(file, symbol)
-            held = references(file, symbol.section)
-            used = [held[at] for at in range(start, end, min(2, self.judge.target.isa.unit)) if at in held]
-            if not all(reference.symbol.is_global and reference.symbol.section != symbol.section for reference in used):
-                return self.judge.scorer.score(read_compiled(file, name))
-            key = (file.sections[symbol.section].data[start:end], *[(r.symbol.name, r.addend) for r in used])
-            if key not in self._scores:
-                if len(self._scores) >= MAX_CACHED_OUTPUTS:
-                    self._scores.clear()
-                self._scores[key] = self.judge.scorer.score(read_compiled(file, name))
-            return self._scores[key]
+            key = self._undecoded(file, find_symbol(file, name))
+            if key in self._scores:
+                return self._scores[key]
+            score = self.judge.scorer.score(read_compiled(file, name))
         except ObjectError:
             return None
+        if key is not None:
+            if len(self._scores) >= MAX_CACHED_OUTPUTS:
+                self._scores.clear()
+            self._scores[key] = score
+        return score
+
+    def _undecoded(self, file: ObjectFile, function: Symbol) -> Hashable | None:
+        """Its bytes and the names that it refers to. None if they do not say all: it has data of its own, say."""
+        start, end = function.offset, limit_of(file, function)
+        held, step = references(file, function.section), min(2, self.judge.target.isa.unit)
+        used = [held[at] for at in range(start, end, step) if at in held]
+        if any(not symbol.is_global or symbol.section == function.section for _, symbol, _ in used):
+            return None
+        return file.sections[function.section].data[start:end], *[(symbol.name, addend) for _, symbol, addend in used]

@@ -8,6 +8,8 @@ from suiko.c.context import Context
 
 PIN, BARRIER = "register pin", "empty barrier"
 _MAX_FINDINGS = 200
+# How far before an `asm` a pin's `register` may stand.
+_MAX_DECLARATION_WORDS = 50
 _SETTINGS = {PIN: "allowRegisterPins", BARRIER: "allowBarriers"}
 _ASSEMBLY_MACROS = frozenset({"GLOBAL_ASM", "INCLUDE_ASM", "INCLUDE_RODATA", "ASM_FUNC", "_asm", "_Pragma", "__pragma"})
 _HARMLESS_ATTRIBUTES = frozenset(
@@ -38,23 +40,27 @@ def findings(text: str) -> list[Finding]:
     words = [match[0] for match in matches] + [""]
     found = [(match.start(), "a trigraph, raw string or spliced line") for match in _SECOND_READING.finditer(text)]
     for index, match in enumerate(matches):
-        word, what = words[index], ""
-        if word in tokens.ASM:
-            what = _kind_of_assembly(words, index)
-        elif word in _ASSEMBLY_MACROS:
-            what = f"{word} can bring in assembly"
-        elif word in tokens.ATTRIBUTES or (word == "[" and words[index + 1] == "["):
-            what = _harmful_attribute(words, index + (word != "["))
-        elif word.lstrip().startswith("#") and not _HARMLESS_DIRECTIVE.fullmatch(word):
-            what = f"the directive `{word.strip()[:40]}`"
-        elif (word, words[index + 1]) in (("%", ":"), ("<", ":")):
-            what = "a digraph"
-        if what:
+        if what := _fault_at(words, index):
             found.append((match.end() - 1, what))
         if len(found) > _MAX_FINDINGS:
             found = [*found[:_MAX_FINDINGS], (0, "too many directives, barriers or pins")]
             break
     return [Finding(what, text.count("\n", 0, at) + 1) for at, what in sorted(found)]
+
+
+def _fault_at(words: list[str], index: int) -> str:
+    word, following = words[index], words[index + 1]
+    if word in tokens.ASM:
+        return _kind_of_assembly(words, index)
+    if word in _ASSEMBLY_MACROS:
+        return f"{word} can bring in assembly"
+    if word in tokens.ATTRIBUTES:
+        return _harmful_attribute(words, index + 1)
+    if word == following == "[":
+        return _harmful_attribute(words, index)
+    if word.lstrip().startswith("#") and not _HARMLESS_DIRECTIVE.fullmatch(word):
+        return f"the directive `{word.strip()[:40]}`"
+    return "a digraph" if word in ("%", "<") and following == ":" else ""
 
 
 def _kind_of_assembly(words: list[str], index: int) -> str:
@@ -65,7 +71,7 @@ def _kind_of_assembly(words: list[str], index: int) -> str:
     if inside[:1] == ['""'] and inside[1:2] in ([], [":"]):
         return BARRIER
     opening = index
-    while opening > max(0, index - 50) and words[opening - 1] not in (";", "{", "}"):
+    while opening > max(0, index - _MAX_DECLARATION_WORDS) and words[opening - 1] not in (";", "{", "}"):
         opening -= 1
     is_pin = "register" in words[opening:index] and len(inside) == 1 and _REGISTER.fullmatch(inside[0])
     return PIN if is_pin else "assembly"
@@ -98,16 +104,14 @@ def borrowed_findings(text: str, function: str, context: Context) -> list[Findin
     """What the candidate takes on from the context: helpers that it calls, and attributes of its own prototype."""
     found = []
     for span in context.reached(tokens.IDENTIFIER.findall(text)):
-        if span.is_function or function in span.names:
-            for finding in findings(span.text):
-                is_attribute = finding.what.startswith("the attribute")
-                if "naked" in finding.what or not is_attribute:
-                    what = (
-                        finding.what
-                        if finding.what in _SETTINGS
-                        else f"{finding.what} in the context's {span.names[-1]}"
-                    )
-                    found.append(Finding(what, 0))
+        if not span.is_function and function not in span.names:
+            continue
+        for what, _ in findings(span.text):
+            if what in _SETTINGS:
+                found.append(Finding(what, 0))
+            # The project may give its own functions any other attribute.
+            elif "naked" in what or not what.startswith("the attribute"):
+                found.append(Finding(f"{what} in the context's {span.names[-1]}", 0))
     return found
 
 

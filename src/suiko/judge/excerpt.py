@@ -1,14 +1,18 @@
 """A verdict in few words: only the rows that differ, with a little around them."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from suiko.judge.verdict import Side, Verdict
+from suiko.judge.verdict import Line, Side, Verdict
 
 _AROUND, _MAX_ROWS, _MAX_CELL = 2, 90, 70
 
 
 def _cell(side: Side | None) -> str:
-    return (f"{side.label}: " * bool(side.label) + side.text)[:_MAX_CELL] if side else "-"
+    if side is None:
+        return "-"
+    text = f"{side.label}: {side.text}" if side.label else side.text
+    return text[:_MAX_CELL]
 
 
 def diff_rows(verdict: Verdict) -> list[str]:
@@ -20,22 +24,29 @@ def excerpt(verdict: Verdict) -> str:
         return "It matches."
     if verdict.problems:
         return "\n".join(map(str, verdict.problems))
-    lines = verdict.lines
-    shown = [
-        at for at in range(len(lines)) if any(line.kind for line in lines[max(0, at - _AROUND) : at + _AROUND + 1])
-    ]
-    rows = []
-    for before, at in zip([-1, *shown], shown[:_MAX_ROWS], strict=False):
-        kind, target, candidate = lines[at]
-        offset = f"{target.offset:x}" if target else ""
-        rows += ["..."] * (at > before + 1)
-        rows.append(
-            f"{offset:>4} {_cell(target)} | {_cell(candidate)}  <- {kind}" if kind else f"{offset:>4} {_cell(target)}"
-        )
-    if left := sum(bool(lines[at].kind) for at in shown[_MAX_ROWS:]):
-        rows.append(f"... and {left} more rows that differ")
-    kinds = ", ".join(
-        f"{count} {kind}" for kind, count in Counter(line.kind for line in lines if line.kind).most_common()
-    )
+    counts = Counter(line.kind for line in verdict.lines if line.kind)
+    if not counts:
+        return "\n".join([f"Distance {verdict.distance}, though no row differs.", *verdict.notes])
+    kinds = ", ".join(f"{count} {kind}" for kind, count in counts.most_common())
     heading = f"Distance {verdict.distance} ({kinds}). Rows that differ are shown as `target | yours`."
-    return "\n".join([heading, "```", *rows, "```", *verdict.notes])
+    return "\n".join([heading, "```", *_rows(verdict.lines), "```", *verdict.notes])
+
+
+def _rows(lines: Sequence[Line]) -> Iterator[str]:
+    differing = [number for number, line in enumerate(lines) if line.kind]
+    near = {number + step for number in differing for step in range(-_AROUND, _AROUND + 1)}
+    shown = sorted(near.intersection(range(len(lines))))[:_MAX_ROWS]
+    previous = -1
+    for number in shown:
+        if number > previous + 1:
+            yield "..."
+        yield _row(lines[number])
+        previous = number
+    if left_out := sum(number > previous for number in differing):
+        yield f"... and {left_out} more rows that differ"
+
+
+def _row(line: Line) -> str:
+    offset = f"{line.target.offset:x}" if line.target else ""
+    text = f"{offset:>4} {_cell(line.target)}"
+    return f"{text} | {_cell(line.candidate)}  <- {line.kind}" if line.kind else text

@@ -17,12 +17,16 @@ from suiko.machine.isa import Flow
 from suiko.machine.objects import Symbol
 from suiko.machine.references import Reference, named, plain_name, references
 
-# Names made unique for a batch end like this.
 _BATCH_SUFFIX = re.compile(r"__sk\d+(?=$|[.$])")
 # MIPS's stores, moves to a coprocessor, multiplications, divisions and comparisons of floats.
 _READS_FIRST_REGISTER = re.compile(r"s[bhwd](?:[lr]|c1)?|m[ut]\w+|divu?|c\..*|ctc1")
 _MAX_CONTENT_BYTES, _MAX_POINTER_DEPTH, _WORD = 512, 2, 4
 _LABEL, _UNNAMED_CODE, _SOME_DATA = "label", "unnamed code", "some data"
+
+
+def batch_name(name: str, number: int) -> str:
+    """A name made unique in a batch. It has the key of the plain one."""
+    return f"{name}__sk{number}"
 
 
 class Token(NamedTuple):
@@ -212,8 +216,8 @@ class Tokeniser:
         labels = [row.label for row in rows if row.label is not None]
         if padding:
             labels = [label - function.padding_before(label) for label in labels]
-        keys = [self._keys.of(function, row.reference) for row in rows if row.reference]
-        keys += [self._keys.of(function, row.second) for row in rows if row.second]
+        referring = [(row.reference, row.second) for row in rows if row.reference]
+        keys = [self._keys.of(function, reference) for pair in referring for reference in pair if reference]
         return hash((tuple(encodings), tuple(labels))) ^ zlib.crc32(repr(keys).encode())
 
 
@@ -234,13 +238,15 @@ def data_layout(function: Function) -> int:
         and reference.symbol.is_defined
         and not file.sections[reference.symbol.section].is_code
     ]
+    if not own:
+        return 0
     places = sorted({(reference.symbol.section, reference.offset) for reference in own})
     layout = []
     for _, symbol, addend in own:
         rank = bisect_left(places, (symbol.section, symbol.offset + addend)) - bisect_left(places, (symbol.section,))
         label, inside = named(file, symbol, addend)
         layout.append((rank, inside if label.size else 0))
-    return hash(tuple(layout)) if layout else 0
+    return hash(tuple(layout))
 
 
 def align(ours: Tokens, theirs: Tokens) -> Iterator[tuple[int | None, int | None]]:

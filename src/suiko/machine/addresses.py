@@ -20,13 +20,12 @@ from suiko.errors import ObjectError
 from suiko.machine import objects
 from suiko.machine.data import Datum
 from suiko.machine.function import Function, Row, read_function
-from suiko.machine.isa import Flow, Opcode
+from suiko.machine.isa import NUMBER, Flow, Opcode
 from suiko.machine.objects import ObjectFile, Symbol
 from suiko.machine.references import Reference, Use, previous_boundary, uses
 from suiko.machine.summary import instructions
 
 _SHIFT = re.compile(r"\b(?:lsl|lsr|asr|[su]xt[bhw]) #?\d+")
-_NUMBER = re.compile(r"(?<![\w$])-?(?:0x[0-9a-fA-F]+|\d+)\b")
 _MEMORY_OPERAND = re.compile(r"[\[(].*")
 _KEEPS_ADDRESS = ("add", "sub", "mov", "mr")
 _COMPARES = ("cmp", "beq", "bne", "slt")
@@ -127,6 +126,6 @@ def _sum(opcode: Opcode, sources: list[str], holding: dict[str, _Address]) -> _A
     base = next((holding[register] for register in sources if register in holding), None)
     if base is None:
         return None
-    numbers = _NUMBER.findall(_SHIFT.sub("", opcode.operands))
+    numbers = NUMBER.findall(_SHIFT.sub("", opcode.operands))
     step = int(numbers[-1], 0) if numbers else 0
     return base._replace(added=base.added - step if opcode.mnemonic.startswith("sub") else base.added + step)

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from suiko.machine.function import Function
-from suiko.machine.isa import signed
+from suiko.machine.isa import NUMBER, signed
 from suiko.machine.listing import describe
 from suiko.machine.summary import instructions, symbol_name
 
-_NUMBER = re.compile(r"(?<![\w$])-?(?:0x[0-9a-fA-F]+|\d+)\b")
+_REAL = re.compile(r"-?\d[\d.e+-]*f")
+# A smaller number has no exponent, and so is not the bits of a float.
+_LEAST_REAL = 1 << 23
 # How far apart the instructions that build one constant may lie.
 _REACH = 6
 
@@ -31,7 +33,7 @@ def _numbers(function: Function) -> Iterator[tuple[str, list[int]]]:
         assert row.opcode
         text = "" if row.reference or row.label is not None else function.isa.stack_operand.sub("", row.opcode.operands)
         literal = [signed(operand.bits)] if operand is not row and not operand.reference else []
-        yield row.opcode.mnemonic, literal + [int(number, 0) for number in _NUMBER.findall(text)]
+        yield row.opcode.mnemonic, literal + [int(number, 0) for number in NUMBER.findall(text)]
 
 
 def constants(function: Function) -> list[list[int]]:
@@ -52,23 +54,35 @@ def _as_real(bits: int) -> float:
     return float(struct.unpack(">f", struct.pack(">I", bits & 0xFFFFFFFF))[0])
 
 
+def _add_names(found: Differences, old: str, new: str) -> None:
+    first = found.names.setdefault(old, new)
+    if first != new:
+        found.rivals.add((first, new))
+
+
+def _add_literals(found: Differences, old: str, new: str) -> None:
+    """As a listing shows them."""
+    if old.startswith('"') and new.startswith('"'):
+        found.strings[old] = new
+    elif _REAL.fullmatch(old) and _REAL.fullmatch(new) and old != new:
+        found.reals.add((float(old.removesuffix("f")), float(new.removesuffix("f"))))
+
+
 def differences(twin: Function, function: Function) -> Differences:
     found = Differences({twin.name: function.name}, set(), set(), {}, set())
     for theirs, ours in zip(constants(twin), constants(function), strict=False):
         found.numbers.update(pair for pair in zip(theirs, ours, strict=False) if pair[0] != pair[1])
-    found.reals.update((_as_real(old), _as_real(new)) for old, new in found.numbers if max(abs(old), abs(new)) >> 23)
+    for pair in found.numbers:
+        if max(map(abs, pair)) >= _LEAST_REAL:
+            found.reals.add((_as_real(pair[0]), _as_real(pair[1])))
     for (_, their_row), (_, our_row) in zip(instructions(twin), instructions(function), strict=False):
         if their_row.reference and our_row.reference:
             old, new = symbol_name(twin, their_row), symbol_name(function, our_row)
-            was, now = describe(twin, their_row.reference), describe(function, our_row.reference)
             if old and new:
-                if found.names.setdefault(old, new) != new:
-                    found.rivals.add((found.names[old], new))
-                found.numbers.update({(their_row.reference.addend, our_row.reference.addend)} - {(0, 0)})
-            elif was[0] == now[0] == '"':
-                found.strings[was] = now
-            elif all(re.fullmatch(r"-?\d[\d.e+-]*f", text) for text in (was, now)) and was != now:
-                found.reals.add((float(was[:-1]), float(now[:-1])))
+                _add_names(found, old, new)
+                found.numbers.add((their_row.reference.addend, our_row.reference.addend))
+            else:
+                _add_literals(found, describe(twin, their_row.reference), describe(function, our_row.reference))
     return found._replace(
         names={old: new for old, new in found.names.items() if old != new},
         numbers={pair for pair in found.numbers if pair[0] != pair[1]},

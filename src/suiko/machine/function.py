@@ -13,7 +13,7 @@ from typing import NamedTuple
 from suiko.errors import MissingFunctionError, ObjectError
 from suiko.machine import objects
 from suiko.machine.isa import Code, Field, Flow, Isa, Opcode, x86
-from suiko.machine.isa.arm import ARM
+from suiko.machine.isa.arm import ARM, has_condition
 from suiko.machine.isa.thumb import THUMB
 from suiko.machine.mangling import demangled, is_spelling_of
 from suiko.machine.objects import ObjectFile, Symbol
@@ -251,8 +251,7 @@ class _Reader:
             following += size
         if self.isa.inline_cases and flow in (_CALL, _COMPUTED) and (cases := self._inline_cases(at)):
             # Where the jump itself has a condition, the default comes next.
-            has_condition = self.isa is ARM and bits >> 28 < 14
-            return [*cases, following] if has_condition else cases
+            return [*cases, following] if self.isa is ARM and has_condition(bits) else cases
         if flow is _COMPUTED:
             return self._after_computed_jump(following)
         if place is not None and self._stays_inside(flow, place):
@@ -324,20 +323,30 @@ class _Reader:
 
     def _rows(self, end: int) -> list[Row]:
         rows: list[Row] = []
-        start, at = self.start, self.start
+        isa, code, start, at = self.isa, self.code, self.start, self.start
         while at < end:
             reference = self.references.get(at)
             if at in self.literals or (reference and reference.field.kind == "word"):
                 size, bits, opcode, place = self._literal(at, reference)
-            elif at in self.code:
-                size, bits, opcode, place = self.code[at]
+            elif at in code:
+                size, bits, opcode, place = code[at]
             else:
                 self.unreached.append(len(rows))
                 size, bits, opcode, place = self._unreached(at, end)
-            if place is None and reference is None:
-                rows.append(Row(at - start, size, bits, opcode))
-            else:
-                rows.append(self._with_place(Row(at - start, size, bits, opcode, None, reference), place, end))
+            label = None
+            if place is not None:
+                # A place in the function becomes a label, and any other a reference, even if it has no relocation.
+                if start <= place < end:
+                    label, reference = place - start, None
+                elif reference is None:
+                    reference = Reference(_RESOLVED_BRANCH, self.file.section_symbol(self.symbol.section), place)
+                if opcode and opcode.reach_mask:
+                    bits &= ~opcode.reach_mask
+                    opcode = isa.decode(bits)
+            if reference and isa.as_plain_call and opcode and opcode.flow is _CALL:
+                bits = isa.as_plain_call(bits)
+                opcode = isa.decode(bits)
+            rows.append(Row(at - start, size, bits, opcode, label, reference))
             at += size
         return rows
 
@@ -359,22 +368,6 @@ class _Reader:
             return self._decode(at)
         size = min(end - at, 2, self.isa.unit)
         return size, int.from_bytes(self.data[at : at + size], self.file.byte_order), None, None
-
-    def _with_place(self, row: Row, place: int | None, end: int) -> Row:
-        """A place in the function becomes a label, and any other a reference, even if the assembler resolved it."""
-        offset, size, bits, opcode, label, reference, _ = row
-        if place is not None:
-            if self.start <= place < end:
-                label, reference = place - self.start, None
-            elif reference is None:
-                reference = Reference(_RESOLVED_BRANCH, self.file.section_symbol(self.symbol.section), place)
-            if opcode:
-                bits &= ~opcode.reach_mask
-        if reference and opcode and opcode.flow is _CALL and self.isa.as_plain_call:
-            bits = self.isa.as_plain_call(bits)
-        if opcode and bits != row.bits:
-            opcode = self.isa.decode(bits)
-        return Row(offset, size, bits, opcode, label, reference)
 
     def _is_unreached_data(self, at: int) -> bool:
         return self.isa.has_inline_data and at not in self.references

@@ -6,14 +6,16 @@ import struct
 from suiko.machine import objects
 from suiko.machine.data import Datum, datum_at
 from suiko.machine.function import Function, Row
-from suiko.machine.isa import PLACE, thumb
+from suiko.machine.isa import PLACE, Flow, thumb
 from suiko.machine.references import Reference, has_own_name, named
 
 _LAST_NUMBER = re.compile(r"#?-?\b(?:0x[0-9a-fA-F]+|\d+)\b(?=\(\S+\)$|[^0-9]*$|, r\d+$)")
 _TABLE_ADDRESSES = ("word", "lo", "lo12", "address", "from got")
 _LITERAL_NAMES = (".L", "$L", "@", "$SG", "??_C@", "__real@")
 _TEXT = re.compile(rb"[\t\n\x20-\x7e]{2,}(?=\0)")
+_MAX_ZEROS = 1 << 12
 _DATA_DIRECTIVES = {1: ".byte", 2: ".short", 4: ".word", 8: ".8byte"}
+_INSTRUCTION_DIRECTIVES = {"thumb": ".inst.n", "arm": ".inst"}
 _COMMENT_MARKS = {"thumb": "@", "arm": "@", "superh": "!"}
 
 
@@ -77,7 +79,7 @@ def _directive(function: Function, size: int) -> str:
 
 
 def is_branch(row: Row) -> bool:
-    return row.opcode is not None and row.opcode.flow.name in ("BRANCH", "JUMP")
+    return row.opcode is not None and row.opcode.flow in (Flow.BRANCH, Flow.JUMP)
 
 
 def shown_text(function: Function, row: Row) -> str:
@@ -104,41 +106,63 @@ def assembly(function: Function, exact: bool = False, annotated: bool = False) -
     With `exact`, instructions that name no place are spelled as numbers, so that no assembler can re-encode them.
     If `annotated`, a comment says what each pool load loads.
     """
-    labels, constants = labelled_offsets(function), {}
-    start = {"thumb": "thumb_func_start {0}\n{0}:", "arm": "arm_func_start {0}\n{0}:"}
-    lines = [".text", start.get(function.isa.name, "glabel {0}").format(function.name)]
-    if function.isa.name == "thumb" and function.symbol.offset % 4:
-        lines[1] = f".short 0\nnon_word_aligned_{lines[1]}"
+    labels = labelled_offsets(function)
+    constants: dict[str, Datum] = {}
+    lines = [".text", _head(function)]
     for row in function.rows:
         if row.offset in labels:
             lines.append(label_name(row.offset) + ":")
-        place = None
-        if row.reference:
-            symbol, addend = named(function.file, row.reference.symbol, row.reference.addend)
-            place = _with_addend(symbol.name, addend)
-            if symbol.is_defined and not has_own_name(symbol):
-                datum = datum_at(function.file, symbol, addend)
-                prefix = "jtbl" if datum.pointers(0, 4) else "D"
-                place = f"{prefix}_{datum.section}_{datum.offset & 0xFFFFFF:x}"
-                if datum.is_constant and not datum.is_code:
-                    constants[place] = datum
-        if exact and row.opcode and not row.reference and row.label is None:
-            directive = {"thumb": ".inst.n", "arm": ".inst"}.get(function.isa.name, ".4byte")
-            lines.append(f"    {directive} {row.bits:#x}")
-        elif function.isa.name == "thumb" and row.opcode and thumb.has_shorter_spelling(row.bits):
-            lines.append(f"    .inst.n {row.bits:#x} @ {row_text(function, row)}")
-        else:
-            lines.append("    " + row_text(function, row, place))
-            if annotated and row.opcode and row.opcode.literal_size:
-                loaded = re.search(r"=[^,]*", shown_text(function, row))
-                lines[-1] += f" {_COMMENT_MARKS.get(function.isa.name, '//')} {loaded[0]}" if loaded else ""
+        place = _assemblers_name(function, row.reference, constants) if row.reference else None
+        lines.append("    " + _statement(function, row, place, exact))
+        if annotated:
+            lines[-1] += _annotation(function, row)
+    # In the target's order, which is a part of the verdict.
     for name, datum in sorted(constants.items(), key=lambda item: (item[1].section, item[1].offset)):
         lines += [".section .rodata", ".balign 4", f"dlabel {name}", *_data_lines(function, datum)]
     return "\n".join(lines) + "\n"
 
 
+def _head(function: Function) -> str:
+    name, isa = function.name, function.isa.name
+    if isa == "thumb" and function.symbol.offset % 4:
+        return f".short 0\nnon_word_aligned_thumb_func_start {name}\n{name}:"
+    if isa in ("thumb", "arm"):
+        return f"{isa}_func_start {name}\n{name}:"
+    return f"glabel {name}"
+
+
+def _assemblers_name(function: Function, reference: Reference, constants: dict[str, Datum]) -> str:
+    """A place that has no name gets one. If it holds a constant, that is added to `constants`."""
+    symbol, addend = named(function.file, reference.symbol, reference.addend)
+    if not symbol.is_defined or has_own_name(symbol):
+        return _with_addend(symbol.name, addend)
+    datum = datum_at(function.file, symbol, addend)
+    prefix = "jtbl" if datum.pointers(0, 4) else "D"
+    name = f"{prefix}_{datum.section}_{datum.offset & 0xFFFFFF:x}"
+    if datum.is_constant and not datum.is_code:
+        constants[name] = datum
+    return name
+
+
+def _statement(function: Function, row: Row, place: str | None, exact: bool) -> str:
+    if exact and row.opcode and not row.reference and row.label is None:
+        return f"{_INSTRUCTION_DIRECTIVES.get(function.isa.name, '.4byte')} {row.bits:#x}"
+    if function.isa.name == "thumb" and row.opcode and thumb.has_shorter_spelling(row.bits):
+        return f".inst.n {row.bits:#x} @ {row_text(function, row)}"
+    return row_text(function, row, place)
+
+
+def _annotation(function: Function, row: Row) -> str:
+    """A comment that says what a pool load loads."""
+    if row.opcode and row.opcode.literal_size and (loaded := re.search(r"=[^,]*", shown_text(function, row))):
+        return f" {_COMMENT_MARKS.get(function.isa.name, '//')} {loaded[0]}"
+    return ""
+
+
 def _data_lines(function: Function, datum: Datum) -> list[str]:
-    size = (datum.length + 4) & ~3
+    # A string needs its terminator, and a table the zeros at its end.
+    size = min(datum.length + 4 & ~3, datum.end - datum.offset + 3 & ~3)
+    size = max(size, min(datum.least_length(may_be_assembly=True), _MAX_ZEROS) + 3 & ~3)
     data, pointers = (datum.read(0, datum.length) or b"").ljust(size, b"\0"), datum.pointers(0, datum.length)
     if pointers:
         return [

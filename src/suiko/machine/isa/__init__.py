@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 
 # Stands for a place in an instruction's operands, where that is not simply their last number.
 PLACE = "<>"
+# In operands. It does not find the digits of a register.
+NUMBER = re.compile(r"(?<![\w$])-?(?:0x[0-9a-fA-F]+|\d+)\b")
 
 
 class Flow(Enum):
@@ -111,10 +113,15 @@ def table_of_distances(code: Code, at: int, start: int, base: int, size: int, is
     end, limit = start, len(code.data)
     while end + size <= limit:
         case = base + scale * code.number(end, size, is_signed)
-        if at <= case <= base - 1 or start <= case < end + size or case == at + 4 <= start or case % 2:
+        is_in_jump, is_in_table = at <= case < base, start <= case < end + size
+        # An entry of zero that leads to the padding before the table is padding itself.
+        is_before_table = case == at + 4 and case <= start
+        if is_in_jump or is_in_table or is_before_table or case % 2:
             break
         cases.append(case)
-        end, limit = end + size, min(limit, case) if case > start else limit
+        end += size
+        if case > start:
+            limit = min(limit, case)
     return cases
 
 

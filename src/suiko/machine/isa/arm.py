@@ -23,7 +23,13 @@ def as_plain_call(bits: int) -> int:
     return _BL | bits & 0xFFFFFF if _is_blx(bits) else bits
 
 
-_BL, _ADD_TO_PC, _LOAD_PC, _COMPARE, _SET_UP = 0xEB000000, 0x008FF100, 0x0790F100, 0xE3500000, 16
+# Encodings, without their operands.
+_BL, _BX, _LDM_WITH_PC, _LDR_FROM_PC, _VLDR_FROM_PC = 0xEB000000, 0x012FFF10, 0x08108000, 0x051F0000, 0x0D1F0A00
+_ADD_TO_PC, _LOAD_PC, _COMPARE = 0x008FF100, 0x0790F100, 0xE3500000
+# Fields, and their values.
+_UPWARDS, _DOUBLE, _BRANCH, _ALWAYS, _PC = 1 << 23, 1 << 8, 0b101, 14, 15
+# How many instructions before a jump through a table its bound may be checked.
+_SET_UP = 16
 # Relocation types, by their names in ARM's ELF ABI. The XPC ones are the old way to mark a `blx`.
 _PC24, _ABS32, _THM_CALL, _XPC25, _THM_XPC22, _PLT32, _CALL, _JUMP24, _TARGET1 = 1, 2, 10, 15, 16, 27, 28, 29, 38
 _THM_JUMP11, _THM_JUMP8 = 102, 103
@@ -43,28 +49,40 @@ FIELDS = {
 @cache
 def decode(bits: int) -> Opcode:
     mnemonic, operands = disassemble("arm", bits.to_bytes(4, "big"))
-    always = bits >> 28 >= 14
     if _is_blx(bits):
         # Thumb code may start between two words, so one more bit counts halfwords.
         return Opcode(mnemonic, "0", Flow.CALL, _branch_reach(bits) + 2 * (bits >> 24 & 1), 0x1FFFFFF)
-    if bits >> 25 & 7 == 5:
-        flow = Flow.CALL if bits >> 24 & 1 else Flow.JUMP if always else Flow.BRANCH
+    if bits >> 25 & 7 == _BRANCH:
+        links = bits >> 24 & 1
+        flow = Flow.CALL if links else Flow.BRANCH if has_condition(bits) else Flow.JUMP
         return Opcode(mnemonic, "0", flow, _branch_reach(bits), 0xFFFFFF)
-    register = bits >> 12 & 15
-    if bits & 0x0F7F0000 == 0x051F0000 and register != 15:
-        distance = bits & 0xFFF if bits >> 23 & 1 else -(bits & 0xFFF)
-        return Opcode(mnemonic, f"{operands.partition(',')[0]}, 0", Flow.NEXT, 8 + distance, 0x800FFF, 4)
-    if bits & 0x0F7F0E00 == 0x0D1F0A00:
-        distance, name = 4 * (bits & 255) * (1 if bits >> 23 & 1 else -1), operands.partition(",")[0]
-        return Opcode(mnemonic, f"{name}, 0", Flow.NEXT, 8 + distance, 0x8000FF, 8 if bits & 0x100 else 4)
+    return _pool_load(bits, mnemonic, operands) or Opcode(mnemonic, operands, _flow(bits, mnemonic, operands))
+
+
+def has_condition(bits: int) -> bool:
+    return bits >> 28 < _ALWAYS
+
+
+def _pool_load(bits: int, mnemonic: str, operands: str) -> Opcode | None:
+    direction = 1 if bits & _UPWARDS else -1
+    shown = f"{operands.partition(',')[0]}, 0"
+    if bits & 0x0F7F0000 == _LDR_FROM_PC and bits >> 12 & 15 != _PC:
+        return Opcode(mnemonic, shown, Flow.NEXT, 8 + direction * (bits & 0xFFF), _UPWARDS | 0xFFF, 4)
+    if bits & 0x0F7F0E00 == _VLDR_FROM_PC:
+        size = 8 if bits & _DOUBLE else 4
+        return Opcode(mnemonic, shown, Flow.NEXT, 8 + direction * 4 * (bits & 255), _UPWARDS | 255, size)
+    return None
+
+
+def _flow(bits: int, mnemonic: str, operands: str) -> Flow:
+    """Of anything but a plain branch."""
     if operands.startswith("pc, ") and operands != "pc, lr" and "[sp" not in operands:
-        return Opcode(mnemonic, operands, Flow.COMPUTED)
-    leaves = bits & 0x0FFFFFF0 == 0x012FFF10 or bits & 0x0E108000 == 0x08108000 or operands.startswith(("pc,", "{pc"))
-    if leaves and always:
-        # `mov lr, pc; bx r3` is a call, so only the usual return registers surely end the path.
-        is_return = not mnemonic.startswith("bx") or operands == "lr"
-        return Opcode(mnemonic, operands, Flow.RETURN if is_return else Flow.COMPUTED)
-    return Opcode(mnemonic, operands)
+        return Flow.COMPUTED
+    writes_pc = bits & 0x0FFFFFF0 == _BX or bits & 0x0E108000 == _LDM_WITH_PC or operands.startswith(("pc,", "{pc"))
+    if not writes_pc or has_condition(bits):
+        return Flow.NEXT
+    # `mov lr, pc; bx r3` is a call, so only the usual return registers surely end the path.
+    return Flow.COMPUTED if mnemonic.startswith("bx") and operands != "lr" else Flow.RETURN
 
 
 def inline_cases(code: Code, at: int) -> list[int]:

@@ -13,7 +13,14 @@ SP, LR, PC = 13, 14, 15
 _STAYS_IN_THUMB = 0x1000
 _ALU = "ands eors lsls lsrs asrs adcs sbcs rors tst negs cmp cmn orrs muls bics mvns".split()  # noqa: SIM905
 _INDEXED = ("str", "strh", "strb", "ldrsb", "ldr", "ldrh", "ldrb", "ldrsh")
-_DISPLACED = {12: ("str", 4), 13: ("ldr", 4), 14: ("strb", 1), 15: ("ldrb", 1), 16: ("strh", 2), 17: ("ldrh", 2)}
+_DISPLACED = {
+    0b01100: ("str", 4),
+    0b01101: ("ldr", 4),
+    0b01110: ("strb", 1),
+    0b01111: ("ldrb", 1),
+    0b10000: ("strh", 2),
+    0b10001: ("ldrh", 2),
+}
 
 
 def _opcode(mnemonic: str, pattern: str, *values: int, flow: Flow = Flow.NEXT) -> Opcode:
@@ -35,39 +42,59 @@ def _listed(mnemonic: str, prefix: str, base: int, mask: int, flow: Flow = Flow.
 
 @cache
 def decode(bits: int) -> Opcode:
+    """The top five bits, its group, say which format an instruction has."""
     if bits > 0xFFFF:
         is_blx = not bits & _STAYS_IN_THUMB
         return Opcode("blx" if is_blx else "bl", "0", Flow.CALL, thumb_call_reach(bits), 0x07FF07FF, from_word=is_blx)
-    group, low, middle, high = bits >> 11, bits & 7, bits >> 3 & 7, bits >> 6 & 7
-    upper, byte, five = bits >> 8 & 7, bits & 255, bits >> 6 & 31
-    if group == 0 and five == 0:
-        return _opcode("movs", "R, R", low, middle)
-    if group < 3:
-        return _opcode(("lsls", "lsrs", "asrs")[group], "R, R, I", low, middle, five or 32)
-    if group == 3:
-        return _opcode("subs" if bits & 0x200 else "adds", "R, R, I" if bits & 0x400 else "R, R, R", low, middle, high)
-    if group < 8:
-        return _opcode(("movs", "cmp", "adds", "subs")[group - 4], "R, I", upper, byte)
-    if group == 8:
-        return _any_register(bits) if bits & 0x400 else _opcode(_ALU[bits >> 6 & 15], "R, R", low, middle)
-    if group == 9:
-        return Opcode("ldr", f"r{upper}, 0", Flow.NEXT, 4 + 4 * byte, 255, 4, (upper,))
-    if group < 12:
-        return _opcode(_INDEXED[bits >> 9 & 7], "R, [R, R]", low, middle, high)
-    if group in _DISPLACED:
-        mnemonic, scale = _DISPLACED[group]
-        return _opcode(mnemonic, "R, [R, I]", low, middle, five * scale)
-    if group < 20:
-        return _opcode("ldr" if group == 19 else "str", "R, [R, I]", upper, SP, 4 * byte)
-    if group < 22:
-        return _opcode("add", "R, R, I", upper, SP if group == 21 else PC, 4 * byte)
-    if group in (24, 25):
-        return _listed("ldmia" if group == 25 else "stmia", f"r{upper}!, ", upper, byte)
-    if group in (26, 27) and bits >> 8 & 15 < 14:
-        return Opcode("b" + CONDITIONS[bits >> 8 & 15], "0", Flow.BRANCH, 4 + 2 * signed(byte, 8), 255)
-    if group == 28:
+    group = bits >> 11
+    if group <= 0b01000:
+        return _arithmetic(group, bits)
+    if group <= 0b10011:
+        return _load_or_store(group, bits)
+    register, byte = bits >> 8 & 7, bits & 255
+    if group in (0b10100, 0b10101):
+        return _opcode("add", "R, R, I", register, SP if group & 1 else PC, 4 * byte)
+    if group in (0b11000, 0b11001):
+        return _listed("ldmia" if group & 1 else "stmia", f"r{register}!, ", register, byte)
+    condition = bits >> 8 & 15
+    if group in (0b11010, 0b11011) and condition < len(CONDITIONS):
+        return Opcode("b" + CONDITIONS[condition], "0", Flow.BRANCH, 4 + 2 * signed(byte, 8), 255)
+    if group == 0b11100:
         return Opcode("b", "0", Flow.JUMP, 4 + 2 * signed(bits, 11), 0x7FF)
     return _miscellaneous(bits)
+
+
+def _arithmetic(group: int, bits: int) -> Opcode:
+    result, source = bits & 7, bits >> 3 & 7
+    if group <= 0b00010:
+        amount = bits >> 6 & 31
+        if group == 0 and amount == 0:
+            return _opcode("movs", "R, R", result, source)
+        return _opcode(("lsls", "lsrs", "asrs")[group], "R, R, I", result, source, amount or 32)
+    if group == 0b00011:
+        subtracts, has_immediate = bits & 0x200, bits & 0x400
+        pattern = "R, R, I" if has_immediate else "R, R, R"
+        return _opcode("subs" if subtracts else "adds", pattern, result, source, bits >> 6 & 7)
+    if group <= 0b00111:
+        return _opcode(("movs", "cmp", "adds", "subs")[group & 3], "R, I", bits >> 8 & 7, bits & 255)
+    takes_high_registers = bits & 0x400
+    if takes_high_registers:
+        return _any_register(bits)
+    return _opcode(_ALU[bits >> 6 & 15], "R, R", result, source)
+
+
+def _load_or_store(group: int, bits: int) -> Opcode:
+    register, base = bits & 7, bits >> 3 & 7
+    if group in (0b01010, 0b01011):
+        return _opcode(_INDEXED[bits >> 9 & 7], "R, [R, R]", register, base, bits >> 6 & 7)
+    if group in _DISPLACED:
+        mnemonic, scale = _DISPLACED[group]
+        return _opcode(mnemonic, "R, [R, I]", register, base, (bits >> 6 & 31) * scale)
+    # The rest count words from the pc or the stack pointer.
+    register, distance = bits >> 8 & 7, 4 * (bits & 255)
+    if group == 0b01001:
+        return Opcode("ldr", f"r{register}, 0", reach=4 + distance, reach_mask=255, literal_size=4, values=(register,))
+    return _opcode("ldr" if group & 1 else "str", "R, [R, I]", register, SP, distance)
 
 
 def _any_register(bits: int) -> Opcode:
