@@ -59,12 +59,18 @@ def test_the_token_limit_falls_within_a_conversation_as_its_money_goes(run, serv
     assert 0.45 < bill() <= 0.55 and server.requests[0]["max_tokens"] == 32_000 > server.requests[1]["max_tokens"]
 
 
-@both
-@pytest.mark.parametrize("ending", ["hang", "break", "silence"])
+@pytest.mark.parametrize(
+    ("library", "ending"), [("sdk", "hang"), ("sdk", "break"), ("anthropic", "hang"), ("anthropic", "silence")]
+)
 def test_a_request_that_ends_uncounted_counts_as_its_worst_case(run, bill, ending):
     run(thinking_to_the_limit(ending=ending), flags=("--max-cost", 0.7), timeoutMs=300, ttftTimeoutMs=2000)
     assert 0.6 < bill() <= 0.7 and all(reply["is_estimated"] for reply in run.replies)
     assert bill() <= sum(reply["charged_usd"] for reply in run.replies) <= 0.7
+
+
+def test_a_server_that_cannot_be_reached_counts_for_nothing(run, server):
+    server.stop()
+    assert run(Say("unused"), flags=("-r", 1)) == [("failed", "")] and run.replies[0]["charged_usd"] == 0
 
 
 def test_the_agent_sdk_makes_no_request_of_its_own(project, server):

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -28,6 +29,11 @@ class _Account:
     version: Literal[1] = 1
 
 
+@cache
+def _adapter() -> TypeAdapter[_Account]:
+    return TypeAdapter(_Account)
+
+
 def _replace(path: Path, content: bytes) -> None:
     path.with_suffix(".part").write_bytes(content)
     os.replace(path.with_suffix(".part"), path)
@@ -47,7 +53,7 @@ class Ledger:
 
     @contextmanager
     def _opened(self) -> Iterator[_Account]:
-        path, adapter = self._link.resolve(), TypeAdapter(_Account)
+        path, adapter = self._link.resolve(), _adapter()
         with process.exclusive("ledgers"):
             try:
                 account = adapter.validate_json(path.read_bytes()) if path.exists() else _Account()
