@@ -11,8 +11,10 @@ from support.commands import SUIKO
 from support.consulting import CONTEXT, FAR, MATCH, RIGHT, Run
 from support.models import MODELS, Say, answer, call, thinking_to_the_limit
 
+from suiko.config import AgentSection
 from suiko.llm.prices import Prices, Rates
 from suiko.llm.seam import Usage
+from suiko.stages.agent.ladder import rungs
 
 both = pytest.mark.parametrize("library", ["sdk", "anthropic"])
 
@@ -42,7 +44,7 @@ def add_functions(run, names):
         run.project.task(name, RIGHT.replace("f(", f"{name}("))
 
 
-@pytest.mark.parametrize("library", MODELS)
+@pytest.mark.parametrize("library", ["sdk", "anthropic", "google"])
 def test_parallel_jobs_that_always_think_to_the_token_limit_stay_under_the_cap(run, bill):
     add_functions(run, "gh")
     run(thinking_to_the_limit(), flags=("--max-cost", 1.2, "-j", 2))
@@ -59,9 +61,7 @@ def test_the_token_limit_falls_within_a_conversation_as_its_money_goes(run, serv
     assert 0.45 < bill() <= 0.55 and server.requests[0]["max_tokens"] == 32_000 > server.requests[1]["max_tokens"]
 
 
-@pytest.mark.parametrize(
-    ("library", "ending"), [("sdk", "hang"), ("sdk", "break"), ("anthropic", "hang"), ("anthropic", "silence")]
-)
+@pytest.mark.parametrize(("library", "ending"), [("sdk", "break"), ("anthropic", "silence")])
 def test_a_request_that_ends_uncounted_counts_as_its_worst_case(run, bill, ending):
     run(thinking_to_the_limit(ending=ending), flags=("--max-cost", 0.7), timeoutMs=300, ttftTimeoutMs=2000)
     assert 0.6 < bill() <= 0.7 and all(reply["is_estimated"] for reply in run.replies)
@@ -119,21 +119,26 @@ def test_a_resumed_run_remembers_what_a_model_of_unknown_price_counted_for(run, 
 
 
 @both
-def test_withheld_thinking_is_a_first_token(run, library):
+def test_withheld_thinking_is_a_first_token_and_is_paid_for(run, server, library):
     hiding = Say(thinks=True, tokens=(1000, 21_000), ending="hang")
     assert run(hiding, flags=("-r", 1), timeoutMs=500, softTimeout={"softTimeoutMs": 900}) == [("timed out", "")]
     # pydantic-ai does not pass the server's rough count on.
     assert library != "sdk" or run.replies[0]["output_tokens"] == 10_500
+    assert run.replies[0]["charged_usd"] > 32_000 * 15 / 1e6
+    # Both back ends ask for thinking by default.
+    (request,) = server.requests
+    assert (request["thinking"]["type"], request["output_config"]["effort"]) == ("adaptive", "medium")
 
 
 @both
 def test_a_server_that_names_a_time_is_not_asked_before_it(run, server):
-    assert run(Say("slow down", status=429, retry_after=4), answer(RIGHT)) == [MATCH]
+    verdicts = run(Say("slow down", status=429, retry_after=4), Say("tomorrow", status=429, retry_after=9000))
     assert len(server.requests) == 2 and server.arrivals[1] - server.arrivals[0] >= 4
-    assert run.replies[0]["charged_usd"] == run.replies[0]["cost_usd"]
+    assert verdicts == [("failed", "")] and run.replies[0]["charged_usd"] == 0
+    assert "asks for a wait of" in run.result["error"] and "--resume" in run.result["error"]
 
 
-@pytest.mark.parametrize("library", MODELS)
+@both
 def test_a_reply_that_is_cut_off_or_refused_is_recorded_as_such(run, server):
     verdicts = run(Say("First, r4", stop="max_tokens"), Say("I cannot.", stop="refusal"), answer(RIGHT))
     assert verdicts == [("token limit", ""), ("refusal", ""), MATCH] and len(server.requests) == 3
@@ -141,11 +146,10 @@ def test_a_reply_that_is_cut_off_or_refused_is_recorded_as_such(run, server):
     assert "I cannot." not in json.dumps(server.requests[2])
 
 
-@both
-def test_a_model_thinks_by_default_and_harder_after_a_stall(run, server):
-    run(answer(FAR), flags=("-r", 4), stallThreshold=1)
-    assert [request["output_config"]["effort"] for request in server.requests] == ["medium"] * 3 + ["high"]
-    assert all(request["thinking"]["type"] == "adaptive" for request in server.requests)
+@pytest.mark.parametrize(("settings", "efforts"), [({}, ["medium", "high"]), ({"effort": "high"}, ["high", "max"])])
+def test_a_stall_raises_the_effort(settings, efforts):
+    ladder = {rung.action: rung.effort for rung in rungs(AgentSection.model_validate(settings))}
+    assert [ladder["begin"], ladder["think harder"]] == efforts
 
 
 def test_an_alias_has_the_price_of_the_model_that_it_stands_for(run, server):

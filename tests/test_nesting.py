@@ -16,7 +16,7 @@ def nested_ifs(depth):
     return f"int f(int a) {{ {tests} a++; {'h(a); } ' * depth} return a; }}"
 
 
-@pytest.mark.parametrize("command", [["lift", "f"]])
+@pytest.mark.parametrize("command", [["lift", "f"], ["run", "--no-llm", "-j", 1]])
 def test_a_target_of_300_nested_ifs(project, command):
     project.configure("thumb", CONTEXT, flags="-O1 -fbracket-depth=999").task("f", nested_ifs(300))
     done = project.suiko(*command)

@@ -44,8 +44,10 @@ _ONE_RESPONSE_USD = 1e-9
 # The process may sit out a wait as short as this. A longer one ends it, long before it would ask again.
 _SHORT_WAIT_SECONDS = 2
 _VARIABLES = {
-    # It passes on a server's `Retry-After` only when it means to try again itself.
+    # It passes on a server's `Retry-After` only when it means to try again itself. The watchdog makes it mean to even
+    # after more than a minute.
     "CLAUDE_CODE_MAX_RETRIES": "1",
+    "CLAUDE_CODE_RETRY_WATCHDOG": "1",
     # No other request, and none at a higher price.
     "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
     "CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",
@@ -168,7 +170,7 @@ class _Stream:
             case sdk.RateLimitEvent(rate_limit_info=limit):
                 self._is_spent |= limit.status == "rejected" and limit.rate_limit_type is not None
             case sdk.SystemMessage(subtype="api_retry", data=retry):
-                # A short wait is left to the process only if the request has cost nothing yet.
+                # A short wait is left to the process, if the request has cost nothing yet. Its waits double.
                 wait = retry["retry_delay_ms"] / 1000
                 if self.message or wait > _SHORT_WAIT_SECONDS:
                     status = retry["error_status"]

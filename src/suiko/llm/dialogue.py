@@ -152,8 +152,9 @@ class Dialogue:
             try:
                 outcome = self._turn(reply, manner, message, limits, clock)
             except ModelError as error:
-                if error.trouble == "busy" and (wait := next(waits, 0)):
-                    self._pause(min(error.retry_after or wait, _MAX_WAIT_SECONDS))
+                is_worth_a_wait = error.trouble == "busy" and (error.retry_after or 0) <= _MAX_WAIT_SECONDS
+                if is_worth_a_wait and (wait := next(waits, 0)):
+                    self._pause(error.retry_after or wait)
                     continue
                 outcome = self._failed(reply, error)
             if outcome != "soft time-out":
@@ -167,6 +168,8 @@ class Dialogue:
 
     def _failed(self, reply: Reply, error: ModelError) -> Outcome:
         reply.error, reply.outcome = redacted(str(error))[:1000], "failed"
+        if error.trouble == "busy" and error.retry_after:
+            reply.error += f" (it asks for a wait of {error.retry_after:.0f} s)"
         self._failures += reply.first_token_seconds is None
         if error.trouble in ("fatal", "busy") or (error.trouble == "broken" and self._failures >= _FAILURES_IN_A_ROW):
             self._meter.ledger.halt(f"{reply.model}: {reply.error}")
