@@ -73,3 +73,17 @@ def test_m2c_is_ended_when_the_budget_is(project):
     project.write("tools/m2c/m2c.py", "while True: pass")
     (report,) = project.results("run", "--stages", "m2c", "--budget", 0.9)["f"]["stages"]
     assert report["detail"] == "The budget ran out before m2c had a draft. Raise --budget."
+
+
+def test_a_draft_far_larger_than_its_target_gets_small_batches(project):
+    project.configure("gcc-thumb", CONTEXT, "-O0", BRIEF_TESTS).task("f", "int f(int a) { return ask(a); }")
+    project.write("draft.c", f"int f(int a) {{ {'a = ask(a + 1) + a;' * 200} return a; }}")
+    result = project.results("search", "f", "draft.c", "--max-candidates", 2, "--budget", 100, "-j1")["f"]
+    assert 2 <= result["candidates"] < 30
+
+
+def test_a_stage_that_runs_out_of_stack_steps_aside(project):
+    plugin = "from suiko.stages import Stage\nclass Deep(Stage):\n    def run(self, job): self.run(job)\n"
+    project.configure("gcc-thumb", CONTEXT).task("f", "int f(int a) { return ask(a); }")
+    (report,) = project.results("run", "--stages", "deep", env=project.plugin(plugin, deep="Deep"))["f"]["stages"]
+    assert report["outcome"] == "skipped" and "nested too deeply" in report["detail"]

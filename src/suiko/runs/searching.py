@@ -44,7 +44,7 @@ def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = F
             compiler=job.setup.toolchain.habits.name,
             is_declared=job.judge.context.declares(job.target.name),
             lifter=Relifter(partial(_lifted, job), FORMS, _FREE_LIFT_INSTRUCTIONS // job.target.instructions),
-            batch=_batch_size(job) if scorer.batches else _MIN_BATCH,
+            batch=_batch_size(job, drafts[0]) if scorer.batches else _MIN_BATCH,
             seed=job.options.seed,
             patience=_LEAST_PATIENCE + _PATIENCE_PER_INSTRUCTION * job.target.instructions,
             mends=mends,
@@ -133,10 +133,13 @@ def _lifted(job: Job, chosen: Chosen) -> Start | None:
     return None
 
 
-def _batch_size(job: Job) -> int:
+def _batch_size(job: Job, draft: Judged) -> int:
     toolchain = job.setup.toolchain
     if _SLOW_TO_START.search(toolchain.script):
         size = _SLOW_START_BATCH
     else:
         size = _AGBCC_BATCH if toolchain.habits.name == "agbcc" else _USUAL_BATCH
-    return max(_MIN_BATCH, min(size, _MAX_BATCH_INSTRUCTIONS // job.target.instructions))
+    # The time goes by the draft's size, which may be far from the target's.
+    compiled = draft.verdict.compiled
+    instructions = max(job.target.instructions, compiled.instructions if compiled else 0)
+    return max(_MIN_BATCH, min(size, _MAX_BATCH_INSTRUCTIONS // instructions))

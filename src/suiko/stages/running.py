@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from suiko import workers
-from suiko.errors import StoppedPhaseError, SuikoError, UnsupportedError, is_disk_full
+from suiko.errors import StoppedPhaseError, SuikoError, UnsupportedError, is_disk_full, within_nesting_limit
 from suiko.runs.drafts import GIVEN, Unjudged
 from suiko.runs.job import Job, Options, unstarted
 from suiko.runs.parcels import packed
@@ -137,7 +137,8 @@ def _run_stage(job: Job, stage: Stage, remaining: list[Stage]) -> None:
         if missing := stage.missing():
             report.outcome, report.detail = "missing", missing
         else:
-            stage.run(job)
+            with within_nesting_limit():
+                stage.run(job)
             report.outcome, report.detail = "matched" if job.matched else "unmatched", job.ending
             own = [attempt for attempt in job.result.attempts if attempt.stage == stage.name]
             if own and not job.ending and all(attempt.problems for attempt in own):
