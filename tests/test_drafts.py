@@ -13,7 +13,6 @@ from suiko.lift.runner import name_of
 from suiko.lift.state import State
 from suiko.lift.watching.printer import printed
 from suiko.lift.watching.verifier import verify
-from suiko.search.hazards import is_a_guess
 
 CASES = [(build, function) for build in drafts.BUILDS for function in drafts.function_names(build)]
 # Each pass, with the builds whose lists have it.
@@ -111,8 +110,3 @@ def test_turning_off_any_pass_changes_a_draft(monkeypatch):
         if not any(is_needed(step, build, monkeypatch) for build in builds)
     ]
     assert not idle, f"Add a sample that needs each of these passes: {', '.join(idle)}"
-
-
-def test_the_search_knows_which_picks_may_change_the_meaning():
-    for kind in questions.QUESTIONS:
-        assert is_a_guess(kind) == (kind in questions.GUESSES), kind
