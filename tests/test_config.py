@@ -100,3 +100,14 @@ def test_a_value_reaches_a_script_whole_and_is_never_run(tmp_path, script, value
     filled, variables = process.fill_script(script, {"v": value})
     assert subprocess.check_output(["/bin/bash", "-ec", filled], env=variables, cwd=tmp_path, text=True) == value
     assert not list(tmp_path.iterdir())
+
+
+def test_a_price_has_cache_rates_and_a_misspelt_one_is_named(project):
+    prices = "  agent: {prices: {mine: {input: 2, output: 9, CacheRead: 0.5, cacheWrites: 3}}}\n"
+    config = load_config(project.write("suiko.yaml", MIZUCHI + prices))
+    assert config.plugins.agent.prices["mine"].cache_read == 0.5
+    assert config.warnings == (
+        "Unknown key plugins.agent.prices.mine.cacheWrites is ignored. Did you mean cacheWrite?",
+    )
+    with pytest.raises(ConfigError, match="finite"):
+        load_config(project.write("suiko.yaml", MIZUCHI + prices.replace("9", ".inf")))

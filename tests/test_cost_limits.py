@@ -12,6 +12,8 @@ from support.consulting import CONTEXT, FAR, MATCH, RIGHT, Run
 from support.models import MODELS, Say, answer, call, thinking_to_the_limit
 
 from suiko.config import AgentSection
+from suiko.errors import ConfigError
+from suiko.llm.ledger import Ledger
 from suiko.llm.prices import Prices, Rates
 from suiko.llm.seam import Usage
 from suiko.stages.agent.ladder import rungs
@@ -169,3 +171,12 @@ def test_an_alias_has_the_price_of_the_model_that_it_stands_for(run, server):
 def test_stated_prices_have_cache_rates(model, rates, dollars):
     usage = Usage(10_000_000, 1_000_000, cache_read_tokens=7_000_000, cache_write_tokens=2_000_000)
     assert Prices({model: rates}).cost(model, usage) == pytest.approx(dollars)
+
+
+def test_a_limit_or_an_account_that_cannot_be_read_is_not_taken_for_none(tmp_path):
+    (tmp_path / "run").mkdir()
+    with pytest.raises(ConfigError, match="not a number"):
+        Ledger(tmp_path).open_run(tmp_path / "run", float("nan"), 0)
+    (tmp_path / "run/ledger.json").write_text('{"spent": ')
+    with pytest.raises(ConfigError, match="is damaged"):
+        Ledger(tmp_path).open_run(tmp_path / "run", 5, 0)

@@ -47,6 +47,10 @@ class Section(BaseModel):
         for name, key in zip(type(self).model_fields, self.known_keys(), strict=True):
             if isinstance(value := getattr(self, name), Section):
                 yield from value.unknown_keys(f"{path}{key}.")
+            elif isinstance(value, dict):
+                for entry, section in value.items():
+                    if isinstance(section, Section):
+                        yield from section.unknown_keys(f"{path}{key}.{entry}.")
 
 
 class GlobalSection(Section):
@@ -105,13 +109,16 @@ class SoftTimeout(Section):
     effort: Effort | None = None
 
 
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
 class Price(Section):
     """US dollars for a million tokens."""
 
-    input: float = Field(ge=0)
-    output: float = Field(ge=0)
-    cache_read: float | None = Field(None, ge=0)
-    cache_write: float | None = Field(None, ge=0)
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
 
 
 class AgentSection(StageSection):

@@ -46,6 +46,8 @@ class Ledger:
 
     def open_run(self, folder: Path, limit: float | None, recorded: float) -> None:
         """Keeps the account in the run's folder, where it outlasts a kill. `recorded` is its record's cost."""
+        if limit is not None and math.isnan(limit):
+            raise ConfigError("--max-cost is not a number. Give it in US dollars, such as 20.")
         self._link.symlink_to(folder.absolute() / _FILE)
         with self._opened() as account:
             account.spent = max(recorded, account.spent + sum(account.held.values()))
