@@ -46,10 +46,11 @@ def _fills_with_traps(loop: Block, before: Block) -> bool:
 def find_copied_objects(state: State) -> None:
     """IDO copies a struct through a register that points at it, and reaches all else from the stack pointer.
 
-        Vector v = *a;        addiu $t6, $sp, 0x1C
-                              sw    $t8, 0x0($t6)
-                              sw    $t7, 0x4($t6)
-                              sw    $t8, 0x8($t6)
+        v = *a;        addiu $a0, $sp, 0x1C
+        show(&v);      ...
+                       sw    $t7, 0x0($a0)
+                       sw    $t6, 0x4($a0)
+                       sw    $t7, 0x8($a0)
 
     So the three words are one object. This is noted for `separate_frame`.
     """

@@ -110,15 +110,14 @@ class _Dependencies:
 
 
 def separate_lives(state: State) -> None:
-    """Where two values of one register overlap, the later was loaded only after the last use of the earlier.
+    """A variable's next value is loaded early. In the source, that came after the last use of the one before.
 
-    The overlap comes from inlining, which moves uses down to the statements that they are part of:
+        x = m[0];                 f2.1 = f32[m]                       f2.1 = f32[m]
+        m[0] = x * c - ...;       f2.2 = f32[m + 4]                   f32[m] = ... f2.1 ...
+        m[8] = x * s + ...;       f32[m] = ... f2.1 ...               f32[m + 32] = ... f2.1 ...
+        x = m[1];                 f32[m + 32] = ... f2.1 ...          f2.2 = f32[m + 4]
 
-        v1.1 = u32[a0]                    v1.1 = u32[a0]
-        v1.2 = u32[a1]                    u32[a2] = v1.1 + 1
-        u32[a2] = v1.1 + 1                v1.2 = u32[a1]
-
-    Once they are apart, the two can be one variable, as they were in the source.
+    The live ranges overlap because inlining has moved the uses down to their stores. Apart, they can be one variable.
     """
     if not state.ranks:
         return
