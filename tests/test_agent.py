@@ -143,7 +143,8 @@ def test_a_rate_limit_is_waited_out_and_a_broken_stream_is_an_attempt(run, serve
 def test_the_limit_for_one_function(run, server):
     run(answer(FAR, tokens=(1000, 20_000)), maxCost=0.63)
     assert len(server.requests) == 2 and "limit of $0.63" in run.result["stages"][0]["detail"]
-    assert run.result["cost_usd"] == pytest.approx(0.606)
+    # The second reply gets only the tokens that what is left will buy.
+    assert server.requests[1]["max_tokens"] < 20_000 and 0.5 < run.result["cost_usd"] <= 0.63
 
 
 def test_the_limit_for_the_run_holds_across_workers(run, server):

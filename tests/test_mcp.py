@@ -76,6 +76,6 @@ def test_a_search_reports_progress_and_stops_when_it_is_cancelled(project):
             return json.loads((await client.call_tool("query_run", {"function": "f"})).content[0].text)
 
     (result,) = asyncio.run(session())["results"]
-    # A search that ran to its end would say why it ended.
-    assert [(stage["stage"], stage["detail"]) for stage in result["stages"]] == [("search", "")]
+    (record,) = project.root.glob("suiko-runs/*/run.json")
+    assert "The client cancelled the call." in json.loads(record.read_text())["results"][0]["notes"]
     assert result["stages"][0]["candidates"] > 1

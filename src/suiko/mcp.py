@@ -56,6 +56,7 @@ class _Call:
     def checkpoint(self, result: Result) -> None:
         """A job comes here after each compile, of one candidate or of a batch."""
         if self.is_cancelled:
+            result.notes.append("The client cancelled the call.")
             raise _Cancelled
         nearest = "" if result.distance is None else f"; distance {result.distance}"
         self.state = f"{result.function}: {result.candidates} candidates{nearest}"
