@@ -28,6 +28,7 @@ BUILDS = {
     "agbcc": ("agbcc", "-O2"),
     "ido": ("ido", f"{IDO} -G 0"),
     "ido-gp": ("ido", f"{IDO} -G 8"),
+    "ido-stripped": ("ido", f"{IDO} -G 0"),
 }
 
 
@@ -123,6 +124,7 @@ def built(project, script, text):
 def test_the_judge_agrees_with_the_linker(project, build, seed):
     compiler, flags = BUILDS[build]
     script = (old_compilers if compiler in old_compilers.VARIABLES else compilers).script(compiler, flags)
+    script += old_compilers.STRIP * (build == "ido-stripped")
     # From an anchor, code reaches a static by its distance, which the other functions' statics would change.
     statics = "" if build == "thumb-anchors" else NEIGHBOURS_STATICS
     before, after = (text.replace("STATIC", statics) for text in (BEFORE, AFTER))

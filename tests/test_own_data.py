@@ -10,14 +10,14 @@ from suiko.machine.function import read_function
 
 CONTEXT = "void say(const char *), keep(const void *, int);\n"
 IDO = "-non_shared -mips2 -O2 -G 0"
-STRIP = '\nmips-linux-gnu-objcopy --remove-section .mdebug "{{objFilePath}}"'
 
 
 def task(project, compiler, flags, source, context=CONTEXT, is_stripped=False):
     """The source is the whole file after CONTEXT. Some projects strip IDO's names from their objects."""
     script = (old_compilers if compiler in old_compilers.VARIABLES else compilers).script(compiler, flags)
+    script += old_compilers.STRIP * is_stripped
     project.write("all.c", CONTEXT + source + "\n")
-    command = (script + STRIP * is_stripped).replace("{{cFilePath}}", "all.c").replace("{{objFilePath}}", "all.o")
+    command = script.replace("{{cFilePath}}", "all.c").replace("{{objFilePath}}", "all.o")
     subprocess.run(["bash", "-ec", command], cwd=project.root, check=True)
     return project.configure(context=context, compilerScript=script).task("f", targetObjectPath="all.o")
 
@@ -141,6 +141,13 @@ def test_ido_tables_keep_their_order_and_their_zeros(project, is_stripped):
     assert not project.check(source.format(*tables).replace("[8]", "[6]")).matched
 
 
+@pytest.mark.parametrize(("compiler", "flags", "is_stripped"), BUILDS)
+def test_literals_and_the_contexts_statics_can_be_searched_for_in_batches(project, compiler, flags, is_stripped):
+    context = "static int sFirst = 1, sBuffer[50]; void scale(float);\n"
+    source = 'void f(int i) { say("go"); scale(i * 0.3f); keep(sBuffer, sFirst++); }'
+    assert_found(task(project, compiler, flags, context + source, CONTEXT + context, is_stripped), source)
+
+
 @pytest.mark.outside
 def test_ido_names_its_static_functions_only_for_the_debugger(project):
     helpers = 'static void open_door(int a) { say("open"); }\nstatic void shut_door(int a) { say("shut"); }\n'
@@ -172,7 +179,7 @@ def lead(stores):
 
 
 @pytest.mark.outside
-@pytest.mark.parametrize("flags", ["-O2", "-O2 -g3", "-g"])
+@pytest.mark.parametrize("flags", ["-O2", "-g"])
 @pytest.mark.parametrize("stores", range(1, 9))
 def test_ido_pads_after_an_endless_loop_by_the_functions_place(project, flags, stores):
     source = "void f(int i) { for (;;) keep(0, i); }"

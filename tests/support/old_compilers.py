@@ -11,6 +11,8 @@ _SCRIPTS = {
     'arm-none-eabi-as -mcpu=arm7tdmi asm.s -o "{{objFilePath}}"',
     "ido": '"$SUIKO_TEST_IDO" -c -w FLAGS -o "{{objFilePath}}" "{{cFilePath}}"',
 }
+# Some projects take the names of IDO's statics out of their objects.
+STRIP = '\nmips-linux-gnu-objcopy --remove-section .mdebug "{{objFilePath}}"'
 
 
 def script(compiler, flags):

@@ -245,7 +245,8 @@ def data_layout(function: Function) -> int:
     for _, symbol, addend in own:
         rank = bisect_left(places, (symbol.section, symbol.offset + addend)) - bisect_left(places, (symbol.section,))
         label, inside = named(file, symbol, addend)
-        layout.append((rank, inside if label.size else 0))
+        is_sized_variable = label.kind == objects.DATA and label.size
+        layout.append((rank, inside if is_sized_variable else 0))
     return hash(tuple(layout))
 
 
