@@ -13,6 +13,7 @@ from suiko.cluster import Cluster, connected
 from suiko.config import Config
 from suiko.errors import ConfigError, MissingToolError, ScriptError, SuikoError, is_disk_full
 from suiko.llm.ledger import Ledger
+from suiko.runs.drafting import update_types
 from suiko.runs.drafts import Unjudged
 from suiko.runs.job import Options, unstarted
 from suiko.runs.queue import Queue
@@ -101,6 +102,8 @@ class Pipeline:
             raise SuikoError(f"The disk{where} is full. Free some space, and add --resume.") from None
 
     def _run(self, output: Path, on_update: Update, draft: str | None) -> Path:
+        if draft is None and "lift" in self.record.stages:
+            update_types(self.config, self.tasks)
         with prepared(self.config) as unprobed, ExitStack() as stack:
             address = self.options.scheduler
             cluster = self._spread(stack.enter_context(connected(address))) if address else None

@@ -1903,3 +1903,46 @@ copied_local:
     pop {r4}
     pop {r0}
     bx r0
+
+.text
+thumb_func_start shared_object
+shared_object:
+    adds r1, r0, #0
+    adds r1, #0xd6
+    ldrh r1, [r1, #0]
+    adds r0, #0xd0
+    strb r1, [r0, #0]
+    bx lr
+
+.text
+thumb_func_start stepped_hardware
+stepped_hardware:
+    push {r4, r5, lr}
+    ldr r2, .L78_2c
+    ldr r5, .L78_30
+    ldr r4, .L78_34
+    movs r3, #2
+.L78_a:
+    ldrh r1, [r2, #0]
+    adds r0, r5, #0
+    ands r0, r1
+    strh r0, [r2, #0]
+    ldrh r1, [r2, #0]
+    adds r0, r4, #0
+    ands r0, r1
+    strh r0, [r2, #0]
+    ldrh r0, [r2, #0]
+    adds r2, #0xc
+    subs r3, #1
+    cmp r3, #0
+    bge .L78_a
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L78_2c:
+    .word 0x040000ba
+.L78_30:
+    .word 0x0000c5ff
+.L78_34:
+    .word 0x00007fff

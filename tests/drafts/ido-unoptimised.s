@@ -284,7 +284,6 @@ glabel doubles
 dlabel D_10_5_8
     .word 0x3fb99999
     .word 0x9999999a
-    .word 0x00000000
 
 .text
 glabel float_loop

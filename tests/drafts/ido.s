@@ -255,7 +255,6 @@ glabel literals
 dlabel D_13_5_0
     .word 0x3fb99999
     .word 0x9999999a
-    .word 0x00000000
 
 .text
 glabel rounding
@@ -1726,7 +1725,6 @@ glabel doubles
 dlabel D_64_5_8
     .word 0x3fb99999
     .word 0x9999999a
-    .word 0x00000000
 
 .text
 glabel float_loop
@@ -2274,11 +2272,41 @@ glabel copied_local
     nop
 
 .text
+glabel shared_object
+    lh $t6, 0xD4($a0)
+    sb $t6, 0xCD($a0)
+    jr $ra
+    nop
+
+.text
+glabel stepped_hardware
+    lui $v0, 0x400
+    lui $a1, 0xFFFF
+    ori $v0, $v0, 0xBA
+    ori $a1, $a1, 0x7FFF
+    move $v1, $zero
+    addiu $a2, $zero, 0x3
+    addiu $a0, $zero, -0x3A01
+.L91_1c:
+    lhu $t6, 0x0($v0)
+    addiu $v1, $v1, 0x1
+    addiu $v0, $v0, 0xC
+    and $t7, $t6, $a0
+    sh $t7, -0xC($v0)
+    lhu $t8, -0xC($v0)
+    and $t9, $t8, $a1
+    sh $t9, -0xC($v0)
+    bne $v1, $a2, .L91_1c
+    lhu $zero, -0xC($v0)
+    jr $ra
+    nop
+
+.text
 glabel counted_from_zero
     move $v1, $a0
     addiu $a0, $zero, 0x10
     move $v0, $zero
-.L90_c:
+.L92_c:
     sb $v0, 0x0($v1)
     addiu $t6, $v0, 0x1
     addiu $t7, $v0, 0x2
@@ -2287,7 +2315,7 @@ glabel counted_from_zero
     sb $t8, 0x3($v1)
     sb $t7, 0x2($v1)
     sb $t6, 0x1($v1)
-    bne $v0, $a0, .L90_c
+    bne $v0, $a0, .L92_c
     addiu $v1, $v1, 0x4
     jr $ra
     nop
@@ -2304,7 +2332,7 @@ glabel counted_from_two
     sb $t7, 0x1($a1)
     sb $t6, 0x0($a1)
     addiu $v0, $zero, 0x5
-.L91_28:
+.L93_28:
     sb $v0, 0x0($v1)
     addiu $t9, $v0, 0x1
     addiu $t0, $v0, 0x2
@@ -2313,7 +2341,7 @@ glabel counted_from_two
     sb $t1, 0x3($v1)
     sb $t0, 0x2($v1)
     sb $t9, 0x1($v1)
-    bne $v0, $a0, .L91_28
+    bne $v0, $a0, .L93_28
     addiu $v1, $v1, 0x4
     jr $ra
     nop
@@ -2328,7 +2356,7 @@ glabel cleared_through_global
     sh $zero, 0x10($t6)
     lw $t7, 0x28($a0)
     sh $zero, 0x12($t7)
-.L92_20:
+.L94_20:
     lw $t8, 0x28($a0)
     addu $t9, $t8, $v1
     sh $zero, 0x10($t9)
@@ -2341,7 +2369,7 @@ glabel cleared_through_global
     lw $t4, 0x28($a0)
     addu $t5, $t4, $v1
     addiu $v1, $v1, 0x8
-    bne $v1, $v0, .L92_20
+    bne $v1, $v0, .L94_20
     sh $zero, 0x16($t5)
     jr $ra
     nop
@@ -2352,7 +2380,7 @@ glabel unrolled_sum
     addiu $a0, $zero, 0x10
     move $v1, $zero
     move $v0, $zero
-.L93_10:
+.L95_10:
     lw $t6, 0x0($a1)
     lw $t7, 0x4($a1)
     lw $t8, 0x8($a1)
@@ -2362,7 +2390,7 @@ glabel unrolled_sum
     addiu $v0, $v0, 0x4
     addu $v1, $v1, $t8
     addiu $a1, $a1, 0x10
-    bne $v0, $a0, .L93_10
+    bne $v0, $a0, .L95_10
     addu $v1, $v1, $t9
     move $v0, $v1
     jr $ra
@@ -2376,47 +2404,47 @@ glabel unrolled_tally
     lhu $t6, %lo(gTable)($t6)
     move $v1, $zero
     move $a1, $a0
-    bne $a0, $t6, .L94_24
+    bne $a0, $t6, .L96_24
     lui $t7, %hi(gTable+0x2)
     addiu $v1, $zero, 0x1
-.L94_24:
+.L96_24:
     lhu $t7, %lo(gTable+0x2)($t7)
     lui $a0, %hi(gTable+0x6)
     addiu $a0, $a0, %lo(gTable+0x6)
-    bne $a1, $t7, .L94_3c
+    bne $a1, $t7, .L96_3c
     lui $t8, %hi(gTable+0x4)
     addiu $v1, $v1, 0x1
-.L94_3c:
+.L96_3c:
     lhu $t8, %lo(gTable+0x4)($t8)
     lui $v0, %hi(gTable+0x1e)
     addiu $v0, $v0, %lo(gTable+0x1e)
-    bne $a1, $t8, .L94_54
+    bne $a1, $t8, .L96_54
     nop
     addiu $v1, $v1, 0x1
-.L94_54:
+.L96_54:
     lhu $t9, 0x0($a0)
-.L94_58:
-    bnel $a1, $t9, .L94_68
+.L96_58:
+    bnel $a1, $t9, .L96_68
     lhu $t0, 0x2($a0)
     addiu $v1, $v1, 0x1
     lhu $t0, 0x2($a0)
-.L94_68:
-    bnel $a1, $t0, .L94_78
+.L96_68:
+    bnel $a1, $t0, .L96_78
     lhu $t1, 0x4($a0)
     addiu $v1, $v1, 0x1
     lhu $t1, 0x4($a0)
-.L94_78:
-    bnel $a1, $t1, .L94_88
+.L96_78:
+    bnel $a1, $t1, .L96_88
     lhu $t2, 0x6($a0)
     addiu $v1, $v1, 0x1
     lhu $t2, 0x6($a0)
-.L94_88:
+.L96_88:
     addiu $a0, $a0, 0x8
-    bne $a1, $t2, .L94_98
+    bne $a1, $t2, .L96_98
     nop
     addiu $v1, $v1, 0x1
-.L94_98:
-    bnel $a0, $v0, .L94_58
+.L96_98:
+    bnel $a0, $v0, .L96_58
     lhu $t9, 0x0($a0)
     move $v0, $v1
     jr $ra
@@ -2430,47 +2458,47 @@ glabel unrolled_search
     lhu $t6, %lo(gTable)($t6)
     move $v0, $a0
     lui $t7, %hi(gTable+0x2)
-    bne $a0, $t6, .L95_28
+    bne $a0, $t6, .L97_28
     nop
     jr $ra
     move $v0, $zero
-.L95_28:
+.L97_28:
     lhu $t7, %lo(gTable+0x2)($t7)
     lui $a0, %hi(gTable+0x4)
     addiu $a0, $a0, %lo(gTable+0x4)
-    bne $v0, $t7, .L95_44
+    bne $v0, $t7, .L97_44
     addiu $v1, $zero, 0x2
     jr $ra
     addiu $v0, $zero, 0x1
-.L95_44:
+.L97_44:
     addiu $a1, $zero, 0xE
-.L95_48:
+.L97_48:
     lhu $t8, 0x0($a0)
-    bnel $v0, $t8, .L95_60
+    bnel $v0, $t8, .L97_60
     lhu $t9, 0x2($a0)
     jr $ra
     move $v0, $v1
     lhu $t9, 0x2($a0)
-.L95_60:
-    bnel $v0, $t9, .L95_74
+.L97_60:
+    bnel $v0, $t9, .L97_74
     lhu $t0, 0x4($a0)
     jr $ra
     addiu $v0, $v1, 0x1
     lhu $t0, 0x4($a0)
-.L95_74:
-    bnel $v0, $t0, .L95_88
+.L97_74:
+    bnel $v0, $t0, .L97_88
     lhu $t1, 0x6($a0)
     jr $ra
     addiu $v0, $v1, 0x2
     lhu $t1, 0x6($a0)
-.L95_88:
-    bnel $v0, $t1, .L95_9c
+.L97_88:
+    bnel $v0, $t1, .L97_9c
     addiu $v1, $v1, 0x4
     jr $ra
     addiu $v0, $v1, 0x3
     addiu $v1, $v1, 0x4
-.L95_9c:
-    bne $v1, $a1, .L95_48
+.L97_9c:
+    bne $v1, $a1, .L97_48
     addiu $a0, $a0, 0x8
     addiu $v0, $zero, -0x1
     jr $ra
@@ -2478,10 +2506,10 @@ glabel unrolled_search
 
 .text
 glabel two_copies
-    blez $a1, .L96_ac
+    blez $a1, .L98_ac
     move $v0, $zero
     andi $v1, $a1, 0x1
-    beqz $v1, .L96_40
+    beqz $v1, .L98_40
     sll $t7, $a1, 2
     addiu $v0, $zero, 0x1
     sw $a2, 0x0($a0)
@@ -2492,9 +2520,9 @@ glabel two_copies
     sh $a2, 0xA($a0)
     sw $a2, 0x1C($a0)
     sw $a2, 0x20($a0)
-    beq $v0, $a1, .L96_ac
+    beq $v0, $a1, .L98_ac
     sw $a2, 0x24($a0)
-.L96_40:
+.L98_40:
     sll $t6, $v0, 2
     subu $t6, $t6, $v0
     subu $t7, $t7, $a1
@@ -2502,7 +2530,7 @@ glabel two_copies
     sll $t6, $t6, 4
     addu $v1, $a0, $t6
     addu $a3, $t7, $a0
-.L96_5c:
+.L98_5c:
     addiu $v1, $v1, 0x60
     sw $a2, -0x30($v1)
     sh $a2, -0x2C($v1)
@@ -2521,9 +2549,9 @@ glabel two_copies
     sh $a2, -0x56($v1)
     sw $a2, -0x44($v1)
     sw $a2, -0x40($v1)
-    bne $v1, $a3, .L96_5c
+    bne $v1, $a3, .L98_5c
     sw $a2, -0x3C($v1)
-.L96_ac:
+.L98_ac:
     jr $ra
     nop
 
@@ -2540,9 +2568,9 @@ glabel software_pipelined
     lwc1 $f14, -0xC($a0)
     lwc1 $f10, -0x8($a0)
     lwc1 $f18, -0x4($a0)
-    beq $a0, $v0, .L97_70
+    beq $a0, $v0, .L99_70
     mul.s $f16, $f6, $f12
-.L97_34:
+.L99_34:
     mul.s $f8, $f14, $f12
     lwc1 $f6, 0x0($a0)
     lwc1 $f14, 0x4($a0)
@@ -2556,9 +2584,9 @@ glabel software_pipelined
     swc1 $f8, 0x4($v1)
     swc1 $f4, 0x8($v1)
     addiu $v1, $v1, 0x10
-    bne $a0, $v0, .L97_34
+    bne $a0, $v0, .L99_34
     swc1 $f2, -0x4($v1)
-.L97_70:
+.L99_70:
     mul.s $f8, $f14, $f12
     addiu $v1, $v1, 0x10
     swc1 $f16, -0x10($v1)

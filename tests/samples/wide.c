@@ -68,3 +68,11 @@ f32 next_value(Thing *thing, Place *place) {
 }
 
 void copied_local(Thing *thing) { s32 before; Vector v; v = thing->speed; before = ask(1); visit_list(&v); tell(before, v.z); }
+
+void shared_object(Big *big) { big->left = big->table[2]; }
+
+void stepped_hardware(void) {
+    volatile u16 *control = (volatile u16 *)0x040000BA;
+    s32 i;
+    for (i = 0; i < 3; i++) { *control &= ~0x3A00; *control &= ~0x8000; *control; control += 6; }
+}

@@ -16,11 +16,12 @@ from suiko import habits
 from suiko.c.context import Context
 from suiko.c.outline import outline
 from suiko.c.printer import pretty
-from suiko.c.types import DataModel
+from suiko.c.types import DataModel, Struct
 from suiko.lift.compilers import profile_of
 from suiko.lift.lifter import Lifter
 from suiko.lift.prototypes import from_declaration
 from suiko.lift.setting import Inferred
+from suiko.lift.shared import Shared
 from suiko.machine.assembler import assemble
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import read_function
@@ -31,6 +32,8 @@ FOLDER = Path(__file__).parent.parent / "drafts"
 CONTEXT = samples.CONTEXT + (samples.FOLDER / "habits.h").read_text()
 # As if the index had found these: the only prototypes that the lifter gets besides the context's.
 INFERRED = {"unlisted": "void unlisted(u8, Thing *);"}
+# And as if the rest of the program showed that these take a `Big *`.
+SHARING = ("shared_object",)
 DECLARED = "void recast_parameter(Point *point); void from_first_member(Command *command, s32 n);\n"
 
 
@@ -102,7 +105,8 @@ def lifter(name, function):
     target = read_function(file, function)
     called = {row.reference.symbol.name for row in target.rows if row.reference}
     inferred = {callee: found for callee, found in inferred.items() if callee in called}
-    return Lifter(target, context, BUILDS[name].habits, ProjectSymbols(), inferred)
+    shared = Shared({"arg0": Struct("Big")}) if function in SHARING else None
+    return Lifter(target, context, BUILDS[name].habits, ProjectSymbols(), inferred, shared=shared)
 
 
 def described(lifted):

@@ -5,7 +5,7 @@ import click
 from suiko.cli.completion import completion
 from suiko.cli.function_commands import check, diff, lift, search
 from suiko.cli.page_commands import atlas, report
-from suiko.cli.project_commands import doctor, index, init, mcp, next_functions, prompt
+from suiko.cli.project_commands import doctor, index, init, mcp, next_functions, prompt, types
 from suiko.cli.run_commands import apply, bench, demo, run
 
 
@@ -34,6 +34,7 @@ for command in (
     run,
     check,
     lift,
+    types,
     search,
     diff,
     apply,

@@ -60,15 +60,33 @@ def index(config_path: Path | None, skip_embeddings: bool, as_json: bool) -> int
     """Index the project's functions. Other commands do this as needed."""
     from suiko.cli import listings
     from suiko.config import load_config
+    from suiko.program.indexing import update
     from suiko.project.index import load_index
 
     config = load_config(config_path)
     found = load_index(config)
+    update(found)
     if config.plugins.embeddings.enable and not skip_embeddings:
         from suiko.project.ranking.embeddings import embed
 
         embed(found, found.entries, _say)
     return listings.index(found, as_json)
+
+
+@click.command()
+@click.argument("wanted", metavar="FUNCTION_OR_FILE...", nargs=-1, required=True, shell_complete=function_names)
+@config_option
+def types(wanted: tuple[str, ...], config_path: Path | None) -> None:
+    """Print the structs and prototypes that were inferred, as C to paste and rename."""
+    from suiko.cli import render
+    from suiko.config import load_config
+    from suiko.runs.catalogue import Catalogue
+    from suiko.tools.types import inferred_types
+
+    catalogue = Catalogue(load_config(config_path))
+    text = inferred_types(catalogue, wanted)
+    render.warn([*catalogue.config.warnings, *catalogue.warnings])
+    click.echo(text, nl=False)
 
 
 @click.command("next")

@@ -13,6 +13,7 @@ from suiko.lift.compilers import profile_of
 from suiko.lift.picks import Choice, Key, Picks
 from suiko.lift.runner import Runner, Watcher
 from suiko.lift.setting import Inferred, Setting
+from suiko.lift.shared import Shared
 from suiko.lift.state import State
 from suiko.lift.statics import Static
 from suiko.lift.types.writing import Writing
@@ -42,6 +43,7 @@ class Lifter:
         project: ProjectSymbols,
         inferred: Mapping[str, Inferred] | None = None,
         statics: Sequence[Static] = (),
+        shared: Shared | None = None,
     ) -> None:
         """`inferred` has prototypes for callees that the context lacks. Each is a guess that a pick can drop."""
         if function.isa.name not in LOWERINGS:
@@ -51,7 +53,7 @@ class Lifter:
         self.profile = profile_of(habits)
         self._routine = LOWERINGS[function.isa.name](function, project).routine()
         traits, abi = self.profile.traits, self._routine.abi
-        setting = Setting(function, context, traits, abi, Paths(context), statics, inferred or {})
+        setting = Setting(function, context, traits, abi, Paths(context), statics, inferred or {}, shared)
         self._runner = self._runner_for(setting)
         writing = self._runner.run({})
         if corrected := _corrected(setting, writing):

@@ -23,6 +23,7 @@ from suiko.lift.polish.aliases import alias_parameters
 from suiko.lift.polish.jumps import drop_idle_jumps, restore_continues
 from suiko.lift.polish.statements import polish_statements
 from suiko.lift.types.locals import declare_locals
+from suiko.lift.types.seeding import trust_shared_types
 from suiko.lift.types.signature import declare_signature
 from suiko.lift.values.bit_field_writes import split_bit_field_writes
 from suiko.lift.values.branch_idioms import fold_branch_idioms
@@ -88,6 +89,7 @@ __all__ = [
     "split_slots",
     "take_unnamed_arguments",
     "trust_prototypes",
+    "trust_shared_types",
     "unmerge_tails",
     "widen_results",
     "write_statements",

@@ -51,6 +51,7 @@ FORMS = {
     "logic": "Are this assignment and this `if` one `&&` or `||`?",
     "macro": "Are these two stores a display-list macro?",
     "list macros": "Which form do the display-list macros have?",
+    "shared types": "Are the types that the whole program shows used?",
     "alias": "Is a parameter that is always cast kept in a variable of that type?",
 }
 QUESTIONS = GUESSES | FORMS

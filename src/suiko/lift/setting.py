@@ -9,6 +9,7 @@ from suiko.c.context import Context
 from suiko.c.member_paths import Paths
 from suiko.c.scope import Scope
 from suiko.c.types import Float, Pointer, Signature, Struct, Type
+from suiko.lift.shared import Shared
 from suiko.lift.statics import Static
 from suiko.lift.traits import Traits
 from suiko.machine.function import Function
@@ -55,6 +56,7 @@ class Setting:
     statics: Sequence[Static] = ()
     # For callees that the context lacks, from their own C or code.
     inferred: Mapping[str, Inferred] = field(default_factory=dict)
+    shared: Shared | None = None
     # For calls through a pointer, by their offsets.
     pointer_signatures: Mapping[int, Signature] = field(default_factory=dict)
 

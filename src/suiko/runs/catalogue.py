@@ -71,6 +71,15 @@ class Catalogue:
 
         return rate(self.index, self.history.outcomes)
 
+    @cached_property
+    def _names_by_place(self) -> dict[object, list[str]]:
+        """A file that is included twice makes two functions of one text."""
+        found: dict[object, list[str]] = {}
+        for entry in self.index.entries:
+            if entry.place:
+                found.setdefault(entry.place, []).append(entry.name)
+        return found
+
     def _home(self, unit: Unit, entry: Entry | None = None) -> Home:
         if unit.source:
             return Home(unit, entry.place if entry else None)
@@ -116,6 +125,8 @@ class Catalogue:
             drafts=tuple(filter(None, drafts)),
             twins=nearest_twins(entry, self._solved(entry)),
             callees=tuple(index.callees(entry)),
+            index_state=index.state,
+            hidden=frozenset({entry.name, *self._names_by_place.get(entry.place, ())}),
         )
 
     def rated(self, entries: Iterable[Entry]) -> list[Task]:

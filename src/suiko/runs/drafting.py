@@ -1,17 +1,18 @@
 """Sets the lifter up with what the project knows of a function's callees and variables."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from suiko.c.translation import prototype
-from suiko.errors import SuikoError
+from suiko.config import Config
 from suiko.judge.judge import Judge
 from suiko.lift import prototypes, statics
 from suiko.lift.lifter import Lifter
 from suiko.lift.setting import Inferred
-from suiko.project import files
+from suiko.lift.shared import Shared
+from suiko.program import sharing
+from suiko.program.indexing import bring_up_to, stored_knowledge, written_in
 from suiko.project.entries import Entry
-from suiko.project.sources import source_text
 from suiko.runs.tasks import Task
 
 # For all of one function's callees together.
@@ -20,10 +21,24 @@ _MAX_LIFTED_INSTRUCTIONS = 1200
 
 def written_prototype(root: Path, entry: Entry) -> str:
     """Empty unless the project has C for it."""
-    with suppress(SuikoError):
-        if entry.status == "matched" and entry.place and not files.is_cpp(entry.place.file):
-            return " ".join(prototype(source_text(root, entry.place)).split())
-    return ""
+    written = written_in(root, entry)
+    return written.prototype if written else ""
+
+
+def update_types(config: Config, tasks: Sequence[Task]) -> None:
+    """Before any job lifts, so that none pays for it."""
+    if state := next((task.index_state for task in tasks if task.index_state), ""):
+        bring_up_to(config, state)
+
+
+def shared_types(task: Task, judge: Judge) -> Shared | None:
+    if task.parcel:
+        return task.parcel.shared
+    knowledge = stored_knowledge(judge.compiler.toolchain.root) if task.entry else None
+    if not knowledge or not task.entry:
+        return None
+    found = sharing.shared_types(knowledge, task.entry.key, judge.context, task.hidden)
+    return found if found.types else None
 
 
 def callee_prototypes(task: Task, judge: Judge) -> dict[str, Inferred]:
@@ -56,4 +71,5 @@ def _statics(judge: Judge) -> list[statics.Static]:
 def lifter_for(task: Task, judge: Judge) -> Lifter:
     judge.require_c("The lifter")
     habits = judge.compiler.toolchain.habits
-    return Lifter(judge.target, judge.context, habits, judge.project, callee_prototypes(task, judge), _statics(judge))
+    inferred, shared = callee_prototypes(task, judge), shared_types(task, judge)
+    return Lifter(judge.target, judge.context, habits, judge.project, inferred, _statics(judge), shared)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from suiko.machine.summary import summarise
-from suiko.runs.drafting import callee_prototypes
+from suiko.runs.drafting import callee_prototypes, shared_types
 from suiko.runs.job import Job
 from suiko.runs.scratch import scratch_folder
 from suiko.runs.setup import Setup
@@ -19,7 +19,8 @@ ROOT_VARIABLE = "SUIKO_PROJECT"
 def packed(job: Job) -> Task:
     judge, target = job.judge, job.target
     project = judge.project.excerpt(summarise(target).symbols)
-    parcel = Parcel(target.file, target.name, judge.expanded, project, callee_prototypes(job.task, judge))
+    prototypes, shared = callee_prototypes(job.task, judge), shared_types(job.task, judge)
+    parcel = Parcel(target.file, target.name, judge.expanded, project, prototypes, shared)
     return Task(job.task.function, job.task.folder, round=job.task.round, parcel=parcel)
 
 

@@ -13,6 +13,7 @@ from suiko.c.preprocessor import Expanded
 from suiko.config import Config, Section, read_yaml, resolve_path
 from suiko.errors import ConfigError
 from suiko.lift.setting import Inferred
+from suiko.lift.shared import Shared
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.objects import ObjectFile
 from suiko.project.entries import Entry
@@ -51,6 +52,7 @@ class Parcel(NamedTuple):
     context: Expanded
     project: ProjectSymbols
     prototypes: dict[str, Inferred]
+    shared: Shared | None
 
 
 class Draft(NamedTuple):
@@ -76,6 +78,9 @@ class Task:
     drafts: tuple[Draft, ...] = ()
     twins: tuple[Twin, ...] = ()
     callees: tuple[Entry, ...] = ()
+    # The state that the index was in, and the functions whose C would give this one's away.
+    index_state: str = ""
+    hidden: frozenset[str] = frozenset()
     tier: str | None = None
     round: int = 0
     # In place of all that, on another machine.

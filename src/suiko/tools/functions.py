@@ -27,6 +27,9 @@ def first_draft(task: Task, judge: Judge) -> str:
 
 
 def lift(config: Config, task: Task, notes: list[str]) -> str:
+    from suiko.runs.drafting import update_types
+
+    update_types(config, [task])
     with prepared_for(config, task) as setup, setup.judge(task, notes) as judge:
         return first_draft(task, judge)
 
@@ -36,9 +39,10 @@ def watch_lift(
 ) -> str:
     """Lifts with some picks set. Gives the IR after a pass and the list of picks, if asked for, or else the draft."""
     from suiko.lift.watching.views import Watched, parse_picks
-    from suiko.runs.drafting import lifter_for
+    from suiko.runs.drafting import lifter_for, update_types
 
     chosen = parse_picks(settings)
+    update_types(config, [task])
     with prepared_for(config, task) as setup, setup.judge(task, notes) as judge:
         watched = Watched(lifter_for(task, judge), chosen, shown_pass)
     if lists_picks:

@@ -64,6 +64,7 @@ OPTIMISED = Profile(
         passes.join_conditions,
         passes.loosen_starts,
         passes.rotate_loops,
+        passes.trust_shared_types,
     ),
     c_passes=(
         passes.declare_signature,

@@ -44,7 +44,8 @@ def _ordered_locals(writing: Writing, used: set[str]) -> list[Declare]:
 
 def _preamble(writing: Writing, needed: set[str]) -> tree.Block:
     """Only what is needed: trying out other ways to write an access leaves declarations that nothing uses."""
-    offered: list[Stmt] = [*writing.declarations.structs, *writing.declarations.globals.values()]
+    shared = writing.setting.shared.structs if writing.setting.shared else ()
+    offered: list[Stmt] = [*shared, *writing.declarations.structs, *writing.declarations.globals.values()]
     kept: set[Stmt] = set()
     while fresh := [item for item in offered if item not in kept and _is_needed(item, needed)]:
         kept.update(fresh)

@@ -1,30 +1,30 @@
 """The candidate's own scope: the structs and globals that it declares because the context lacks them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 from suiko.c import structs, tree
+from suiko.c.context import Context
 from suiko.c.member_paths import Paths
 from suiko.c.printer import text
 from suiko.c.scope import Definition, Entity
 from suiko.c.structs import Wanted
 from suiko.c.tokens import IDENTIFIER
 from suiko.c.types import Array, Struct, Type
-from suiko.lift.setting import Setting
 from suiko.machine.lowering.abi import WORD
 
 
 class Declarations:
-    def __init__(self, setting: Setting) -> None:
-        self._context, self._function = setting.context, setting.function.name
-        self.scope = setting.context.child()
-        self.paths = Paths(self.scope, setting.paths)
+    def __init__(self, context: Context, paths: Paths, owner: str, tags: Iterator[str]) -> None:
+        """`owner` goes into the names of structs that are only copied, and `tags` are for the others."""
+        self._context, self._owner, self._tags = context, owner, tags
+        self.scope = context.child()
+        self.paths = Paths(self.scope, paths)
         self.byte = self.scope.integer(1, False)
         self.structs: list[tree.StructDefinition] = []
         self.globals: dict[str, tree.Stmt] = {}
         # Where the target has each static: its section and offset.
         self._places: dict[str, tuple[int, int]] = {}
-        self._tags = structs.tags(self._function)
 
     def is_free(self, name: str) -> bool:
         return name not in self.scope.entities and not self._context.declares(name)
@@ -62,9 +62,9 @@ class Declarations:
     def block(self, size: int, is_aligned: bool = True) -> Struct:
         """A struct that is only ever copied: of words, or of bytes if it may lie at an odd address."""
         if is_aligned and size % WORD == 0:
-            tag, content = f"Block{size}_{self._function}", Array(self.scope.integer(WORD, True), size // WORD)
+            tag, content = f"Block{size}_{self._owner}", Array(self.scope.integer(WORD, True), size // WORD)
         else:
-            tag, content = f"Block{size}Bytes_{self._function}", Array(self.byte, size)
+            tag, content = f"Block{size}Bytes_{self._owner}", Array(self.byte, size)
         if tag not in self.scope.definitions:
             self.define(Struct(tag), [Wanted(0, content)], size)
         return Struct(tag)

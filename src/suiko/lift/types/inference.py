@@ -7,6 +7,7 @@ from suiko.c.types import Pointer
 from suiko.lift.state import State
 from suiko.lift.types.fitting import Fitting
 from suiko.lift.types.locations import Locations
+from suiko.lift.types.seeding import seed_types
 from suiko.lift.types.spreading import spread_types
 from suiko.lift.types.uses import Uses
 from suiko.lift.types.variables import TypeVariable
@@ -38,7 +39,11 @@ def _inferred(state: State, pointers: Set[Value]) -> Inference:
     uses = Uses(state, Locations(state, pointers))
     uses.gather()
     fitting = Fitting(state.setting.context, state.setting.paths)
-    return Inference(uses, fitting, spread_types(uses, fitting))
+    pointer_sums = spread_types(uses, fitting)
+    # What the context says comes first. The program's types fill the gaps, and are spread in their turn.
+    if seed_types(state, uses, fitting):
+        pointer_sums = spread_types(uses, fitting)
+    return Inference(uses, fitting, pointer_sums)
 
 
 def _surely_points(variable: TypeVariable) -> bool:

@@ -135,6 +135,11 @@ class Invention:
             self._views[pointer] = self._new_view(pointer, self._unexplained(pointer), size)
         return self._views[pointer]
 
+    def define(self, struct: Struct, pointer: TypeVariable, size: int) -> None:
+        """As a view, but it is a struct whatever its uses, and has this tag."""
+        self._views[pointer] = struct
+        self._declarations.define(struct, self._wanted_members(pointer, self._unexplained(pointer)), size)
+
     def _unexplained(self, pointer: TypeVariable) -> _Contents:
         contents = _Contents(dict(pointer.accesses), dict(pointer.parts))
         if isinstance(pointer.type, Pointer) and not self._fitting.is_vague(pointer.type):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from suiko.c import tree
+from suiko.c import structs, tree
 from suiko.c.semantics import Typer
 from suiko.c.tree import Declare, Expr
 from suiko.c.types import VOID, Signature, Type
@@ -25,13 +25,14 @@ class Writing:
         self.state, self.setting, self.picks = state, state.setting, state.picks
         self.uses, self.fitting, self.pointer_sums = inference
         self.flow = Dataflow(state.blocks)
-        self.declarations = Declarations(state.setting)
+        name = self.setting.function.name
+        self.declarations = Declarations(self.setting.context, self.setting.paths, name, structs.tags(name))
         self.invention = Invention(self.declarations, self.fitting)
         self.scope = self.declarations.scope
         self.typer = Typer(self.scope)
         # A local must not hide a global that the function uses, though that is not declared yet.
         self._reserved = {self.setting.name_of(value) for value in self.uses.variables if type(value) is Address}
-        self._reserved.add(self.setting.function.name)
+        self._reserved.add(name)
 
         # The signature. A struct that is returned through a pointer is built in the local `result`.
         self.parameters: list[Declare] = []

@@ -143,8 +143,11 @@ class _Round:
     # Hardware registers
 
     def _marked_if_hardware(self, place: Load) -> Load:
-        pointer = self._flow.defined_as(plus_constant(place.address).operand)
-        is_hardware = self._points_at_hardware(pointer)
+        pointer = plus_constant(place.address).operand
+        # A pointer that steps along the hardware's registers is written more than once.
+        writes = self._flow.writes_of(pointer)
+        sources = [write.value for write in writes] or [pointer]
+        is_hardware = any(map(self._points_at_hardware, sources))
         return place if place.volatile == is_hardware else replace(place, volatile=is_hardware)
 
     def _points_at_hardware(self, pointer: Value) -> bool:

@@ -1,0 +1,177 @@
+"""Merges the pointers of all functions into kinds of object.
+
+Pointers are of one kind if they are passed for one parameter, lie in one member, or are the two ends of a callback's
+rule. But a parameter or a member whose pointers conflict holds different things, and merges none of them. Nor does a
+function that is in C: it says what it takes, and that is often only the first member of what it is given.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from suiko.lift import routes
+from suiko.lift.routes import Route
+from suiko.program.callbacks import Handing, find_handings, merge_callbacks
+from suiko.program.pointers import Pointer, Pointers, Subject, merge_if_alike
+from suiko.program.survey import Passed
+
+# Merging two owners brings their members together, and merging those, their own.
+_ROUNDS = 3
+
+
+class Argument(NamedTuple):
+    """A pointer, plus an offset, that is passed for a parameter."""
+
+    pointer: Pointer
+    offset: int
+    callee: str
+    word: int
+    # None where the program lacks the callee's code.
+    parameter: Pointer | None
+
+
+class Kinds(NamedTuple):
+    pointers: Pointers
+    arguments: list[Argument]
+    # By the kind of owner and the step: what that member holds, if it holds one kind.
+    members: dict[tuple[Pointer, str], Pointer]
+    handings: list[Handing]
+
+
+def find_kinds(subjects: Sequence[Subject]) -> Kinds:
+    pointers = Pointers(subjects)
+    # Each finds pointers that their own functions only hand on, and so gives the other more to go on.
+    _arguments(pointers)
+    handings = list(find_handings(pointers))
+    current = {route for route in merge_callbacks(pointers, handings) if routes.is_from_global(route)}
+    arguments = _arguments(pointers)
+    stored = list(_stored_pointers(pointers))
+    _merge_globals(pointers)
+    members: dict[tuple[Pointer, str], Pointer] = {}
+    for _ in range(_ROUNDS):
+        _merge_parameters(pointers, arguments)
+        _merge_during_calls(pointers, current)
+        members = _merge_members(pointers, stored)
+    return Kinds(
+        pointers, arguments, {(owner.root, step): held.root for (owner, step), held in members.items()}, handings
+    )
+
+
+class _Offer(NamedTuple):
+    """What a call has in the place of an argument. It is a stale value if the callee takes no such argument."""
+
+    caller: int
+    passed: Passed
+    callee: str
+    word: int
+
+
+def _arguments(pointers: Pointers) -> list[Argument]:
+    """Those that the callee takes, and that either side uses as a pointer."""
+    offers: dict[tuple[int, Route], list[_Offer]] = {}
+    found: list[Argument] = []
+    for offer in _offers(pointers):
+        callee = pointers.subjects[offer.caller].functions.get(offer.callee)
+        if callee is not None:
+            offers.setdefault((callee, routes.of_parameter(offer.word)), []).append(offer)
+        elif pointer := pointers.by_subject[offer.caller].get(offer.passed.route):
+            found.append(Argument(pointer, offer.passed.offset, offer.callee, offer.word, None))
+    waiting = _taken_parameters(pointers, offers)
+    # A parameter that is only passed on is a pointer if the next one is, or the one before.
+    while ready := [parameter for parameter in waiting if _is_pointer(pointers, parameter, waiting[parameter])]:
+        for parameter in ready:
+            for caller, passed, name, word in waiting.pop(parameter):
+                pointer = pointers.get(caller, passed.route)
+                found.append(Argument(pointer, passed.offset, name, word, pointers.get(*parameter)))
+    return found
+
+
+def _offers(pointers: Pointers) -> Iterator[_Offer]:
+    for number, subject in enumerate(pointers.subjects):
+        for call in subject.survey.calls:
+            for word, passed in enumerate(call.arguments):
+                if call.callee and passed and passed.route and pointers.function_at(number, passed) is None:
+                    yield _Offer(number, passed, call.callee, word)
+
+
+def _taken_parameters(
+    pointers: Pointers, offers: dict[tuple[int, Route], list[_Offer]]
+) -> dict[tuple[int, Route], list[_Offer]]:
+    """A function takes what it reads, and what it passes on to one that takes it."""
+    taken = {}
+    pending = [(callee, route) for callee, route in offers if route in pointers.subjects[callee].survey.read]
+    while pending:
+        parameter = pending.pop()
+        if parameter in offers and parameter not in taken:
+            taken[parameter] = offers[parameter]
+            pending += [(offer.caller, offer.passed.route) for offer in offers[parameter]]
+    return taken
+
+
+def _is_pointer(pointers: Pointers, parameter: tuple[int, Route], offers: list[_Offer]) -> bool:
+    callee, route = parameter
+    if route in pointers.by_subject[callee]:
+        return True
+    return any(offer.passed.route in pointers.by_subject[offer.caller] for offer in offers)
+
+
+def _stored_pointers(pointers: Pointers) -> Iterator[tuple[Pointer, str, Pointer]]:
+    for number, subject in enumerate(pointers.subjects):
+        for place, value in subject.survey.stores:
+            if value.offset == 0 and value.route in pointers.by_subject[number]:
+                yield pointers.get(number, place.route), str(place.offset), pointers.get(number, value.route)
+
+
+def _merge_globals(pointers: Pointers) -> None:
+    first: dict[Route, Pointer] = {}
+    for pointer in pointers:
+        if routes.global_name(pointer.route):
+            first.setdefault(pointer.route, pointer).merge(pointer)
+
+
+def _merge_parameters(pointers: Pointers, arguments: list[Argument]) -> None:
+    groups: dict[Pointer, list[Pointer]] = {}
+    inner: set[Pointer] = set()
+    for pointer, offset, _, _, parameter in arguments:
+        if parameter and not pointers.subjects[parameter.subject].is_in_c:
+            # A global may be an array of such objects, or start with one.
+            if offset == 0 and not routes.global_name(pointer.route):
+                groups.setdefault(parameter, [parameter]).append(pointer)
+            elif not routes.global_name(pointer.route):
+                inner.add(parameter)
+    for parameter, group in groups.items():
+        # What is a member of one object is likely the first member of another.
+        if parameter not in inner:
+            merge_if_alike(group)
+
+
+def _merge_during_calls(pointers: Pointers, current: set[Route]) -> None:
+    """A global that holds the current object still holds the caller's while a function runs."""
+    groups: dict[Pointer, list[Pointer]] = {}
+    for number, subject in enumerate(pointers.subjects):
+        for call in subject.survey.calls:
+            callee = subject.functions.get(call.callee)
+            if callee is None or pointers.subjects[callee].is_in_c:
+                continue
+            for route in sorted(current & pointers.by_subject[callee].keys()):
+                theirs = pointers.get(callee, route)
+                groups.setdefault(theirs, [theirs]).append(pointers.get(number, route))
+    for group in groups.values():
+        merge_if_alike(group)
+
+
+def _merge_members(
+    pointers: Pointers, stored: list[tuple[Pointer, str, Pointer]]
+) -> dict[tuple[Pointer, str], Pointer]:
+    groups: dict[tuple[Pointer, str], list[Pointer]] = {}
+    for pointer in list(pointers):
+        owner, step = routes.last_step(pointer.route)
+        if owner:
+            groups.setdefault((pointers.get(pointer.subject, owner).root, step), []).append(pointer)
+    for holder, step, value in stored:
+        if not routes.global_name(value.route):
+            groups.setdefault((holder.root, step), []).append(value)
+    merged = {}
+    for member, group in groups.items():
+        if merge_if_alike(group):
+            merged[member] = max(group, key=lambda pointer: len(pointer.root.layout.fields))
+    return merged

@@ -1,0 +1,181 @@
+"""What is known of each kind of object, in a form that can be stored, and that says nothing of any one context."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from suiko.lift import routes
+from suiko.lift.routes import Route
+from suiko.program.kinds import Kinds
+from suiko.program.pointers import Pointer
+from suiko.program.survey import Use
+
+# Of each way, for one kind. A user may declare any one of its functions, so many of those are kept.
+_MAX_CLUES, _MAX_PARAMETER_CLUES = 12, 400
+
+Way = Literal["parameter", "global", "result", "member", "inside", "passed", "callback", "stored callback", "mentioned"]
+
+
+class Clue(NamedTuple):
+    """Where a context may say what type a kind has. Its pointers are:
+
+    parameter          that word of the function's own parameters
+    global, result     the address of that global, or what that function returns
+    member, inside     loaded from that offset in another kind, or the address of that offset
+    passed             passed as that word to the function
+    callback           the parameter `word` of what is passed to the function as its word `offset`
+    stored callback    the parameter `word` of what is stored at that offset in another kind
+    mentioned          used by a function in C, whose text names their type among others
+    """
+
+    way: Way
+    name: str = ""
+    word: int = 0
+    kind: int = 0
+    offset: int = 0
+
+
+class Kind(NamedTuple):
+    # For a struct that has to be invented. Empty if only one function would have it.
+    tag: str
+    size: int
+    # Each with the number of pointers that have it.
+    uses: list[tuple[Use, int]]
+    # By offset: the kind that a member points at; and each callee and word that a member's address is passed as.
+    members: list[tuple[int, int]]
+    addressed: list[tuple[int, str, int]]
+    clues: list[Clue]
+
+
+class Written(NamedTuple):
+    """What a function's C says."""
+
+    prototype: str
+    # The names that stand before a `*`.
+    pointees: list[str]
+
+
+class Knowledge:
+    """Each entry is kept as text until it is asked for, since one function needs only a few."""
+
+    def __init__(self, stored: dict[str, Any]) -> None:
+        self._stored = stored
+        self._kinds: dict[int, Kind] = {}
+
+    def kinds_of(self, function_key: str) -> dict[Route, int]:
+        found: dict[Route, int] = json.loads(self._stored["routes"].get(function_key, "{}"))
+        return found
+
+    def kind(self, number: int) -> Kind:
+        if number not in self._kinds:
+            tag, size, uses, members, addressed, clues = json.loads(self._stored["kinds"][number])
+            counted = [(Use(*use), count) for use, count in uses]
+            self._kinds[number] = Kind(tag, size, counted, members, addressed, [Clue(*clue) for clue in clues])
+        return self._kinds[number]
+
+    def written(self, function: str) -> Written | None:
+        """None unless exactly one function of that name is in C."""
+        found = self._stored["written"].get(function)
+        return Written(*json.loads(found)) if found else None
+
+    def parameter_kind(self, function: str, word: int) -> int | None:
+        key = self._stored["keys"].get(function)
+        return self.kinds_of(key).get(routes.of_parameter(word)) if key else None
+
+
+def as_stored(kinds: Kinds, keys: Sequence[str], written: Sequence[Written | None]) -> dict[str, Any]:
+    """`keys` and `written` are by subject."""
+    described = _Description(kinds)
+    names = Counter(subject.name for subject in kinds.pointers.subjects)
+    unique = [(n, subject.name) for n, subject in enumerate(kinds.pointers.subjects) if names[subject.name] == 1]
+    return {
+        "kinds": [json.dumps(kind) for kind in described.kinds()],
+        "routes": {
+            key: json.dumps({route: described.numbers[pointer.root] for route, pointer in own.items()})
+            for key, own in zip(keys, kinds.pointers.by_subject, strict=True)
+        },
+        "written": {name: json.dumps(written[number]) for number, name in unique if written[number]},
+        "keys": {name: keys[number] for number, name in unique},
+    }
+
+
+class _Description:
+    def __init__(self, kinds: Kinds) -> None:
+        self._found, self._subjects = kinds, kinds.pointers.subjects
+        self._groups: dict[Pointer, list[Pointer]] = {}
+        for pointer in kinds.pointers:
+            self._groups.setdefault(pointer.root, []).append(pointer)
+        self.numbers = {root: number for number, root in enumerate(self._groups)}
+        self._tags: Counter[str] = Counter()
+
+    def kinds(self) -> list[Kind]:
+        kinds = [self._kind(root, group) for root, group in self._groups.items()]
+        for (owner, step), held in self._found.members.items():
+            if (offset := routes.offset_of(step)) is not None:
+                kinds[self.numbers[owner]].members.append((offset, self.numbers[held]))
+        for pointer, offset, callee, word, parameter in self._found.arguments:
+            number = self.numbers[pointer.root]
+            if parameter and parameter.root is pointer.root and not offset:
+                continue
+            kinds[number].addressed.append((offset, callee, word))
+            if not offset:
+                kinds[number].clues.append(Clue("passed", callee, word))
+            if parameter:
+                kinds[self.numbers[parameter.root]].clues.append(Clue("inside", kind=number, offset=offset))
+        self._add_callback_clues(kinds)
+        return [kind._replace(addressed=sorted(set(kind.addressed)), clues=_few(kind.clues)) for kind in kinds]
+
+    def _kind(self, root: Pointer, group: list[Pointer]) -> Kind:
+        uses = Counter(use for one in group for use in self._subjects[one.subject].survey.uses.get(one.route, ()))
+        clues = [clue for pointer in group for clue in self._own_clues(pointer)]
+        return Kind(self._tag(group), root.layout.size, sorted(uses.items()), [], [], clues)
+
+    def _tag(self, group: list[Pointer]) -> str:
+        """By its global, or by the first function that has it."""
+        if len({pointer.subject for pointer in group}) < 2:
+            return ""
+        stem = routes.global_name(group[0].route) or self._subjects[group[0].subject].name
+        self._tags[stem] += 1
+        tag = f"Unk_{stem}" if self._tags[stem] == 1 else f"Unk_{stem}_{self._tags[stem]}"
+        return tag if tag.isidentifier() else ""
+
+    def _own_clues(self, pointer: Pointer) -> list[Clue]:
+        subject, route = self._subjects[pointer.subject], pointer.route
+        clues = [Clue("mentioned", subject.name)] if subject.is_in_c else []
+        owner, step = routes.last_step(route)
+        if owner and (offset := routes.offset_of(step)) is not None:
+            holder = self._found.pointers.by_subject[pointer.subject][owner].root
+            clues.append(Clue("member", kind=self.numbers[holder], offset=offset))
+        elif (word := routes.parameter_word(route)) is not None:
+            clues.append(Clue("parameter", subject.name, word))
+        elif name := routes.global_name(route):
+            return [Clue("global", name)]
+        elif callee := self._callees[pointer.subject].get(route):
+            clues.append(Clue("result", callee))
+        return clues
+
+    @cached_property
+    def _callees(self) -> list[dict[Route, str]]:
+        return [{routes.of_result(call.at): call.callee for call in s.survey.calls} for s in self._subjects]
+
+    def _add_callback_clues(self, kinds: list[Kind]) -> None:
+        by_subject = self._found.pointers.by_subject
+        for handing in self._found.handings:
+            holder = by_subject[handing.subject].get(handing.place.route) if handing.place else None
+            for route, pointer in by_subject[handing.callback].items():
+                word, clues = routes.parameter_word(route), kinds[self.numbers[pointer.root]].clues
+                if word is not None and handing.call:
+                    clues.append(Clue("callback", handing.call.callee, word, offset=handing.word))
+                elif word is not None and handing.place and holder:
+                    clues.append(Clue("stored callback", "", word, self.numbers[holder.root], handing.place.offset))
+
+
+def _few(clues: list[Clue]) -> list[Clue]:
+    kept, counts = [], Counter[str]()
+    for clue in dict.fromkeys(clues):
+        counts[clue.way] += 1
+        if counts[clue.way] <= (_MAX_PARAMETER_CLUES if clue.way == "parameter" else _MAX_CLUES):
+            kept.append(clue)
+    return kept

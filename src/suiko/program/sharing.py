@@ -1,0 +1,118 @@
+"""Gives one function the types of its pointers: the project's own, or one invented struct for each kind of object."""
+
+from collections.abc import Collection
+from itertools import count
+
+from suiko.c.context import Context
+from suiko.c.member_paths import Access, Part, Paths
+from suiko.c.tree import StructDefinition
+from suiko.c.types import Pointer, Struct, Type
+from suiko.lift import routes
+from suiko.lift.routes import Route
+from suiko.lift.shared import ExtendedContext, Shared
+from suiko.lift.types.declarations import Declarations
+from suiko.lift.types.fitting import Fitting
+from suiko.lift.types.invention import Invention
+from suiko.lift.types.variables import TypeVariable
+from suiko.machine.lowering.abi import WORD
+from suiko.program.knowledge import Kind, Knowledge
+from suiko.program.naming import Naming, access_of
+from suiko.program.survey import Use
+
+# A struct with fewer members says too little to be worth sharing.
+_LEAST_MEMBERS = 2
+
+
+def shared_types(knowledge: Knowledge, function_key: str, context: Context, hidden: Collection[str]) -> Shared:
+    """Nothing is taken from the C of the `hidden` functions."""
+    sharing = _Sharing(knowledge, context, hidden)
+    types = sharing.types_of(function_key)
+    return Shared(types, tuple(sharing.structs))
+
+
+class _Sharing:
+    def __init__(self, knowledge: Knowledge, context: Context, hidden: Collection[str]) -> None:
+        self._knowledge, self._naming = knowledge, Naming(knowledge, context, hidden)
+        self._scope = ExtendedContext(context)
+        self.structs: list[StructDefinition] = []
+        self._begun: set[int] = set()
+
+    def types_of(self, key: str) -> dict[Route, Type]:
+        types = {}
+        for route, number in self._knowledge.kinds_of(key).items():
+            is_declared_global = self._scope.declares(routes.global_name(route))
+            if not is_declared_global and (ctype := self._complete(number)):
+                types[route] = ctype
+        return types
+
+    def _named(self, number: int) -> Type | None:
+        """Its type, which may be incomplete so far."""
+        kind = self._knowledge.kind(number)
+        if declared := self._naming.type_of(number):
+            return declared
+        return Struct(kind.tag) if kind.tag and _is_struct(kind) else None
+
+    def _complete(self, number: int) -> Type | None:
+        """None for one that is being defined, and would hold itself."""
+        ctype = self._named(number)
+        # A struct that the user has pasted into the project is in the context, and so is theirs.
+        if isinstance(ctype, Struct) and not self._scope.record(ctype.tag) and number not in self._begun:
+            self._begun.add(number)
+            self._define(ctype, self._knowledge.kind(number))
+        return ctype if ctype and self._scope.size_of(ctype) else None
+
+    def _define(self, struct: Struct, kind: Kind) -> None:
+        pointer = self._type_variable(kind)
+        inner_tags = (f"{struct.tag}_part{number}" for number in count(1))
+        declarations = Declarations(self._scope, Paths(self._scope), struct.tag, inner_tags)
+        Invention(declarations, Fitting(self._scope, declarations.paths)).define(struct, pointer, kind.size)
+        for definition in declarations.structs:
+            self._scope.adopt(definition)
+        self.structs += declarations.structs
+
+    def _type_variable(self, kind: Kind) -> TypeVariable:
+        """What the lifter would have found, had all the kind's functions been one."""
+        pointer = TypeVariable()
+        for use, users in _prevailing(kind.uses):
+            accessed = pointer.accesses.setdefault(access_of(use), TypeVariable())
+            # Only a load says that it is signed, and a signed member is often loaded without its sign.
+            accessed.sign_votes += users if use.is_signed else 0
+            accessed.moved_as_float = use.size if use.is_float else accessed.moved_as_float
+        for offset, held in kind.members:
+            accessed_member = pointer.accesses.get(Access(offset, (), WORD))
+            if accessed_member and (pointee := self._named(held)):
+                accessed_member.type = Pointer(pointee)
+        for offset, callee, word in kind.addressed:
+            part = Part(offset, ())
+            if offset >= 0 and (part not in pointer.parts or not pointer.parts[part].type):
+                embedded = self._embedded(callee, word)
+                pointer.parts[part] = TypeVariable(embedded and Pointer(embedded))
+        return pointer
+
+    def _embedded(self, callee: str, word: int) -> Type | None:
+        declared = self._naming.parameter_pointee(callee, word)
+        if declared and self._scope.size_of(declared):
+            return declared
+        number = self._knowledge.parameter_kind(callee, word)
+        return None if number is None else self._complete(number)
+
+
+def _is_struct(kind: Kind) -> bool:
+    """An array of objects, or of numbers, is left to each function."""
+    fixed = {use.offset for use, _ in kind.uses if not use.stride} | {offset for offset, _, _ in kind.addressed}
+    is_indexed_from_start = any(use.stride and 0 <= use.offset < use.stride for use, _ in kind.uses)
+    return len(fixed) >= _LEAST_MEMBERS and not (is_indexed_from_start and not kind.size)
+
+
+def _prevailing(uses: list[tuple[Use, int]]) -> list[tuple[Use, int]]:
+    """A word over narrower members is a copy of them, or clears them; unless more functions take it as a word."""
+    narrow_users: dict[int, int] = {}
+    for use, users in uses:
+        if use.size < WORD and not use.stride:
+            word = use.offset - use.offset % WORD
+            narrow_users[word] = narrow_users.get(word, 0) + users
+    return [
+        (use, users)
+        for use, users in uses
+        if use.size != WORD or use.stride or users >= narrow_users.get(use.offset, 0)
+    ]

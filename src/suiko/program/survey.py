@@ -1,0 +1,366 @@
+"""Reads a function's code, once and without lifting it, for what it does with pointers.
+
+ldr r4, [r0, #8]; ldrh r1, [r4, #2]; adds r0, #16; bl Show
+
+`arg0` has a word at 8, `arg0 8` has a halfword at 2, and `Show` is passed `arg0` plus 16
+"""
+
+from itertools import count
+from typing import Any, NamedTuple
+
+from suiko.lift import routes
+from suiko.lift.ir import graph
+from suiko.lift.ir.sums import is_address_like
+from suiko.lift.lifter import LOWERINGS, MAX_INSTRUCTIONS
+from suiko.lift.routes import Route
+from suiko.machine import objects
+from suiko.machine.data import ProjectSymbols, datum_at
+from suiko.machine.function import Function
+from suiko.machine.lowering.abi import WORD
+from suiko.machine.lowering.operations import Address, Block, Call, Const, Load, Op, Step, Value, Var
+from suiko.machine.lowering.operators import Operator
+from suiko.machine.references import has_own_name, named
+
+_MAX_STEPS = 4
+_MAX_ARGUMENT_WORDS = 8
+_MAX_TABLE_ROWS = 256
+# Routes that lead to nothing that another function could have: the stack, and values that cannot be followed.
+_STACK, _UNKNOWN = "?stack", "?"
+
+
+class Use(NamedTuple):
+    """A load or a store, relative to a pointer."""
+
+    offset: int
+    size: int
+    # Of the array that it is in, if it is indexed.
+    stride: int
+    is_signed: bool
+    is_float: bool
+
+
+class Passed(NamedTuple):
+    """A pointer plus an offset; or, with no route, a number."""
+
+    route: Route
+    offset: int
+
+
+class CallSite(NamedTuple):
+    at: int
+    # Empty for a call through a pointer that may be anything. A call through a table is listed for each entry.
+    callee: str
+    # By word. Those that the callee does not take hold whatever was left there.
+    arguments: tuple[Passed | None, ...]
+
+
+class Stored(NamedTuple):
+    place: Passed
+    value: Passed
+
+
+class Survey(NamedTuple):
+    uses: dict[Route, list[Use]]
+    calls: list[CallSite]
+    stores: list[Stored]
+    # The parameters that it reads, if only to move them.
+    read: list[Route]
+
+    @classmethod
+    def recalled(cls, stored: Any) -> "Survey":
+        """From the lists that JSON makes of it."""
+        uses, calls, stores, read = stored
+        return cls(
+            {route: [Use(*use) for use in found] for route, found in uses.items()},
+            [CallSite(at, name, tuple(one and Passed(*one) for one in passed)) for at, name, passed in calls],
+            [Stored(Passed(*place), Passed(*value)) for place, value in stores],
+            read,
+        )
+
+
+NOTHING_SEEN = Survey({}, [], [], [])
+
+
+class _Known(NamedTuple):
+    """`route * factor + offset`, perhaps plus an index times `stride`. A number has no route."""
+
+    route: Route
+    offset: int = 0
+    factor: int = 1
+    stride: int = 0
+
+
+# What is in each register, and in each word of the stack by its offset.
+_Held = dict[Var | int, _Known]
+
+
+def can_survey(function: Function) -> bool:
+    return function.isa.name in LOWERINGS and function.instructions <= MAX_INSTRUCTIONS
+
+
+def survey(function: Function, project: ProjectSymbols) -> Survey:
+    return _Surveyor(function, project).run()
+
+
+class _Surveyor:
+    def __init__(self, function: Function, project: ProjectSymbols) -> None:
+        self._file, self._project = function.file, project
+        self._blocks, self._registers, self._abi, _ = LOWERINGS[function.isa.name](function, project).routine()
+        self._clobbered = [self._registers[name] for name in self._abi.clobbered]
+        self._held: _Held = {}
+        self._unknowns = count()
+        self._symbols: dict[Route, objects.Symbol] = {}
+        self._uses: dict[Route, set[Use]] = {}
+        self._calls: list[CallSite] = []
+        self._stores: dict[Stored, None] = {}
+        self._read: set[Route] = set()
+        # For a value that is the address of one global on one path, and of another on another: all of those.
+        self._either: dict[Route, list[_Known]] = {}
+        # For a value that was loaded from a table: where its column starts, and the stride.
+        self._tables: dict[Route, _Known] = {}
+
+    def run(self) -> Survey:
+        predecessors = graph.predecessors(self._blocks)
+        leaving: dict[Block, _Held] = {}
+        for block in _reverse_postorder(self._blocks[0]):
+            known = [leaving[source] for source in predecessors[block] if source in leaving]
+            self._held = self._common(known) if known else self._on_entry()
+            if latches := [source for source in predecessors[block] if source not in leaving]:
+                self._forget_what_changes(_loop_of(block, latches, predecessors))
+            for step in block.steps:
+                self._follow(step)
+            leaving[block] = self._held
+        uses = {route: sorted(found) for route, found in self._uses.items()}
+        parameters = sorted(route for route in self._read if routes.parameter_word(route) is not None)
+        return Survey(uses, self._calls, list(self._stores), parameters)
+
+    def _common(self, states: list[_Held]) -> _Held:
+        """What holds on every path."""
+        first, *others = states
+        if not others:
+            return dict(first)
+        common: _Held = {}
+        for at, known in first.items():
+            rivals = [other.get(at) for other in others]
+            if rivals.count(known) == len(rivals):
+                common[at] = known
+            elif known.route in self._symbols or known.route in self._either:
+                common[at] = self._new()
+                either = [self._either.get(one.route) or [self._named(one)] for one in (known, *rivals) if one]
+                addresses = (one for ones in either for one in ones if routes.global_name(one.route))
+                self._either[common[at].route] = list(dict.fromkeys(addresses))
+        return common
+
+    def _on_entry(self) -> _Held:
+        held: _Held = {self._registers[self._abi.stack_pointer]: _Known(_STACK)}
+        for word in range(_MAX_ARGUMENT_WORDS):
+            held[self._place_of(word, 0)] = _Known(routes.of_parameter(word))
+        return held
+
+    def _place_of(self, word: int, stack: int) -> Var | int:
+        in_registers = self._abi.arguments
+        return self._registers[in_registers[word]] if word < len(in_registers) else stack + self._abi.home(word)
+
+    def _forget_what_changes(self, loop: list[Block]) -> None:
+        """A pointer that only steps along is into an array. Of anything else that the loop writes, nothing is known."""
+        stack_pointer = self._registers[self._abi.stack_pointer]
+        for step in graph.all_steps(loop):
+            if type(step.value) is Call:
+                self._clobber()
+            elif type(step.target) is Var and step.target in self._held and step.target is not stack_pointer:
+                known, amount = self._held.pop(step.target), _amount_stepped(step)
+                if amount and known.route and not known.stride:
+                    self._held[step.target] = known._replace(stride=abs(amount))
+
+    def _clobber(self) -> None:
+        for register in self._clobbered:
+            self._held.pop(register, None)
+
+    def _follow(self, step: Step) -> None:
+        if type(step.value) is Call:
+            self._note_call(step.value)
+            return
+        value = self._evaluate(step.value)
+        if type(step.target) is Var:
+            self._held[step.target] = value
+        elif type(step.target) is Load:
+            place = self._note_use(step.target, self._evaluate(step.target.address))
+            if step.target.size != WORD or place.stride:
+                return
+            if place.route == _STACK:
+                self._held[place.offset] = value
+            elif place.route and (owner := _passed(place)):
+                for stored in map(_passed, self._either.get(value.route) or [self._named(value)]):
+                    if stored and stored.route:
+                        self._stores[Stored(owner, stored)] = None
+
+    def _note_call(self, call: Call) -> None:
+        stack = self._held.get(self._registers[self._abi.stack_pointer], _Known(_STACK)).offset
+        held = [self._held.get(self._place_of(word, stack)) for word in range(_MAX_ARGUMENT_WORDS)]
+        arguments = [known and _passed(self._named(known)) for known in held]
+        variants = [arguments]
+        for word, known in enumerate(held):
+            for function in self._either.get(known.route, ()) if known else ():
+                variants.append([*arguments[:word], _passed(function), *arguments[word + 1 :]])
+        for callee in self._callees(self._evaluate(call.args[0])):
+            self._calls += [CallSite(call.at, callee, _without_last_unknowns(variant)) for variant in variants]
+        self._clobber()
+        self._held[self._registers[self._abi.results[0]]] = _Known(routes.of_result(call.at))
+
+    def _callees(self, target: _Known) -> list[str]:
+        if target.route in self._tables:
+            return self._functions_in(self._tables[target.route])
+        either = self._either.get(target.route) or [self._named(target)]
+        return [routes.global_name(function.route) for function in either]
+
+    def _functions_in(self, table: _Known) -> list[str]:
+        """Those that one column of a table points at."""
+        symbol = self._symbols[table.route]
+        for file, found in [(self._file, symbol)] if symbol.is_defined else self._project.definitions(symbol.name)[:1]:
+            datum = datum_at(file, found, table.offset)
+            size = min(datum.end - datum.offset, _MAX_TABLE_ROWS * table.stride)
+            column = [entry for at, entry in datum.pointers(0, size).items() if at % table.stride == 0]
+            return list(dict.fromkeys(named(file, entry.symbol, entry.addend)[0].name for entry in column))
+        return []
+
+    def _note_use(self, load: Load, address: _Known) -> _Known:
+        place = self._named(address)
+        if _is_followed(place):
+            use = Use(place.offset, load.size, place.stride, load.signed, load.floating)
+            self._uses.setdefault(place.route, set()).add(use)
+        return place
+
+    def _named(self, known: _Known) -> _Known:
+        """An address in a section, by the symbol that it lies in."""
+        if known.route not in self._symbols or has_own_name(self._symbols[known.route]):
+            return known
+        symbol, offset = named(self._file, self._symbols[known.route], known.offset)
+        return (
+            known._replace(route=routes.of_global(symbol.name), offset=offset) if has_own_name(symbol) else self._new()
+        )
+
+    def _new(self) -> _Known:
+        return _Known(f"{_UNKNOWN}{next(self._unknowns)}")
+
+    def _evaluate(self, value: Value) -> _Known:
+        if type(value) is Var:
+            if value not in self._held:
+                self._held[value] = self._new()
+            self._read.add(self._held[value].route)
+            return self._held[value]
+        if type(value) is Const:
+            return _Known("", value.value)
+        if type(value) is Op:
+            return self._operation(value.operator, [self._evaluate(operand) for operand in value.args])
+        if type(value) is Load:
+            return self._loaded(value)
+        if type(value) is not Address:
+            return self._new()
+        route = routes.of_global(value.symbol.name)
+        self._symbols[route] = value.symbol
+        return _Known(route, value.offset)
+
+    def _loaded(self, load: Load) -> _Known:
+        address = self._evaluate(load.address)
+        place = self._note_use(load, address)
+        if place.route == _STACK and load.size == WORD and not place.stride:
+            return self._held.get(place.offset) or self._new()
+        is_followed = _is_followed(place) and not load.floating and place.route.count(" ") < _MAX_STEPS
+        found = _Known(routes.loaded(place.route, place.offset)) if is_followed else self._new()
+        if load.size == WORD and address.stride and address.route in self._symbols:
+            self._tables[found.route] = address
+        return found
+
+    def _operation(self, operator: Operator, operands: list[_Known]) -> _Known:
+        if operator is Operator.UNALIGNED:
+            return operands[0]
+        if len(operands) != 2:
+            return self._new()
+        left, right = operands
+        if operator is Operator.ADD:
+            return self._sum(left, right)
+        if operator is Operator.SUB:
+            return self._sum(left, _times(right, -1))
+        if right.route or left.stride:
+            return self._new()
+        if operator is Operator.SHL:
+            return _times(left, 1 << (right.offset & 31))
+        if operator is Operator.MUL:
+            return _times(left, right.offset)
+        # MIPS moves a register, and builds a constant, with `or`.
+        if operator is Operator.OR and not (left.route and right.offset):
+            return left._replace(offset=left.offset | right.offset)
+        return self._new()
+
+    def _sum(self, left: _Known, right: _Known) -> _Known:
+        if not left.route or _rank_as_base(right) > _rank_as_base(left):
+            left, right = right, left
+        if not right.route:
+            if left.route and left.factor == 1 and not _is_fixed(left) and is_address_like(Const(right.offset)):
+                return _Known(*routes.based(left.route, left.offset + right.offset))
+            return left._replace(offset=left.offset + right.offset)
+        if left.route == right.route and not left.stride and not right.stride:
+            return _Known(left.route, left.offset + right.offset, left.factor + right.factor)
+        if _rank_as_base(left) == _rank_as_base(right):
+            return self._new()
+        return _Known(left.route, left.offset + right.offset, 1, max(left.stride, abs(right.factor)))
+
+
+def _reverse_postorder(entry: Block) -> list[Block]:
+    """Each block comes after all that lead to it, but for a loop's way back."""
+    finished, seen, path = [], {entry}, [(entry, iter(entry.successors))]
+    while path:
+        block, successors = path[-1]
+        successor = next((one for one in successors if one not in seen), None)
+        if successor is None:
+            finished.append(block)
+            path.pop()
+        else:
+            seen.add(successor)
+            path.append((successor, iter(successor.successors)))
+    return finished[::-1]
+
+
+def _loop_of(header: Block, latches: list[Block], predecessors: dict[Block, list[Block]]) -> list[Block]:
+    inside, pending = {header: None}, list(latches)
+    while pending:
+        block = pending.pop()
+        if block not in inside:
+            inside[block] = None
+            pending += predecessors[block]
+    return list(inside)
+
+
+def _rank_as_base(known: _Known) -> int:
+    if not known.route or known.factor != 1:
+        return 0
+    return 2 if _is_fixed(known) else 1
+
+
+def _is_fixed(known: _Known) -> bool:
+    return known.route == _STACK or bool(routes.global_name(known.route))
+
+
+def _is_followed(known: _Known) -> bool:
+    return known.factor == 1 and bool(known.route) and not known.route.startswith(_UNKNOWN)
+
+
+def _times(known: _Known, number: int) -> _Known:
+    return _Known(known.route, known.offset * number, known.factor * number if known.route else 1)
+
+
+def _passed(known: _Known) -> Passed | None:
+    is_told = not known.route or (_is_followed(known) and (not known.stride or _is_fixed(known)))
+    return Passed(known.route, known.offset) if is_told else None
+
+
+def _amount_stepped(step: Step) -> int:
+    value = step.value
+    if type(value) is Op and value.operator is Operator.ADD and value.args[0] is step.target:
+        return value.args[1].value if type(value.args[1]) is Const else 0
+    return 0
+
+
+def _without_last_unknowns(arguments: list[Passed | None]) -> tuple[Passed | None, ...]:
+    count = max((word + 1 for word, argument in enumerate(arguments) if argument), default=0)
+    return tuple(arguments[:count])

@@ -1,0 +1,128 @@
+"""Types across the program: one struct for each kind of object, and the project's own where it has one."""
+
+import random
+import re
+
+import pytest
+from support import compilers
+from support.games import HEADER, INCLUDE
+
+from suiko.machine.data import ProjectSymbols
+from suiko.machine.function import read_function
+from suiko.program.layouts import Layout
+from suiko.program.survey import Passed, Use, survey
+
+BOSS = "typedef struct { short timer, angle; s32 x; u8 phase; Actor body; } Boss;\n"
+BOSS_FUNCTIONS = {
+    "Tick": "void Move(Boss *); void Hurt(Boss *, s32); void Tick(Boss *b) { if (b->timer < 0) Move(b); Hurt(b, b->x); ask(0); }",
+    "Move": "void draw(Actor *); void Move(Boss *b) { b->x += b->angle; draw(&b->body); ask(1); }",
+    "Hurt": "void Hurt(Boss *b, s32 n) { b->phase = ask(n); b->timer = 9; }",
+}
+TASKS = (
+    "typedef struct { void *data; void (*main)(void); } Task; extern Task *current; Task *Start(void (*)(void), s32);\n"
+)
+
+
+def declare(game, text):
+    game.write("include/game.h", HEADER.removesuffix("#endif\n") + text + "#endif\n")
+
+
+@pytest.fixture
+def boss(game):
+    declare(game, "void draw(Actor *);\n")
+    game.write(
+        "src/boss.c", INCLUDE + "".join(game.stub(name, BOSS + source) for name, source in BOSS_FUNCTIONS.items())
+    )
+    return game.ready()
+
+
+def test_functions_that_share_an_object_share_one_struct(boss):
+    results = boss.results("run", "--all", "--no-llm", "-j", 1)
+    structs = {
+        name: re.findall(r"struct \w+ \{.*?\};", result["source"], re.DOTALL) for name, result in results.items()
+    }
+    assert {result["status"] for result in results.values()} == {"matched"}
+    (struct,) = structs["Tick"]
+    assert structs == {name: [struct] for name in BOSS_FUNCTIONS}
+    assert " ".join(struct.split()).endswith(
+        "{ s16 unk0; s16 unk2; s32 unk4; u8 unk8; u8 pad9[3]; Actor unkC; };".replace("s16", "short")
+    )
+
+
+def test_a_declaration_of_the_users_wins_and_spreads(boss):
+    printed = boss.suiko("types", "src/BOSS.c").stdout
+    assert printed.count("struct Unk_Tick {") == 1 and "/* 0x0C */ Actor unkC;" in printed
+    assert "/* arg0: struct Unk_Tick * */\nvoid Move(struct Unk_Tick *);" in printed
+    pasted = printed[: printed.index("/* arg0")].replace("unk8", "phase")
+    declare(boss, f"void draw(Actor *);\n{pasted}")
+    draft = boss.suiko("lift", "Hurt").stdout
+    assert "arg0->phase = ask(" in draft and "{\n    short" not in draft
+    declare(boss, f"void draw(Actor *);\n{pasted.replace('Unk_Tick', 'Enemy')}void Tick(struct Enemy *);\n")
+    assert "void Hurt(struct Enemy *arg0" in boss.suiko("lift", "Hurt").stdout
+    assert "Enemy" not in boss.suiko("lift", "Hurt", "--pick", "shared-types@0x0=0").stdout
+
+
+def test_what_cannot_be_found_is_named(boss):
+    for wanted, message in (("Tock", "Did you mean Tick?"), ("src/other.c", "no function from src/other.c")):
+        done = boss.suiko("types", wanted)
+        assert done.returncode == 2 and message in done.stderr
+
+
+def test_a_callers_c_names_the_type_but_the_functions_own_does_not(game):
+    declare(game, BOSS)
+    alone = "typedef struct { s32 a; short b, c; } Secret;\nvoid Alone(Secret *s) { s->b = s->a; s->c = 1; }\n"
+    hurt = "void Hurt(Boss *b) { b->phase = ask(0); b->timer = 9; }\n"
+    game.write("src/boss.c", INCLUDE + alone + hurt + "void Tick(Boss *b) { Hurt(b); b->x = 0; }\n")
+    game.ready()
+    assert "void Hurt(Boss *arg0)" in game.suiko("lift", "Hurt").stdout
+    assert "Secret" not in game.suiko("lift", "Alone").stdout
+
+
+def test_how_a_callback_finds_its_object_is_learned(game):
+    declare(game, TASKS)
+    sources, rng = {}, random.Random(3)
+    for number in range(6):
+        members = "".join(f"{ctype} m{at}; " for at, ctype in enumerate(rng.sample(["s32", "short", "u8"] * 2, 6)))
+        struct = f"{TASKS}typedef struct {{ s32 before[{number + 1}]; {members}}} Object; void Step{number}(void), End{number}(void);\n"
+        sources[f"Make{number}"] = struct + (
+            f"void Make{number}(void) {{ Object *o = Start(Step{number}, sizeof *o)->data; o->m0 = o->m2 = o->m4 = o->m5 = 1; }}"
+        )
+        sources[f"Step{number}"] = struct + (
+            f"void Step{number}(void) {{ Object *o = current->data; o->m0 += o->m2; o->m1 = o->m5; current->main = End{number}; }}"
+        )
+        sources[f"End{number}"] = (
+            struct + f"void End{number}(void) {{ Object *o = current->data; o->m1 = o->m0 + o->m3; }}"
+        )
+    game.whole_file("asm/objects.s", **sources)
+    game.write("src/main.c", INCLUDE + "s32 main(void) { return ask(0); }\n")
+    printed = game.ready().suiko("types", "asm/objects.s").stdout
+    found = re.findall(r"->0x0: struct (\w+) \* \*/\n(?:/\*.*\n)*void (\w+)\(", printed)
+    assert {function: tag for tag, function in found} == {name: f"Unk_Make{name[-1]}" for name in sources}
+
+
+def surveyed(compiler, source):
+    compiled = compilers.compiled(compiler, source, "-O1")
+    return survey(read_function(compilers.as_object(compiled), "f"), ProjectSymbols())
+
+
+@pytest.mark.parametrize("compiler", ["gcc-arm", "gcc-mips"])
+def test_a_survey_follows_pointers_through_members_loops_and_tables(compiler):
+    source = """struct Inner { short a, b; }; struct Outer { int id; struct Inner *inner; int words[8]; };
+    void show(int *), one(struct Outer *), two(struct Outer *); static void (*const table[])(struct Outer *) = { one, two };
+    int f(struct Outer *p, int n) { p->words[n] = p->inner->b; show(&p->words[1]); table[n](p); return p->id; }"""
+    found = surveyed(compiler, source)
+    assert [(use.offset, use.size, use.stride) for use in found.uses["arg0"]] == [(0, 4, 0), (4, 4, 0), (8, 4, 4)]
+    assert found.uses["arg0 4"] == [Use(2, 2, 0, is_signed=True, is_float=False)]
+    first_arguments = {call.callee: call.arguments[0] for call in found.calls}
+    assert first_arguments == {"show": Passed("arg0", 12), "one": Passed("arg0", 0), "two": Passed("arg0", 0)}
+
+
+def test_layouts_conflict_exactly_where_their_accesses_overlap_and_differ():
+    rng = random.Random(14)
+    for _ in range(300):
+        sizes = [[rng.choice((1, 2, 4)) for _ in range(rng.randrange(6))] for _ in range(2)]
+        one, other = ({(rng.randrange(16 // size) * size, size) for size in some} for some in sizes)
+        small, large = sorted((one, other), key=len)
+        overlapping = [(at, size) for at, size in small - large if any(at < b + n and b < at + size for b, n in large)]
+        layouts = [Layout(Use(at, size, 0, False, False) for at, size in fields) for fields in (one, other)]
+        assert layouts[0].compare(layouts[1]) == (len(one & other), len(overlapping))
