@@ -13,6 +13,7 @@ from suiko.machine.objects import ObjectFile, Symbol
 from suiko.machine.references import Reference, Use, has_own_name, next_label, plain_name, previous_boundary, uses
 
 # Whether a function or variable in the candidate's object is the project's own, and so known by its name alone.
+# For a section's symbol: whether data that has no name there may be.
 IsProjects = Callable[[Symbol], bool]
 # For a pointer in the target's data, one in the candidate's, and the object that holds the first.
 SamePointer = Callable[[Reference, Reference, ObjectFile], bool]
@@ -187,8 +188,11 @@ class Contents:
             return True
         if ours.symbol and ours.has_size and not ours.symbol.is_global:
             return ours.offset + end <= next_label(ours.file, ours.section, ours.start)
-        is_one_thing = self._is_candidates(theirs) and (theirs.symbol is not None or theirs.is_text)
-        if is_one_thing and self._is_private(ours):
+        # The context's statics may have no names, and then seem one thing up to the next that this function uses.
+        may_be_several = not (theirs.symbol or theirs.is_text) and self._is_projects(
+            theirs.file.section_symbol(theirs.section)
+        )
+        if self._is_candidates(theirs) and not may_be_several and self._is_private(ours):
             return self._is_private(ours._replace(end=ours.offset + end), ours.end)
         return True
 

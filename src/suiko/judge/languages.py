@@ -9,7 +9,7 @@ from suiko.c.outline import outline
 from suiko.c.tokens import IDENTIFIER
 from suiko.judge.placement import is_marker
 from suiko.machine.mangling import demangled, is_local_to_function
-from suiko.machine.objects import DATA, FUNCTION, Symbol
+from suiko.machine.objects import DATA, FUNCTION, SECTION, Symbol
 from suiko.machine.references import plain_name
 
 # Compilers bring these into every object that needs them.
@@ -29,6 +29,8 @@ class InC:
 
     def is_projects(self, symbol: Symbol) -> bool:
         """Whether something in the candidate's object came from the context."""
+        if symbol.kind == SECTION:
+            return any(_STATIC.match(span.text) and not span.is_function for span in self.context.spans)
         if self.context.defines(symbol.name) or symbol.name.startswith(_COMPILERS_OWN) or is_marker(symbol):
             return True
         # A static needs no value to be defined.
@@ -66,7 +68,7 @@ class InCpp(InC):
         return bool(self._own)
 
     def is_projects(self, symbol: Symbol) -> bool:
-        if symbol.name.startswith(_COMPILERS_OWN) or is_marker(symbol):
+        if symbol.name.startswith(_COMPILERS_OWN) or is_marker(symbol) or symbol.kind == SECTION:
             return True
         if is_local_to_function(symbol.name):
             return False
