@@ -143,8 +143,8 @@ class Judge:
             if moved and self._aligner.is_aligned(moved):
                 function, text = moved, filler + text
         verdict = self._compare(function, written)
-        if verdict.matched and (markers := placement.end_markers(function)):
-            marked = self._compile_function(text + markers)
+        if verdict.matched and placement.needs_end_markers(function):
+            marked = self._compile_function(text + placement.END_MARKERS)
             if marked and not (stricter := self._compare(marked, written)).matched:
                 return stricter
         if verdict.matched and (unused := next(unused_statics(self.target, function, written.defines_static), None)):

@@ -17,25 +17,29 @@ from suiko.machine.objects import ObjectFile, Symbol
 _FILLER, _MARKER = "suiko_filler_", "suiko_end_of_"
 # Fillers grow by one instruction each, so these many reach every place within the widest alignment.
 _FILLERS = 18
-# Small ones go to sections of their own under -G.
-_VALUE_MARKERS = f"int {_MARKER}small_data = 1, {_MARKER}data[16] = {{1}}; const int {_MARKER}constants[16] = {{1}};"
-_ZERO_MARKERS = f"static int {_MARKER}small_zeros, {_MARKER}zeros[16];"
+# Small ones go to sections of their own under -G. Of those that have no value, only a later function's statics are sure
+# to come last, and its use of them marks their place even if the build strips their names.
+END_MARKERS = f"""
+int {_MARKER}small_data = 1, {_MARKER}data[16] = {{ 1 }};
+const int {_MARKER}constants[16] = {{ 1 }};
+void {_MARKER}code(int **places);
+void {_MARKER}code(int **places) {{
+    static int {_MARKER}small_zeros, {_MARKER}zeros[16];
+    places[0] = &{_MARKER}small_zeros;
+    places[1] = {_MARKER}zeros;
+}}
+"""
 
 
 def is_marker(symbol: Symbol) -> bool:
     return symbol.name.startswith(_MARKER)
 
 
-def end_markers(candidate: Function) -> str:
-    """C to put after the candidate. Empty if it has no data whose end is unknown."""
+def needs_end_markers(candidate: Function) -> bool:
     file = candidate.file
     reached = (row.reference.symbol for row in candidate.rows if row.reference)
     has_data = any(symbol.kind == objects.SECTION and not file.sections[symbol.section].is_code for symbol in reached)
-    if not (file.is_from_ido and has_data):
-        return ""
-    # Only a static comes after the other statics that have no value, and stripping takes its name away.
-    keeps_names = any(section.name == ".mdebug" for section in file.sections)
-    return f"\n{_VALUE_MARKERS} {_ZERO_MARKERS if keeps_names else ''}\n"
+    return file.is_from_ido and has_data
 
 
 def _filler(stores: int) -> str:

@@ -125,8 +125,14 @@ class Places:
             return
         for step in sorted(self._added_offsets.get(row.offset, ())):
             neighbour = datum_at(file, file.section_symbol(section), ours.offset + step)
-            if neighbour.has_size and not uses(file, section, neighbour.start, neighbour.end):
-                yield step
+            start, label = neighbour.start, file.label_before(section, neighbour.offset)
+            if label is None or not label.size:
+                continue
+            if neighbour.symbol is None:
+                # A literal among the variables. It starts where the one before it ends.
+                start = label.offset + label.size
+            if start < neighbour.end and not uses(file, section, start, neighbour.end):
+                yield start - ours.offset
 
     # Addresses that are known as numbers
 
