@@ -32,10 +32,12 @@ def test_each_marker_gives_way_to_its_function(game, tmp_path):
     numbers = {"included": 1, "guarded": 2, "whole": 3, "near": 4}
     with_matches(committed(game, "src/a", "src/b"), **{name: body(name, number) for name, number in numbers.items()})
     done = game.suiko("apply")
-    assert done.returncode == 0 and subjects(game) == [f"Match {name}" for name in numbers], done.stdout
+    assert done.returncode == 0 and subjects(game) == [f"Match 2 functions in src/{c}.c" for c in "ab"], done.stdout
     assert shown(game, "src/a.c").decode() == INCLUDE + body("included", 1) + body("guarded", 2)
     assert shown(game, "src/b.c").decode() == INCLUDE + body("whole", 3) + body("near", 4)
-    assert b"No LLM had a hand in it" in git(game, "log", "-1", BRANCH) and builds_to_its_checksum(game.root, tmp_path)
+    assert b"No LLM had a hand in them" in git(game, "log", "-1", BRANCH) and builds_to_its_checksum(
+        game.root, tmp_path
+    )
     assert game.suiko("apply").stdout.endswith(f"0 of 0 matches to the branch {BRANCH}.\n")
 
 
@@ -56,7 +58,7 @@ def test_global_asm_with_no_check_that_works(game):
     assert b"An LLM had a hand in it.\n    Verified by its object only" in git(game, "log", "-1", BRANCH)
 
 
-def test_functions_leave_a_whole_file_from_its_ends(game, tmp_path):
+def test_named_functions_leave_a_whole_file_from_its_ends(game, tmp_path):
     crate = "typedef struct { s32 weight, size; } Crate;\nextern Crate crate;\n"
     sources = {
         name: body(name, number) for number, name in enumerate(["second", "first", "stays", "middle", "rest", "last"])
@@ -69,11 +71,9 @@ def test_functions_leave_a_whole_file_from_its_ends(game, tmp_path):
     game.write("src/a.c", INCLUDE + body("before", 7))
     game.write("src/b.c", INCLUDE + "\n" + body("after", 8))
     del sources["stays"], sources["rest"]
-    done = with_matches(committed(game, "src/a", "asm/code", "src/b"), **sources).suiko("apply")
-    assert subjects(game) == ["Match first", "Match last", "Match second"], done.stdout
+    done = with_matches(committed(game, "src/a", "asm/code", "src/b"), **sources).suiko("apply", *sources)
+    assert subjects(game) == ["Match first", "Match last", "Match second", "Match middle"], done.stdout
     assert shown(game, "src/a.c").decode() == f'{INCLUDE}#include "crate.h"\n{body("before", 7)}\n{sources["first"]}\n{sources["second"]}'  # fmt: skip
-    assert done.returncode == 1 and "Left middle: It is in asm/code.s" in done.stdout
-    assert (game.root / "suiko-runs/unapplied/middle.c").read_text() == sources["middle"]
     assert builds_to_its_checksum(game.root, tmp_path)
 
 
@@ -123,12 +123,24 @@ def three(game):
     return with_matches(game, **sources)
 
 
-def test_a_failing_check_undoes_that_function_alone(three):
+@pytest.mark.parametrize(
+    ("settings", "commits"),
+    [({}, ["Match 2 functions in src/a.c"]), ({"commitMessageTemplate": "m {{functionName}}"}, ["m one", "m three"])],
+    ids=["by file", "by function"],
+)
+def test_a_failing_check_undoes_that_function_alone(three, settings, commits):
     check = 'cd {{worktreePath}} && make && if grep -q "s32 two" src/a.c; then echo "two is cursed" >&2; exit 1; fi'
-    done = committed(
-        three, integrator={"verifyBuildScript": check, "commitMessageTemplate": "match {{functionName}}"}
-    ).suiko("apply")
-    assert done.returncode == 1 and "two is cursed" in done.stdout and subjects(three) == ["match one", "match three"]
+    done = committed(three, integrator={"verifyBuildScript": check, **settings}).suiko("apply")
+    assert done.returncode == 1 and "two is cursed" in done.stdout and subjects(three) == commits
+    assert (three.root / "suiko-runs/unapplied/two.c").read_text() == body("two", 2)
+
+
+def test_the_check_runs_once_for_a_file_and_a_file_can_be_chosen(three, tmp_path):
+    three.write("src/b.c", INCLUDE + three.stub("four", body("four", 4)))
+    check = f'make && cat src/*.c | grep -c INCLUDE_ASM >> "{tmp_path}/stubs"'
+    committed(three, "src/a", "src/b", integrator={"verifyBuildScript": check})
+    done = with_matches(three, run="2020-01-02-000000", four=body("four", 4)).suiko("apply", "--file", "a.c")
+    assert done.returncode == 0 and (tmp_path / "stubs").read_text().split() == ["4", "4", "1"]
 
 
 def test_a_match_that_has_gone_stale_is_not_kept(game):
@@ -140,7 +152,7 @@ def test_a_match_that_has_gone_stale_is_not_kept(game):
 
 def test_after_a_kill_the_branch_is_whole_and_the_rest_follows(three, tmp_path):
     hang = f'make && if grep -q "s32 two" src/a.c && mkdir "{tmp_path}/once"; then echo $$ > "{tmp_path}/once/pid"; sleep 60; fi'
-    committed(three, integrator={"verifyBuildScript": hang})
+    committed(three, integrator={"verifyBuildScript": hang, "commitMessageTemplate": "Match {{functionName}}"})
     running = subprocess.Popen([*SUIKO, "apply"], cwd=three.root, stdout=subprocess.DEVNULL)
     while not ((tmp_path / "once/pid").exists() and (tmp_path / "once/pid").read_text()) and running.poll() is None:
         time.sleep(0.05)
@@ -190,7 +202,8 @@ def test_a_model_may_repair_c_and_nothing_else(three, server):
         Say("Done."),
     ]
     assert three.suiko("apply", "one", "--no-llm", env=server.environment).returncode == 1 and not server.requests
-    assert three.suiko("apply", "one", env=server.environment).returncode == 0 and server.said(1).count("Refused") == 4
+    done = three.suiko("apply", "one", env=server.environment)
+    assert done.returncode == 0 and server.said(1).count("Refused") == 4, done.stdout
     assert b"An LLM had a hand" in git(three, "log", "-1", BRANCH)
     assert git(three, "diff", "--name-only", "HEAD", BRANCH).split() == [b"asm/stubs/one.s", b"src/a.c"]
 

@@ -9,6 +9,7 @@ from support.games import INCLUDE
 from support.repositories import (
     BRANCH,
     LINKED,
+    NO_LINK,
     builds_to_its_checksum,
     commit_all,
     committed,
@@ -20,7 +21,6 @@ from support.repositories import (
 from test_index import body
 
 NO_CHECKSUM = LINKED.replace("all: check", "all: game.bin")
-NO_LINK = LINKED.replace("all: check\n", "")
 STRING = '.section .rodata\n.balign 4\n.global greeting\ngreeting: .asciz "hello there"\n'
 
 
@@ -61,7 +61,8 @@ def test_the_commit_has_the_edit_of_a_capital_s_file_and_nothing_generated(game,
     rule = "OBJECTS += build/asm/rest.o\nbuild/%.o: %.S\n\t@mkdir -p $(@D)\n\t$(CC) -c $< -o $@\n"
     committed(game, "src/a", "asm/rest", rules=rule + LINKED + "\tcksum src/a.c > include/generated.h\n")
     done = with_matches(game, one=body("one", 1)).suiko("apply")
-    assert git(game, "diff", "--name-only", "HEAD", BRANCH).split() == [b"asm/rest.S", b"src/a.c"], done.stdout
+    changed = git(game, "diff", "--name-only", "HEAD", BRANCH).split()
+    assert changed == [b"asm/rest.S", b"link.ld", b"src/one.c"], done.stdout
     assert builds_to_its_checksum(game.root, tmp_path)
 
 

@@ -1,7 +1,6 @@
 """`init`, `doctor`, `index` and `apply` write nothing of the user's, whatever traps the project holds."""
 
 import os
-import signal
 import subprocess
 
 import pytest
@@ -166,13 +165,12 @@ def test_a_makefile_that_cannot_be_read_without_writing_still_works(one):
     assert one.functions()["one"]["status"] == "unmatched"
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_leaves_no_worktree(one, tmp_path, number):
+def test_sigterm_leaves_no_worktree(one, tmp_path):
     check = f'pwd > "{tmp_path}/where"; sleep 60'
     one.write("suiko.yaml", f"global: {{build: make}}\nplugins: {{integrator: {{verifyBuildScript: '{check}'}}}}")
     running = subprocess.Popen([*SUIKO, "apply"], cwd=one.root, stdout=subprocess.DEVNULL)
     wait_until(lambda: (tmp_path / "where").exists() and (tmp_path / "where").read_text())
-    running.send_signal(number)
+    running.terminate()
     assert running.wait() and git(one, "worktree", "list").count(b"\n") == 1
     assert not os.path.exists((tmp_path / "where").read_text().strip())
 

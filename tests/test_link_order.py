@@ -16,7 +16,7 @@ SECTIONS { .text 0x8000 : { *(.text) . = ALIGN(16); *(.rodata) LONG(1) } /DISCAR
 
 def program(chance, isa):
     """The lines of four functions, and of two tables."""
-    callees, data = ["f0", "f1", "f2", "f3", "outside", "other"], ["t0", "t1", "t1 + 4", "outside", "7", "8"]
+    callees, data = ["f0", "f1", "f2", "f3", "outside", "other"], ["t0", "t1", "t1 + 4", "outside", "f0", "f3", "7"]
     functions = []
     for _ in range(4):
         calls = [CALLS[isa].format(chance.choice(callees)) for _ in range(chance.randint(1, 2))]
@@ -54,7 +54,7 @@ def test_the_layout_differs_exactly_when_the_linked_bytes_do(isa, tmp_path):
             new[changed] = program(chance, isa)[changed]
         built = [objects(isa, parts, chance.randint(1, 3)) for parts in (old, new)]
         is_same = linked(isa, built[0], tmp_path) == linked(isa, built[1], tmp_path)
-        images = [Image([compilers.as_object(data) for data in side], ()) for side in built]
+        images = [Image(dict(zip("ab", map(compilers.as_object, side), strict=True)), ()) for side in built]
         assert is_same == (not list(differences(*images)))
         outcomes.add(is_same)
     assert outcomes == {True, False}

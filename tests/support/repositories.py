@@ -11,6 +11,7 @@ check: game.bin
 game.bin: $(OBJECTS) link.ld
 \tarm-none-eabi-ld -T link.ld -o build/game.elf && arm-none-eabi-objcopy -O binary build/game.elf $@
 """
+NO_LINK = LINKED.replace("all: check\n", "")
 BRANCH = "suiko/matches"
 
 
@@ -45,8 +46,10 @@ def committed(game, *order, integrator=None, rules=LINKED, **plugins):
     return commit_all(game)
 
 
-def with_matches(game, by_llm=False, run="2020-01-01-000000", **sources):
-    results = [{"function": name, "task": "", "status": "matched", "engine": "lift", "source": source, "by_llm": by_llm} for name, source in sources.items()]  # fmt: skip
+def with_matches(game, by_llm=False, run="2020-01-01-000000", distance=0, **sources):
+    """With a distance, they are near misses."""
+    shared = {"task": "", "status": "unmatched" if distance else "matched", "engine": "lift", "distance": distance}
+    results = [{"function": name, "source": source, "by_llm": by_llm, **shared} for name, source in sources.items()]
     record = {"version": 1, "stages": [], "budget": 1, "seed": 0, "results": results}
     game.write(f"suiko-runs/{run}/run.json", json.dumps(record))
     return game
@@ -63,4 +66,4 @@ def subjects(game, branch=BRANCH):
 def builds_to_its_checksum(root, tmp_path, branch=BRANCH):
     subprocess.run(["git", "clone", "-q", "-b", branch, root, tmp_path / "clone"], check=True)
     (tmp_path / "clone/tools").symlink_to(root / "tools")
-    return subprocess.run(["make"], cwd=tmp_path / "clone", capture_output=True).returncode == 0
+    return subprocess.run(["make", "check"], cwd=tmp_path / "clone", capture_output=True).returncode == 0

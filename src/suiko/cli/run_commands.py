@@ -135,24 +135,42 @@ def bench(functions: tuple[str, ...], count: int, matched: bool, by_tier: bool, 
 @functions_argument
 @config_option
 @output_option
+@click.option(
+    "--file", "paths", multiple=True, metavar="PATH", help="Only in this file, folder or pattern. May be repeated."
+)
+@click.option("--cuts", "shows_cuts", is_flag=True, help="Only show where assembly files would be cut, to edit that.")
 @click.option("--dry-run", is_flag=True, help="Verify, and print the patch, but make no branch.")
 @click.option("--no-llm", is_flag=True, help="Do without aiBuildFix.")
 def apply(
-    functions: tuple[str, ...], config_path: Path | None, output: Path | None, dry_run: bool, no_llm: bool
+    functions: tuple[str, ...],
+    config_path: Path | None,
+    output: Path | None,
+    paths: tuple[str, ...],
+    shows_cuts: bool,
+    dry_run: bool,
+    no_llm: bool,
 ) -> int:
     """Commit the runs' matches, or those of FUNCTIONS, to a branch. Your working tree is not touched."""
     from suiko.cli.render import warn
     from suiko.config import load_config
-    from suiko.stages.integrate.applying import apply_matches
-    from suiko.tools.records import all_matches
+    from suiko.stages.integrate.applying import apply_matches, propose_cuts
+    from suiko.stages.integrate.ordering import Request
+    from suiko.tools.records import all_results, results_to_apply
 
     config = load_config(config_path).with_model(None, None, no_llm)
     warn(config.warnings)
-    matches = all_matches(output or config.beside(config.settings.output_dir), functions)
-    warn([f"A run is left out. {reason}" for reason in matches.unread])
-    outcome = apply_matches(config, matches.results, lambda line: click.echo(line, err=dry_run), dry_run)
+    output = output or config.beside(config.settings.output_dir)
+    if shows_cuts:
+        text, path = propose_cuts(config, output, all_results(output).matched)
+        click.echo(text, nl=False)
+        click.echo(f"To move or name the cuts, edit {path}", err=True)
+        return 0
+    found = results_to_apply(output, functions)
+    warn([f"A run is left out. {reason}" for reason in found.unread])
+    request = Request(output, paths, is_by_name=bool(functions), is_dry=dry_run)
+    outcome = apply_matches(config, found.results, lambda line: click.echo(line, err=dry_run), request)
     click.echo(outcome.patch, nl=False)
-    return int(not outcome.is_complete or bool(matches.unread))
+    return int(not outcome.is_complete or bool(found.unread))
 
 
 @click.command()

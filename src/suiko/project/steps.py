@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 from suiko import process
 from suiko.errors import ConfigError, ScriptError
 from suiko.judge.confinement import confined, shared_folders
-from suiko.project import files
+from suiko.machine.loading import OBJECT_SUFFIXES
+from suiko.project import files, msvc
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 # A first run may build the project's own tools.
@@ -111,7 +112,7 @@ def _from_database(root: Path, text: str, name: str) -> list[Step]:
 
 def _database_step(root: Path, entry: Any) -> Step | None:
     command = entry.get("command") or shlex.join(entry.get("arguments", ()))
-    output = entry.get("output") or _option(shlex.split(command), "-o", "")
+    output = entry.get("output") or msvc.object_of(command) or _option(shlex.split(command), "-o", "")
     folder = os.path.realpath(os.path.join(root, entry["directory"]))
     if not command or not output:
         return None
@@ -168,7 +169,7 @@ def _ask_make(root: Path, words: list[str], goals: Sequence[str]) -> Build:
     # A rule may name `$(SHELL)` or `$(TMPDIR)`.
     output = done.output.replace(dry_shell, "bash").replace(scratch, tempfile.gettempdir())
     steps = list(_make_steps(root, folder, output))
-    if done.status and not any(step.output.endswith(".o") for step in steps):
+    if done.status and not any(step.output.lower().endswith(OBJECT_SUFFIXES) for step in steps):
         raise _failure(words, done)
     variables = {
         name: value.replace(scratch, tempfile.gettempdir())

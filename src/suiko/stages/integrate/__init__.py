@@ -19,6 +19,8 @@ class IntegrateStage(Stage):
 
     def finish(self, run: Run, say: Callable[[str], None]) -> bool:
         from suiko.stages.integrate.applying import apply_matches
+        from suiko.stages.integrate.ordering import Request
 
-        matches = [result for result in run.results if result.status == "matched"]
-        return not matches or apply_matches(self.config, matches, say).is_complete
+        has_match = any(result.status == "matched" for result in run.results)
+        request = Request(self.config.beside(self.config.settings.output_dir))
+        return not has_match or apply_matches(self.config, run.results, say, request).is_complete

@@ -1,42 +1,43 @@
-"""Commits matches to a branch, one for each function, and says what is left."""
+"""Commits matches to a branch, and says what is left."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from pathlib import Path
 
 from suiko import process
 from suiko.config import Config
-from suiko.errors import ScriptError, SuikoError, UnsupportedError
+from suiko.errors import ScriptError, SuikoError
 from suiko.project import files
-from suiko.project.entries import Entry
+from suiko.project.index import load_index
 from suiko.project.layout import Layout, load_layout
 from suiko.runs.record import RUNS_FOLDER, Result, write_atomically
 from suiko.runs.setup import prepared
 from suiko.stages.integrate import worktree
-from suiko.stages.integrate.applier import Applier, Say, filled
+from suiko.stages.integrate.ordering import Request, Session
+from suiko.stages.integrate.outcome import Outcome
 from suiko.stages.integrate.repository import Branch, Repository
+from suiko.stages.integrate.splitting import cuts
+from suiko.stages.integrate.staging import Say, Staging, filled
 
 
-@dataclass
-class Outcome:
-    branch: str = ""
-    applied: list[str] = field(default_factory=list)
-    # Already in C on the branch.
-    present: list[str] = field(default_factory=list)
-    # By function: why not, and where its C was written.
-    left: dict[str, str] = field(default_factory=dict)
-    patch: str = ""
-
-    @property
-    def is_complete(self) -> bool:
-        return not self.left
-
-
-def _write_out(config: Config, result: Result, reason: str) -> str:
-    path = config.beside(config.settings.output_dir) / RUNS_FOLDER / "unapplied" / f"{result.function}.c"
+def _write(output: Path, name: str, text: str) -> Path:
+    path = output / RUNS_FOLDER / name
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, result.source or "")
-    return f"{reason.rstrip('.')}.\nIts C is in {files.relative(config.root, path)}"
+    write_atomically(path, text)
+    return path
+
+
+def propose_cuts(config: Config, output: Path, matched: Collection[str]) -> tuple[str, Path]:
+    """The cuts that `apply` would make, and their file. That is written only if there is none, as the user edits it."""
+    path = output / RUNS_FOLDER / cuts.FILE_NAME
+    text = cuts.as_text(load_index(config), cuts.read_cuts(path), matched)
+    return text, path if path.exists() else _write(output, cuts.FILE_NAME, text)
+
+
+def _write_out(config: Config, output: Path, result: Result, reason: str) -> str:
+    path = _write(output, f"unapplied/{result.function}.c", result.source or "")
+    return f"{reason.rstrip('.')}.\nIts C is in {files.relative(config.root, path.absolute())}"
 
 
 def _publish(config: Config, repository: Repository, outcome: Outcome, say: Say) -> None:
@@ -48,55 +49,12 @@ def _publish(config: Config, repository: Repository, outcome: Outcome, say: Say)
         repository.git("push", "--quiet", "origin", f"refs/heads/{outcome.branch}")
         say(f"Pushed {outcome.branch} to origin.")
     if section.auto_action == "pr":
-        title, body = filled(section.pr.title, names), filled(section.pr.body, names) or "\n".join(outcome.applied)
+        title, body = filled(section.pr.title, names), filled(section.pr.body, names) or outcome.summary()
         command = ["gh", "pr", "create", f"--head={outcome.branch}", f"--title={title}", f"--body={body}"]
         done = process.run(command, what="gh", timeout=120, folder=config.root)
         if done.status and "already exists" not in done.errors:
             raise ScriptError(f"The branch is pushed, but gh made no pull request: {done.errors.strip()[-400:]}")
         say((done.output or done.errors).strip())
-
-
-def _newest(applier: Applier, matches: Sequence[Result]) -> list[tuple[Result, list[Entry]]]:
-    """One for each function. Records may know a function by several objects, as when its file was renamed."""
-    newest: dict[Entry | str, tuple[Result, list[Entry]]] = {}
-    for result in matches:
-        entries = applier.entries_for(result)
-        if len(entries) == 1:
-            # An older match that could have been for either of two functions says nothing more.
-            newest.pop(result.function, None)
-        newest[entries[0] if len(entries) == 1 else result.function] = result, entries
-    return list(newest.values())
-
-
-def _apply_all(
-    applier: Applier, matches: list[tuple[Result, list[Entry]]], outcome: Outcome, say: Say
-) -> Iterator[tuple[Result, str]]:
-    """Gives those that are left, with the reasons. One in the midst of an assembly file waits for its neighbour."""
-    waiting = []
-    for result, entries in matches:
-        if len(entries) != 1:
-            yield result, f"The committed project has {'more than one' if entries else 'no'} such function"
-        elif entries[0].status == "matched":
-            outcome.present.append(result.function)
-        else:
-            waiting.append((result, entries[0]))
-    while waiting:
-        blocked, count = [], len(outcome.applied)
-        for result, entry in waiting:
-            try:
-                if fault := applier.apply(entry, result):
-                    yield result, fault
-                else:
-                    outcome.applied.append(result.function)
-                    say(f"Applied {result.function}")
-            except UnsupportedError as error:
-                blocked.append((result, entry, str(error)))
-            except SuikoError as error:
-                yield result, str(error)
-        if len(outcome.applied) == count:
-            yield from ((result, reason) for result, _, reason in blocked)
-            return
-        waiting = [(result, entry) for result, entry, _ in blocked]
 
 
 def _layout(config: Config) -> Layout | None:
@@ -106,12 +64,14 @@ def _layout(config: Config) -> Layout | None:
     return None
 
 
-def apply_matches(config: Config, matches: Sequence[Result], say: Say, is_dry: bool = False) -> Outcome:
-    """`matches` come oldest first."""
+def apply_matches(config: Config, results: Sequence[Result], say: Say, request: Request) -> Outcome:
+    """`results` come oldest first. Those that are near misses may become drafts."""
     section, repository = config.plugins.integrator, Repository(config.root)
+    chosen_cuts, is_dry = cuts.read_cuts(request.output / RUNS_FOLDER / cuts.FILE_NAME), request.is_dry
     worktree.require_sources(repository)
     with process.exclusive(config.root, "worktree"):
-        wanted = filled(section.branch_template, matches[0].function)
+        first = next(result for result in results if result.status == "matched")
+        wanted = filled(section.branch_template, first.function)
         branch = Branch(repository, wanted, is_pushed=section.auto_action != "commit")
         outcome = Outcome(branch.name)
 
@@ -123,15 +83,17 @@ def apply_matches(config: Config, matches: Sequence[Result], say: Say, is_dry: b
             worktree.opened(repository, branch.start, _layout(config)) as tree,
             prepared(replace(config, root=tree.root)) as setup,
         ):
-            applier = Applier(config, tree, setup, say, keep)
-            newest = _newest(applier, matches)
-            applier.begin(entry for _, entries in newest for entry in entries)
-            for result, reason in _apply_all(applier, newest, outcome, say):
-                outcome.left[result.function] = _write_out(config, result, reason.replace(f"{tree.root}/", ""))
+            session = Session(Staging(config, tree, setup, say, keep), request, chosen_cuts, outcome)
+            for result, reason in session.apply(results):
+                plain_reason = reason.replace(f"{tree.root}/", "")
+                outcome.left[result.function] = _write_out(config, request.output, result, plain_reason)
                 say(f"Left {result.function}: " + outcome.left[result.function].replace("\n", "\n    "))
             outcome.patch = tree.git("diff", "--no-ext-diff", "--no-color", branch.start, "HEAD") if is_dry else ""
-    counts = f"{len(outcome.applied)} of {len(newest) - len(outcome.present)} matches"
+    if outcome.applied:
+        say(outcome.summary(with_reasons=False))
+    counts = f"{len(outcome.applied)} of {outcome.asked} matches"
     say(f"{counts} would apply." if is_dry else f"Committed {counts} to the branch {outcome.branch}.")
     if outcome.applied and not is_dry:
+        _write(request.output, "applied.md", outcome.summary())
         _publish(config, repository, outcome, say)
     return outcome

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -25,7 +25,7 @@ _TAG = re.compile(r"\b(?:struct|union) \w+")
 _DECLARATOR = re.compile(r"[\w\s*]+\([^{}]*\)\s*;|extern\s[^{}]*;")
 
 
-def _spans(source: str) -> list[Span]:
+def spans_with_comments(source: str) -> list[Span]:
     """Found without the comments, and then given them back."""
     plain = re.sub(
         r'"(?:\\.|[^"\\\n])*"|/\*.*?\*/|//[^\n]*',
@@ -36,6 +36,12 @@ def _spans(source: str) -> list[Span]:
     spans, ends = outline(plain), [0]
     ends += [span.end for span in spans]
     return [span._replace(text=source[start : span.end].strip()) for span, start in zip(spans, ends, strict=False)]
+
+
+def include_line(header: str, include_folders: Sequence[str]) -> str:
+    spellings = (os.path.relpath(header, folder) for folder in include_folders or ["."])
+    shortest = min(spellings, key=lambda path: (path.startswith(".."), len(path)))
+    return f'#include "{shortest}"\n'
 
 
 class Fitting:
@@ -82,19 +88,14 @@ class Fitting:
             word for word in words if word not in own | self._before.macros.keys() and not self._context.declares(word)
         }
         paths = self._headers.files_declaring(lacking) if self._headers else []
-        folders = self._site.unit.recipe.include_folders or (".",)
-        spelled = (
-            min((os.path.relpath(path, folder) for folder in folders), key=lambda p: (p.startswith(".."), len(p)))
-            for path in paths
-        )
         lines = files.read_text(self._root, self._site.place.file).split("\n")[: self._site.place.first - 1]
         last = max((number for number, line in enumerate(lines, 1) if _INCLUDE.match(line)), default=0)
-        text = "".join(f'#include "{path}"\n' for path in spelled)
+        text = "".join(include_line(path, self._site.unit.recipe.include_folders) for path in paths)
         return [Change(Place(self._site.place.file, last + 1, last), text)] * bool(text)
 
     def _changes(self, source: str, overrules: bool = False) -> list[Change]:
         """With `overrules`, the match's declarations replace the guesses that the C file has for the same names."""
-        *preamble, function = _spans(source)
+        *preamble, function = spans_with_comments(source)
         own = {name for span in preamble for name in span.names} | {self._function}
         words = IDENTIFIER.findall(strip_comments(source))
         changes = self._includes(words, own)
@@ -151,7 +152,11 @@ class Fitting:
         """Under the file's declarations, with the casts that those call for."""
         words = IDENTIFIER.findall(source)
         scope = Context(self._before.text + self.hoisted(words), self._context.model)
-        spans = [span.text for span in _spans(source) if span.is_function or not any(map(scope.declares, span.names))]
+        spans = [
+            span.text
+            for span in spans_with_comments(source)
+            if span.is_function or not any(map(scope.declares, span.names))
+        ]
         text = expand_candidate("\n".join(spans), self._before, self._root).text
         unit, outer = parse_candidate(text, self._function, scope)
         return pretty(with_casts(as_declared(unit, scope), outer))

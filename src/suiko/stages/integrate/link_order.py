@@ -4,7 +4,7 @@ Code runs on from one object into the next, since a function may move between ne
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from suiko.machine.function import Function
@@ -29,8 +29,8 @@ class Area(NamedTuple):
     """Sections that the linker joins."""
 
     name: str
-    # The number of the object that it lies in. None for code.
-    owner: int | None
+    # The object that it lies in. None for code.
+    owner: str | None
 
 
 class Address(NamedTuple):
@@ -43,10 +43,16 @@ def _aligned(offset: int, alignment: int) -> int:
     return offset + -offset % alignment
 
 
+def commons(objects: Iterable[ObjectFile]) -> set[tuple[str, int]]:
+    """Variables that are defined, but left for the linker to place, with their sizes."""
+    symbols = (symbol for file in objects for symbol in file.symbols if symbol.kind not in (SECTION, FILE))
+    return {(symbol.name, symbol.size) for symbol in symbols if symbol.section == UNDEFINED and symbol.size}
+
+
 class Image:
-    def __init__(self, objects: Sequence[ObjectFile], functions: Sequence[Function]) -> None:
-        """`objects` are in link order. The judge has compared the references of `functions` already."""
-        self._objects = objects
+    def __init__(self, objects: Mapping[str, ObjectFile], functions: Sequence[Function]) -> None:
+        """`objects` are by path, in link order. The judge has compared the references of `functions` already."""
+        self.objects = objects
         self._starts: dict[tuple[ObjectFile, int], Address] = {}
         self.sizes: dict[Area, int] = {}
         # With the bits that the linker fills in cleared.
@@ -54,10 +60,11 @@ class Image:
         self._place_sections()
         self.names = {
             symbol.name: address
-            for file in objects
+            for file in objects.values()
             for symbol in file.by_name.values()
             if symbol.is_global and (address := self._address(file, symbol))
         }
+        self._thumb_names = {symbol.name for file in objects.values() for symbol in file.symbols if symbol.is_thumb}
         self.pointers: dict[Address, tuple[str, Address]] = {}
         for (file, number), start in self._starts.items():
             self._relocate(file, number, start)
@@ -68,7 +75,7 @@ class Image:
 
     def _place_sections(self) -> None:
         alignments: dict[Area, int] = {}
-        for owner, file in enumerate(self._objects):
+        for owner, file in self.objects.items():
             for number, section in enumerate(file.sections):
                 if is_in_program(section):
                     area = Area(_SUBSECTION.sub("", section.name), None if section.is_code else owner)
@@ -90,7 +97,7 @@ class Image:
         symbol, kind = reference.symbol, reference.field.kind
         base, offset = self._address(file, symbol) or self.names.get(symbol.name) or Address(symbol.name, symbol.offset)
         offset += reference.addend
-        if kind == "word" and symbol.is_thumb:
+        if kind == "word" and symbol.name in self._thumb_names:
             offset |= 1
         return Address(base, offset & _LOW_HALF if kind == "lo" else offset)
 
@@ -110,10 +117,14 @@ class Image:
                 if row.reference or row.label is not None:
                     self.judged[Address(start.base, start.offset + row.offset)] = row.size
 
-    def commons(self) -> set[tuple[str, int]]:
-        """Variables that are defined, but left for the linker to place."""
-        symbols = (symbol for file in self._objects for symbol in file.symbols if symbol.kind not in (SECTION, FILE))
-        return {(symbol.name, symbol.size) for symbol in symbols if symbol.section == UNDEFINED and symbol.size}
+    def name_before(self, at: Address) -> str:
+        """The last global name at or before an address, or nothing."""
+        earlier = (
+            (address.offset, name)
+            for name, address in self.names.items()
+            if address.base == at.base and address.offset <= at.offset
+        )
+        return max(earlier, default=(0, ""))[1]
 
     def content(self, area: Area, cleared: dict[Address, int]) -> bytes:
         content = bytearray(self.contents[area])
@@ -133,22 +144,32 @@ def _is_data(pointer: tuple[str, Address] | None) -> bool:
     return isinstance(pointer[1].base, Area) and pointer[1].base.owner is not None
 
 
-def differences(old: Image, new: Image) -> Iterator[str]:
-    """Each finishes the sentence "It changes ..."."""
+class Difference(NamedTuple):
+    # It finishes the sentence "It changes ...".
+    what: str
+    # Where in the old image its cause lies, if that can be told.
+    at: Address | None = None
+
+
+def _first_unequal(old: bytes, new: bytes) -> int:
+    return next((at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other), len(old))
+
+
+def differences(old: Image, new: Image) -> Iterator[Difference]:
     judged = old.judged | new.judged
+    moved = [(address, name) for name, address in old.names.items() if new.names.get(name, address) != address]
+    for address, name in sorted(moved, key=lambda pair: pair[0].offset):
+        yield Difference(f"the address of {name}", Address(address.base, address.offset - 1))
     for area in dict.fromkeys([*old.sizes, *new.sizes]):
-        if old.sizes.get(area) != new.sizes.get(area):
-            yield f"the size of {area.name}, from {old.sizes.get(area, 0)} bytes to {new.sizes.get(area, 0)}"
-        elif old.content(area, judged) != new.content(area, judged):
-            yield f"the bytes of {area.name}"
-    for name, address in old.names.items():
-        if new.names.get(name, address) != address:
-            yield f"the address of {name}"
+        old_size, new_size = old.sizes.get(area, 0), new.sizes.get(area, 0)
+        if old_size != new_size:
+            what = f"the size of {area.name}, from {old_size} bytes to {new_size}"
+            yield Difference(what, Address(area, old_size - 1) if area in old.sizes else None)
+        elif (old_bytes := old.content(area, judged)) != (new_bytes := new.content(area, judged)):
+            yield Difference(f"the bytes of {area.name}", Address(area, _first_unequal(old_bytes, new_bytes)))
     for at in dict.fromkeys([*old.pointers, *new.pointers]):
         before, after = old.pointers.get(at), new.pointers.get(at)
         # The judge takes two strings with the same text for one, but the linker does not.
         is_settled = at in judged and not (_is_data(before) and _is_data(after))
         if before != after and not is_settled:
-            yield f"an address that is stored in {at.base[0]}"
-    for name, _ in sorted(old.commons() ^ new.commons()):
-        yield f"the definition of {name}"
+            yield Difference(f"an address that is stored in {at.base[0]}", at)

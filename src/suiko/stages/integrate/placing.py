@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from suiko import process
 from suiko.c.tokens import STRING
 from suiko.c.translation import Place
 from suiko.errors import UnsupportedError
@@ -19,7 +20,9 @@ _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _COMMENT = re.compile(rf"{STRING}|(//[^\n]*|/\*.*?\*/)", re.S)
 _BOM = b"\xef\xbb\xbf"
 _LEAVES_CODE = re.compile(r"\s*\.(?:section\s+\.?(?!text)|data\b|rodata\b|bss\b)")
-_LINKED_CODE = re.compile(r"([\w./+-]+\.o)\s*\(\s*\.text")
+LINKED_CODE = re.compile(r"([\w./+-]+\.o)\s*\(\s*\.text[^()]*\)[ \t]*;?")
+# A variable or a macro that stands for the build folder.
+_FOLDER_VARIABLE = re.compile(r"^(?:\$[({]\w+[)}]|[A-Z_]+)/")
 _LINKER_SCRIPTS = re.compile(r"(?i).*\.(?:ld|lcf)|ld_?script.*\.txt")
 
 
@@ -43,19 +46,28 @@ class Site(NamedTuple):
     comments: tuple[str, ...] = ()
 
 
+def line_ending(data: bytes) -> bytes:
+    return b"\r\n" if 2 * data.count(b"\r\n") > data.count(b"\n") else b"\n"
+
+
+def _edited(data: bytes, changes: list[Change]) -> bytes:
+    lines, ending = _LINE.findall(data.removeprefix(_BOM)), line_ending(data)
+    # From the end, so that the numbers of the lines before stay true.
+    for (_, first, last), text in sorted(changes, key=lambda change: change.place, reverse=True):
+        if first > len(lines) > 0 and not lines[-1].endswith((b"\n", b"\r")):
+            lines[-1] += ending
+        lines[first - 1 : max(last, first - 1)] = _LINE.findall(process.encode(text or "").replace(b"\n", ending))
+    return _BOM * data.startswith(_BOM) + b"".join(lines)
+
+
 def write(root: Path, changes: list[Change]) -> None:
     """Every other byte stays as it is, and new lines end as the file's do."""
-    for (path, first, last), text in sorted(changes, key=lambda change: change.place, reverse=True):
-        if text is None:
+    for path in {change.place.file for change in changes}:
+        own = [change for change in changes if change.place.file == path]
+        if any(change.text is None for change in own):
             (root / path).unlink()
-            continue
-        data = (root / path).read_bytes()
-        lines = _LINE.findall(data.removeprefix(_BOM))
-        ending = b"\r\n" if 2 * data.count(b"\r\n") > data.count(b"\n") else b"\n"
-        before = b"".join(lines[: first - 1])
-        before += ending * bool(before and not before.endswith((b"\n", b"\r")))
-        new = text.encode("utf-8", "surrogateescape").replace(b"\n", ending)
-        (root / path).write_bytes(_BOM * data.startswith(_BOM) + before + new + b"".join(lines[max(last, first - 1) :]))
+        else:
+            (root / path).write_bytes(_edited((root / path).read_bytes(), own))
 
 
 def _with_comments(text: str, stub: Place) -> tuple[Place, tuple[str, ...]]:
@@ -102,6 +114,21 @@ def _at_stub(index: Index, entry: Entry) -> Site:
     return Site(entry.unit, place, (Change(Place(path, 1, 0), None),) * (has_file and not is_shared), comments)
 
 
+def _ending(spelled: str) -> str:
+    return os.path.normpath(_FOLDER_VARIABLE.sub("", spelled))
+
+
+def is_spelling_of(spelled: str, path: str) -> bool:
+    """Linker scripts and makefiles name a file from the build folder, or from wherever the linker runs."""
+    return f"/{path}".endswith(f"/{_ending(spelled)}")
+
+
+def linker_scripts(root: Path) -> list[str]:
+    """In the project's folder, and in those right below it."""
+    paths = (path for pattern in ("*", "*/*") for path in sorted(root.glob(pattern)))
+    return [files.relative(root, path) for path in paths if _LINKER_SCRIPTS.fullmatch(path.name) and path.is_file()]
+
+
 def link_order(index: Index) -> list[Unit]:
     """Of the code, as the linker script gives it."""
     by_ending = {
@@ -110,9 +137,9 @@ def link_order(index: Index) -> list[Unit]:
         for parts in [unit.object.split("/")]
         for at in range(len(parts))
     }
-    for name in sorted(filter(_LINKER_SCRIPTS.fullmatch, os.listdir(index.root))):
-        listed = _LINKED_CODE.findall(files.read_text(index.root, name))
-        if found := [by_ending[path] for path in map(os.path.normpath, listed) if path in by_ending]:
+    for name in linker_scripts(index.root):
+        listed = LINKED_CODE.findall(files.read_text(index.root, name))
+        if found := [by_ending[path] for path in map(_ending, listed) if path in by_ending]:
             return found
     return []
 
@@ -162,13 +189,11 @@ def _from_whole_file(index: Index, entry: Entry, links: bool) -> Iterator[Site]:
 
 
 def sites(index: Index, entry: Entry, links: bool) -> list[Site]:
-    """Raises `UnsupportedError` with what is left to do."""
+    """There is none in the midst of an assembly file. Raises `UnsupportedError` with what is left to do."""
     if files.is_cpp(entry.unit.source):
         raise UnsupportedError(f"{entry.unit.source} is C++. Put the function there")
     if files.is_c(entry.unit.source) and (index.root / entry.unit.source).is_file():
         return [_at_stub(index, entry)]
-    if files.is_assembly(entry.unit.source) and (found := list(_from_whole_file(index, entry, links))):
-        return found
-    raise UnsupportedError(
-        f"It is in {entry.file}, and not at an end that is known to meet a C file. Split the file there"
-    )
+    if files.is_assembly(entry.unit.source):
+        return list(_from_whole_file(index, entry, links))
+    raise UnsupportedError(f"It is in {entry.file}, which has no source in the project. Add a C file for it")

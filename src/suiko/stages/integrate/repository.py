@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from suiko.errors import ScriptError, SuikoError
 _TIMEOUT_SECONDS = 600
 # A hook could change a commit after it was verified, or act on the user's own tree.
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false", "-c", "gc.auto=0")
-_CREDIT = re.compile(r"^Found by suiko's \S+ stage\.", re.M)
+_CREDIT = re.compile(r"^Found by suiko's .+? stages?\.", re.M)
 # How git and GitHub list the commits that they squash.
 _SQUASHED = re.compile(r"^\* |^Squashed commit", re.M)
 
@@ -27,9 +27,10 @@ def git(folder: Path, *arguments: str, may_fail: bool = False) -> str:
     return "" if done.status else done.output
 
 
-def credit(engine: str | None) -> str:
+def credit(engines: Iterable[str]) -> str:
     """The sentence by which a commit is later known to be suiko's."""
-    return f"Found by suiko's {engine} stage."
+    *others, last = sorted(set(engines))
+    return f"Found by suiko's {', '.join(others)} and {last} stages." if others else f"Found by suiko's {last} stage."
 
 
 class Repository:

@@ -1,6 +1,6 @@
 """Decides by the objects whether a change may be kept."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from suiko.c.tokens import IDENTIFIER
@@ -15,12 +15,12 @@ from suiko.machine.loading import load_object, read_object
 from suiko.machine.objects import SECTION, UNDEFINED, ObjectFile, Symbol
 from suiko.machine.references import named
 from suiko.project import files
-from suiko.project.entries import Entry, function_names
+from suiko.project.entries import Entry, function_names, load_for
 from suiko.project.index import Index
 from suiko.project.recipes import Unit
 from suiko.project.sources import Sources, source_text
 from suiko.runs.setup import Setup
-from suiko.stages.integrate.link_order import Image, differences
+from suiko.stages.integrate.link_order import Address, Difference, Image, commons, differences
 from suiko.stages.integrate.placing import link_order
 
 Objects = dict[Unit, ObjectFile]
@@ -57,19 +57,19 @@ class Verifier:
     def __init__(self, index: Index, setup: Setup) -> None:
         self._index, self._setup, self._root = index, setup, index.root
         self._objects: Objects = {}
-        self._project = ProjectSymbols(index.root)
+        self.project = ProjectSymbols(index.root)
         self._link_order = {unit: number for number, unit in enumerate(link_order(index))}
         self._entries: dict[Unit, list[Entry]] = {}
         for entry in index.entries:
             self._entries.setdefault(entry.unit, []).append(entry)
 
-    def _built(self, unit: Unit) -> ObjectFile:
+    def built(self, unit: Unit) -> ObjectFile:
         return read_object(self._setup.rebuilt(unit), unit.object)
 
     def before(self, unit: Unit) -> ObjectFile:
-        """Of the last commit. The first call for a unit must come before its file is changed."""
+        """As last accepted. The first call for a unit must come before its file is changed."""
         if unit not in self._objects:
-            self._objects[unit] = self._built(unit)
+            self._objects[unit] = self.built(unit)
         return self._objects[unit]
 
     def _old(self, unit: Unit) -> ObjectFile:
@@ -82,7 +82,7 @@ class Verifier:
         """From the files as they are now, and not from an object that may be older."""
         is_rebuilt = keeps_bytes(entry) and entry.unit.recipe.compile
         return read_function(
-            self.before(entry.unit) if is_rebuilt else load_object(self._root / entry.target), entry.name
+            self.before(entry.unit) if is_rebuilt else load_for(self._root, entry.unit, entry.target), entry.name
         )
 
     def units_with(self, paths: Collection[str]) -> list[Unit]:
@@ -99,7 +99,7 @@ class Verifier:
         return sorted(names, key=lambda name: file.sections[file.by_name[name].section].name)
 
     def _is_unchanged(self, old: Function, new: Function) -> bool:
-        places = Places(old, new, self._project, _is_named)
+        places = Places(old, new, self.project, _is_named)
 
         def is_same(before: Row, after: Row) -> bool:
             if stub := _unnamed_code(old, before):
@@ -109,6 +109,16 @@ class Verifier:
 
         return places.same_code() or (len(old.rows) == len(new.rows) and all(map(is_same, old.rows, new.rows)))
 
+    def mismatches(self, targets: Mapping[str, Function], homes: Mapping[str, Unit], after: Objects) -> dict[str, str]:
+        """By function, how each differs from its target."""
+        found = {}
+        for name, target in targets.items():
+            function = read_function(after[homes[name]], name)
+            verdict = compare(target, function, self.project, is_projects=_is_named)
+            if not verdict.matched and not self._is_unchanged(target, function):
+                found[name] = f"It matches alone, but not in {homes[name].source}. {excerpt(verdict)}"
+        return found
+
     def _faults(self, entry: Entry, target: Function, after: Objects) -> Iterator[str]:
         defining = [unit for unit, file in after.items() if entry.name in self._functions(unit, file)]
         # Another file may have a static function of the same name.
@@ -116,10 +126,7 @@ class Verifier:
         if len(homes) != 1 or not self._is_in_c(entry.name, homes[0]):
             yield "After the change it is not there once, in C."
             return
-        function = read_function(after[homes[0]], entry.name)
-        verdict = compare(target, function, self._project, is_projects=_is_named)
-        if not verdict.matched and not self._is_unchanged(target, function):
-            yield f"It matches alone, but not in {homes[0].source}. {excerpt(verdict)}"
+        yield from self.mismatches({entry.name: target}, {entry.name: homes[0]}, after).values()
         for unit, new in after.items():
             old = self._old(unit)
             old_names, new_names = (self._functions(unit, file) for file in (old, new))
@@ -145,7 +152,7 @@ class Verifier:
     def examine(self, entry: Entry, target: Function, units: list[Unit]) -> Examined:
         """Compiles the files as they are now. The function must match, and every other must be as it was."""
         try:
-            after = {unit: self._built(unit) for unit in units}
+            after = {unit: self.built(unit) for unit in units}
             return Examined(next(self._faults(entry, target, after), ""), after)
         except (ScriptError, ObjectError) as error:
             return Examined(str(error).replace(" as it stands. Correct it, and build again.", " with it:"), {})
@@ -155,7 +162,7 @@ class Verifier:
         functions = [
             read_function(objects[unit], name) for unit in units for name in self._functions(unit, objects[unit])
         ]
-        return Image([objects[unit] for unit in units], functions)
+        return Image({unit.object: objects[unit] for unit in units}, functions)
 
     def _needs(self, unit: Unit, names: set[str]) -> set[str]:
         """Which of the names it takes from other files."""
@@ -165,13 +172,30 @@ class Verifier:
         is_written = files.is_assembly(unit.source) and (self._root / unit.source).is_file()
         return names.intersection(IDENTIFIER.findall(files.read_text(self._root, unit.source) if is_written else ""))
 
-    def _lost_name(self, old: Image, new: Image) -> str:
-        """Assembly can export a label from the midst of a function, which C cannot."""
+    def _moved_commons(self, old: Image, new: Image) -> set[tuple[str, int]]:
+        """A header may define a variable in every file that includes it. The first object to have it places it."""
+        changed = commons(old.objects.values()) ^ commons(new.objects.values())
+        for unit in self._link_order:
+            if not changed or unit.object in old.objects:
+                break
+            if unit in self._objects or (self._root / unit.object).is_file():
+                changed -= commons([self._old(unit)])
+        return changed
+
+    def _difference(self, old: Image, new: Image) -> Difference:
+        """The first. It says nothing if there is none."""
+        if found := next(differences(old, new), None):
+            return found
+        if moved := self._moved_commons(old, new):
+            return Difference(f"the definition of {min(moved)[0]}")
+        # Assembly can export a label from the midst of a function, which C cannot.
         lost = {name for name in old.names.keys() - new.names.keys() if name.isidentifier()}
-        for unit in self._index.layout.units if lost else ():
+        for unit in dict.fromkeys([*self._index.layout.units, *self._objects]) if lost else ():
             if needed := self._needs(unit, lost):
-                return f"the definition of {min(needed)}, which {unit.source} uses"
-        return ""
+                name, address = min(needed), old.names[min(needed)]
+                what = f"the definition of {name}, which {unit.source} uses"
+                return Difference(what, Address(address.base, address.offset - 1))
+        return Difference("")
 
     def layout_fault(self, entry: Entry, after: Objects) -> str:
         """For when no linked program can say whether the bytes are the same."""
@@ -180,11 +204,34 @@ class Verifier:
             return ""
         old, new = self._image({unit: self._old(unit) for unit in after}), self._image(after)
         if keeps_bytes(entry):
-            change = next(differences(old, new), "") or self._lost_name(old, new)
+            change = self._difference(old, new).what
         else:
-            expected = Image([load_object(self._root / entry.target)], ())
+            expected = Image({entry.unit.object: load_for(self._root, entry.unit, entry.target)}, ())
             change = "" if new.data() in (old.data(), expected.data()) else "the data"
         return change and f"In {entry.unit.source} it changes {change}, so the program would not be the same."
 
+    def split_fault(self, unit: Unit, after: Objects, matched: Collection[str]) -> tuple[str, str]:
+        """The same, for objects that take one's place in their order, and the function that is the likely cause.
+
+        `matched` are known to match their targets.
+        """
+
+        def image(objects: Objects) -> Image:
+            functions = [
+                read_function(file, name) for file in objects.values() for name in matched if name in file.by_name
+            ]
+            return Image({part.object: file for part, file in objects.items()}, functions)
+
+        old, new = image({unit: self._old(unit)}), image(after)
+        change, at = self._difference(old, new)
+        fault = change and f"Split off {unit.source}, it changes {change}, so the program would not be the same."
+        return fault, old.name_before(at) if at else ""
+
     def keep(self, objects: Objects) -> None:
         self._objects |= objects
+
+    def kept(self) -> Objects:
+        return dict(self._objects)
+
+    def forget_all_but(self, objects: Objects) -> None:
+        self._objects = dict(objects)

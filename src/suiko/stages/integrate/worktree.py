@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from suiko import process
@@ -23,10 +24,11 @@ _BLAMED_COMMIT = re.compile(r"^([0-9a-f]{40,}) \d", re.M)
 
 
 class Worktree:
-    """A change is staged, verified, and then committed or undone."""
+    """Each accepted change is a commit of its own at first. `commit` joins those into one."""
 
-    def __init__(self, repository: Repository, holder: Path, top: Path) -> None:
-        self._repository = repository
+    def __init__(self, repository: Repository, holder: Path, top: Path, start: str) -> None:
+        self._repository, self._last_commit = repository, start
+        self._created: set[str] = set()
         # Nothing outside this folder may be written.
         self.holder = holder
         self.top, self.root = copying.place_in(holder, top), copying.place_in(holder, repository.root)
@@ -53,6 +55,18 @@ class Worktree:
             raise UnsupportedError(f"{path} is not in git. Change what generates it, and add the C by hand")
         return real
 
+    def is_editable(self, path: str) -> bool:
+        return (self.root / path).resolve().is_relative_to(self.top) and self.is_tracked(self.real_path(path))
+
+    def create(self, path: str, data: bytes) -> None:
+        """Raises `UnsupportedError` unless it is a new file of the repository."""
+        file = self.root / path
+        if os.path.lexists(file) or not file.resolve().is_relative_to(self.top):
+            raise UnsupportedError(f"{path} exists already, or lies outside the repository. Rename it in cuts.yaml")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        self._created.add(path)
+        file.write_bytes(data)
+
     def repoint(self, script: str) -> None:
         """Generators such as CMake name the sources absolutely, and so the user's files and not their copies."""
         path, original = self.root / script, os.fsencode(self._repository.root)
@@ -73,26 +87,56 @@ class Worktree:
 
     def stage(self, paths: Collection[str]) -> None:
         """The files are then written again from the index, so that what is verified is what git will give others."""
-        self.git("--literal-pathspecs", "add", "--all", "--", *paths)
         present = [path for path in paths if os.path.lexists(self.root / path)]
-        for path in present:
-            (self.root / path).unlink()
-        self.git("checkout-index", "--index", "--", *present)
+        if absent := set(paths).difference(present):
+            self.git("update-index", "--force-remove", "--", *absent)
+        if present:
+            self.git("--literal-pathspecs", "add", "--", *present)
+            for path in present:
+                (self.root / path).unlink()
+            self.git("checkout-index", "--index", "--", *present)
 
-    def changed_since_staging(self, paths: Collection[str]) -> list[str]:
-        changed = self._listed("--literal-pathspecs", "ls-files", "-z", "--modified", "--others", "--", *paths)
-        return sorted(changed)
+    def changed_since_staging(self) -> list[str]:
+        """Among the files of the coming commit."""
+        staged = self._listed("diff", "--cached", "-z", "--name-only", "--no-renames", "--relative", self._last_commit)
+        changed = self._listed("--literal-pathspecs", "ls-files", "-z", "--modified", "--others", "--", *staged)
+        return sorted(changed & staged)
 
-    def undo(self) -> None:
-        self.git("reset", "--quiet", "--hard", "--no-recurse-submodules")
+    def head(self) -> str:
+        return self.git("rev-parse", "HEAD").strip()
 
-    def commit(self, message: str) -> str:
-        identity = []
+    def undo(self, to: str = "HEAD") -> None:
+        for path in self._created:
+            (self.root / path).unlink(missing_ok=True)
+        self._created.clear()
+        self.git("reset", "--quiet", "--hard", "--no-recurse-submodules", to)
+
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """For a while, the files are those of the last commit."""
+        head, staged = self.head(), self.git("write-tree").strip()
+        self.undo(self._last_commit)
+        yield
+        self.undo(head)
+        self.git("read-tree", "--reset", "-u", staged)
+
+    @cached_property
+    def _identity(self) -> list[str]:
+        options = []
         for key, default in (("user.name", "suiko"), ("user.email", "suiko@localhost")):
             if not self.git("config", key, may_fail=True):
-                identity += ["-c", f"{key}={default}"]
-        self.git(*identity, "commit", "--quiet", "--message", message)
-        return self.git("rev-parse", "HEAD").strip()
+                options += ["-c", f"{key}={default}"]
+        return options
+
+    def accept(self, message: str) -> None:
+        self.git(*self._identity, "commit", "--quiet", "--no-gpg-sign", "--message", message)
+        self._created.clear()
+
+    def commit(self, message: str) -> str:
+        self.git("reset", "--quiet", "--soft", self._last_commit)
+        self.git(*self._identity, "commit", "--quiet", "--message", message)
+        self._last_commit = self.head()
+        return self._last_commit
 
 
 def require_sources(repository: Repository) -> None:
@@ -106,7 +150,7 @@ def opened(repository: Repository, start: str, layout: Layout | None) -> Iterato
     root, top = repository.root, Path(repository.git("rev-parse", "--show-toplevel").rstrip("\n"))
     # The same place each time, so that what a killed run left is cleared away.
     holder = Path(tempfile.gettempdir(), f"suiko-{os.getuid()}-worktree-{fingerprint(str(root))}").resolve()
-    tree = Worktree(repository, holder, top)
+    tree = Worktree(repository, holder, top, start)
     units, scripts = (layout.units, layout.scripts) if layout else ([], [])
     output_folders = {str(folder) for unit in units for folder in Path(unit.object).parents}
 

@@ -1,0 +1,1 @@
+"""Takes matches out of whole assembly files, into new C files."""
