@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support import compilers
 from support.games import INCLUDE
 from support.repositories import (
     BRANCH,
@@ -104,6 +105,8 @@ def test_the_newest_match_of_a_function_is_applied_once(game):
 
 
 def test_the_users_prototype_and_comments_stay(game):
+    compilers.require("clang-format")
+    game.write(".clang-format", "BreakBeforeBraces: Allman\nAllowShortFunctionsOnASingleLine: None\n")
     guessed = "s32 helper(s32);\n\ns32 one(s32 a) { return helper(a) + 1; }\n"
     mine = "s32 helper(Actor *who);\ns32 one(Actor *who);\n"
     stub = game.stub("one", guessed).rstrip()
@@ -111,6 +114,7 @@ def test_the_users_prototype_and_comments_stay(game):
     done = with_matches(committed(game), one=guessed).suiko("apply")
     text = shown(game, "src/a.c").decode()
     assert text.startswith(f"{INCLUDE}{mine}/* Slow. */\n// Called once a frame.\ns32 one(Actor *"), done.stdout
+    assert ")\n{\n" in text
 
 
 @pytest.mark.parametrize("rules", [LINKED, NO_LINK], ids=["linked", "objects"])

@@ -200,10 +200,13 @@ def test_a_failing_check_costs_only_the_function_at_fault(game, tmp_path):
     assert builds_to_its_checksum(game.root, tmp_path)
 
 
-def test_a_match_that_does_not_fit_its_new_file_is_matched_again_there(game):
+def test_a_match_that_does_not_fit_its_new_file_is_matched_again_there_and_all_is_formatted(game):
+    compilers.require("clang-format")
+    game.write(".clang-format", "BreakBeforeBraces: Allman\nAllowShortFunctionsOnASingleLine: None\n")
     lay_out(game, game.stub("old", body("old", 9)))
     done = with_matches(game, second=SOURCES["second"], third=body("third", 50)).suiko("apply")
     assert done.returncode == 0 and b"+ 3)" in shown(game, "src/first.c"), done.stdout
+    assert shown(game, "src/first.c").count(b")\n{\n") == 2
 
 
 def test_named_functions_get_a_commit_each(game, tmp_path):

@@ -18,6 +18,7 @@ from suiko.errors import ParseError, ScriptError
 from suiko.project import files
 from suiko.project.sources import preprocessed
 from suiko.runs.setup import Setup
+from suiko.stages.integrate.formatting import formatted
 from suiko.stages.integrate.placing import Change, Site
 
 _INCLUDE = re.compile(r"\s*#\s*include\b.*\.h\b")
@@ -159,7 +160,7 @@ class Fitting:
         ]
         text = expand_candidate("\n".join(spans), self._before, self._root).text
         unit, outer = parse_candidate(text, self._function, scope)
-        return pretty(with_casts(as_declared(unit, scope), outer))
+        return formatted(pretty(with_casts(as_declared(unit, scope), outer)), self._root / self._site.place.file)
 
     def ways(self, source: str) -> Iterator[list[Change]]:
         """From the one that changes least."""

@@ -58,11 +58,15 @@ class Worktree:
     def is_editable(self, path: str) -> bool:
         return (self.root / path).resolve().is_relative_to(self.top) and self.is_tracked(self.real_path(path))
 
-    def create(self, path: str, data: bytes) -> None:
-        """Raises `UnsupportedError` unless it is a new file of the repository."""
+    def new_path(self, path: str) -> Path:
+        """Raises `UnsupportedError` unless a file there would be new, and the repository's."""
         file = self.root / path
         if os.path.lexists(file) or not file.resolve().is_relative_to(self.top):
             raise UnsupportedError(f"{path} exists already, or lies outside the repository. Rename it in cuts.yaml")
+        return file
+
+    def create(self, path: str, data: bytes) -> None:
+        file = self.new_path(path)
         file.parent.mkdir(parents=True, exist_ok=True)
         self._created.add(path)
         file.write_bytes(data)

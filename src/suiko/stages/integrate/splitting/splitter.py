@@ -1,7 +1,6 @@
 """Turns one piece of an assembly file into C files, with as many of its matches as can be verified."""
 
 import os
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -19,6 +18,7 @@ from suiko.project.steps import read_build
 from suiko.runs.record import Result
 from suiko.runs.setup import Setup
 from suiko.stages.integrate import placing
+from suiko.stages.integrate.formatting import formatted
 from suiko.stages.integrate.placing import Change
 from suiko.stages.integrate.splitting import listings
 from suiko.stages.integrate.splitting.composing import Composition
@@ -224,13 +224,8 @@ class _PieceSplitter:
                 macros = self._splitter.headers.expanded.macros
                 parts[name] = form.written(form.path(run.source, name), composition.head(name), code, macros)
         has_heads = bool(form and form.has_head)
-        return composition.text(parts, [name for name in parts if has_heads or name in set(names) & {*self._matches}])
-
-    def _format(self, source: str) -> None:
-        if program := shutil.which("clang-format"):
-            # With no style file, it changes nothing.
-            command = [program, "--style=file", "--fallback-style=none", "-i", f"./{source}"]
-            process.run(command, what="clang-format", timeout=120, folder=self._root)
+        defined = [name for name in parts if has_heads or (name in names and name in self._matches)]
+        return formatted(composition.text(parts, defined), self._tree.new_path(run.source))
 
     def _write(self, runs: Sequence[Run], names: Sequence[str], matches: Sequence[str]) -> list[Unit]:
         """Gives the units that take the old one's place, in link order."""
@@ -245,8 +240,6 @@ class _PieceSplitter:
         ending = placing.line_ending((root / old.source).read_bytes())
         for path, text in edits.created.items():
             self._tree.create(path, process.encode(text).replace(b"\n", ending))
-            if files.is_c(path):
-                self._format(path)
         self._tree.stage([*edits.created, *self._staging.write(edits.changes)])
         units = self._list_in_build(sources)
         self._tree.stage(self._staging.write(listings.in_linker_scripts(root, scripts, old, units)))
