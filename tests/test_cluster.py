@@ -11,7 +11,8 @@ from support.commands import SUIKO
 from support.projects import wait_until
 
 from suiko.config import load_config
-from suiko.runs.job import Handed, Options
+from suiko.runs.drafts import Unjudged
+from suiko.runs.job import Options
 from suiko.runs.record import Attempt, Result
 from suiko.runs.setup import prepared
 from suiko.runs.tasks import load_tasks
@@ -187,7 +188,7 @@ def test_a_workers_word_is_not_taken_for_a_match(farm):
         "f0", "f0", "matched", "search", distance=0, source=wrong, attempts=[Attempt("search", wrong, True, 0, 1)]
     )
     with prepared(config) as setup:
-        leg = Leg(claimed, (Handed("search", wrong, False, False),), 1)
+        leg = Leg(claimed, (Unjudged("search", wrong),), 1)
         result = run_job(Plan(setup, ["search"], Options(1)), load_tasks(config, names=["f0"])[0], lambda _: None, leg)
     assert (result.status, result.distance, result.attempts) == (
         "unmatched",

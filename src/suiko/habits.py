@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 class Habits:
     name: str
     size_type: str = "unsigned int"
-    # Registers for passing values, in the order that they are handed out. Integers and floats have a cycle each.
+    # Registers for passing values, in the order that they are handed out. Integers and floats have a pool each.
     temporaries: tuple[tuple[str, ...], ...] = ()
     # Without being told to, it may inline a function that it has seen, or use what it learned from it.
     looks_across_functions: bool = False

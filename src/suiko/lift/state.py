@@ -71,8 +71,8 @@ class Interface:
 class Rank(NamedTuple):
     """When a temporary register was handed out."""
 
-    # Integers and floats have a cycle of registers each, and ranks in different cycles do not compare.
-    cycle: int
+    # Integers and floats have a pool of registers each, and ranks in different pools do not compare.
+    pool: int
     number: int
 
 

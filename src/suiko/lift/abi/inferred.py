@@ -22,7 +22,7 @@ def trust_prototypes(state: State) -> None:
     first_uses = _first_uses(setting.function)
     trusted = {}
     for name, prototype in setting.inferred.items():
-        if state.picks.whether("callee's prototype", first_uses.get(name, WHOLE_FUNCTION), True):
+        if state.picks.whether("callee's prototype", first_uses.get(name, WHOLE_FUNCTION), default=True):
             trusted[name] = prototype
     state.setting = replace(setting, inferred=trusted)
 

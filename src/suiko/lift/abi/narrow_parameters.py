@@ -49,7 +49,7 @@ def _only_use_on_entry(parameter: Var, flow: Dataflow) -> Step | None:
     reads = flow.reads.get(parameter, [])
     if len(reads) != 1 or not flow.definition(parameter):
         return None
-    block, _ = flow.place[reads[0]]
+    block, _ = flow.positions[reads[0]]
     return reads[0] if block is flow.blocks[0] else None
 
 

@@ -75,7 +75,7 @@ def _guess_first_unnamed(state: State, stores: dict[int, Step]) -> int | None:
     # C wants at least one parameter with a name.
     for word in range(max(row_start, 1), abi.register_words):
         if abi.home(word) in taken:
-            return word if state.picks.whether("variadic", WHOLE_FUNCTION, True) else None
+            return word if state.picks.whether("variadic", WHOLE_FUNCTION, default=True) else None
     return None
 
 

@@ -76,7 +76,7 @@ class _Joiner:
         if set(if_true.successors) != set(if_false.successors):
             return False
         test = first.steps[-1]
-        if not self._picks.whether("choice", test.at, True, about=first):
+        if not self._picks.whether("choice", test.at, default=True, about=first):
             return False
 
         _make_taken(first, if_true)

@@ -28,7 +28,7 @@ def restore_else_arms(state: State) -> None:
         outer = _outer_test(inner, tail, predecessors[tail])
         if outer:
             arm = blocks[position[outer] + 1 : position[tail]]
-            if _is_arm_with_store(arm, outer, predecessors) and state.picks.whether("else arm", tail.at, True):
+            if _is_arm_with_store(arm, outer, predecessors) and state.picks.whether("else arm", tail.at, default=True):
                 copy = graph.duplicate(tail)
                 graph.redirect(inner, tail, copy)
                 laid_out.append(copy)

@@ -40,7 +40,7 @@ def avoid_gotos(writing: Writing) -> None:
         if goto is None:
             return
         remaining = None
-        if writing.picks.whether("avoid goto", goto.target.at, True):
+        if writing.picks.whether("avoid goto", goto.target.at, default=True):
             remaining = _try_to_spare(goto, blocks, len(gotos))
         if remaining is None:
             given_up.add(_offsets(goto))

@@ -1,4 +1,4 @@
-"""Undoes cross-jumping. Runs while variables are registers.
+"""Undoes cross-jumping, and gives each branch its own `return`. Runs before `split_registers`.
 
     if (a) { gCount = 1; } else { gTotal = 2; }
 
@@ -9,7 +9,8 @@ branch. Left like that, its operands would become variables: `p = &gCount; n = 1
     block 2:  r1 = &gTotal; r0 = 2; goto 3      =>    block 2:  r1 = &gTotal; r0 = 2; u32[r1] = r0; goto 3
     block 3:  u32[r1] = r0; ...                       block 3:  ...
 
-Nothing marks where the tail ends and the code after the `if` begins, so its length is a pick.
+Nothing marks where the tail ends and the code after the `if` begins, so its length is a pick. A *join* is a block
+that several others lead to, and its *arms* are those that lead nowhere else.
 """
 
 from suiko.lift.control.joins import Join, Joins
@@ -44,20 +45,23 @@ def _tail_length(join: Join, joins: Joins, live: set[Var], state: State) -> int:
     lengths = _statement_ends(join.block)
     needed = _steps_fed_by_arms(join, live, state.setting.abi)
     if _is_short(join.block) and joins.is_bypassed(join):
-        # One of the tests would need a `goto` to get past a tail that stayed shared.
-        likeliest = len(lengths) - 1
+        # An earlier test jumps past this join, and would need a `goto` if the tail stayed shared.
+        default_index = len(lengths) - 1
     else:
-        likeliest = next((index for index, length in enumerate(lengths) if length >= needed), 0)
-    # A tail may also end in an assignment to a variable, short of any store or call.
+        # The shortest that uses up what the arms set. If no statement ends that late, nothing is copied.
+        default_index = next((index for index, length in enumerate(lengths) if length >= needed), 0)
+    # A tail may also end in an assignment to a variable, short of any store or call. That comes last, so that the
+    # default keeps its index.
     if needed not in lengths:
         lengths.append(needed)
-    return lengths[state.picks.choose("tail", join.block.at, len(lengths), likeliest)]
+    return lengths[state.picks.choose("tail", join.block.at, len(lengths), default_index)]
 
 
 def _statement_ends(block: Block) -> list[int]:
     """The lengths at which a tail ends in a whole statement, from zero upward."""
     ends = [index + 1 for index, step in enumerate(block.body) if step.has_effect]
     lengths = [0, *ends[:_MAX_STATEMENTS]]
+    # A block that ends in a plain jump can be copied whole.
     if block.kind == "goto" and len(ends) < _MAX_STATEMENTS and len(block.steps) not in lengths:
         lengths.append(len(block.steps))
     return lengths
@@ -69,9 +73,10 @@ def _is_short(block: Block) -> bool:
 
 
 def _steps_fed_by_arms(join: Join, live: set[Var], abi: Abi) -> int:
-    """How many steps it takes to use up the scratch registers that every arm sets. Zero if they may be a variable's.
+    """How many steps it takes to use up the scratch registers that every arm sets, and so *feeds* to the join.
 
-    One register that is only calculated with is what `x = a ? b : c` leaves too. But several at once, or one that
+    Zero if they may just hold a variable of the source.
+    One register that is only used in arithmetic is what `x = a ? b : c` leaves too. But several at once, or one that
     goes into a call, a store or an address, are the operands of a statement that was cut in two.
     """
     if join.has_other_predecessors:
@@ -83,7 +88,7 @@ def _steps_fed_by_arms(join: Join, live: set[Var], abi: Abi) -> int:
         is_fed = not fed.isdisjoint(step.reads)
         if is_fed:
             count = index + 1
-            # What a load reads, it reads for its address.
+            # A register that a load reads is part of an address.
             if step.has_effect or type(step.value) is Load:
                 is_cut_statement = True
         _pass_on(fed, step, is_fed)

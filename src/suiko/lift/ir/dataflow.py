@@ -30,7 +30,7 @@ class Dataflow:
                     reads.setdefault(variable, []).append(step)
         self.blocks = blocks
         # Each step's block, and its position in that.
-        self.place = place
+        self.positions = place
         self.writes = writes
         # A step is listed once for each time that it reads the variable.
         self.reads = reads
@@ -89,18 +89,18 @@ class Dataflow:
         return graph.dominators(self.blocks)
 
     def block_of(self, step: Step) -> Block:
-        return self.place[step][0]
+        return self.positions[step][0]
 
     def position_of(self, step: Step) -> int:
         """In its block."""
-        return self.place[step][1]
+        return self.positions[step][1]
 
     def in_one_block(self, first: Step, second: Step) -> bool:
-        return self.place[first][0] is self.place[second][0]
+        return self.positions[first][0] is self.positions[second][0]
 
     def are_adjacent(self, first: Step, second: Step) -> bool:
-        block, index = self.place[first]
-        return self.place[second] == (block, index + 1)
+        block, index = self.positions[first]
+        return self.positions[second] == (block, index + 1)
 
     def always_after(self, step: Step, block: Block) -> bool:
         """Whether the block dominates the step."""
@@ -108,16 +108,16 @@ class Dataflow:
 
     def precedes(self, first: Step, second: Step) -> bool:
         """Whether every path to the second step runs the first."""
-        first_block, first_index = self.place[first]
-        second_block, second_index = self.place[second]
+        first_block, first_index = self.positions[first]
+        second_block, second_index = self.positions[second]
         if first_block is second_block:
             return first_index < second_index
         return first_block in self._dominators[second_block]
 
     def between(self, first: Step, second: Step) -> list[Step]:
         """Every step that may run on the way from the first to the second, which it precedes."""
-        start, start_index = self.place[first]
-        end, end_index = self.place[second]
+        start, start_index = self.positions[first]
+        end, end_index = self.positions[second]
         if start is end and start_index < end_index:
             return start.steps[start_index + 1 : end_index]
         return start.steps[start_index + 1 :] + graph.all_steps(self._middle(start, end)) + end.steps[:end_index]

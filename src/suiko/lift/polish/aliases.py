@@ -19,7 +19,7 @@ def alias_parameters(writing: Writing) -> None:
         if isinstance(node, tree.Field) and isinstance(node.base, tree.Cast) and text(node.base.operand) in names:
             casts.setdefault(text(node.base), node.base)
     for cast in casts.values():
-        if writing.picks.whether("alias", WHOLE_FUNCTION, True):
+        if writing.picks.whether("alias", WHOLE_FUNCTION, default=True):
             _give_name(writing, cast)
 
 

@@ -49,7 +49,7 @@ class _Polisher:
         items: list[Stmt] = []
         for item in block.items:
             joined = _as_logic(items[-1], item) if items and isinstance(item, tree.If) else None
-            if joined and self._picks.whether("logic", min(item.origin, default=WHOLE_FUNCTION), True):
+            if joined and self._picks.whether("logic", min(item.origin, default=WHOLE_FUNCTION), default=True):
                 items[-1] = joined
             else:
                 items.append(item)

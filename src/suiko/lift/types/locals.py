@@ -32,6 +32,7 @@ class _Sharing(NamedTuple):
 
 
 def declare_locals(writing: Writing) -> None:
+    """Adds them to the writing, which holds all the names, types and declarations that have been chosen so far."""
     frame = writing.state.frame
     for found in frame.objects:
         if found is frame.unnamed_arguments:
@@ -65,9 +66,9 @@ class _Variables:
 
     def declare(self, variable: Var) -> None:
         writing, ctype = self._writing, self._type_of(variable)
-        if self._shares(variable, self._updated_in_place(variable, ctype)):
+        if self._try_to_share(variable, self._updated_in_place(variable, ctype)):
             return
-        if self._shares(variable, self._earlier_in_register(variable, ctype)):
+        if self._try_to_share(variable, self._earlier_in_register(variable, ctype)):
             return
         name = writing.new_name(self._stem(variable, ctype), ctype)
         writing.variables[variable] = tree.Name(name)
@@ -77,7 +78,7 @@ class _Variables:
 
     # Sharing a name
 
-    def _shares(self, variable: Var, sharing: _Sharing | None) -> bool:
+    def _try_to_share(self, variable: Var, sharing: _Sharing | None) -> bool:
         if sharing is None or not self._writing.picks.whether("same register", sharing.at, sharing.is_likely):
             return False
         self._writing.variables[variable] = self._writing.variables[sharing.holders[0]]
@@ -101,7 +102,7 @@ class _Variables:
         return None
 
     def _shares_storage(self, old: Var, new: Var) -> bool:
-        """Whether they are in the same stack slot, or in the same register that outlasts a statement."""
+        """Whether they are in the same stack slot, or in one register: a saved one, or where a parameter arrived."""
         if old.home is not None and old.home == new.home:
             return True
         return self._lasting_register(old) == new.register
@@ -124,6 +125,7 @@ class _Variables:
         if holders[0] is variable or not self._interference.can_join(variable, holders):
             return None
         is_likely = self._traits.keeps_floats_in_one_register and isinstance(ctype, Float)
+        # All that could join one variable are asked about at its first write, so the search also tries them together.
         return _Sharing(holders, self._flow.writes[holders[0]][0].at, is_likely)
 
     # Types and names
@@ -141,7 +143,7 @@ class _Variables:
         return ctype if is_nameable(ctype) else Pointer(VOID)
 
     def _looks_narrow(self, variable: Var, is_signed: bool) -> bool:
-        """Every value that it gets is narrow, but an `int` could hold those as well."""
+        """Whether it was likelier declared narrow than `int`, given that every value that it gets is narrow."""
         if self._traits.shortens:
             # A narrow unsigned variable would be compared as unsigned.
             return is_signed or not self._is_compared_signed(variable)
@@ -174,7 +176,7 @@ def _can_hold(declared: Type, ctype: Type) -> bool:
 
 
 def _pointer_stem(pointee: Type) -> str:
-    """`sprite` for a `Sprite *`. A name in any other style gives no good one."""
+    """`sprite` for a `Sprite *`. Only a struct's name in CamelCase is used; any other pointer is `ptr`."""
     name = (pointee.alias or pointee.tag) if isinstance(pointee, Struct) else ""
     is_camel_case = name.isidentifier() and name[0].isupper() and not name.isupper() and "_" not in name
     return name[0].lower() + name[1:] if is_camel_case else "ptr"

@@ -31,7 +31,7 @@ def trust_shared_types(state: State) -> None:
     setting = state.setting
     if not setting.shared:
         return
-    if not state.picks.whether("shared types", WHOLE_FUNCTION, True):
+    if not state.picks.whether("shared types", WHOLE_FUNCTION, default=True):
         state.setting = replace(setting, shared=None)
     elif setting.shared.structs:
         context = ExtendedContext(setting.context)

@@ -128,7 +128,7 @@ def _type_in_register(writing: Writing, variable: Var) -> Type:
         size, is_signed = writing.narrow[variable]
         return writing.scope.integer(size, is_signed or is_sign_extended(variable, writing.flow))
     narrow = None if writing.state.interface.declared else narrow_parameter(variable, writing.state.blocks)
-    if narrow and writing.picks.whether("narrow parameter", WHOLE_FUNCTION, True):
+    if narrow and writing.picks.whether("narrow parameter", WHOLE_FUNCTION, default=True):
         return writing.scope.integer(*narrow)
     return writing.invention.type_of(writing.uses.of(variable))
 

@@ -145,7 +145,7 @@ class Uses:
             added = by_constant(part, Operator.ADD)
             if added and added.operand == location.indices[0]:
                 return False
-        return self._picks.whether("plain index", WHOLE_FUNCTION, True, about=self._setting.function.name)
+        return self._picks.whether("plain index", WHOLE_FUNCTION, default=True, about=self._setting.function.name)
 
     # The signature
 
@@ -264,7 +264,7 @@ class Uses:
     def _note_operation(self, value: Op) -> TypeVariable:
         operator, result = value.operator, TypeVariable()
         bits = read_bits(value) if operator in (Operator.BITS, Operator.SBITS) else None
-        if bits and self._picks.whether("bit-field", self._at, True, about=value):
+        if bits and self._picks.whether("bit-field", self._at, default=True, about=value):
             self._note_access(bits.place, bits)
             result.is_integer = True
             return result

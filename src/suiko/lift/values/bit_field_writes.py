@@ -21,7 +21,7 @@ def split_bit_field_writes(state: State) -> None:
             if type(place) is not Load or place.volatile or type(step.value) is not Op:
                 continue
             values = _one_for_each_field(place, step.value)
-            if len(values) > 1 and state.picks.whether("bit-fields", step.at, True):
+            if len(values) > 1 and state.picks.whether("bit-fields", step.at, default=True):
                 *earlier, step.value = values
                 position = block.steps.index(step)
                 block.steps[position:position] = [Step(place, value, step.at, step.origin) for value in earlier]

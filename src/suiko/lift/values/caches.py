@@ -1,13 +1,26 @@
 """Fields that a compiler kept in a register across branches."""
 
+from typing import NamedTuple
+
 from suiko.lift.ir.algebra import Narrow, extended_from, narrowness
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.state import State
 from suiko.machine.lowering.abi import WORD
 from suiko.machine.lowering.operations import Block, Call, Const, Load, Step, Value, Var, replace_in
 
+
+class _Truncated(NamedTuple):
+    """A value cut down to the size of the place that it was stored in."""
+
+    value: Value
+
+    @property
+    def variables(self) -> tuple[Var, ...]:
+        return self.value.variables
+
+
 # The variables and values that are known to equal a place, at some point in the code.
-Equals = frozenset[Value]
+Equals = frozenset[Value | _Truncated]
 _NONE: Equals = frozenset()
 
 
@@ -23,19 +36,20 @@ def restore_cached_loads(state: State) -> None:
     flow = Dataflow(state.blocks)
     for variable, writes in flow.writes.items():
         reads = flow.reads_of(variable)
+        # A variable with one write is left to `inline_values`.
         if len(writes) < 2 or not reads:
             continue
         place = _cached_place(writes, flow)
         if place is None or place.has_effect or variable in place.variables:
             continue
         is_up_to_date = _Availability(place, flow).steps_where_equal(variable).issuperset(reads)
-        if is_up_to_date and state.picks.whether("cached", writes[0].at, True):
+        if is_up_to_date and state.picks.whether("cached", writes[0].at, default=True):
             for read in reads:
                 replace_in(read, variable, place)
 
 
 def _cached_place(writes: list[Step], flow: Dataflow) -> Load | None:
-    """The one place that the writes load; or if they load none, one in which a value that they copy is stored."""
+    """The place that the writes load. If none is a load, the first place to which one of their values is stored."""
     loads = [write.value for write in writes if type(write.value) is Load]
     if loads:
         return loads[0] if all(load == loads[0] for load in loads) else None
@@ -94,20 +108,21 @@ class _Availability:
         if not equals:
             return frozenset({variable}) if value == self._place else _NONE
         unaffected = frozenset(other for other in equals if variable not in other.variables)
-        if value == self._place or self._in_normal_form(value) in equals:
+        if value == self._place or _as_stored(value, self._place) in equals:
             return unaffected | {variable}
         return unaffected
 
     def _after_store(self, store: Step) -> Equals:
         """The place equals what was stored, and any variable that the block has already set to the same."""
         value = store.value
-        stored = value if self._fits(value) else self._truncated(value)
-        equals = {stored}
+        stored = value if self._fits(value) else _Truncated(value)
+        equals: set[Value | _Truncated] = {stored}
+        # Only a constant, or a variable that is assigned once, cannot have changed since those were set.
         if type(value) is Const or self._flow.definition(value):
-            block, position = self._flow.place[store]
+            block, position = self._flow.positions[store]
             latest = {step.target: step.value for step in block.steps[:position] if type(step.target) is Var}
             for variable, assigned in latest.items():
-                if self._in_normal_form(assigned) == stored:
+                if _as_stored(assigned, self._place) == stored:
                     equals.add(variable)
         return frozenset(equals)
 
@@ -116,14 +131,11 @@ class _Availability:
         if self._place.size == WORD:
             return True
         if type(value) is Const and value.value >= 0 and Narrow(1, is_signed=True).holds(value.value):
-            return True  # In any type.
+            return True  # 0 to 127 survives any width and sign.
         return narrowness(value) == narrowness(self._place)
 
-    def _truncated(self, value: Value) -> Value:
-        """Stands for the value cut down to the place's type. It has the form of a load, but is never emitted."""
-        return Load(value, self._place.size, self._place.signed)
 
-    def _in_normal_form(self, value: Value) -> Value:
-        """Extending from the place's type truncates a value just as storing it does."""
-        inner = extended_from(value, self._place.size, self._place.signed)
-        return self._truncated(inner) if inner else value
+def _as_stored(value: Value, place: Load) -> Value | _Truncated:
+    """`zext8(x)` is what a byte holds after x is stored in it, so it is spelled in the same way as that."""
+    inner = extended_from(value, place.size, place.signed)
+    return _Truncated(inner) if inner else value

@@ -56,7 +56,7 @@ def _decide_constant(variable: Var, definition: Step, state: State, flow: Datafl
     # variable's value.
     is_complete = type(value) is Const or len(definition.origin) > 1
     if is_complete and variable.register in traits.variable_registers:
-        return state.picks.whether("hold", definition.at, False)
+        return state.picks.whether("hold", definition.at, default=False)
     return False
 
 
@@ -70,7 +70,7 @@ def _decide_by_position(variable: Var, definition: Step, state: State, flow: Dat
     is_base = _is_base(variable, flow)
     if is_base and is_address_like(value):
         # The compiler would have added the offset to a plain number itself.
-        return state.picks.whether("hold", definition.at, True)
+        return state.picks.whether("hold", definition.at, default=True)
     if not reads or not (is_base or flow.waits(definition, reads[0])):
         return False
     points_inside_object = is_base and type(value) is Address and value.offset != 0

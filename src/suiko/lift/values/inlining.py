@@ -13,8 +13,8 @@ from suiko.machine.lowering.operators import Operator
 
 # The most that all the copies of a value may come to. With no limit, expressions could double at each step.
 _MAX_PARTS = 120
-# These make a piece of some operation, which C has no way to name.
-_PIECES = frozenset(
+# Each is only half of one operation in the source, as `biased` is of `x / 4`, so no variable held its result.
+_HALF_OPERATIONS = frozenset(
     {
         Operator.FIRST_WORD,
         Operator.SECOND_WORD,
@@ -30,15 +30,15 @@ _PIECES = frozenset(
 def inline_values(state: State) -> None:
     """Folds each value that had no name in the source into the expressions that use it.
 
-    source                  compiled                restored
-    p->id = ask(p->id) + 1; r0 = u32[p]             u32[p] = call ask(u32[p]) + 1
-                            result = call ask(r0)
-                            r1 = result + 1
-                            u32[p] = r1
+    source                      compiled                    restored
+    p->id = ask(p->id) + 1;     r0 = u32[p]                 u32[p] = call ask(u32[p]) + 1
+                                result = call ask(r0)
+                                r1 = result + 1
+                                u32[p] = r1
 
     What is left in a variable is declared as one. Each doubtful case is an "inline" pick.
     """
-    # Calls go last: until then they stand between the loads before them and those after.
+    # Calls stay as steps of their own until last, so that no load is moved across one.
     named = _Inliner(state).inline_pure_values()
     sweep(state.blocks)
     has_results = any(step.value.has_effect and type(step.target) is Var for step in graph.all_steps(state.blocks))
@@ -56,6 +56,7 @@ class _Inliner:
         """The steps that read the variable, if its value could be computed at each of them instead. Else none."""
         flow, value = self._flow, step.value
         self._considered.add(variable)
+        # An incoming argument, and a constant that `holding.py` took for a variable of the source, stay where they are.
         if not flow.definition(variable) or type(value) is Entry or self._state.held.get(variable):
             return ()
         reads = flow.reads_of(variable)
@@ -70,7 +71,7 @@ class _Inliner:
         for read in dict.fromkeys(reads):
             replace_and_simplify(read, variable, step.value)
             read.absorb(step)
-        # A loop's body may lie before the test that sets its operands. Those are still to be considered.
+        # Block order may put an operand's assignment after this step. It is yet to be visited, and has new readers now.
         for operand in set(step.value.variables) - self._considered:
             self._flow.move_reads(operand, step, reads)
         blank(step)
@@ -104,7 +105,7 @@ class _Inliner:
     # Calls and volatile loads
 
     def inline_calls(self, named: set[Var]) -> bool:
-        """True if any was inlined. Once a call is folded into another variable's value, that is treated as one too."""
+        """True if any was inlined. After a call is folded into `v = call() + 1`, `v` is a candidate in its turn."""
         has_inlined = False
         for step in graph.all_steps(self._state.blocks):
             variable = step.target
@@ -113,7 +114,7 @@ class _Inliner:
             reads = self._movable_to(variable, step)
             if len(reads) != 1 or not self._keeps_order(variable, step, reads[0]):
                 continue
-            # Where registers show which values had names, what was decided on that evidence still stands.
+            # If this compiler keeps variables in registers of their own, and the first round kept this one, it stays.
             is_likely = not (self._traits.variable_registers and variable in named)
             if _only_assigns(reads[0], variable) or self._picks.whether("inline", step.at, is_likely, about=variable):
                 self._inline(variable, step, reads)
@@ -139,7 +140,7 @@ def _is_never_named(value: Value) -> bool:
         return type(inner) is Var and inner.is_parameter
     if value.operator is Operator.PAIR:
         return all(type(word) is Const for word in value.args)
-    return value.operator in _PIECES
+    return value.operator in _HALF_OPERATIONS
 
 
 def _only_assigns(step: Step, result: Var) -> bool:

@@ -32,7 +32,7 @@ def restore_constants(state: State) -> None:
         if type(variable) is not Var:
             continue
         reads = _plain_uses_after(test, when_equal, variable, flow)
-        if reads and state.picks.whether("known value", test.at, True):
+        if reads and state.picks.whether("known value", test.at, default=True):
             for read in reads:
                 replace_in(read, variable, Const(comparison.constant))
 
@@ -71,7 +71,7 @@ def restore_starts(state: State) -> None:
             constant = _only_constant(reaching.get(variable, NEVER_SET))
             if not constant or (is_test and _is_tested_twice(variable, tests, flow)):
                 continue
-            if state.picks.whether("known value", step.at, True):
+            if state.picks.whether("known value", step.at, default=True):
                 replace_in(step, variable, constant)
 
 

@@ -30,7 +30,7 @@ def sink_into_branches(state: State) -> None:
         if len(predecessors[successor]) > 1:
             # Other paths come there too, so the step needs an arm of its own. That is only worth it for a reason.
             is_wanted = successor is block.successors[1] and _spoils_condition(block, variable)
-            if is_wanted and state.picks.whether("sink", step.at, True):
+            if is_wanted and state.picks.whether("sink", step.at, default=True):
                 _move_to_new_arm(step, block, blocks)
             continue
         # A value that is set only here needs no statement, so it can go anywhere.

@@ -40,7 +40,7 @@ def _restore_one(state: State) -> bool:
         is_up_to_date = all(
             flow.outlasts(expression, variable, partial(_steps_since_written, variable, read, flow)) for read in reads
         )
-        if is_up_to_date and state.picks.whether("repeated", first.at, True, about=variable):
+        if is_up_to_date and state.picks.whether("repeated", first.at, default=True, about=variable):
             for read in reads:
                 replace_in(read, variable, expression)
             sweep(state.blocks)
@@ -62,7 +62,7 @@ def _steps_since_written(variable: Var, read: Step, flow: Dataflow) -> list[Step
     """Every step that may run between a write of the variable and a read. They are found by walking backward."""
     found: list[Step] = []
     seen: set[Block] = set()
-    block, position = flow.place[read]
+    block, position = flow.positions[read]
     pending = [(block, block.steps[:position])]
     while pending:
         block, steps = pending.pop()

@@ -78,7 +78,7 @@ def _stored_together(lower: _Store, upper: _Store, state: State, flow: Dataflow)
     if not are_numbers or not state.setting.traits.splits_wide_constants:
         return None
     is_aligned = anchored(lower.place.address, flow).offset % _WIDE == 0
-    return whole if is_aligned and state.picks.whether("wide", lower.step.at, False) else None
+    return whole if is_aligned and state.picks.whether("wide", lower.step.at, default=False) else None
 
 
 def _as_word(value: Value, flow: Dataflow) -> Value:

@@ -102,7 +102,7 @@ class Arguments:
             last = self._abi.arguments[count - 1]
             if not (self._evidence.is_fresh(step, last) and self._evidence.is_set_by_instruction(step, last)):
                 return False
-        return self._picks.whether("extra arguments", step.at, True)
+        return self._picks.whether("extra arguments", step.at, default=True)
 
     def _pass_undeclared(self, step: Step) -> None:
         floats = self._counts.floats(step)

@@ -66,7 +66,7 @@ def _declared_result(declared: Signature, state: State, evidence: Evidence) -> _
     # Old compilers let a function end without its result. If nothing is made to be returned, it may have.
     if setting.traits.may_omit_result:
         _drop_void_results(state, evidence)
-        if not _is_ever_fresh(register, evidence) and not state.picks.whether("result", WHOLE_FUNCTION, True):
+        if not _is_ever_fresh(register, evidence) and not state.picks.whether("result", WHOLE_FUNCTION, default=True):
             return _Result.NOTHING
     return result
 

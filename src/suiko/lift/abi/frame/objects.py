@@ -164,7 +164,7 @@ class _Finder:
                 self._add(found)
         elif self._traits.spills_only_when_short:
             for found in self._aggregates():
-                if self._picks.whether("in memory", WHOLE_FUNCTION, True):
+                if self._picks.whether("in memory", WHOLE_FUNCTION, default=True):
                     self._add(found)
 
     def _unoptimised_locals(self) -> list[StackObject]:

@@ -38,6 +38,6 @@ def _reloads_after_call(load: Access, survey: Survey, setting: Setting) -> bool:
     # Whatever lives across a call is kept out of the register that the result comes back in.
     if type(target) is not Var or target.register not in abi.clobbered or target.register == abi.results[0]:
         return False
-    block, index = survey.flow.place[load.step]
+    block, index = survey.flow.positions[load.step]
     recent = block.steps[max(0, index - _MAX_STEPS_TO_RELOAD) : index]
     return any(type(step.value) is Call for step in recent)

@@ -98,7 +98,7 @@ class _Commands:
             found = self._appended(items[index : index + COMMAND_STATEMENTS]) or self._in_place(
                 items[index : index + 2]
             )
-            if found and self._writing.picks.whether("macro", min(items[index].origin, default=0), True):
+            if found and self._writing.picks.whether("macro", min(items[index].origin, default=0), default=True):
                 kept.append(self._write(found))
                 index += found.length
             else:

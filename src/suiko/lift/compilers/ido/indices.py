@@ -41,7 +41,7 @@ class _StrengthReduction(inductions.StrengthReduction):
             return None
         induction = found[test.variable]
         count = _iteration_count(induction, test.end, flow)
-        if not count or not self.picks.whether("counter", loop.test.at, True):
+        if not count or not self.picks.whether("counter", loop.test.at, default=True):
             return None
         assert induction.start
         return _add_counter(loop, count, induction.start)

@@ -1,4 +1,9 @@
-"""Undoes what IDO's scheduler does to the order of statements. `temporaries` has worked out the ranks."""
+"""Two passes that undo what IDO's scheduler does to the order of statements.
+
+IDO hands out t6, t7, t8... in rotation, in the order of the source, before it schedules. A step's *rank* is its
+register's position in that sequence; integers and floats have a pool of registers each. `temporaries.py` has put the
+ranks in `state.ranks`.
+"""
 
 from suiko.lift.ir.accesses import places_of
 from suiko.lift.ir.dataflow import Dataflow
@@ -11,12 +16,13 @@ _MAX_RUN = 120
 
 
 def unschedule(state: State) -> None:
-    """Puts statements back in the order of their temporaries.
+    """Puts statements back in the order of their ranks.
 
+    source                    compiled                              restored
     thing->timer = 5;         t7 = arg1 + 1                         u16[arg0 + 10] = 5
-    thing->id = a + 1;        u8[arg0 + 8] = 7       from t8        t7 = arg1 + 1
+    thing->id = a + 1;        u8[arg0 + 8] = 7       (in t8)        t7 = arg1 + 1
     thing->kind = 7;          u32[arg0] = t7                        u32[arg0] = t7
-                              u16[arg0 + 10] = 5     from t6        u8[arg0 + 8] = 7
+                              u16[arg0 + 10] = 5     (in t6)        u8[arg0 + 8] = 7
     """
     if not state.ranks:
         return
@@ -30,8 +36,8 @@ def unschedule(state: State) -> None:
             ranked = _by_rank(run, state.ranks, flow)
             if ranked == run:
                 continue
-            wanted = _Dependencies(run, flow).respected(ranked)
-            if _memory_accesses(wanted) != accesses and state.picks.whether("source order", run[0].at, True):
+            wanted = _Dependencies(run, flow).nearest_legal_order(ranked)
+            if _memory_accesses(wanted) != accesses and state.picks.whether("source order", run[0].at, default=True):
                 block.steps[span] = wanted
 
 
@@ -52,22 +58,22 @@ def _memory_accesses(steps: list[Step]) -> list[Step]:
 
 
 def _by_rank(run: list[Step], ranks: dict[int, Rank], flow: Dataflow) -> list[Step]:
-    """The steps of each cycle trade places among themselves. A step with no rank stays where it is."""
+    """The steps of each pool trade places among themselves. A step with no rank stays where it is."""
     rank_at: dict[int, Rank] = {}
-    positions_by_cycle: dict[int, list[int]] = {}
+    positions_by_pool: dict[int, list[int]] = {}
     for position, step in enumerate(run):
         if rank := _rank_of(step, ranks, flow):
             rank_at[position] = rank
-            positions_by_cycle.setdefault(rank.cycle, []).append(position)
+            positions_by_pool.setdefault(rank.pool, []).append(position)
     order = list(run)
-    for positions in positions_by_cycle.values():
+    for positions in positions_by_pool.values():
         for new, old in zip(positions, sorted(positions, key=rank_at.__getitem__), strict=True):
             order[new] = run[old]
     return order
 
 
 def _rank_of(step: Step, ranks: dict[int, Rank], flow: Dataflow) -> Rank | None:
-    """Its own; or else, as for a store, the latest among the instructions that made its operands."""
+    """Its own; or else, as for a store, the highest among the instructions that made its operands."""
     if step.at in ranks:
         return ranks[step.at]
     offsets = list(step.origin)
@@ -86,7 +92,7 @@ class _Dependencies:
         # Used as a set that keeps its order.
         self._placed: dict[Step, None] = {}
 
-    def respected(self, wanted: list[Step]) -> list[Step]:
+    def nearest_legal_order(self, wanted: list[Step]) -> list[Step]:
         """The wanted order, except that each step brings forward the steps that it has to follow."""
         for step in wanted:
             if step not in self._placed:
@@ -110,8 +116,9 @@ class _Dependencies:
 
 
 def separate_lives(state: State) -> None:
-    """A variable's next value is loaded early. In the source, that came after the last use of the one before.
+    """A variable's next value is computed early. In the source, that came after the last use of the one before.
 
+        source                    compiled                            restored
         x = m[0];                 f2.1 = f32[m]                       f2.1 = f32[m]
         m[0] = x * c - ...;       f2.2 = f32[m + 4]                   f32[m] = ... f2.1 ...
         m[8] = x * s + ...;       f32[m] = ... f2.1 ...               f32[m + 32] = ... f2.1 ...
@@ -137,11 +144,11 @@ def separate_lives(state: State) -> None:
 def _move_past_uses(step: Step, variable: Var, previous: Var, flow: Dataflow, picks: Picks) -> None:
     block = flow.block_of(step)
     uses = set(flow.reads_of(previous))
-    passed = block.body[block.steps.index(step) + 1 :]
-    while passed and passed[-1] not in uses:
-        passed.pop()
-    if not passed or any(variable in other.reads for other in passed):
+    crossed = block.body[block.steps.index(step) + 1 :]
+    while crossed and crossed[-1] not in uses:
+        crossed.pop()
+    if not crossed or any(variable in other.reads for other in crossed):
         return
-    if flow.outlasts(step.value, variable, passed.copy) and picks.whether("late load", step.at, True):
+    if flow.outlasts(step.value, variable, lambda: crossed) and picks.whether("late load", step.at, default=True):
         block.steps.remove(step)
-        block.steps.insert(block.steps.index(passed[-1]) + 1, step)
+        block.steps.insert(block.steps.index(crossed[-1]) + 1, step)

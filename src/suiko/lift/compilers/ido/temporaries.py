@@ -1,4 +1,4 @@
-"""IDO hands out its temporary registers in a cycle, before it schedules. So their numbers tell the source's order.
+"""IDO hands out its temporary registers in rotation, before it schedules. So their numbers tell the source's order.
 
     thing->timer = 5;         addiu $t6, $zero, 5         rank 0
     thing->id = a + 1;        addiu $t7, $a1, 1           rank 1
@@ -7,7 +7,7 @@
                               sw    $t7, 0x0($a0)
                               sh    $t6, 0xA($a0)
 
-The cycle for integers is t6 to t9, then t0 to t5. A rank counts on from one round of it to the next.
+The pool for integers is t6 to t9, then t0 to t5. A rank counts on from one lap of it to the next.
 """
 
 from dataclasses import replace
@@ -20,10 +20,10 @@ from suiko.lift.state import Rank, State
 from suiko.machine.lowering.operations import Block, Frame, Load, Op, Step, Value, Var
 from suiko.machine.lowering.operators import Operator
 
-# The optimiser takes these out of the cycles, from the first on, when it needs more registers for variables.
+# The optimiser takes these out of the pools, from the first on, when it needs more registers for variables.
 _SHARED_SERIES = (("t0", "t1", "t2", "t3", "t4", "t5"), ("f16", "f18"))
 _SHARED = frozenset(name for series in _SHARED_SERIES for name in series)
-# How far the scheduler is taken to move an instruction back, as a share of one round of the cycle.
+# How far the scheduler is taken to move an instruction back, as a share of one lap of the pool.
 _FURTHEST_MOVE = 0.6
 # The comparisons that the machine has, each with the one that takes its operands the other way round.
 _MIRRORED = {
@@ -45,10 +45,10 @@ def rank_temporaries(state: State) -> None:
 
     steps = graph.all_steps(state.blocks)
     state.ranks = {}
-    for cycle, registers in enumerate(IDO.temporaries):
+    for pool, registers in enumerate(IDO.temporaries):
         remaining = [name for name in registers if name not in taken]
-        for at, number in _numbers_in_cycle(steps, remaining).items():
-            state.ranks.setdefault(at, Rank(cycle, number))
+        for at, number in _numbers_in_pool(steps, remaining).items():
+            state.ranks.setdefault(at, Rank(pool, number))
 
 
 def _taken_for_variables(blocks: list[Block], clobbered: frozenset[str]) -> set[str]:
@@ -80,14 +80,14 @@ def _is_variable(web: Var, flow: Dataflow) -> bool:
     return len(reads) > 1 and not all(flow.in_one_block(write, read) for read in reads)
 
 
-def _numbers_in_cycle(steps: list[Step], cycle: list[str]) -> dict[int, int]:
+def _numbers_in_pool(steps: list[Step], pool: list[str]) -> dict[int, int]:
     """By the offset of each instruction that writes one of these registers: how many were handed out before it."""
     numbers: dict[int, int] = {}
     latest: dict[str, int] = {}
     highest = 0
-    furthest_move = int(_FURTHEST_MOVE * len(cycle))
+    furthest_move = int(_FURTHEST_MOVE * len(pool))
     for step in steps:
-        if type(step.target) is not Var or step.target.register not in cycle or step.at in numbers:
+        if type(step.target) is not Var or step.target.register not in pool or step.at in numbers:
             continue
         name = step.target.register
         # `lui $t6` and `addiu $t6, $t6` make one value between them.
@@ -95,7 +95,7 @@ def _numbers_in_cycle(steps: list[Step], cycle: list[str]) -> dict[int, int]:
         if not is_second_half:
             earliest = max(latest.get(name, -1) + 1, highest - furthest_move)
             # The first number from there on that falls to this register.
-            latest[name] = earliest + (cycle.index(name) - earliest) % len(cycle)
+            latest[name] = earliest + (pool.index(name) - earliest) % len(pool)
         numbers[step.at] = latest[name]
         highest = max(highest, latest[name])
     return numbers

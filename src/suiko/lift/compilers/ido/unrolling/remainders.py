@@ -38,7 +38,7 @@ def extend_remainder_loop(loop: InnerLoop, flow: Dataflow, picks: Picks) -> bool
     compared = _compared_for_exit(early_exit, flow)
     assigned = {step.target for step in graph.all_steps(loop.blocks)}
     counters = [side for side in operands(loop.test.value, Operator.NE) if side in assigned and side in compared]
-    if not counters or not picks.whether("unrolled", loop.test.at, True, about=loop.test):
+    if not counters or not picks.whether("unrolled", loop.test.at, default=True, about=loop.test):
         return False
     counter = counters[0]
     end = compared[1] if compared[0] is counter else compared[0]
@@ -59,7 +59,7 @@ def drop_remainder_iteration(loop: InnerLoop, flow: Dataflow, picks: Picks) -> b
         if resumed is not loop.header and resumed.successors != [loop.header]:
             continue
         early_exit = blocks[blocks.index(resumed) - 1]
-        if _compared_for_exit(early_exit, flow) and picks.whether("remainder", guard.steps[-1].at, True):
+        if _compared_for_exit(early_exit, flow) and picks.whether("remainder", guard.steps[-1].at, default=True):
             guard.steps[-1].value = _ALWAYS
             return True
     return False

@@ -46,7 +46,7 @@ def roll_up_loops(state: State) -> None:
 def _roll_up(loop: InnerLoop, flow: Dataflow, picks: Picks) -> bool:
     iterations = Iterations(loop, flow)
     unrolled = iterations.unrolled()
-    if not unrolled or not picks.whether("one copy", loop.test.at, True):
+    if not unrolled or not picks.whether("one copy", loop.test.at, default=True):
         return False
     starts = _starts(loop, unrolled, flow)
     peeled = iterations.peeled(unrolled) if len(starts) == len(unrolled.strides) else []
