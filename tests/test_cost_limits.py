@@ -9,7 +9,9 @@ import genai_prices
 import pytest
 from support.commands import SUIKO
 from support.consulting import CONTEXT, FAR, MATCH, RIGHT, Run
+from support.games import INCLUDE
 from support.models import MODELS, Say, answer, call, thinking_to_the_limit
+from support.repositories import committed
 
 from suiko.config import AgentSection
 from suiko.errors import ConfigError
@@ -180,3 +182,12 @@ def test_a_limit_or_an_account_that_cannot_be_read_is_not_taken_for_none(tmp_pat
     (tmp_path / "run/ledger.json").write_text('{"spent": ')
     with pytest.raises(ConfigError, match="is damaged"):
         Ledger(tmp_path).open_run(tmp_path / "run", 5, 0)
+
+
+def test_the_model_that_repairs_a_build_spends_from_the_runs_limit(game, server, bill):
+    game.write("src/a.c", INCLUDE + game.stub("one", "s32 one(s32 a) { return ask(a) + 1; }"))
+    repair = {"enable": True, "model": MODELS["anthropic"]}
+    committed(game, integrator={"verifyBuildScript": 'make && ! grep "s32 one" src/a.c', "aiBuildFix": repair})
+    server.script = [thinking_to_the_limit()]
+    game.ready().suiko("run", "one", "--stages", "lift,integrate", "--max-cost", 0.2, "-j", 1, env=server.environment)
+    assert 0.1 < bill() <= 0.2
