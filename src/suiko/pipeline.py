@@ -109,6 +109,8 @@ class Pipeline:
             cluster = self._spread(stack.enter_context(connected(address))) if address else None
             plans, waiting = self._plans(unprobed, draft), Queue(self.tasks, SERVES_TWINS in self.record.stages)
             self._reopen_changed(plans, on_update)
+            for stage in self.stages:
+                stage.prepare(unprobed.scratch)
             interrupted = stack.enter_context(_noting_interrupts())
             recorder = Recorder(self.record, output, self._resumed)
             scheduler = Scheduler(plans, waiting, recorder, on_update, interrupted)

@@ -1,37 +1,64 @@
-"""Which named constants the project's C uses with which members and arguments."""
+"""Which macros and named constants the project's C uses, and where. It is kept for each file, and by function."""
 
 from contextlib import suppress
 
-from suiko.c.transforms.constants import Usage, constant_uses
+from suiko import process
 from suiko.errors import ConfigError
+from suiko.macros.usage import Sightings, Usage, sightings_in
 from suiko.project import files
-from suiko.project.index import Index
-from suiko.project.store import Store
+from suiko.project.entries import Entry
+from suiko.project.index import Index, shares_source
+from suiko.project.store import Store, fingerprint
 
-# For each use: the constant, and the functions that it is seen in, up to this many.
-_WITNESSES = 2
-Witnessed = dict[str, dict[str, list[str]]]
+# The store's name for them, and what to raise when their meaning changes.
+_KIND, _VERSION = "sightings", 1
 
 
-def _read(index: Index) -> Witnessed:
-    found: Witnessed = {}
-    path, lines = "", list[str]()
-    for entry in index.entries:
-        with suppress(ConfigError):
-            if entry.is_plain and entry.place:
-                if entry.place.file != path:
-                    lines, path = files.read_text(index.root, entry.place.file).split("\n"), entry.place.file
-                for key, name in set(constant_uses("\n".join(lines[entry.place.first - 1 : entry.place.last]))):
-                    witnesses = found.setdefault(key, {}).setdefault(name, [])
-                    witnesses += [entry.name] * (len(witnesses) < _WITNESSES)
+def _by_file(index: Index) -> dict[str, list[Entry]]:
+    """The functions in C. One whose file is included twice counts once."""
+    found: dict[str, list[Entry]] = {}
+    for place, entry in {entry.place: entry for entry in index.entries if entry.is_plain}.items():
+        if place and not files.is_cpp(entry.unit.source):
+            found.setdefault(place.file, []).append(entry)
     return found
 
 
-def witnessed_uses(index: Index) -> Witnessed:
-    found: Witnessed = Store(index.root).cached("usage", index.state, lambda: _read(index))
-    return found
+def _read(index: Index, path: str, entries: list[Entry]) -> list[Sightings]:
+    lines: list[str] = []
+    with suppress(ConfigError):
+        lines = files.read_text(index.root, path).split("\n")
+    return [
+        sightings_in("\n".join(lines[entry.place.first - 1 : entry.place.last]), entry.code.calls)
+        for entry in entries
+        if entry.place
+    ]
 
 
-def usage_apart_from(uses: Witnessed, function: str) -> Usage:
-    """A function's own C must teach nothing about itself."""
-    return {key: [name for name, seen in names.items() if seen != [function]] for key, names in uses.items()}
+class ProjectUsage:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._sightings: dict[Entry, Sightings] = {}
+        # How many files were read, and not taken from the store.
+        self.refreshed = 0
+        store = Store(index.root)
+        with process.exclusive(store.path, _KIND):
+            stored = store.read(_KIND)
+            changes: dict[str, list[Sightings] | None] = dict.fromkeys(stored)
+            for path, entries in _by_file(index).items():
+                functions = [(entry.place, entry.code.calls) for entry in entries]
+                key = fingerprint(_VERSION, files.stamp(index.root, path), functions)
+                if key in stored:
+                    del changes[key]
+                else:
+                    changes[key] = stored[key] = _read(index, path, entries)
+                    self.refreshed += 1
+                self._sightings.update(zip(entries, stored[key], strict=True))
+            store.write(_KIND, changes)
+        self._all = Usage(self._sightings.values())
+
+    def apart_from(self, function: str) -> Usage:
+        """A function's own C must teach nothing about itself."""
+        own = self._index.by_name.get(function, [])
+        return self._all.without(
+            sightings for entry, sightings in self._sightings.items() if any(shares_source(entry, one) for one in own)
+        )

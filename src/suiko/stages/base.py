@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from enum import IntEnum
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import ClassVar
 
 from suiko.config import STAGE_ENTRY_POINTS, Config
@@ -48,6 +49,9 @@ class Stage(ABC):
     def notices(self, tasks: int, options: Options) -> list[str]:
         """What the user must know before a run starts."""
         return []
+
+    def prepare(self, scratch: Path) -> None:  # noqa: B027
+        """Called once, in the main process, before the first job: for work that no one job's budget should pay for."""
 
     def in_background(self, job: Job, draft: Judged) -> Iterator[bool] | None:
         """Steps that improve a draft while a model thinks. Each is short, and says whether it had work to do."""

@@ -4,7 +4,7 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from suiko import process
@@ -15,23 +15,26 @@ from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, scope_of
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import strip_comments
-from suiko.c.transforms.constants import Constants, Usage
 from suiko.c.transforms.naming import with_local_names, with_typedefs
-from suiko.errors import ParseError, ScriptError
+from suiko.config import Config
+from suiko.errors import ParseError, SuikoError
 from suiko.judge.batch import BatchScorer
+from suiko.macros.usage import Usage
 from suiko.project.index import Index
-from suiko.project.usage import Witnessed, usage_apart_from, witnessed_uses
+from suiko.project.usage import ProjectUsage
 from suiko.runs.catalogue import shared_catalogue
 from suiko.runs.job import Job
 from suiko.runs.searching import searching
 from suiko.stages.base import Phase, Stage
 from suiko.tidy.list_macros import ListMacros
 from suiko.tidy.plainness import Trial, plainest
+from suiko.tidy.wording import Wording
 
 # Of the time left: for finding a match whose behaviour is defined, and then for edits. The judge needs the rest.
 _SHARE_FOR_MENDING, _SHARE_FOR_EDITS = 0.6, 0.85
+# Of the time for edits. The rest is for the project's macros.
+_SHARE_FOR_PLAINNESS = 0.75
 _WARNING = "Undefined behaviour, needed to match"
-_ONE_ARGUMENT = re.compile(r"\s*#\s*define\s+\w+\(\s*\w+\s*\)")
 _REMARK = "/* Needed to match. */"
 _STYLE_FILES = (".clang-format", "_clang-format")
 
@@ -42,6 +45,11 @@ class TidyStage(Stage):
 
     def is_enabled(self) -> bool:
         return self.config.plugins.tidy.enable
+
+    def prepare(self, scratch: Path) -> None:
+        # What is wrong with the project is told by the job that meets it.
+        with suppress(SuikoError):
+            _project_usage(self.config, scratch)
 
     def run(self, job: Job) -> None:
         job.deadline = job.cpu_seconds + job.options.closing_seconds
@@ -112,23 +120,13 @@ def _mend(job: Job) -> None:
 
 
 @lru_cache(maxsize=1)
-def _witnessed(index: Index) -> Witnessed:
-    return witnessed_uses(index)
+def _usage_of(index: Index) -> ProjectUsage:
+    return ProjectUsage(index)
 
 
-def _usage(job: Job) -> Usage:
-    catalogue = shared_catalogue(job.config, job.setup.scratch)
-    return usage_apart_from(_witnessed(catalogue.index), job.target.name) if catalogue else {}
-
-
-def _expansions(job: Job) -> dict[str, str]:
-    """Not of those that paste tokens, which may fail on a stand-in."""
-    macros = job.judge.expanded.macros
-    names = [name for name, line in macros.items() if _ONE_ARGUMENT.match(line) and "#" not in line.lstrip()[1:]]
-    with suppress(ScriptError):
-        expansions = job.judge.expand("".join(f"{name}(argument) @\n" for name in names)).text.split("@")
-        return dict(zip(names, expansions, strict=False))
-    return {}
+def _project_usage(config: Config, scratch: Path) -> ProjectUsage | None:
+    catalogue = shared_catalogue(config, scratch)
+    return _usage_of(catalogue.index) if catalogue else None
 
 
 def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
@@ -149,13 +147,14 @@ def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
 
     lists = ListMacros(judge.expanded.macros, lambda source: judge.expand(source).text, judge.context)
     is_declared = judge.context.declares(job.target.name)
-    plain = plainest(
-        unit, scope, is_declared, cache(lambda: _expansions(job)), lists, Trial(still_match, lambda: job.cpu_left > 0)
-    )
-    constants = Constants(judge.context, judge.expanded.macros, _usage(job) if job.cpu_left > 0 else {})
+    project = _project_usage(job.config, job.setup.scratch)
+    usage = project.apart_from(job.target.name) if project else Usage()
+    wording, trial = Wording(judge.expanded.macros, judge.context, usage), Trial(still_match, lambda: job.cpu_left > 0)
+    with _share_of_the_time(job, _SHARE_FOR_PLAINNESS):
+        plain = plainest(unit, scope, is_declared, wording.for_offset_casts, lists, trial)
     named = with_local_names(plain, scope, judge.context, judge.expanded.macros, pretty(plain))
-    # A constant's type, or a typedef, can change the code after all.
-    versions = (with_typedefs(constants.named_in(named, scope), judge.context), named, unit)
+    # A typedef can change the code after all.
+    versions = (wording.worded(with_typedefs(named, judge.context), scope, trial), named, unit)
     return [pretty(_with_remarks(version, scope)) for version in versions]
 
 

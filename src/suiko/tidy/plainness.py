@@ -15,7 +15,6 @@ from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites import REWRITES
 from suiko.tidy.list_macros import ListMacros
 from suiko.tidy.members import with_members
-from suiko.tidy.offset_macros import Macros, as_macro
 from suiko.tidy.removals import removals
 from suiko.tidy.ugliness import ugliness
 
@@ -30,6 +29,8 @@ _UNDOING = frozenset({
     "respell_element", "through_pointer", "unfold_assignment", "nest_conditions", "swap_arms", "respell_number",
     "swap_operands", "retype_literal",
 })  # fmt: skip
+# Gives the edits that put one of the project's macros in the place of an offset cast.
+Macros = Callable[[Draft], Iterator[Edit]]
 
 
 class Trial(NamedTuple):
@@ -60,16 +61,16 @@ def plainest(unit: Unit, outer: Scope, is_declared: bool, macros: Macros, lists:
             unit = _together(draft, kept, trial)
         elif folds:
             refused.update(folds)
-        elif len(batch) < _batch_size(draft):
+        elif len(batch) < batch_size(draft):
             break  # Nothing was left out of the batch.
     return unit
 
 
 def _edits(draft: Draft, macros: Macros) -> Iterator[Edit]:
+    yield from macros(draft)
     rewrites = [rewrite for rewrite in REWRITES if rewrite.name in _UNDOING]
     for node in tree.walk(draft.function):
         yield from removals(draft, node)
-        yield from as_macro(draft, node, macros)
         for rewrite in rewrites:
             if isinstance(node, rewrite.kinds):
                 yield from (edit for edit in rewrite.edits(draft, node) if not edit.declare)
@@ -96,7 +97,7 @@ def _offers(draft: Draft, edits: Iterable[Edit], refused: set[str]) -> Iterator[
             yield _Offer(text(unit), Edit({}), unit)
 
 
-def _batch_size(draft: Draft) -> int:
+def batch_size(draft: Draft) -> int:
     return max(2, min(_MAX_BATCH, _NODES_IN_A_BATCH // len(draft.nodes)))
 
 
@@ -112,7 +113,7 @@ def _plainer(draft: Draft, offers: Iterator[_Offer], trial: Trial) -> list[_Offe
         if rating < now and len(undefined_in(offer.unit, draft.outer)) <= faults:
             rated.append((rating, offer))
     rated.sort(key=lambda pair: pair[0])
-    return [offer for _, offer in rated[: _batch_size(draft)]]
+    return [offer for _, offer in rated[: batch_size(draft)]]
 
 
 def _still_matching(batch: list[_Offer], trial: Trial, refused: set[str]) -> list[_Offer]:

@@ -1,0 +1,209 @@
+"""Proposes the project's macros for the expressions that they expand to.
+
+    a->qx >> 8                          ->    I(a->qx)        if other functions put `qx` in `I`
+    (Actor *)(task->data + 0x3000000)   ->    DATA_OF(task)   since the macro itself names `data`
+
+A shift may be one of many things, so such a macro needs the place to vouch for it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from suiko.c import tree
+from suiko.c.printer import text
+from suiko.c.semantics import Typer
+from suiko.c.tree import Expr
+from suiko.c.types import Pointer, Void
+from suiko.macros.definitions import Definitions
+from suiko.macros.patterns import HOLE, Bindings, Term, Terms, hole, match, without_casts
+from suiko.macros.places import Keys, Places
+from suiko.macros.usage import ANYWHERE, BLANK, Usage, operator_form
+
+# With no word from the place, a macro must be this share of all that the project writes for its shape, and this common.
+_NEARLY_ALWAYS, _COMMON = 0.9, 10
+# A pattern with this many operators is not met by chance.
+_TELLING_OPERATORS = 3
+# A macro with no arguments is looked into only if it may be more than a number.
+_REACHES_MEMORY = re.compile(r"->|\[|\*\s*\)|[A-Za-z)]\.[A-Za-z]")
+# Pasted words are trusted if at least this share of those in use give an expansion of their own.
+DISTINCT_SHARE = 0.8
+_ONE_STATEMENT = re.compile(r"(?:do )?\{ ([^;{}]*) ; \}(?: while \( 0 \))?|([^;{}]*)(?: ;)?")
+
+
+@dataclass
+class _Macro:
+    name: str
+    # Each is a hole, or a word that the macro pastes. None if it takes no brackets.
+    arguments: tuple[str, ...] | None
+    pattern: Term
+    # The sighted forms that are uses of it.
+    forms: list[str] = field(default_factory=list)
+    is_statement: bool = False
+
+    @cached_property
+    def size(self) -> int:
+        return sum(term.op != "hole" for term in self.pattern.walk())
+
+    @cached_property
+    def names_something(self) -> bool:
+        """A member, a global, a function or an address: it brings its own place."""
+        return self.arguments is None or any(term.op in ("name", "member") for term in self.pattern.walk())
+
+    @cached_property
+    def is_telling(self) -> bool:
+        """Whether its shape alone gives it away."""
+        terms = list(self.pattern.walk())
+        holes = [term.label for term in terms if term.op == "hole"]
+        operators = sum(bool(term.operands) for term in terms)
+        if self.names_something:
+            # `a->x = b` is too little, with only holes around the member.
+            return self.arguments is None or self.size > operators
+        return operators >= _TELLING_OPERATORS or len(set(holes)) < len(holes)
+
+    def use(self, bound: Bindings, with_casts: bool) -> Expr:
+        if self.arguments is None:
+            return tree.Name(self.name)
+        arguments = []
+        for word in self.arguments:
+            node = (bound[word].node if word in bound else None) or tree.Name(word)
+            arguments.append(node if with_casts else without_casts(node))
+        return tree.Call(tree.Name(self.name), tuple(arguments))
+
+
+class ExpressionMacros:
+    def __init__(self, definitions: Definitions, usage: Usage) -> None:
+        self._definitions, self._usage = definitions, usage
+        self._patterns = Terms(Typer(definitions.scope))
+        self._read_already: dict[str, _Macro | None] = {}
+
+    def _read(self, name: str, arguments: tuple[str, ...] | None) -> _Macro | None:
+        use = name if arguments is None else f"{name}({', '.join(arguments)})"
+        if use not in self._read_already:
+            self._read_already[use] = self._as_pattern(name, arguments, self._definitions.tokens(use))
+        return self._read_already[use]
+
+    def _as_pattern(self, name: str, arguments: tuple[str, ...] | None, tokens: list[str]) -> _Macro | None:
+        """None unless it is an operation on all its arguments, each of them whole."""
+        holes = {word for word in arguments or () if HOLE.fullmatch(word)}
+        found = _ONE_STATEMENT.fullmatch(" ".join(tokens))
+        if not found or {token for token in tokens if HOLE.search(token)} != holes:
+            return None
+        node = self._definitions.expression([found[1] or found[2]])
+        if node is None:
+            return None
+        pattern = self._patterns(node)
+        if not pattern.operands or {term.label for term in pattern.walk() if term.op == "hole"} != holes:
+            return None
+        return _Macro(name, arguments, pattern, is_statement=";" in tokens)
+
+    def _sighted_as(self, form: str) -> _Macro | None:
+        name, bracket, rest = form.partition("(")
+        definition = self._definitions.get(name)
+        if definition is None or bool(bracket) != (definition.parameters is not None):
+            return None
+        if not bracket:
+            return self._read(name, None) if _REACHES_MEMORY.search(self._definitions.macros[name]) else None
+        if definition.body.count(";") > 1:
+            return None
+        words = rest.removesuffix(")").replace(",", " ").split()
+        holes = tuple(map(hole, range(len(words))))
+        with_words = tuple(own if word == BLANK else word for own, word in zip(holes, words, strict=True))
+        return self._read(name, holes) or self._read(name, with_words)
+
+    @cached_property
+    def _in_use(self) -> list[_Macro]:
+        by_name: dict[str, list[_Macro]] = {}
+        for form in self._usage.at(ANYWHERE):
+            if macro := self._sighted_as(form):
+                if not macro.forms:
+                    by_name.setdefault(macro.name, []).append(macro)
+                macro.forms.append(form)
+        return [macro for alike in by_name.values() if _can_be_told_apart(alike) for macro in alike]
+
+    @cached_property
+    def _accessors(self) -> list[_Macro]:
+        """All that take one argument and name a member or a global, whether they are in use or not."""
+        lines = self._definitions.macros
+        names = [name for name, line in lines.items() if f"{name}(" in line and "," not in line.partition(")")[0]]
+        macros = [self._read(name, (hole(0),)) for name in names]
+        return [macro for macro in macros if macro and macro.names_something and macro.is_telling]
+
+    def for_offset_cast(self, cast: tree.Cast, places: Places, terms: Terms) -> list[Expr]:
+        """Any macro that fits is better than such a cast, so this needs none to be in use."""
+        fitting = _fitting(self._accessors, terms(cast))
+        fitting.sort(key=lambda pair: (-pair[0].size, -self._votes(pair[0], (ANYWHERE,))))
+        return _ways_to_write(*fitting[0], cast, places) if fitting else []
+
+    def proposals(self, places: Places, terms: Terms) -> Iterator[tuple[Expr, list[Expr]]]:
+        """Each expression that a macro fits, with the ways to write that, the plainest first."""
+        for node in places.expressions:
+            parent, term = places.parent[node], terms(node)
+            # A cast and its operand are one term, which is taken at the cast.
+            if isinstance(parent, tree.Cast) or not term.operands:
+                continue
+            fitting = _fitting(self._in_use, term)
+            if not isinstance(parent, tree.Evaluate):
+                fitting = [(macro, bound) for macro, bound in fitting if not macro.is_statement]
+            # `COS(a)` goes before `SIN(a + 256)`.
+            for size in sorted({macro.size for macro, _ in fitting}, reverse=True):
+                if chosen := self._chosen([pair for pair in fitting if pair[0].size == size], node, places):
+                    yield node, _ways_to_write(*chosen, node, places)
+                    break
+
+    def _votes(self, macro: _Macro, keys: Keys) -> int:
+        return sum(self._usage.at(key)[form] for key in keys for form in macro.forms)
+
+    def _chosen(
+        self, rivals: list[tuple[_Macro, Bindings]], node: Expr, places: Places
+    ) -> tuple[_Macro, Bindings] | None:
+        """The one that the project writes more often than all else, the bare operator included."""
+        bare = operator_form(without_casts(node))
+        arguments = [term.node for _, bound in rivals for term in bound.values() if term.node]
+        nearby = tuple(dict.fromkeys(places.inside(arguments) + places.around(node)))
+        for keys in (nearby, (ANYWHERE,)):
+            votes = [self._votes(macro, keys) for macro, _ in rivals]
+            most = max(votes)
+            macro, bound = rivals[votes.index(most)]
+            is_one_operator = sum(bool(term.operands) for term in macro.pattern.walk()) == 1
+            total = sum(votes) + sum(self._usage.at(key)[bare] for key in keys if is_one_operator)
+            if not total:
+                continue
+            if keys is nearby or macro.is_telling:
+                return (macro, bound) if 2 * most > total else None
+            if is_one_operator and bare and most >= _COMMON and most >= _NEARLY_ALWAYS * total:
+                return macro, bound
+        return None
+
+
+def _can_be_told_apart(alike: list[_Macro]) -> bool:
+    """`TILES_OF(FROG)` is the same number for many animals, so the number does not say which."""
+    shapes = Counter(tuple((term.op, term.label) for term in macro.pattern.walk()) for macro in alike)
+    return len(shapes) >= DISTINCT_SHARE * len(alike)
+
+
+def _fitting(macros: list[_Macro], term: Term) -> list[tuple[_Macro, Bindings]]:
+    found = ((macro, match(macro.pattern, term, {})) for macro in macros if len(macro.pattern.operands) == len(term.operands))
+    return [(macro, bound) for macro, bound in found if bound is not None]
+
+
+def _ways_to_write(macro: _Macro, bound: Bindings, node: Expr, places: Places) -> list[Expr]:
+    """Without the casts around it and in its arguments, and with them."""
+    uses = [macro.use(bound, with_casts=False), macro.use(bound, with_casts=True)]
+    ways = [] if _needs_its_cast(macro, node, places) else list(uses)
+    if isinstance(node, tree.Cast):
+        ways += [tree.Cast(node.type, use) for use in uses]
+    return list({text(way): way for way in ways}.values())
+
+
+def _needs_its_cast(macro: _Macro, node: Expr, places: Places) -> bool:
+    """Old compilers only warn of a pointer of the wrong type, so the match would not show that."""
+    if not isinstance(node, tree.Cast) or not isinstance(node.type, Pointer):
+        return False
+    own = macro.pattern.node
+    if not isinstance(own, tree.Cast) or not isinstance(own.type, Pointer):
+        return True
+    is_converted = isinstance(places.parent[node], tree.Assign | tree.Declare | tree.Return | tree.Call)
+    return own.type != node.type and not (isinstance(own.type.to, Void) and is_converted)

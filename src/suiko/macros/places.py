@@ -1,0 +1,130 @@
+"""Says where in a function an expression stands, in words that another function can share.
+
+    Player *p;  p->speed += HERE;      Player.speed, and more loosely .speed
+    PlaySound(HERE);                   PlaySound/0
+    switch (gGame.mode) { case HERE:   gGame.mode, .mode
+    I(p->speed)                        inside the macro: in Player.speed, in .speed
+
+The project's C is read without its headers, so a place rests only on what the function itself spells out.
+"""
+
+import re
+from collections.abc import Iterable
+
+from suiko.c import tree
+from suiko.c.semantics import COMPARISONS
+from suiko.c.transforms.naming import is_generated
+from suiko.c.tree import Expr, Node
+from suiko.c.types import Array, Pointer, Struct, Type
+
+# The operators whose two sides are the same kind of thing. Empty is plain assignment.
+_ALIKE = frozenset({"", "+", "-", "&", "|", "^", *COMPARISONS})
+# Such a name says nothing without its struct's.
+_PLACEHOLDER = re.compile(r"_*(unk|field|pad|filler)", re.I)
+# A letter or two is the name of too many variables.
+_MIN_VARIABLE_LENGTH = 3
+# The most telling first.
+Keys = tuple[str, ...]
+
+
+def is_loose(key: str) -> bool:
+    """Whether unrelated things may share it: it is a member of any struct, or a local of any function."""
+    return key.removeprefix("in ").startswith(".")
+
+
+def _type_name(ctype: Type) -> str:
+    while isinstance(ctype, Pointer | Array) and not ctype.alias:
+        ctype = ctype.to if isinstance(ctype, Pointer) else ctype.of
+    return ctype.alias or (ctype.tag if isinstance(ctype, Struct) else "")
+
+
+class Places:
+    def __init__(self, function: tree.Function) -> None:
+        self._function = function
+        self.parent: dict[Node, Node] = {}
+        # The name of each one's type.
+        self.locals: dict[str, str] = {}
+        # Parents first.
+        self.expressions: list[Expr] = []
+        pending: list[Node] = [function]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, Expr):
+                self.expressions.append(node)
+            elif isinstance(node, tree.Declare):
+                self.locals[node.name] = _type_name(node.type)
+            for child in reversed(tree.children(node)):
+                self.parent[child] = node
+                pending.append(child)
+
+    def around(self, node: Expr) -> Keys:
+        """What it is given to, compared with or added to."""
+        parent = self.parent[node]
+        match parent:
+            case tree.Cast() | tree.Unary(op="-" | "~" | "+"):
+                return self.around(parent)
+            case tree.Conditional() if node is not parent.condition:
+                return self.around(parent)
+            case tree.Assign():
+                return self._beside(parent.target, parent.op) if node is parent.value else ()
+            case tree.Binary():
+                keys = self._beside(parent.left if node is parent.right else parent.right, parent.op)
+                return keys or (self.around(parent) if parent.op in ("+", "-", "|") else ())
+            case tree.Call() if node is not parent.callee:
+                return tuple(f"{key}/{parent.arguments.index(node)}" for key in self._named(parent.callee))
+            case tree.Index() if node is parent.index:
+                return self._beside(parent.base, "[]")
+        return self._in_statement(parent)
+
+    def inside(self, operands: Iterable[Expr]) -> Keys:
+        """What a macro or an operator is applied to."""
+        return tuple(f"in {key}" for operand in operands for key in self._named(operand))
+
+    def _in_statement(self, statement: Node) -> Keys:
+        if isinstance(statement, tree.Declare):
+            return self._named(tree.Name(statement.name))
+        if isinstance(statement, tree.Return):
+            return (f".return {_type_name(self._function.returns)}",)
+        if isinstance(statement, tree.Case) and isinstance(owner := self.parent[self.parent[statement]], tree.Switch):
+            return self._named(owner.value)
+        return ()
+
+    def _beside(self, other: Expr, op: str) -> Keys:
+        keys = self._named(other)
+        return keys if op in _ALIKE else tuple(f"{key} {op}" for key in keys)
+
+    def _named(self, node: Expr) -> Keys:
+        match node:
+            case tree.Field():
+                owner = self._owner(node.base)
+                exact = (f"{owner}.{node.name}",) if owner else ()
+                return exact if _PLACEHOLDER.match(node.name) else (*exact, f".{node.name}")
+            case tree.Name() if node.name in self.locals:
+                is_telling = len(node.name) >= _MIN_VARIABLE_LENGTH and not is_generated(node.name)
+                return (f".{node.name}",) if is_telling and not _PLACEHOLDER.match(node.name) else ()
+            case tree.Name() if not node.name.isupper() or isinstance(self.parent.get(node), tree.Call):
+                return (node.name,)
+            case tree.Call():
+                return tuple(f"{key}()" for key in self._named(node.callee))
+            case tree.Index():
+                return self._named(node.base)
+            case tree.Cast() | tree.Postfix() | tree.Unary(op="-" | "*" | "++" | "--"):
+                return self._named(node.operand)
+            case tree.Binary(op="+" | "-" | "&" | "|"):
+                return self._named(node.left)
+        return ()
+
+    def _owner(self, base: Expr) -> str:
+        """Stands for the struct that a member is of: its type where that is spelled, or else what holds it."""
+        match base:
+            case tree.Name():
+                return self.locals.get(base.name, base.name)
+            case tree.Field():
+                return base.name
+            case tree.Cast():
+                return _type_name(base.type)
+            case tree.Index():
+                return self._owner(base.base)
+            case tree.Unary():
+                return self._owner(base.operand)
+        return ""

@@ -1,0 +1,65 @@
+"""Reads a function as its author wrote it: with its macros in place, and without its headers.
+
+Preprocessing every file would take a hundred times as long, and lose the very names that are wanted. So the names of
+types are guessed from where they stand, and a statement that still cannot be read is skipped.
+"""
+
+import re
+from contextlib import suppress
+
+from suiko.c import tree
+from suiko.c.scope import Entity, Scope
+from suiko.c.statements import StatementParser
+from suiko.c.tokens import IDENTIFIER, KEYWORDS, strip_comments
+from suiko.c.types import DataModel, Struct
+from suiko.errors import ParseError
+
+_DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.M)
+_TYPE_NAMES = (
+    # `Actor *a`, where a statement starts.
+    re.compile(r"(?:[;{}]|\bconst|\bstatic|\bregister|\bvolatile)\s*([A-Za-z_]\w*)(?=[ \t*]+[A-Za-z_])"),
+    # `(Actor *)`
+    re.compile(r"\(([A-Za-z_]\w*) ?\*+\)"),
+    # `(s16)a`, but not `if (a) b`.
+    re.compile(r"(?<!\w)(?<!if )(?<!while )\(([A-Za-z_]\w*)\)(?= ?[\w(~])"),
+)
+
+
+class _LenientParser(StatementParser):
+    def constant(self) -> int:
+        """The size of an array is often a macro, and does not matter here."""
+        self.conditional()
+        return 1
+
+    def statement(self) -> list[tree.Stmt]:
+        start = self.position
+        try:
+            return super().statement()
+        except ParseError:
+            self.position = start
+            self.take()
+            while self.next not in (";", "{", "}"):
+                self.take()
+            return []
+
+
+def _declared(words: list[str]) -> tree.Declare:
+    """From the words of a parameter or of a function's head: the last is its name, and the one before its type."""
+    *_, type_name, name = ["", "", *words]
+    return tree.Declare(name, Struct(type_name))
+
+
+def read_function(source: str) -> tree.Function | None:
+    head, brace, body = _DIRECTIVE.sub("", strip_comments(source)).partition("{")
+    scope = Scope(DataModel())
+    for pattern in _TYPE_NAMES:
+        for name in set(pattern.findall(brace + body)) - KEYWORDS:
+            scope.entities[name] = Entity("typedef", Struct(name))
+    before, _, listed = head.partition("(")
+    own = _declared(IDENTIFIER.findall(before))
+    # A word in capitals is an attribute there, as in `Game *game UNUSED`.
+    parameters = [[word for word in IDENTIFIER.findall(part) if not word.isupper()] for part in listed.split(",")]
+    with suppress(ParseError, RecursionError):
+        block = _LenientParser(brace + body, scope).body()
+        return tree.Function(own.name, own.type, tuple(map(_declared, parameters)), block)
+    return None
