@@ -13,20 +13,25 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 from suiko.c import tree
 from suiko.c.context import Context
-from suiko.c.semantics import Typer, literal_value
+from suiko.c.semantics import Typer, literal_value, wrapped
 from suiko.c.tokens import is_name, tokenize
 from suiko.c.tree import Expr
-from suiko.c.types import Int, Pointer, Type
+from suiko.c.types import Int, Pointer, Struct, Type, decayed, unqualified
 from suiko.macros.definitions import Definitions
-from suiko.macros.expressions import DISTINCT_SHARE
-from suiko.macros.places import Places, is_loose
-from suiko.macros.usage import ANYWHERE, BITS, BLANK, Usage, is_among_bits
+from suiko.macros.expressions import DISTINCT_SHARE, Proposal
+from suiko.macros.places import Keys, Places, is_loose
+from suiko.macros.usage import ANYWHERE, BITS, Usage, is_among_bits
 
-# A family has a place if it is this share of the constants there. A loose place needs more, and several functions.
-_SHARE, _LOOSE_SHARE, _LOOSE_WITNESSES = 0.55, 0.75, 3
+# A family has a place if it is these shares of the names there, and of all its constants, plain numbers included.
+_SHARE_OF_NAMES, _SHARE_OF_ALL = 0.7, 0.35
+# A loose place needs more, and several functions.
+_LOOSE_SHARE, _LOOSE_WITNESSES = 0.7, 3
+# Unfinished C has plain numbers for what has a name, so a name needs only this share of the spellings of its value.
+_SHARE_OF_VALUE = 1 / 3
 # A macro whose last argument is a number: `Q(1.5)`, `FLAG(PRIORITY, 2)`.
 _WITH_A_NUMBER = re.compile(r"(\w+\((?:[^()]*, )?)(-?(?:0x[\dA-Fa-f]+|\d+\.?\d*))\)")
 # An argument is at most this many times the largest that was seen, and has at most this many decimals.
@@ -34,7 +39,17 @@ _REACH, _MAX_DECIMALS = 4, 5
 # The keyword of an enum's declaration comes within this many characters, after `typedef` at most.
 _KEYWORD_REACH = 20
 _WORD_BITS = 32
-_PLAIN = "number"
+_PLAIN, _SIZE = "number", "sizeof("
+_NAME_IN_CAPITALS = re.compile(r"[A-Z]\w*[A-Z0-9]")
+# `a <= 1` is `a < 2`.
+_WITH_THE_NEXT_NUMBER = {"<=": "<", ">": ">="}
+
+
+class _Number(NamedTuple):
+    node: Expr
+    value: int
+    # Of what it is given to or compared with.
+    type: Type | None
 
 
 def _family(form: str) -> str:
@@ -56,36 +71,48 @@ def _enumerators(context: Context, name: str) -> list[str]:
 class _Vocabulary:
     """The constants of one place."""
 
-    def __init__(self, key: str, usage: Usage, definitions: Definitions, context: Context) -> None:
-        self._definitions, self._context, self._is_loose = definitions, context, is_loose(key)
-        self.has_bits = BITS in usage.at(key)
+    def __init__(self, keys: Keys, usage: Usage, definitions: Definitions, context: Context) -> None:
+        self._definitions, self._context, self._is_loose = definitions, context, any(map(is_loose, keys))
+        sighted = sum(map(usage.at, keys), Counter[str]())
+        self.has_bits = bool(sighted.pop(BITS, 0))
         # One that has no value here is of another file, or no constant at all.
-        self.counts = Counter(
-            {form: count for form, count in usage.at(key).items() if definitions.value(form) is not None}
-        )
-        self._families: Counter[str] = Counter()
-        for form, count in usage.at(key).items():
+        self.counts = Counter({form: count for form, count in sighted.items() if definitions.value(form) is not None})
+        self.families: Counter[str] = Counter()
+        for form, count in sighted.items():
             # Zero is written plainly even among names. Another file's names show that the place has several families.
-            if form != "0" and (form in self.counts or (form.isupper() and BLANK + ")" not in form)):
-                self._families[_family(form)] += count
+            if form != "0" and (form in self.counts or form.startswith(_SIZE) or _NAME_IN_CAPITALS.fullmatch(form)):
+                self.families[_family(form)] += count
+
+    @cached_property
+    def ruling_family(self) -> str:
+        """Empty unless one has the place."""
+        named = Counter({family: count for family, count in self.families.items() if family != _PLAIN})
+        for family, count in named.most_common(1):
+            if self._is_loose:
+                return family if count >= max(_LOOSE_WITNESSES, _LOOSE_SHARE * self.families.total()) else ""
+            if count >= max(_SHARE_OF_NAMES * named.total(), _SHARE_OF_ALL * self.families.total()):
+                return family
+        return ""
 
     @cached_property
     def _ruling(self) -> list[str]:
-        """The forms of the family that has the place, if one has."""
-        for family, count in self._families.most_common(1):
-            share = _LOOSE_SHARE if self._is_loose else _SHARE
-            is_witnessed = count >= _LOOSE_WITNESSES or not self._is_loose
-            if family != _PLAIN and is_witnessed and count >= share * self._families.total():
-                return [form for form in self.counts if _family(form) == family]
-        return []
+        return [form for form in self.counts if _family(form) == self.ruling_family]
+
+    def has_seen(self, value: int) -> bool:
+        return value in map(self._definitions.value, self.counts)
 
     def spelling(self, value: int) -> str | None:
         seen = Counter({form: n for form, n in self.counts.items() if self._definitions.value(form) == value})
-        for form, count in seen.most_common(1):
-            if _family(form) == _PLAIN or 2 * count <= seen.total():
-                return None
+        named = Counter({form: count for form, count in seen.items() if _family(form) != _PLAIN})
+        for form, count in named.most_common(1):
             is_habit = count >= (_LOOSE_WITNESSES if self._is_loose else 2)
-            return form if (is_habit or form in self._ruling) and self._says_which(form) else None
+            # 0 and 1 mean too many things for a minority to name them.
+            is_lenient = value > 1 and not self._is_loose and 2 * count > named.total()
+            has_share = count >= _SHARE_OF_VALUE * seen.total() if is_lenient else 2 * count > seen.total()
+            return form if has_share and (is_habit or form in self._ruling) and self._says_which(form) else None
+        # A value that several functions write plainly has no name, or they would know it.
+        if seen.total() > 1 or (seen and value <= 1):
+            return None
         if not self._ruling:
             return None
         if all(map(is_name, self._ruling)) and "(" not in self._ruling[0]:
@@ -95,7 +122,7 @@ class _Vocabulary:
     def _says_which(self, form: str) -> bool:
         """A size is the same for many things, so it does not say which is meant."""
         if "sizeof" in form:
-            return self.counts[form] >= _LOOSE_WITNESSES and form in self._ruling and len(self._ruling) == 1
+            return self.counts[form] >= _SHARE_OF_NAMES * self.families.total()
         if "(" not in form or _WITH_A_NUMBER.fullmatch(form):
             return True
         alike = [other for other in self.counts if _family(other) == _family(form)]
@@ -146,13 +173,12 @@ class _Vocabulary:
 class Constants:
     def __init__(self, definitions: Definitions, usage: Usage, context: Context) -> None:
         self._definitions, self._usage, self._context = definitions, usage, context
-        self._vocabularies: dict[str, _Vocabulary] = {}
+        self._vocabularies: dict[Keys, _Vocabulary] = {}
         everywhere = usage.at(ANYWHERE)
         # A project with no C yet is taken to want it.
         self._uses_null = "NULL" in definitions.macros and ("NULL" in everywhere or not everywhere)
 
-    def proposals(self, function: tree.Function, places: Places, typer: Typer) -> Iterator[tuple[Expr, list[Expr]]]:
-        """Each number that has a spelling, with that."""
+    def proposals(self, function: tree.Function, places: Places, typer: Typer) -> Iterator[Proposal]:
         for node in places.expressions:
             value = literal_value(node.operand if isinstance(node, tree.Cast) else node)
             parent = places.parent[node]
@@ -161,34 +187,70 @@ class Constants:
             wanted = _wanted_type(node, function, places, typer)
             if isinstance(wanted, Pointer):
                 if value == 0 and self._uses_null:
-                    yield node, [tree.Name("NULL")]
-            elif not isinstance(node, tree.Cast) and (spelled := self._spelled(node, value, wanted, places)):
-                yield node, [spelled]
+                    yield Proposal(node, [tree.Name("NULL")])
+            elif not isinstance(node, tree.Cast):
+                yield from self._for_number(_Number(node, value, wanted), places, typer)
 
-    def _spelled(self, node: Expr, value: int, wanted: Type | None, places: Places) -> Expr | None:
-        if isinstance(wanted, Int) and wanted.basic == "enum":
-            names = _enumerators(self._context, wanted.alias.rpartition(" ")[2])
-            fitting = [name for name in names if self._definitions.value(name) == value]
-            if len(fitting) == 1:
-                return tree.Name(fitting[0])
-        if value == 0 and _is_a_test_of_bits(node, places):
+    def _for_number(self, number: _Number, places: Places, typer: Typer) -> Iterator[Proposal]:
+        node, parent = number.node, places.parent[number.node]
+        if spelled := self._enumerator(number) or self._size(number, places, typer) or self._learned(number, places):
+            yield Proposal(node, [spelled])
+        elif isinstance(parent, tree.Binary) and parent.op in _WITH_THE_NEXT_NUMBER and node is parent.right:
+            # Compilers turn the one comparison into the other.
+            following = number._replace(value=number.value + 1)
+            if spelled := self._size(following, places, typer) or self._learned(following, places):
+                yield Proposal(parent, [tree.Binary(_WITH_THE_NEXT_NUMBER[parent.op], parent.left, spelled)])
+
+    def _enumerator(self, number: _Number) -> Expr | None:
+        if not isinstance(number.type, Int) or number.type.basic != "enum":
             return None
-        # The most telling place that has any constants decides.
-        vocabulary = next((found for key in places.around(node) if (found := self._vocabulary(key)).counts), None)
-        if vocabulary is None:
+        names = _enumerators(self._context, number.type.alias.rpartition(" ")[2])
+        fitting = [name for name in names if self._definitions.value(name) == number.value]
+        return tree.Name(fitting[0]) if len(fitting) == 1 else None
+
+    def _size(self, number: _Number, places: Places, typer: Typer) -> Expr | None:
+        """Where the project gives sizes: that of the one struct of that size that a local is, or points to."""
+        if self._vocabulary(places.around(number.node)).ruling_family != _SIZE:
             return None
-        if form := vocabulary.spelling(value):
-            return _as_tree(form)
-        if vocabulary.has_bits and (flags := _as_flags(node, value, wanted, vocabulary, places)):
-            return flags
-        if value < 0 and not is_among_bits(node, places) and (form := vocabulary.spelling(-value)) and "(" in form:
-            return tree.Unary("-", _as_tree(form))
+        structs = set()
+        for name in places.locals:
+            ctype = decayed(typer(tree.Name(name)))
+            ctype = ctype.to if isinstance(ctype, Pointer) else ctype
+            if isinstance(ctype, Struct) and self._context.size_of(ctype) == number.value:
+                structs.add(unqualified(ctype))
+        return tree.SizeOf(structs.pop()) if len(structs) == 1 else None
+
+    def _learned(self, number: _Number, places: Places) -> Expr | None:
+        if number.value == 0 and _is_a_test_of_bits(number.node, places):
+            return None
+        keys = places.around(number.node)
+        exact = self._vocabulary(tuple(key for key in keys if not is_loose(key)))
+        if (spelled := _in_words_of(exact, number, places)) or exact.has_seen(number.value):
+            return spelled
+        # What other structs have in a member of that name counts only if this one has nothing else there.
+        loose = self._vocabulary(tuple(filter(is_loose, keys)))
+        agrees = exact.families.keys() <= {loose.ruling_family} or loose.ruling_family in exact.families
+        return _in_words_of(loose, number, places) if agrees else None
+
+    def _vocabulary(self, keys: Keys) -> _Vocabulary:
+        if keys not in self._vocabularies:
+            self._vocabularies[keys] = _Vocabulary(keys, self._usage, self._definitions, self._context)
+        return self._vocabularies[keys]
+
+
+def _in_words_of(vocabulary: _Vocabulary, number: _Number, places: Places) -> Expr | None:
+    if form := vocabulary.spelling(number.value):
+        return _as_tree(form)
+    if vocabulary.has_bits and (flags := _as_flags(*number, vocabulary, places)):
+        return flags
+    # 0xFD00 is negative, if a signed halfword takes it.
+    signed = wrapped(number.value, number.type) if isinstance(number.type, Int) else number.value
+    if signed >= 0 or is_among_bits(number.node, places):
         return None
-
-    def _vocabulary(self, key: str) -> _Vocabulary:
-        if key not in self._vocabularies:
-            self._vocabularies[key] = _Vocabulary(key, self._usage, self._definitions, self._context)
-        return self._vocabularies[key]
+    if form := vocabulary.spelling(signed):
+        return _as_tree(form)
+    form = vocabulary.spelling(-signed)
+    return tree.Unary("-", _as_tree(form)) if form and "(" in form else None
 
 
 def _as_tree(form: str) -> Expr:

@@ -15,6 +15,7 @@ from suiko.c import tree
 from suiko.c.parser import Parser
 from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, wrapped
+from suiko.c.statements import StatementParser
 from suiko.c.tokens import skip_group, tokenize
 from suiko.c.tree import Expr
 from suiko.c.types import Float, Int
@@ -81,8 +82,18 @@ class Definitions:
             return None if parser.next else node
         return None
 
+    def block(self, tokens: list[str]) -> tree.Block | None:
+        """None unless they are whole statements."""
+        with suppress(ParseError, RecursionError):
+            parser = StatementParser(f"{{ {' '.join(tokens)}; }}", self.scope.child())
+            block = parser.body()
+            return None if parser.next else block
+        return None
+
     def value(self, use: str) -> int | None:
         """Of an integer constant expression, such as `Q(1.5)`."""
+        if use.isdigit():
+            return int(use)
         if use not in self._values:
             node = self.expression(self.tokens(use))
             value = number_of(node, Typer(self.scope)) if node else None

@@ -8,29 +8,41 @@ A shift may be one of many things, so such a macro needs the place to vouch for 
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from suiko.c import tree
 from suiko.c.printer import text
-from suiko.c.semantics import Typer
-from suiko.c.tree import Expr
+from suiko.c.semantics import MIRRORS, Typer
+from suiko.c.tree import Expr, Node
 from suiko.c.types import Pointer, Void
 from suiko.macros.definitions import Definitions
 from suiko.macros.patterns import HOLE, Bindings, Term, Terms, hole, match, without_casts
 from suiko.macros.places import Keys, Places
+from suiko.macros.restating import as_one_expression, restated
 from suiko.macros.usage import ANYWHERE, BLANK, Usage, operator_form
 
 # With no word from the place, a macro must be this share of all that the project writes for its shape, and this common.
 _NEARLY_ALWAYS, _COMMON = 0.9, 10
 # A pattern with this many operators is not met by chance.
 _TELLING_OPERATORS = 3
+_MAX_RIVALS = 3
 # A macro with no arguments is looked into only if it may be more than a number.
 _REACHES_MEMORY = re.compile(r"->|\[|\*\s*\)|[A-Za-z)]\.[A-Za-z]")
 # Pasted words are trusted if at least this share of those in use give an expansion of their own.
 DISTINCT_SHARE = 0.8
-_ONE_STATEMENT = re.compile(r"(?:do )?\{ ([^;{}]*) ; \}(?: while \( 0 \))?|([^;{}]*)(?: ;)?")
+# A longer macro is not read. It would hardly come to one expression.
+_MAX_STATEMENTS = 6
+
+
+class Proposal(NamedTuple):
+    node: Node
+    # What could take its place, the plainest first.
+    ways: Sequence[Node]
+    # The locals that must first take the names that a macro knows them by.
+    renames: Mapping[str, str] = {}
 
 
 @dataclass
@@ -48,6 +60,10 @@ class _Macro:
         return sum(term.op != "hole" for term in self.pattern.walk())
 
     @cached_property
+    def operators(self) -> int:
+        return sum(bool(term.operands) for term in self.pattern.walk())
+
+    @cached_property
     def names_something(self) -> bool:
         """A member, a global, a function or an address: it brings its own place."""
         return self.arguments is None or any(term.op in ("name", "member") for term in self.pattern.walk())
@@ -55,13 +71,11 @@ class _Macro:
     @cached_property
     def is_telling(self) -> bool:
         """Whether its shape alone gives it away."""
-        terms = list(self.pattern.walk())
-        holes = [term.label for term in terms if term.op == "hole"]
-        operators = sum(bool(term.operands) for term in terms)
+        holes = [term.label for term in self.pattern.walk() if term.op == "hole"]
         if self.names_something:
             # `a->x = b` is too little, with only holes around the member.
-            return self.arguments is None or self.size > operators
-        return operators >= _TELLING_OPERATORS or len(set(holes)) < len(holes)
+            return self.arguments is None or self.size > self.operators
+        return self.operators >= _TELLING_OPERATORS or len(set(holes)) < len(holes)
 
     def use(self, bound: Bindings, with_casts: bool) -> Expr:
         if self.arguments is None:
@@ -73,10 +87,13 @@ class _Macro:
         return tree.Call(tree.Name(self.name), tuple(arguments))
 
 
+_Fit = tuple[_Macro, Bindings]
+
+
 class ExpressionMacros:
     def __init__(self, definitions: Definitions, usage: Usage) -> None:
         self._definitions, self._usage = definitions, usage
-        self._patterns = Terms(Typer(definitions.scope))
+        self._patterns = Terms(Typer(definitions.scope), is_pattern=True)
         self._read_already: dict[str, _Macro | None] = {}
 
     def _read(self, name: str, arguments: tuple[str, ...] | None) -> _Macro | None:
@@ -88,10 +105,10 @@ class ExpressionMacros:
     def _as_pattern(self, name: str, arguments: tuple[str, ...] | None, tokens: list[str]) -> _Macro | None:
         """None unless it is an operation on all its arguments, each of them whole."""
         holes = {word for word in arguments or () if HOLE.fullmatch(word)}
-        found = _ONE_STATEMENT.fullmatch(" ".join(tokens))
-        if not found or {token for token in tokens if HOLE.search(token)} != holes:
+        if tokens.count(";") > _MAX_STATEMENTS or {token for token in tokens if HOLE.search(token)} != holes:
             return None
-        node = self._definitions.expression([found[1] or found[2]])
+        block = self._definitions.block(tokens)
+        node = as_one_expression(block) if block else None
         if node is None:
             return None
         pattern = self._patterns(node)
@@ -106,8 +123,6 @@ class ExpressionMacros:
             return None
         if not bracket:
             return self._read(name, None) if _REACHES_MEMORY.search(self._definitions.macros[name]) else None
-        if definition.body.count(";") > 1:
-            return None
         words = rest.removesuffix(")").replace(",", " ").split()
         holes = tuple(map(hole, range(len(words))))
         with_words = tuple(own if word == BLANK else word for own, word in zip(holes, words, strict=True))
@@ -135,47 +150,80 @@ class ExpressionMacros:
         """Any macro that fits is better than such a cast, so this needs none to be in use."""
         fitting = _fitting(self._accessors, terms(cast))
         fitting.sort(key=lambda pair: (-pair[0].size, -self._votes(pair[0], (ANYWHERE,))))
+        fitting = [(macro, bound) for macro, bound in fitting if not _renames(bound)]
         return _ways_to_write(*fitting[0], cast, places) if fitting else []
 
-    def proposals(self, places: Places, terms: Terms) -> Iterator[tuple[Expr, list[Expr]]]:
-        """Each expression that a macro fits, with the ways to write that, the plainest first."""
-        for node in places.expressions:
-            parent, term = places.parent[node], terms(node)
+    def proposals(self, places: Places, terms: Terms) -> Iterator[Proposal]:
+        for node, parent in places.parent.items():
             # A cast and its operand are one term, which is taken at the cast.
-            if isinstance(parent, tree.Cast) or not term.operands:
-                continue
-            fitting = _fitting(self._in_use, term)
-            if not isinstance(parent, tree.Evaluate):
-                fitting = [(macro, bound) for macro, bound in fitting if not macro.is_statement]
-            # `COS(a)` goes before `SIN(a + 256)`.
-            for size in sorted({macro.size for macro, _ in fitting}, reverse=True):
-                if chosen := self._chosen([pair for pair in fitting if pair[0].size == size], node, places):
-                    yield node, _ways_to_write(*chosen, node, places)
-                    break
+            if isinstance(node, Expr) and not isinstance(parent, tree.Cast):
+                chosen = self._chosen(terms(node), places.around(node), places, isinstance(parent, tree.Evaluate))
+                if chosen:
+                    ways = [way for pair in chosen for way in _ways_to_write(*pair, node, places)]
+                    yield Proposal(node, ways, _renames(chosen[0][1]))
+            elif isinstance(parent, tree.Block) and (assignment := restated(node)):
+                yield from self._for_statement(node, assignment, places, terms)
+
+    def _for_statement(self, node: Node, assignment: tree.Assign, places: Places, terms: Terms) -> Iterator[Proposal]:
+        ways: list[Expr]
+        if isinstance(node, tree.Block):
+            chosen = self._chosen(terms(assignment), (), places, is_statement=True)
+            ways = [macro.use(bound, with_casts=False) for macro, bound in chosen]
+        else:
+            chosen = self._chosen(terms(assignment.value), places.beside(assignment.target, ""), places, False)
+            # `x <<= 8` is plainer than `x = Q(x)`.
+            chosen = [(macro, bound) for macro, bound in chosen if macro.operators > 1]
+            ways = [tree.Assign("", assignment.target, macro.use(bound, with_casts=True)) for macro, bound in chosen]
+        if chosen:
+            yield Proposal(node, [tree.Evaluate(way) for way in ways], _renames(chosen[0][1]))
 
     def _votes(self, macro: _Macro, keys: Keys) -> int:
         return sum(self._usage.at(key)[form] for key in keys for form in macro.forms)
 
-    def _chosen(
-        self, rivals: list[tuple[_Macro, Bindings]], node: Expr, places: Places
-    ) -> tuple[_Macro, Bindings] | None:
-        """The one that the project writes more often than all else, the bare operator included."""
-        bare = operator_form(without_casts(node))
-        arguments = [term.node for _, bound in rivals for term in bound.values() if term.node]
-        nearby = tuple(dict.fromkeys(places.inside(arguments) + places.around(node)))
-        for keys in (nearby, (ANYWHERE,)):
-            votes = [self._votes(macro, keys) for macro, _ in rivals]
-            most = max(votes)
-            macro, bound = rivals[votes.index(most)]
-            is_one_operator = sum(bool(term.operands) for term in macro.pattern.walk()) == 1
-            total = sum(votes) + sum(self._usage.at(key)[bare] for key in keys if is_one_operator)
-            if not total:
-                continue
-            if keys is nearby or macro.is_telling:
-                return (macro, bound) if 2 * most > total else None
-            if is_one_operator and bare and most >= _COMMON and most >= _NEARLY_ALWAYS * total:
-                return macro, bound
-        return None
+    def _chosen(self, term: Term, around: Keys, places: Places, is_statement: bool) -> list[_Fit]:
+        """The macros that may be written for the term, the likeliest first."""
+        fitting = [
+            (macro, bound)
+            for macro, bound in (_fitting(self._in_use, term) if term.operands else ())
+            if (is_statement or not macro.is_statement) and _renames(bound).keys() <= places.locals.keys()
+        ]
+        # `COS(a)` goes before `SIN(a + 256)`.
+        for size in sorted({macro.size for macro, _ in fitting}, reverse=True):
+            rivals = [pair for pair in fitting if pair[0].size == size]
+            arguments = [part.node for _, bound in rivals for part in bound.values() if part.node]
+            if chosen := self._winners(rivals, term, tuple(dict.fromkeys(places.inside(arguments) + around))):
+                return chosen
+        return []
+
+    def _winners(self, rivals: list[_Fit], term: Term, nearby: Keys) -> list[_Fit]:
+        rivals.sort(key=lambda pair: (-self._votes(pair[0], nearby), -self._votes(pair[0], (ANYWHERE,))))
+        best = rivals[0][0]
+        if best.is_telling:
+            # They differ in what only the compiler can tell, such as a cast or the order of two arms.
+            return rivals[:_MAX_RIVALS]
+        if total := self._all_votes(rivals, term, nearby):
+            return rivals[:1] if 2 * self._votes(best, nearby) > total else []
+        votes = self._votes(best, (ANYWHERE,))
+        is_the_rule = votes >= _COMMON and votes >= _NEARLY_ALWAYS * self._all_votes(rivals, term, (ANYWHERE,))
+        return rivals[:1] if is_the_rule and best.operators == 1 and _bare_form(term) else []
+
+    def _all_votes(self, rivals: list[_Fit], term: Term, keys: Keys) -> int:
+        """For every way to write it: these macros, bare operators, and the smaller macros for its operands."""
+        macros, parts = [macro for macro, _ in rivals], [term]
+        if macros[0].operators > 1:
+            parts += term.operands
+            macros += (macro for operand in term.operands for macro, _ in _fitting(self._in_use, operand))
+        bare = sum(self._usage.at(key)[form] for key in keys for form in set(map(_bare_form, parts)))
+        return bare + sum(self._votes(macro, keys) for macro in macros)
+
+
+def _bare_form(term: Term) -> str:
+    return operator_form(without_casts(term.node)) if term.node else ""
+
+
+def _renames(bound: Bindings) -> dict[str, str]:
+    locals_ = {str(term.label): name for name, term in bound.items() if not HOLE.fullmatch(name)}
+    return {own: wanted for own, wanted in locals_.items() if own != wanted}
 
 
 def _can_be_told_apart(alike: list[_Macro]) -> bool:
@@ -184,9 +232,15 @@ def _can_be_told_apart(alike: list[_Macro]) -> bool:
     return len(shapes) >= DISTINCT_SHARE * len(alike)
 
 
-def _fitting(macros: list[_Macro], term: Term) -> list[tuple[_Macro, Bindings]]:
-    found = ((macro, match(macro.pattern, term, {})) for macro in macros if len(macro.pattern.operands) == len(term.operands))
-    return [(macro, bound) for macro, bound in found if bound is not None]
+def _fitting(macros: list[_Macro], term: Term) -> list[_Fit]:
+    found = []
+    for macro in macros:
+        if macro.pattern.op in (term.op, MIRRORS.get(term.op)):
+            bound = match(macro.pattern, term, {})
+            # It takes a large macro to justify renaming a local.
+            if bound is not None and (macro.operators > _TELLING_OPERATORS or not _renames(bound)):
+                found.append((macro, bound))
+    return found
 
 
 def _ways_to_write(macro: _Macro, bound: Bindings, node: Expr, places: Places) -> list[Expr]:

@@ -22,7 +22,7 @@ HOLE = re.compile(r"\$\d+\$")
 _COMMUTATIVE = frozenset({"+", "*", "&", "|", "^"})
 _WORD = 1 << 32
 _MAX_SHIFT = 31
-# What each hole stands for.
+# What each hole, and each local of the macro's user, stands for.
 Bindings = dict[str, "Term"]
 
 
@@ -34,7 +34,7 @@ def hole(position: int) -> str:
 class Term(NamedTuple):
     """An expression in normal form."""
 
-    # An operator, or one of `number`, `name`, `hole`, `member`, `call` and `other`.
+    # An operator, or one of `number`, `name`, `hole`, `local`, `member`, `Call`, `Index` and `other`.
     op: str
     # A number's value, or the name of a variable, a hole or a member.
     label: str | float = ""
@@ -61,8 +61,8 @@ def _number(value: float, node: Expr | None = None) -> Term:
 class Terms:
     """Makes terms, each once."""
 
-    def __init__(self, typer: Typer) -> None:
-        self._typer = typer
+    def __init__(self, typer: Typer, is_pattern: bool = False) -> None:
+        self._typer, self._is_pattern = typer, is_pattern
         self._known: dict[Expr, Term] = {}
 
     def __call__(self, node: Expr) -> Term:
@@ -80,15 +80,20 @@ class Terms:
             case tree.Cast():
                 return operands[0]
             case tree.Name():
-                return Term("name", node.name)
+                # A macro may count on its user to have a local of that name.
+                is_free = node.name.islower() and not self._typer.scope.lookup(node.name)
+                return Term("local" if is_free and self._is_pattern else "name", node.name)
             case tree.Field():
                 # `a.b` is `(&a)->b`.
-                owner = operands[0] if node.arrow else Term("unary &", "", operands, tree.Unary("&", node.base))
-                return Term("member", node.name, (owner,))
+                return Term("member", node.name, (operands[0] if node.arrow else self(tree.Unary("&", node.base)),))
             case tree.Binary():
                 return self._binary(node.op, *operands)
             case tree.Assign():
                 return Term(f"{node.op}=", "", operands)
+            case tree.Conditional():
+                return Term("?", "", (_as_comparison(operands[0]), *operands[1:]))
+            case tree.Unary(op="&", operand=tree.Index()):
+                return Term("+", "", operands[0].operands)
             case tree.Unary():
                 return Term(f"unary {node.op}", "", operands)
             case tree.Postfix():
@@ -105,6 +110,21 @@ class Terms:
         return Term(op, "", (left, right))
 
 
+def _as_comparison(condition: Term) -> Term:
+    if condition.op in COMPARISONS:
+        return condition
+    if condition.op == "unary !":
+        return Term("==", "", (condition.operands[0], _number(0)))
+    return Term("!=", "", (condition, _number(0)))
+
+
+def _is_narrowed(wide: Term, narrow: Term) -> bool:
+    """Whether one is a negative number, and the other what a byte or a halfword holds of it."""
+    if wide.op != "number" or narrow.op != "number" or not isinstance(wide.label, int):
+        return False
+    return any(wide.label >= _WORD - size // 2 and wide.label % size == narrow.label for size in (1 << 8, 1 << 16))
+
+
 def _is_same(one: Term, other: Term) -> bool:
     if (one.op, one.label, len(one.operands)) != (other.op, other.label, len(other.operands)):
         return False
@@ -116,7 +136,7 @@ def _spellings(term: Term) -> Iterator[Term]:
     yield term
     if term.op in _COMMUTATIVE or term.op in MIRRORS:
         yield term._replace(op=MIRRORS.get(term.op, term.op), operands=term.operands[::-1])
-    elif term.op == "Conditional" and term.operands[0].op in COMPARISONS:
+    elif term.op == "?":
         condition, then, otherwise = term.operands
         yield term._replace(operands=(condition._replace(op=COMPARISONS[condition.op], node=None), otherwise, then))
 
@@ -128,6 +148,11 @@ def match(pattern: Term, term: Term, bound: Bindings) -> Bindings | None:
         if name in bound:
             return bound if _is_same(bound[name], term) else None
         return {**bound, name: term} if term.node else None
+    if pattern.op == "local":
+        is_new = str(pattern.label) not in bound or _is_same(bound[str(pattern.label)], term)
+        return {**bound, str(pattern.label): term} if term.op == "name" and is_new else None
+    if _is_narrowed(pattern, term):
+        return bound
     for spelling in _spellings(term):
         if (pattern.op, pattern.label) == (spelling.op, spelling.label):
             found = match_all(pattern.operands, spelling.operands, bound)

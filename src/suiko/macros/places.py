@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterable
 
 from suiko.c import tree
-from suiko.c.semantics import COMPARISONS
+from suiko.c.semantics import COMPARISONS, Typer
 from suiko.c.transforms.naming import is_generated
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Array, Pointer, Struct, Type
@@ -38,9 +38,14 @@ def _type_name(ctype: Type) -> str:
     return ctype.alias or (ctype.tag if isinstance(ctype, Struct) else "")
 
 
+def _by_name(local: str) -> Keys:
+    is_telling = len(local) >= _MIN_VARIABLE_LENGTH and not is_generated(local) and not _PLACEHOLDER.match(local)
+    return (f".{local}",) if is_telling else ()
+
+
 class Places:
-    def __init__(self, function: tree.Function) -> None:
-        self._function = function
+    def __init__(self, function: tree.Function, typer: Typer | None = None) -> None:
+        self._function, self._typer = function, typer
         self.parent: dict[Node, Node] = {}
         # The name of each one's type.
         self.locals: dict[str, str] = {}
@@ -56,6 +61,12 @@ class Places:
             for child in reversed(tree.children(node)):
                 self.parent[child] = node
                 pending.append(child)
+        self._values: dict[str, list[Expr]] = {}
+        for node in self.parent:
+            if isinstance(node, tree.Declare) and node.initial:
+                self._values.setdefault(node.name, []).append(node.initial)
+            elif isinstance(node, tree.Assign) and isinstance(node.target, tree.Name):
+                self._values.setdefault(node.target.name, []).append(node.value)
 
     def around(self, node: Expr) -> Keys:
         """What it is given to, compared with or added to."""
@@ -66,42 +77,56 @@ class Places:
             case tree.Conditional() if node is not parent.condition:
                 return self.around(parent)
             case tree.Assign():
-                return self._beside(parent.target, parent.op) if node is parent.value else ()
+                return self._given_to(parent.target, parent.op) if node is parent.value else ()
+            case tree.Binary(op="<" | "<=") if node is parent.right and isinstance(self.parent[parent], tree.Loop):
+                return self._bound_of(parent.left, self.parent[parent])
             case tree.Binary():
-                keys = self._beside(parent.left if node is parent.right else parent.right, parent.op)
+                keys = self.beside(parent.left if node is parent.right else parent.right, parent.op)
                 return keys or (self.around(parent) if parent.op in ("+", "-", "|") else ())
             case tree.Call() if node is not parent.callee:
                 return tuple(f"{key}/{parent.arguments.index(node)}" for key in self._named(parent.callee))
             case tree.Index() if node is parent.index:
-                return self._beside(parent.base, "[]")
+                return self.beside(parent.base, "[]")
         return self._in_statement(parent)
 
     def inside(self, operands: Iterable[Expr]) -> Keys:
         """What a macro or an operator is applied to."""
         return tuple(f"in {key}" for operand in operands for key in self._named(operand))
 
+    def _given_to(self, target: Expr, op: str) -> Keys:
+        if isinstance(target, tree.Name) and target.name in self.locals and not op:
+            return _by_name(target.name)
+        return self.beside(target, op)
+
+    def _bound_of(self, counter: Expr, loop: Node) -> Keys:
+        """A loop's limit is known by what the counter is used for."""
+        if not isinstance(counter, tree.Name) or counter.name not in self.locals:
+            return self._named(counter)
+        uses = [node for node in tree.walk(loop) if isinstance(node, tree.Name) and node.name == counter.name]
+        uses = [use for use in uses if isinstance(self.parent[use], tree.Index | tree.Call)]
+        return tuple(dict.fromkeys(f"{key} limit" for use in uses for key in self.around(use)))
+
     def _in_statement(self, statement: Node) -> Keys:
         if isinstance(statement, tree.Declare):
-            return self._named(tree.Name(statement.name))
+            return _by_name(statement.name)
         if isinstance(statement, tree.Return):
             return (f".return {_type_name(self._function.returns)}",)
         if isinstance(statement, tree.Case) and isinstance(owner := self.parent[self.parent[statement]], tree.Switch):
             return self._named(owner.value)
         return ()
 
-    def _beside(self, other: Expr, op: str) -> Keys:
+    def beside(self, other: Expr, op: str) -> Keys:
         keys = self._named(other)
         return keys if op in _ALIKE else tuple(f"{key} {op}" for key in keys)
 
     def _named(self, node: Expr) -> Keys:
         match node:
             case tree.Field():
-                owner = self._owner(node.base)
-                exact = (f"{owner}.{node.name}",) if owner else ()
+                owners = [self._owner(node.base), _type_name(self._typer(node.base)) if self._typer else ""]
+                exact = tuple(f"{owner}.{node.name}" for owner in dict.fromkeys(owners) if owner)
                 return exact if _PLACEHOLDER.match(node.name) else (*exact, f".{node.name}")
             case tree.Name() if node.name in self.locals:
-                is_telling = len(node.name) >= _MIN_VARIABLE_LENGTH and not is_generated(node.name)
-                return (f".{node.name}",) if is_telling and not _PLACEHOLDER.match(node.name) else ()
+                return self._of_local(node.name)
             case tree.Name() if not node.name.isupper() or isinstance(self.parent.get(node), tree.Call):
                 return (node.name,)
             case tree.Call():
@@ -113,6 +138,15 @@ class Places:
             case tree.Binary(op="+" | "-" | "&" | "|"):
                 return self._named(node.left)
         return ()
+
+    def _of_local(self, name: str) -> Keys:
+        """One that is set once, to a member or a result, stands for that."""
+        match self._values.get(name):
+            case [tree.Field() as member]:
+                return self._named(member)
+            case [tree.Call(callee=tree.Name(name=callee))] if callee not in self.locals:
+                return (f"{callee}()",)
+        return _by_name(name)
 
     def _owner(self, base: Expr) -> str:
         """Stands for the struct that a member is of: its type where that is spelled, or else what holds it."""

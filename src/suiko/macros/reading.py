@@ -11,13 +11,13 @@ from suiko.c import tree
 from suiko.c.scope import Entity, Scope
 from suiko.c.statements import StatementParser
 from suiko.c.tokens import IDENTIFIER, KEYWORDS, strip_comments
-from suiko.c.types import DataModel, Struct
+from suiko.c.types import DataModel, Struct, Type
 from suiko.errors import ParseError
 
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.M)
 _TYPE_NAMES = (
     # `Actor *a`, where a statement starts.
-    re.compile(r"(?:[;{}]|\bconst|\bstatic|\bregister|\bvolatile)\s*([A-Za-z_]\w*)(?=[ \t*]+[A-Za-z_])"),
+    re.compile(r"[;{}]\s*(?:(?:const|static|register|volatile)\s+)*([A-Za-z_]\w*)(?=[ \t*]+[A-Za-z_])"),
     # `(Actor *)`
     re.compile(r"\(([A-Za-z_]\w*) ?\*+\)"),
     # `(s16)a`, but not `if (a) b`.
@@ -30,6 +30,9 @@ class _LenientParser(StatementParser):
         """The size of an array is often a macro, and does not matter here."""
         self.conditional()
         return 1
+
+    def declare(self, name: str, ctype: Type, storage: str) -> None:
+        """Nothing: in `UNUSED s32 pad`, that would make a variable of `s32`."""
 
     def statement(self) -> list[tree.Stmt]:
         start = self.position

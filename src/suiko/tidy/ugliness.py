@@ -5,6 +5,7 @@ from suiko.c.blemishes import blemishes
 from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, scope_of
 from suiko.c.tree import Node, Unit
+from suiko.c.types import Array
 
 _BLEMISHES = {"goto": 30, "trick": 20, "offset cast": 15}
 _ANY_NODE = 0.3
@@ -18,15 +19,18 @@ _KINDS_OF_NODE: dict[type[Node], float] = {
 }
 _LOOPS = {"for": 0, "while": 1, "do": 3}
 _SHARED_LINE, _CONSTANT_ON_THE_LEFT, _ASSIGNMENT_AS_OPERAND, _SUFFIX = 1, 0.5, 2, 0.2
+# `a + i` has one node fewer than `&a[i]`, which is what people write.
+_SUM_WITH_AN_ARRAY = 0.5
 
 
 def ugliness(unit: Unit, outer: Scope) -> float:
-    found = blemishes(unit.function, Typer(scope_of(unit, outer)))
-    total = sum(_BLEMISHES[kind] for kind, _ in found) + sum(map(_of_one_node, tree.walk(unit.function)))
+    typer = Typer(scope_of(unit, outer))
+    total = sum(_of_one_node(node, typer) for node in tree.walk(unit.function))
+    total += sum(_BLEMISHES[kind] for kind, _ in blemishes(unit.function, typer))
     return round(total, 2)
 
 
-def _of_one_node(node: Node) -> float:
+def _of_one_node(node: Node, typer: Typer) -> float:
     total = _ANY_NODE + _KINDS_OF_NODE.get(type(node), 0)
     if isinstance(node, tree.Stmt) and node.shares_line:
         total += _SHARED_LINE
@@ -35,6 +39,8 @@ def _of_one_node(node: Node) -> float:
     elif isinstance(node, tree.Binary):
         if isinstance(node.left, tree.Constant) and not isinstance(node.right, tree.Constant):
             total += _CONSTANT_ON_THE_LEFT
+        if node.op == "+" and isinstance(typer(node.left), Array):
+            total += _SUM_WITH_AN_ARRAY
         for operand in (node.left, node.right):
             if isinstance(operand, tree.Assign):
                 total += _ASSIGNMENT_AS_OPERAND

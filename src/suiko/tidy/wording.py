@@ -1,15 +1,16 @@
 """Puts a match in the project's words: first its macros for expressions, and then its names for numbers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from suiko.c import tree
 from suiko.c.blemishes import offset_cast
 from suiko.c.context import Context
 from suiko.c.scope import Scope
-from suiko.c.tree import Expr, Node, Unit
+from suiko.c.transforms.naming import with_new_names
+from suiko.c.tree import Node, Unit
 from suiko.macros.constants import Constants
 from suiko.macros.definitions import Definitions
-from suiko.macros.expressions import ExpressionMacros
+from suiko.macros.expressions import ExpressionMacros, Proposal
 from suiko.macros.patterns import Terms
 from suiko.macros.places import Places
 from suiko.macros.usage import Usage
@@ -30,18 +31,29 @@ class Wording:
         """These are wanted early, before a struct is invented for the offset."""
         casts = [node for node in draft.nodes if isinstance(node, tree.Cast) and offset_cast(node, draft.typer)]
         if casts:
-            places, terms = Places(draft.function), Terms(draft.typer)
+            places, terms = Places(draft.function, draft.typer), Terms(draft.typer)
             for cast in filter(places.parent.__contains__, casts):
                 yield from (Edit({cast: way}) for way in self._expressions.for_offset_cast(cast, places, terms))
 
     def worded(self, unit: Unit, outer: Scope, trial: Trial) -> Unit:
         if trial.has_time():
-            draft = Draft(unit, outer, is_declared=True)
-            unit = _taken(draft, self._expressions.proposals(Places(draft.function), Terms(draft.typer)), trial)
+            unit = self._with_macros(Draft(unit, outer, is_declared=True), trial)
         if trial.has_time():
             draft = Draft(unit, outer, is_declared=True)
-            unit = _taken(draft, self._constants.proposals(draft.function, Places(draft.function), draft.typer), trial)
+            places = Places(draft.function, draft.typer)
+            unit = _taken(draft, self._constants.proposals(draft.function, places, draft.typer), trial)
         return unit
+
+    def _with_macros(self, draft: Draft, trial: Trial) -> Unit:
+        proposals = self._proposals(draft)
+        renames = next((proposal.renames for proposal in proposals if proposal.renames), {})
+        if renames and (draft.uses.keys() | draft.locals.keys()).isdisjoint(renames.values()):
+            draft = Draft(with_new_names(draft.unit, renames), draft.outer, is_declared=True)
+            proposals = self._proposals(draft)
+        return _taken(draft, proposals, trial)
+
+    def _proposals(self, draft: Draft) -> list[Proposal]:
+        return list(self._expressions.proposals(Places(draft.function, draft.typer), Terms(draft.typer)))
 
 
 def _applied(unit: Unit, choices: _Choices) -> Unit:
@@ -53,9 +65,9 @@ def _applied(unit: Unit, choices: _Choices) -> Unit:
     return tree.map_children(unit, replaced)
 
 
-def _taken(draft: Draft, proposals: Iterable[tuple[Expr, list[Expr]]], trial: Trial) -> Unit:
+def _taken(draft: Draft, proposals: Iterable[Proposal], trial: Trial) -> Unit:
     """With as many of the proposals as keep the match. Most often that is all of them, and takes one compile."""
-    ways = dict(proposals)
+    ways = {node: its_ways for node, its_ways, renames in proposals if not renames}
     if not ways:
         return draft.unit
     whole = _applied(draft.unit, {node: its_ways[0] for node, its_ways in ways.items()})
@@ -72,7 +84,7 @@ def _taken(draft: Draft, proposals: Iterable[tuple[Expr, list[Expr]]], trial: Tr
     return draft.unit
 
 
-def _good_alone(draft: Draft, ways: dict[Expr, list[Expr]], trial: Trial) -> _Choices:
+def _good_alone(draft: Draft, ways: dict[Node, Sequence[Node]], trial: Trial) -> _Choices:
     """For each node, the first of its ways that matches."""
     good: _Choices = {}
     waiting = [(node, way) for node, its_ways in ways.items() for way in its_ways]

@@ -7,7 +7,7 @@ int var1 = GetLives();          s32 lives = GetLives();
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from suiko.c import tree
@@ -80,13 +80,16 @@ def with_local_names(unit: Unit, outer: Scope, context: Context, macros: Collect
         if old in unnamed and old not in names and new and is_free(new):
             names[old] = new
             used.add(new)
+    return with_new_names(unit, names)
 
+
+def with_new_names(unit: Unit, names: Mapping[str, str]) -> Unit:
     def renamed(node: Node) -> Node:
         if isinstance(node, tree.Name | tree.Declare) and node.name in names:
             return tree.altered(node, name=names[node.name])
         return node
 
-    return Unit(unit.preamble, tree.transform(function, renamed))
+    return Unit(unit.preamble, tree.transform(unit.function, renamed))
 
 
 def _as_local(hint: str) -> str:
