@@ -8,23 +8,24 @@
 A number stays unless one spelling clearly fits.
 """
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, reduce
+from itertools import takewhile
 from typing import NamedTuple
 
 from suiko.c import tree
 from suiko.c.context import Context
+from suiko.c.printer import text
 from suiko.c.semantics import Typer, literal_value, wrapped
 from suiko.c.tokens import is_name, tokenize
 from suiko.c.tree import Expr
-from suiko.c.types import Int, Pointer, Struct, Type, decayed, unqualified
+from suiko.c.types import Array, Int, Pointer, Struct, Type, decayed, unqualified
 from suiko.macros.definitions import Definitions
 from suiko.macros.expressions import DISTINCT_SHARE, Proposal
 from suiko.macros.places import Keys, Places, is_loose
-from suiko.macros.usage import ANYWHERE, BITS, Usage, is_among_bits
+from suiko.macros.usage import ANYWHERE, BITS, BLANK, Usage, is_among_bits
 
 # A family has a place if it is these shares of the names there, and of all its constants, plain numbers included.
 _SHARE_OF_NAMES, _SHARE_OF_ALL = 0.7, 0.35
@@ -103,13 +104,8 @@ class _Vocabulary:
 
     def spelling(self, value: int) -> str | None:
         seen = Counter({form: n for form, n in self.counts.items() if self._definitions.value(form) == value})
-        named = Counter({form: count for form, count in seen.items() if _family(form) != _PLAIN})
-        for form, count in named.most_common(1):
-            is_habit = count >= (_LOOSE_WITNESSES if self._is_loose else 2)
-            # 0 and 1 mean too many things for a minority to name them.
-            is_lenient = value > 1 and not self._is_loose and 2 * count > named.total()
-            has_share = count >= _SHARE_OF_VALUE * seen.total() if is_lenient else 2 * count > seen.total()
-            return form if has_share and (is_habit or form in self._ruling) and self._says_which(form) else None
+        if any(_family(form) != _PLAIN for form in seen):
+            return self._favourite(value, seen)
         # A value that several functions write plainly has no name, or they would know it.
         if seen.total() > 1 or (seen and value <= 1):
             return None
@@ -118,6 +114,16 @@ class _Vocabulary:
         if all(map(is_name, self._ruling)) and "(" not in self._ruling[0]:
             return self._relative(value)
         return self._solved(value) if value else None
+
+    def _favourite(self, value: int, seen: Counter[str]) -> str | None:
+        """Of the ways in which the value has been written here."""
+        named = Counter({form: count for form, count in seen.items() if _family(form) != _PLAIN})
+        form, count = named.most_common(1)[0]
+        is_habit = count >= (_LOOSE_WITNESSES if self._is_loose else 2)
+        # 0 and 1 mean too many things for a minority to name them.
+        is_lenient = value > 1 and not self._is_loose and 2 * count > named.total()
+        has_share = count >= _SHARE_OF_VALUE * seen.total() if is_lenient else 2 * count > seen.total()
+        return form if has_share and (is_habit or form in self._ruling) and self._says_which(form) else None
 
     def _says_which(self, form: str) -> bool:
         """A size is the same for many things, so it does not say which is meant."""
@@ -132,7 +138,8 @@ class _Vocabulary:
     def _relatives(self) -> set[str]:
         """One enumerator vouches for its whole enum, but it takes two macros to make a prefix a family."""
         names = {other for name in self._ruling for other in _enumerators(self._context, name)}
-        prefix = os.path.commonprefix(self._ruling).rpartition("_")[0]
+        columns = zip(*(name.split("_")[:-1] for name in self._ruling), strict=False)
+        prefix = "_".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns))
         if prefix and len(self._ruling) > 1:
             names.update(name for name in self._definitions.macros if name.startswith(prefix + "_"))
         return names
@@ -193,13 +200,44 @@ class Constants:
 
     def _for_number(self, number: _Number, places: Places, typer: Typer) -> Iterator[Proposal]:
         node, parent = number.node, places.parent[number.node]
-        if spelled := self._enumerator(number) or self._size(number, places, typer) or self._learned(number, places):
-            yield Proposal(node, [spelled])
+        if ways := self._ways(number, places, typer):
+            yield Proposal(node, ways)
         elif isinstance(parent, tree.Binary) and parent.op in _WITH_THE_NEXT_NUMBER and node is parent.right:
             # Compilers turn the one comparison into the other.
-            following = number._replace(value=number.value + 1)
-            if spelled := self._size(following, places, typer) or self._learned(following, places):
-                yield Proposal(parent, [tree.Binary(_WITH_THE_NEXT_NUMBER[parent.op], parent.left, spelled)])
+            if ways := self._ways(number._replace(value=number.value + 1), places, typer):
+                op = _WITH_THE_NEXT_NUMBER[parent.op]
+                yield Proposal(parent, [tree.Binary(op, parent.left, way) for way in ways])
+
+    def _ways(self, number: _Number, places: Places, typer: Typer) -> list[Expr]:
+        if spelled := self._enumerator(number) or self._size(number, places, typer) or self._learned(number, places):
+            return [spelled]
+        if count := self._count(number, places, typer):
+            # A size has no sign, which changes the comparison.
+            return [count, tree.Cast(self._context.integer(4, signed=True), count)]
+        return []
+
+    @cached_property
+    def _counting_macro(self) -> str | None:
+        """The commonest that divides one size by another."""
+        for form, _ in self._usage.at(ANYWHERE).most_common():
+            name = form.removesuffix(f"({BLANK})")
+            definition = self._definitions.get(name)
+            if definition and name != form and definition.body.count("sizeof") == 2 and "/" in definition.body:
+                return name
+        return None
+
+    def _count(self, number: _Number, places: Places, typer: Typer) -> Expr | None:
+        """For the limit of a loop over the whole of one array."""
+        arrays = {}
+        for use in places.counter_uses(number.node):
+            element = places.parent[use]
+            if isinstance(element, tree.Index) and use is element.index and "[" not in text(element.base):
+                ctype = typer(element.base)
+                if isinstance(ctype, Array) and ctype.count == number.value:
+                    arrays[text(element.base)] = element.base
+        if len(arrays) != 1 or not self._counting_macro:
+            return None
+        return tree.Call(tree.Name(self._counting_macro), tuple(arrays.values()))
 
     def _enumerator(self, number: _Number) -> Expr | None:
         if not isinstance(number.type, Int) or number.type.basic != "enum":

@@ -71,8 +71,6 @@ class Terms:
         return self._known[node]
 
     def _term(self, node: Expr) -> Term:
-        if isinstance(node, tree.Name) and HOLE.fullmatch(node.name):
-            return Term("hole", node.name)
         operands = tuple(self(child) for child in tree.children(node) if isinstance(child, Expr))
         if all(operand.op == "number" for operand in operands) and (value := number_of(node, self._typer)) is not None:
             return _number(value)
@@ -80,9 +78,7 @@ class Terms:
             case tree.Cast():
                 return operands[0]
             case tree.Name():
-                # A macro may count on its user to have a local of that name.
-                is_free = node.name.islower() and not self._typer.scope.lookup(node.name)
-                return Term("local" if is_free and self._is_pattern else "name", node.name)
+                return self._name(node.name)
             case tree.Field():
                 # `a.b` is `(&a)->b`.
                 return Term("member", node.name, (operands[0] if node.arrow else self(tree.Unary("&", node.base)),))
@@ -99,6 +95,13 @@ class Terms:
             case tree.Postfix():
                 return Term(f"postfix {node.op}", "", operands)
         return Term(type(node).__name__, "", operands) if operands else Term("other", text(node))
+
+    def _name(self, name: str) -> Term:
+        if HOLE.fullmatch(name):
+            return Term("hole", name)
+        # A macro may count on its user to have a local of that name.
+        is_free = self._is_pattern and name.islower() and not self._typer.scope.lookup(name)
+        return Term("local" if is_free else "name", name)
 
     @staticmethod
     def _binary(op: str, left: Term, right: Term) -> Term:

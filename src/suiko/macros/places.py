@@ -78,8 +78,8 @@ class Places:
                 return self.around(parent)
             case tree.Assign():
                 return self._given_to(parent.target, parent.op) if node is parent.value else ()
-            case tree.Binary(op="<" | "<=") if node is parent.right and isinstance(self.parent[parent], tree.Loop):
-                return self._bound_of(parent.left, self.parent[parent])
+            case tree.Binary() if uses := self.counter_uses(node):
+                return tuple(dict.fromkeys(f"{key} limit" for use in uses for key in self.around(use)))
             case tree.Binary():
                 keys = self.beside(parent.left if node is parent.right else parent.right, parent.op)
                 return keys or (self.around(parent) if parent.op in ("+", "-", "|") else ())
@@ -98,13 +98,16 @@ class Places:
             return _by_name(target.name)
         return self.beside(target, op)
 
-    def _bound_of(self, counter: Expr, loop: Node) -> Keys:
-        """A loop's limit is known by what the counter is used for."""
-        if not isinstance(counter, tree.Name) or counter.name not in self.locals:
-            return self._named(counter)
-        uses = [node for node in tree.walk(loop) if isinstance(node, tree.Name) and node.name == counter.name]
-        uses = [use for use in uses if isinstance(self.parent[use], tree.Index | tree.Call)]
-        return tuple(dict.fromkeys(f"{key} limit" for use in uses for key in self.around(use)))
+    def counter_uses(self, limit: Expr) -> list[Expr]:
+        """If it is a loop's limit, the counter's uses as an index or an argument, which say what is counted."""
+        test = self.parent[limit]
+        if not isinstance(test, tree.Binary) or test.op not in ("<", "<=", "!=") or limit is not test.right:
+            return []
+        counter, loop = test.left, self.parent[test]
+        if not isinstance(counter, tree.Name) or not isinstance(loop, tree.Loop):
+            return []
+        uses = [node for node in tree.walk(loop.body) if isinstance(node, tree.Name) and node.name == counter.name]
+        return [use for use in uses if isinstance(self.parent[use], tree.Index | tree.Call)]
 
     def _in_statement(self, statement: Node) -> Keys:
         if isinstance(statement, tree.Declare):
