@@ -46,7 +46,7 @@ MACROS = """#define NULL ((void *)0)
 typedef struct Frog { s32 qx, id, flags, tile, region, partner; short speed; u8 depth; struct Frog *next; } Frog;
 typedef struct { s32 flags; } Lamp;
 extern Frog frogs[4]; extern short sines[1280], ages[6]; extern s32 leader;
-void *take(s32), *make(s32);
+void *take(s32), *make(s32); s32 leap(Frog *);
 """
 HEAD = "s32 f(Frog *a, Lamp *lamp, s32 n)"
 CALLEES = ("ask", "play", "make")

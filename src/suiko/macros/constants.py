@@ -202,11 +202,12 @@ class Constants:
         node, parent = number.node, places.parent[number.node]
         if ways := self._ways(number, places, typer):
             yield Proposal(node, ways)
-        elif isinstance(parent, tree.Binary) and parent.op in _WITH_THE_NEXT_NUMBER and node is parent.right:
-            # Compilers turn the one comparison into the other.
-            if ways := self._ways(number._replace(value=number.value + 1), places, typer):
-                op = _WITH_THE_NEXT_NUMBER[parent.op]
-                yield Proposal(parent, [tree.Binary(op, parent.left, way) for way in ways])
+            return
+        # Compilers turn the one comparison into the other.
+        if isinstance(parent, tree.Binary) and (op := _WITH_THE_NEXT_NUMBER.get(parent.op)) and node is parent.right:
+            following = self._ways(number._replace(value=number.value + 1), places, typer)
+            if following:
+                yield Proposal(parent, [tree.Binary(op, parent.left, way) for way in following])
 
     def _ways(self, number: _Number, places: Places, typer: Typer) -> list[Expr]:
         if spelled := self._enumerator(number) or self._size(number, places, typer) or self._learned(number, places):
