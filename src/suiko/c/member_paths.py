@@ -6,6 +6,7 @@ thing + 8 + 2 * i        thing[0], then .history, then [i + 2]
 """
 
 from collections.abc import Callable, Hashable, Iterator
+from math import inf
 from typing import NamedTuple
 
 from suiko.c import build, tree
@@ -82,6 +83,7 @@ class Paths:
         """`outer` has the paths of the scope's parent, which may be remembered for longer."""
         self.scope, self._outer = scope, outer
         self._known: dict[Hashable, list[Path]] = {}
+        self._members: dict[Hashable, list[tuple[int, float, Member]]] = {}
 
     def around(self, pointee: Type, part: Part, steps: bool = False) -> list[Path]:
         """Every object that holds the place, outermost first."""
@@ -115,7 +117,7 @@ class Paths:
 
     def _from_pointer(self, pointee: Type, offset: int, scales: Scales, steps: bool) -> Iterator[Path]:
         size = self.scope.size_of(pointee)
-        terms = tuple(Term(position, scale) for position, scale in enumerate(scales))
+        terms = tuple(map(Term, range(len(scales)), scales))
         is_one_array = isinstance(pointee, Array) and not steps and size not in scales
         if not size or is_one_array:
             return self._inside(pointee, offset, terms, (Subscript(0),))
@@ -129,6 +131,8 @@ class Paths:
         size = self.scope.size_of(element)
         if not size:
             return iter(())
+        if not terms:
+            return self._inside(element, offset % size, (), (*steps, Subscript(offset // size)))
         used = tuple(Term(term.position, term.factor // size) for term in terms if term.factor % size == 0)
         left_over = tuple(term for term in terms if term.factor % size)
         return self._inside(element, offset % size, left_over, (*steps, Subscript(offset // size, used)))
@@ -143,21 +147,27 @@ class Paths:
 
     def _in_members(self, struct: Struct, offset: int, terms: tuple[Term, ...], steps: Steps) -> Iterator[Path]:
         next_array = None
-        for member in self.scope.members(struct):
+        for start, end, member in self._extents(struct):
             if member.width is not None:
                 if not terms and member.bit - _WORD_BITS < 8 * offset < member.bit + member.width:
                     yield Path((*steps, member.name), member.type, 8 * offset - member.bit, member)
-            elif member.offset <= offset:
-                size = self.scope.size_of(member.type)
-                if not size or offset < member.offset + size:
-                    yield from self._inside(member.type, offset - member.offset, terms, (*steps, member.name))
-            elif next_array is None and isinstance(member.type, Array):
+            elif start <= offset < end:
+                yield from self._inside(member.type, offset - start, terms, (*steps, member.name))
+            elif terms and next_array is None and offset < start and isinstance(member.type, Array):
                 next_array = member
         # In `a[i - 1]` the constant lands before the array.
-        if terms and next_array:
+        if next_array:
             reach = _ELEMENTS_BEFORE * max(abs(term.factor) for term in terms)
             if next_array.offset - offset <= reach:
                 yield from self._inside(next_array.type, offset - next_array.offset, terms, (*steps, next_array.name))
+
+    def _extents(self, struct: Struct) -> list[tuple[int, float, Member]]:
+        """Each member, after its start and its end. An array of no stated length has no end."""
+        key = (struct.tag, struct.const, struct.volatile)
+        if not self._members.get(key):
+            members = self.scope.members(struct)
+            self._members[key] = [(m.offset, m.offset + (self.scope.size_of(m.type) or inf), m) for m in members]
+        return self._members[key]
 
     def _is_accessed(self, path: Path, access: Access) -> bool:
         if access.is_plain and _adds_to_member_index(path):

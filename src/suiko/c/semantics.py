@@ -89,6 +89,7 @@ class Typer:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self._known: dict[Expr, Type] = {}
+        self._members: dict[tuple[str, bool, bool], dict[str, Member]] = {}
 
     def __call__(self, node: Expr) -> Type:
         found = self._known.get(node)
@@ -150,8 +151,12 @@ class Typer:
 
     def member(self, node: tree.Field) -> Member | None:
         owner = self._pointee(self(node.base)) if node.arrow else self(node.base)
-        members = self.scope.members(owner) if isinstance(owner, Struct) else ()
-        return next((member for member in members if member.name == node.name), None)
+        if not isinstance(owner, Struct):
+            return None
+        key = (owner.tag, owner.const, owner.volatile)
+        if not self._members.get(key):
+            self._members[key] = {member.name: member for member in reversed(list(self.scope.members(owner)))}
+        return self._members[key].get(node.name)
 
     def promoted(self, node: Expr) -> Type:
         """The integer promotions. They make an `int` of an unsigned bit-field too, if all its values fit."""

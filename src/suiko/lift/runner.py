@@ -16,7 +16,7 @@ CPass = Callable[[Writing], None]
 # Is called after each pass, with its name and what it worked on.
 Watcher = Callable[[str, State | Writing], None]
 
-_MAX_SNAPSHOTS = 24
+_MAX_SNAPSHOTS = 48
 
 
 @dataclass(frozen=True)
@@ -67,13 +67,15 @@ class Runner:
         self._snapshots: list[Snapshot] = []
         # Where to resume for each key that has been asked: at its pass, or after the IR's last.
         self._positions: dict[Key, int] = {}
+        self._asking: set[int] = set()
 
     def run(self, chosen: Mapping[Key, int], watcher: Watcher | None = None) -> Writing:
         """A watcher sees every pass, so it starts from the first."""
         snapshot = self._start if watcher else self._latest_snapshot(chosen)
         state, passes = snapshot.resume(dict(chosen)), self._profile.ir_passes
-        # The search changes one pick after another, so where one is changed now, others will be.
-        worth_keeping = {self._positions.get(key) for key in chosen} - {snapshot.position}
+        # The search changes one pick after another. Up to the last that is changed now, others start as this does.
+        last_changed = max((self._positions.get(key, 0) for key in chosen), default=0)
+        worth_keeping = {position for position in self._asking if snapshot.position < position <= last_changed}
         for position in range(snapshot.position, len(passes)):
             if position in worth_keeping:
                 self._keep(Snapshot(position, state))
@@ -112,5 +114,6 @@ class Runner:
         del self._snapshots[:-_MAX_SNAPSHOTS]
 
     def _note_positions(self, picks: Picks, asked_before: int, position: int) -> None:
-        for key in islice(picks.asked, asked_before, None):
+        for key in islice(reversed(picks.asked), len(picks.asked) - asked_before):
+            self._asking.add(position)
             self._positions.setdefault(key, position)

@@ -58,7 +58,8 @@ class OperationWriter(ComparisonWriter):
             return self.address(value)
         if value.operator not in self._WRITERS:
             raise UnsupportedError(f"The operation `{value.operator}` has no spelling in C.")
-        return self.field_read(value) or self._WRITERS[value.operator](self, value, bits)
+        field = self.field_read(value) if type(value.args[0]) is Load else None
+        return field or self._WRITERS[value.operator](self, value, bits)
 
     def condition(self, value: Value) -> Expr:
         is_test = type(value) is Op and (value.operator in TESTS or value.operator is Operator.AFTER)

@@ -6,7 +6,6 @@ arg0 + 28                        &thing->speed
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from suiko.c import build, tree
 from suiko.c.member_paths import Access, Path, followed
@@ -31,11 +30,8 @@ WORD_BITS = 8 * WORD
 _FUNCTION_OFFSETS = (0, 1)
 
 
-class _Viewpoint(NamedTuple):
-    """A location's base, as a pointer to one type."""
-
-    pointer: Expr
-    pointee: Type
+# A location's base as a pointer, and the type that it then points at.
+_Viewpoint = tuple[Expr, Type]
 
 
 class PlaceWriter(ABC):
@@ -84,14 +80,14 @@ class PlaceWriter(ABC):
         pointer = self._base_pointer(location.base)
         own = decayed(self.typer(pointer))
         if isinstance(own, Pointer):
-            yield _Viewpoint(pointer, own.to)
+            yield pointer, own.to
         if isinstance(pointer, tree.Name):
             self.writing.recast_names.add(pointer.name)
         inferred = self.uses.pointer_to(location.base)
         if isinstance(inferred.type, Pointer) and inferred.type != own and is_nameable(inferred.type):
-            yield _Viewpoint(self.recast(pointer, inferred.type), inferred.type.to)
+            yield self.recast(pointer, inferred.type), inferred.type.to
         view = self.writing.invention.view(inferred)
-        yield _Viewpoint(self.recast(pointer, Pointer(view)), view)
+        yield self.recast(pointer, Pointer(view)), view
 
     def _owner(self, location: Location) -> TypeVariable:
         return TypeVariable() if location.base is None else self.uses.pointer_to(location.base)
@@ -117,9 +113,9 @@ class PlaceWriter(ABC):
         """Whether a word is moved as if its address may be odd, and the context has no packed member there."""
         if not operands(load.address, Operator.UNALIGNED):
             return False
-        first = next(self._viewpoints(self.uses.locations.of(load.address)), None)
-        if first and isinstance(first.pointee, Struct) and self.setting.context.record(first.pointee.tag):
-            return not self.paths.accessed(first.pointee, self.uses.access(load))
+        _, pointee = next(self._viewpoints(self.uses.locations.of(load.address)), (None, None))
+        if isinstance(pointee, Struct) and self.setting.context.record(pointee.tag):
+            return not self.paths.accessed(pointee, self.uses.access(load))
         return True
 
     def bit_field(self, bits: Bits) -> Expr | None:
@@ -137,13 +133,13 @@ class PlaceWriter(ABC):
         """An object of the access's size, and of the wanted type if there is one at that place."""
         location, access = self.uses.locations.of(load.address), self.uses.access(load)
         owner = self._owner(location)
-        for viewpoint in self._viewpoints(location):
-            found = self.paths.accessed(viewpoint.pointee, access, owner.stride > 0)
+        for pointer, pointee in self._viewpoints(location):
+            found = self.paths.accessed(pointee, access, owner.stride > 0)
             if writes:
-                found = [path for path in found if not (path.type.const or viewpoint.pointee.const)]
+                found = [path for path in found if not (path.type.const or pointee.const)]
             if found:
-                return self._follow(viewpoint.pointer, self._best(found, wanted, owner, access), location)
-            if not writes and (part := self._part_of_integer(load, viewpoint, location)):
+                return self._follow(pointer, self._best(found, wanted, owner, access), location)
+            if not writes and (part := self._part_of_integer(load, pointer, pointee, location)):
                 return part
         if wanted is None or not is_nameable(wanted):
             wanted = self._accessed_type(load, access, owner)
@@ -164,16 +160,16 @@ class PlaceWriter(ABC):
             return self.writing.invention.type_of(owner.accesses[access], load.size)
         return self.scope.integer(load.size, load.signed)
 
-    def _part_of_integer(self, load: Load, viewpoint: _Viewpoint, location: Location) -> Expr | None:
+    def _part_of_integer(self, load: Load, pointer: Expr, pointee: Type, location: Location) -> Expr | None:
         """Compilers load only the bytes of a field that a cast or a shift keeps."""
-        for path in self.paths.around(viewpoint.pointee, location.part):
+        for path in self.paths.around(pointee, location.part):
             if not isinstance(path.type, Int) or path.bit_field or not load.size + path.rest <= path.type.size <= WORD:
                 continue
             shift = 8 * abs(path.rest - self.setting.low_offset(path.type.size, load.size))
             keeps_top = shift + 8 * load.size == WORD_BITS
             if shift and not (keeps_top and self.traits.shortens):
                 continue
-            node = self._follow(viewpoint.pointer, path, location)
+            node = self._follow(pointer, path, location)
             if shift:
                 node = tree.Binary(">>", node, build.integer(shift))
             return tree.Cast(self.scope.integer(load.size, load.signed), node)
@@ -181,14 +177,14 @@ class PlaceWriter(ABC):
 
     def _nearest(self, location: Location) -> Expr:
         """Some pointer to the place, whatever its type."""
-        first = next(self._viewpoints(location), None)
-        if first is None:
+        if location.base is None:
             return self.bytewise(location)
+        pointer, pointee = next(self._viewpoints(location))
         if location.is_at_base:
-            return first.pointer
-        for path in self.paths.around(first.pointee, location.part):
+            return pointer
+        for path in self.paths.around(pointee, location.part):
             if path.is_exact and len(path.steps) > 1:
-                return build.address_of(self._follow(first.pointer, path, location))
+                return build.address_of(self._follow(pointer, path, location))
         return self.bytewise(location)
 
     # Addresses

@@ -195,7 +195,7 @@ class Step:
 
     def absorb(self, other: "Step") -> None:
         """Notes that it now does the other step's work too."""
-        self.origin = tuple(dict.fromkeys(self.origin + other.origin))
+        self.origin += tuple([at for at in other.origin if at not in self.origin])
 
 
 @dataclass(slots=True, eq=False)
