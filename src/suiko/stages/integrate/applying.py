@@ -37,7 +37,8 @@ def propose_cuts(config: Config, output: Path, matched: Collection[str]) -> tupl
 
 def _write_out(config: Config, output: Path, result: Result, reason: str) -> str:
     path = _write(output, f"unapplied/{result.function}.c", result.source or "")
-    return f"{reason.rstrip('.')}.\nIts C is in {files.relative(config.root, path.absolute())}"
+    sentence = reason if reason.endswith((".", "```")) else f"{reason}."
+    return f"{sentence}\nIts C is in {files.relative(config.root, path.absolute())}"
 
 
 def _publish(config: Config, repository: Repository, outcome: Outcome, say: Say) -> None:
