@@ -6,6 +6,7 @@ import re
 import pytest
 from support import compilers
 from support.games import HEADER, INCLUDE
+from support.repositories import commit_all, git
 
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import read_function
@@ -47,6 +48,16 @@ def test_functions_that_share_an_object_share_one_struct(boss):
     assert " ".join(struct.split()).endswith(
         "{ s16 unk0; s16 unk2; s32 unk4; u8 unk8; u8 pad9[3]; Actor unkC; };".replace("s16", "short")
     )
+
+
+def test_matches_that_share_a_struct_go_into_one_file(boss):
+    boss.write(".gitignore", "build/\n")
+    commit_all(boss)
+    boss.results("run", "--all", "--no-llm", "-j", 1)
+    done = boss.suiko("apply")
+    assert "Committed 3 of 3" in done.stdout, done.stdout
+    assert git(boss, "show", "suiko/matches:src/boss.c").count(b"struct Unk_Tick {") == 1
+    assert "/* arg0: struct Unk_Tick * */" in boss.suiko("prompt", "Hurt").stdout
 
 
 def test_a_declaration_of_the_users_wins_and_spreads(boss):

@@ -20,11 +20,12 @@ from suiko.machine.function import Function
 from suiko.machine.listing import assembly
 from suiko.machine.mangling import demangled
 from suiko.machine.summary import summarise
+from suiko.program.printing import pointer_lines, struct_texts
 from suiko.project.entries import Entry
 from suiko.project.ranking.examples import similar_matched
 from suiko.project.sources import source_text
 from suiko.runs.catalogue import Catalogue
-from suiko.runs.drafting import callee_prototypes, written_prototype
+from suiko.runs.drafting import callee_prototypes, shared_types, update_types, written_prototype
 from suiko.runs.setup import Probes, Setup, prepared
 from suiko.runs.tasks import Task, file_stem
 
@@ -51,6 +52,7 @@ _RULES = """# Rules
 - Declare whatever else you use. Where a struct is unknown, define one: maintainers refuse casts and byte offsets.
 - Write plain C, with no assembly in any form.
 - End your answer with the whole function, and what it needs, in one C block."""
+_MAX_INFERRED_CHARACTERS = 4000
 
 
 class Example(NamedTuple):
@@ -157,6 +159,15 @@ def _used(task: Task, judge: Judge, entry: Entry) -> Iterator[str]:
             yield f"/* {name} is not declared */"
 
 
+def _inferred(task: Task, judge: Judge) -> str:
+    """A struct that is too long to show is still in the lifter's draft."""
+    shared = None if judge.is_cpp else shared_types(task, judge)
+    if not shared:
+        return ""
+    structs = "\n".join(struct_texts(shared, judge.context).values())
+    return "\n".join([structs if len(structs) <= _MAX_INFERRED_CHARACTERS else "", *pointer_lines(shared)]).strip()
+
+
 def _callers(catalogue: Catalogue, context: Context, entry: Entry) -> list[str]:
     callers = sorted(catalogue.index.callers(entry), key=lambda caller: caller.status != "matched")[:_CALLERS]
     return [
@@ -192,6 +203,7 @@ def build_prompt(catalogue: Catalogue, setup: Setup, task: Task, judge: Judge, s
         "What it calls and uses": "\n".join(used),
         "Its callers": "\n".join(callers),
         "Types that it is likely to use": "\n\n".join(types),
+        "Its pointers, as inferred from the whole program": _inferred(task, judge),
         "The project's draft, which does not match": draft,
     }
     parts += [part for title, text in sections.items() if text for part in (f"# {title}", fenced("c", text))]
@@ -201,6 +213,7 @@ def build_prompt(catalogue: Catalogue, setup: Setup, task: Task, judge: Judge, s
 
 def build_prompts(catalogue: Catalogue, names: Sequence[str], say: Callable[[str], None]) -> Iterator[Prompt]:
     tasks = [catalogue.task(catalogue.index.find(name)) for name in names]
+    update_types(catalogue.config, tasks)
     with prepared(catalogue.config) as unprobed:
         probes = Probes(unprobed)
         for task in tasks:
