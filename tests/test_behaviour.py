@@ -141,6 +141,15 @@ def test_like_statics_in_another_order_are_told_by_name_or_not_at_all(project):
     assert done.returncode == 1 and "cannot be paired" in done.stdout
 
 
+def test_all_nans_are_alike():
+    """With two NaNs, a sum is the first of them."""
+    source = "float f(float *p) { pass(p[0] + p[1]); return p[2] + p[3]; }"
+    swapped = source.replace("p[0] + p[1]", "p[1] + p[0]").replace("p[2] + p[3]", "p[3] + p[2]")
+    context = "void pass(float);\n"
+    assert compared("gcc-powerpc", context, source, swapped, flags="-O0").status == "no-difference"
+    assert compared("gcc-powerpc", context, source, source.replace("+", "-")).status == "different"
+
+
 def test_a_pointer_is_not_followed_past_the_end_of_a_global():
     """At -O2 the doubles are loaded before the store, since a float cannot hold them."""
     source = "double f(double *p, float *q) { scale = q[0] * q[1]; return p[0] + p[1]; }"

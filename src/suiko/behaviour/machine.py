@@ -1,5 +1,6 @@
 """Runs one side on one input."""
 
+import math
 import re
 import struct
 import zlib
@@ -140,10 +141,12 @@ class Machine:
             else self.memory.read(self._stack_word(word), 4)
         )
 
-    def _real(self, register: int, size: int) -> int:
+    def _real(self, register: int, size: int) -> object:
         count = 2 if size == 8 and self._isa == "mips" else 1
         mask = _WORD if self._isa == "mips" else -1
-        return sum((int(self._cpu.reg_read(register + at)) & mask) << 32 * at for at in range(count))
+        bits = sum((int(self._cpu.reg_read(register + at)) & mask) << 32 * at for at in range(count))
+        # PowerPC holds a float as a double.
+        return _unless_nan(bits, 8 if self._isa == "powerpc" else size)
 
     def _set_real(self, register: int, size: int, bits: int) -> None:
         if self._isa == "powerpc":
@@ -173,6 +176,9 @@ class Machine:
         """What a caller or callee could tell of a value."""
         if slot.kind == "struct":
             return b"".join(word.to_bytes(4, self._order) for word in words)[: slot.size]
+        if slot.kind == "real" and self.processor.real_result:
+            data = b"".join(word.to_bytes(4, self._order) for word in words)
+            return _unless_nan(int.from_bytes(data, self._order), len(data))
         if is_on_stack(words[0]) and slot.size == 4:
             return ON_STACK, *(self.memory.lent_byte(at) for at in range(words[0], words[0] + min(slot.reach, 256)))
         return words[0] & (1 << 8 * slot.size) - 1 if slot.size <= 4 else tuple(words)
@@ -247,6 +253,12 @@ class Machine:
             self._set_real(self.processor.real_result, slot.size, self._inputs.get(key, slot.size, "real"))
         elif slot.size:
             self._give([self._made_up(slot, (*key, word)) for word in range(1 + (slot.size > 4))])
+
+
+def _unless_nan(bits: int, size: int) -> object:
+    """Which NaN comes of a calculation depends on the order of its operands, so all count as one."""
+    (value,) = struct.unpack(">f" if size == 4 else ">d", bits.to_bytes(size, "big"))
+    return "NaN" if math.isnan(value) else bits
 
 
 def _soft_float(name: str, words: list[int]) -> list[int]:
