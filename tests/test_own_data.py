@@ -149,6 +149,15 @@ def test_literals_and_the_contexts_statics_can_be_searched_for_in_batches(projec
 
 
 @pytest.mark.outside
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -g3"])
+def test_a_shared_static_with_no_name_and_no_value_is_known_by_its_place(project, flags):
+    context = "static struct { int a[50]; } sFade; static short sTimer;\n"
+    source = "void f(int i) { keep(&sFade, sTimer); }"
+    whole = context + source + source.replace(" f(", " g(")
+    assert_found(task(project, "ido", IDO.replace("-O2", flags), whole, CONTEXT + context, is_stripped=True), source)
+
+
+@pytest.mark.outside
 def test_ido_names_its_static_functions_only_for_the_debugger(project):
     helpers = 'static void open_door(int a) { say("open"); }\nstatic void shut_door(int a) { say("shut"); }\n'
     source = "void f(int a) { shut_door(a); keep(open_door, a); }"

@@ -7,9 +7,10 @@ from support import compilers
 from support.linking import linked
 
 from suiko.judge.verdict import compare
+from suiko.machine.assembler import assemble
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import read_compiled, read_function
-from suiko.machine.listing import shown_text
+from suiko.machine.listing import assembly, shown_text
 
 _RELA = 4
 PC24, THM_CALL, XPC25, THM_XPC22 = 1, 10, 15, 16
@@ -183,3 +184,20 @@ def test_the_end_of_a_table_may_go_by_the_name_of_what_follows(tmp_path, length,
         for end in ("&next", f"table + {length}")
     )
     assert verdict(target, candidate, ProjectSymbols(tmp_path)).matched == matches
+
+
+@pytest.mark.parametrize(
+    ("exported", "name"), [("a.o:sCount", "sCount"), ("a.o:count:2", "count.2"), ("count:2", "count.2")]
+)
+def test_a_static_that_asm_processor_exports_goes_by_its_own_name(exported, name):
+    file = compilers.as_object(compilers.assembled("mips", f'.data; .global "{exported}"; "{exported}": .word 1'))
+    assert not file.by_name[name].is_global
+
+
+def test_a_listing_keeps_the_order_and_the_zeros_of_its_constants():
+    source = """static const int first[8] = {1}, second[2] = {2, 3}; void keep(const int *, const int *);
+        void f(void) { keep(second, first); }"""
+    data = compilers.compiled("gcc-mips", source, "-O1 -fno-toplevel-reorder")
+    # With no names, as literals have none.
+    function = read_function(compilers.as_object(data.replace(b"first", b".irst").replace(b"second", b".econd")), "f")
+    assert verdict(assemble(assembly(function), "mips"), data).matched

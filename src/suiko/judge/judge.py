@@ -145,8 +145,9 @@ class Judge:
         verdict = self._compare(function, written)
         if verdict.matched and placement.needs_end_markers(function):
             marked = self._compile_function(text + placement.END_MARKERS)
-            if marked and not (stricter := self._compare(marked, written)).matched:
-                return stricter
+            if marked and placement.has_same_places(function, marked):
+                stricter = self._compare(marked, written)
+                verdict = verdict if stricter.matched else stricter
         if verdict.matched and (unused := next(unused_statics(self.target, function, written.defines_static), None)):
             note = (
                 f"The code matches, but the target's file has no data like the unused {plain_name(unused)}. Remove it."

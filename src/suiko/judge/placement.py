@@ -42,6 +42,12 @@ def needs_end_markers(candidate: Function) -> bool:
     return file.is_from_ido and has_data
 
 
+def has_same_places(plain: Function, marked: Function) -> bool:
+    """IDO puts some of a file's statics after those of every function. Markers then move them, and show nothing."""
+    before, after = ([row.reference.offset for row in side.rows if row.reference] for side in (plain, marked))
+    return before == after
+
+
 def _filler(stores: int) -> str:
     """On one line, so that the candidate's lines keep their numbers."""
     head = f"void {_FILLER}{stores}(volatile int *place, int value)"
