@@ -83,7 +83,9 @@ def worded(expanded, others, body, still_match=lambda units: [True] * len(units)
         (["Frog *me; me = PARTNER(n);"], "if (n) { a = frogs + a->partner; } else { a = &frogs[leader]; }", "me = PARTNER(n);"),
         (["a->speed = Q(2);", "a->speed += Q(0.5);"], "a->speed = 0x180; a->speed = 0xFD00; a->speed = 0;", "a->speed = Q(1.5); a->speed = -Q(3); a->speed = 0;"),
         (MANY_FLAGS, "a->flags &= -6; return (a->flags & 0x14) != 0;", "a->flags &= ~(FLAG_HOT | FLAG_WET); return (a->flags & (FLAG_WET | FLAG_BIG)) != 0;"),
-        (["return TRUE;", "return FALSE;"] * 3, "return 1;", "return TRUE;"),
+        (["if (n) return TRUE; return FALSE;"] * 3, "if (n) { return 1; } return 0;", "if (n) { return TRUE; } return FALSE;"),
+        (["n = FALSE; n = TRUE;"] * 3, "n = 0; ask(n); n = 1;", "n = FALSE; ask(n); n = TRUE;"),
+        (["play(sines, COUNT(sines));"], "play(ages, 6);", "play(ages, COUNT(ages));"),
         (["make(sizeof(Lamp));", "make(sizeof(Pond));"], "a = make(0x20);", "a = make(sizeof(Frog));"),
         (["for (n = 0; n < POND_SIZE; n++) ask(frogs[n].id);"], "while (n <= 3) { frogs[n].id = n; }", "while (n < POND_SIZE) { frogs[n].id = n; }"),
         (["ask(COUNT(sines));"], "while (n < 6) { ages[n]++; }", "while (n < COUNT(ages)) { ages[n]++; }"),
@@ -107,10 +109,11 @@ def test_what_the_project_writes_in_a_place_is_written_there(expanded, others, p
         (MANY_FLAGS, "a->flags |= 3;"),
         (MANY_FLAGS * 4 + ["lamp->flags = LAMP_ON;"], "lamp->flags |= 0x10;"),
         (["ask(COUNT(sines));"], "while (n < 5) { ages[n]++; }"),
+        (["n = FALSE; n = TRUE;"] * 3, "n = 0; n = 1; n = 2;"),
         (["ask(I(a->qx)); a->next = 0;"], "a->next = 0;"),
     ],
     ids=["no C", "another member", "written plainly there", "another shape", "one of many names", "no round number",
-         "mostly plain", "a bit with no name", "another struct's flags", "part of an array", "no NULL"],
+         "mostly plain", "a bit with no name", "another struct's flags", "part of an array", "a count", "no NULL"],
 )  # fmt: skip
 def test_plain_c_is_better_than_a_wrong_name(expanded, others, plain):
     assert worded(expanded, others, plain) == plain

@@ -228,17 +228,20 @@ class Constants:
         return None
 
     def _count(self, number: _Number, places: Places, typer: Typer) -> Expr | None:
-        """For the limit of a loop over the whole of one array."""
-        arrays = {}
-        for use in places.counter_uses(number.node):
-            element = places.parent[use]
-            if isinstance(element, tree.Index) and use is element.index and "[" not in text(element.base):
-                ctype = typer(element.base)
-                if isinstance(ctype, Array) and ctype.count == number.value:
-                    arrays[text(element.base)] = element.base
-        if len(arrays) != 1 or not self._counting_macro:
+        """For the limit of a loop over the whole of one array, or the argument that says how long another is."""
+        if not self._counting_macro:
             return None
-        return tree.Call(tree.Name(self._counting_macro), tuple(arrays.values()))
+        elements = [places.parent[use] for use in places.counter_uses(number.node)]
+        counted = [element.base for element in elements if isinstance(element, tree.Index)]
+        call, form = places.parent[number.node], f"{self._counting_macro}({BLANK})"
+        if isinstance(call, tree.Call) and any(form in self._usage.at(key) for key in places.around(number.node)):
+            counted += call.arguments
+        arrays = {}
+        for node in counted:
+            ctype = typer(node)
+            if isinstance(ctype, Array) and ctype.count == number.value and "[" not in text(node):
+                arrays[text(node)] = node
+        return tree.Call(tree.Name(self._counting_macro), tuple(arrays.values())) if len(arrays) == 1 else None
 
     def _enumerator(self, number: _Number) -> Expr | None:
         if not isinstance(number.type, Int) or number.type.basic != "enum":

@@ -26,8 +26,8 @@ from suiko.macros.usage import ANYWHERE, BLANK, Usage, operator_form
 
 # With no word from the place, a macro must be this share of all that the project writes for its shape, and this common.
 _NEARLY_ALWAYS, _COMMON = 0.9, 10
-# A pattern with this many operators is not met by chance.
-_TELLING_OPERATORS = 3
+# A pattern with this many operators and numbers is not met by chance.
+_TELLING_SIZE = 4
 _MAX_RIVALS = 3
 # A macro with no arguments is looked into only if it may be more than a number.
 _REACHES_MEMORY = re.compile(r"->|\[|\*\s*\)|[A-Za-z)]\.[A-Za-z]")
@@ -75,7 +75,7 @@ class _Macro:
         if self.names_something:
             # `a->x = b` is too little, with only holes around the member.
             return self.arguments is None or self.size > self.operators
-        return self.operators >= _TELLING_OPERATORS or len(set(holes)) < len(holes)
+        return self.size >= _TELLING_SIZE or len(set(holes)) < len(holes)
 
     def use(self, bound: Bindings, with_casts: bool) -> Expr:
         if self.arguments is None:
@@ -238,7 +238,7 @@ def _fitting(macros: list[_Macro], term: Term) -> list[_Fit]:
         if macro.pattern.op in (term.op, MIRRORS.get(term.op)):
             bound = match(macro.pattern, term, {})
             # It takes a large macro to justify renaming a local.
-            if bound is not None and (macro.operators > _TELLING_OPERATORS or not _renames(bound)):
+            if bound is not None and (macro.operators >= _TELLING_SIZE or not _renames(bound)):
                 found.append((macro, bound))
     return found
 

@@ -10,8 +10,10 @@ The project's C is read without its headers, so a place rests only on what the f
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 from suiko.c import tree
+from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, Typer
 from suiko.c.transforms.naming import is_generated
 from suiko.c.tree import Expr, Node
@@ -23,6 +25,9 @@ _ALIKE = frozenset({"", "+", "-", "&", "|", "^", *COMPARISONS})
 _PLACEHOLDER = re.compile(r"_*(unk|field|pad|filler)", re.I)
 # A letter or two is the name of too many variables.
 _MIN_VARIABLE_LENGTH = 3
+# The place of a local that is only ever true or false.
+_YES_OR_NO = ".yes or no"
+_TRUTH = {"0": False, "false": False, "1": True, "true": True}
 # The most telling first.
 Keys = tuple[str, ...]
 
@@ -41,6 +46,10 @@ def _type_name(ctype: Type) -> str:
 def _by_name(local: str) -> Keys:
     is_telling = len(local) >= _MIN_VARIABLE_LENGTH and not is_generated(local) and not _PLACEHOLDER.match(local)
     return (f".{local}",) if is_telling else ()
+
+
+def _are_yes_and_no(values: list[Expr]) -> bool:
+    return {_TRUTH.get(text(value).lower()) for value in values} == {False, True}
 
 
 class Places:
@@ -67,6 +76,10 @@ class Places:
                 self._values.setdefault(node.name, []).append(node.initial)
             elif isinstance(node, tree.Assign) and isinstance(node.target, tree.Name):
                 self._values.setdefault(node.target.name, []).append(node.value)
+
+    @cached_property
+    def _returns_yes_or_no(self) -> bool:
+        return _are_yes_and_no([node.value for node in self.parent if isinstance(node, tree.Return) and node.value])
 
     def around(self, node: Expr) -> Keys:
         """What it is given to, compared with or added to."""
@@ -95,8 +108,11 @@ class Places:
 
     def _given_to(self, target: Expr, op: str) -> Keys:
         if isinstance(target, tree.Name) and target.name in self.locals and not op:
-            return _by_name(target.name)
+            return self._given_to_local(target.name)
         return self.beside(target, op)
+
+    def _given_to_local(self, name: str) -> Keys:
+        return (_YES_OR_NO,) if _are_yes_and_no(self._values.get(name, [])) else _by_name(name)
 
     def counter_uses(self, limit: Expr) -> list[Expr]:
         """If it is a loop's limit, the counter's uses as an index or an argument, which say what is counted."""
@@ -111,9 +127,10 @@ class Places:
 
     def _in_statement(self, statement: Node) -> Keys:
         if isinstance(statement, tree.Declare):
-            return _by_name(statement.name)
+            return self._given_to_local(statement.name)
         if isinstance(statement, tree.Return):
-            return (f".return {_type_name(self._function.returns)}",)
+            key = f".return {_type_name(self._function.returns)}"
+            return (f"{key}, {_YES_OR_NO}" if self._returns_yes_or_no else key,)
         if isinstance(statement, tree.Case) and isinstance(owner := self.parent[self.parent[statement]], tree.Switch):
             return self._named(owner.value)
         return ()

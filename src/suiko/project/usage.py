@@ -11,7 +11,7 @@ from suiko.project.index import Index, shares_source
 from suiko.project.store import Store, fingerprint
 
 # The store's name for them, and what to raise when their meaning changes.
-_KIND, _VERSION = "sightings", 3
+_KIND, _VERSION = "sightings", 4
 
 
 def _by_file(index: Index) -> dict[str, list[Entry]]:
