@@ -16,6 +16,7 @@ from typing import NamedTuple
 from suiko.c import tree
 from suiko.c.printer import text
 from suiko.c.semantics import MIRRORS, Typer
+from suiko.c.tokens import is_name
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Pointer, Void
 from suiko.macros.definitions import Definitions
@@ -91,10 +92,12 @@ _Fit = tuple[_Macro, Bindings]
 
 
 class ExpressionMacros:
-    def __init__(self, definitions: Definitions, usage: Usage) -> None:
-        self._definitions, self._usage = definitions, usage
+    def __init__(self, definitions: Definitions, usage: Usage, words: set[str]) -> None:
+        """`words` are those of the function. Most macros name something that it lacks, and are not parsed."""
+        self._definitions, self._usage, self._words = definitions, usage, words
         self._patterns = Terms(Typer(definitions.scope), is_pattern=True)
         self._read_already: dict[str, _Macro | None] = {}
+        self._fitting_names: dict[str, bool] = {}
 
     def _read(self, name: str, arguments: tuple[str, ...] | None) -> _Macro | None:
         use = name if arguments is None else f"{name}({', '.join(arguments)})"
@@ -107,6 +110,8 @@ class ExpressionMacros:
         holes = {word for word in arguments or () if HOLE.fullmatch(word)}
         if tokens.count(";") > _MAX_STATEMENTS or {token for token in tokens if HOLE.search(token)} != holes:
             return None
+        if not self._words.issuperset(_needed_words(tokens)):
+            return None
         block = self._definitions.block(tokens)
         node = as_one_expression(block) if block else None
         if node is None:
@@ -115,6 +120,14 @@ class ExpressionMacros:
         if not pattern.operands or {term.label for term in pattern.walk() if term.op == "hole"} != holes:
             return None
         return _Macro(name, arguments, pattern, is_statement=";" in tokens)
+
+    def _may_fit(self, name: str, holes: tuple[str, ...]) -> bool:
+        """Whatever words it pastes. One with no member, call or whole argument is a constant."""
+        if name not in self._fitting_names:
+            tokens = self._definitions.tokens(f"{name}({', '.join(holes)})")
+            needed = set(_needed_words(tokens))
+            self._fitting_names[name] = needed <= self._words and bool(needed or set(holes) & set(tokens) or not holes)
+        return self._fitting_names[name]
 
     def _sighted_as(self, form: str) -> _Macro | None:
         name, bracket, rest = form.partition("(")
@@ -125,6 +138,8 @@ class ExpressionMacros:
             return self._read(name, None) if _REACHES_MEMORY.search(self._definitions.macros[name]) else None
         words = rest.removesuffix(")").replace(",", " ").split()
         holes = tuple(map(hole, range(len(words))))
+        if not self._may_fit(name, holes):
+            return None
         with_words = tuple(own if word == BLANK else word for own, word in zip(holes, words, strict=True))
         return self._read(name, holes) or self._read(name, with_words)
 
@@ -173,6 +188,9 @@ class ExpressionMacros:
             chosen = self._chosen(terms(assignment.value), places.beside(assignment.target, ""), places, False)
             # `x <<= 8` is plainer than `x = Q(x)`.
             chosen = [(macro, bound) for macro, bound in chosen if macro.operators > 1]
+            if isinstance(node, tree.If):
+                # A clamp is an `if` as often as it is a `MIN`.
+                chosen = [pair for pair in chosen if pair[0].names_something or len(pair[1]) == 1]
             ways = [tree.Assign("", assignment.target, macro.use(bound, with_casts=True)) for macro, bound in chosen]
         if chosen:
             yield Proposal(node, [tree.Evaluate(way) for way in ways], _renames(chosen[0][1]))
@@ -215,6 +233,14 @@ class ExpressionMacros:
             macros += (macro for operand in term.operands for macro, _ in _fitting(self._in_use, operand))
         bare = sum(self._usage.at(key)[form] for key in keys for form in set(map(_bare_form, parts)))
         return bare + sum(self._votes(macro, keys) for macro in macros)
+
+
+def _needed_words(tokens: list[str]) -> Iterator[str]:
+    """The members that an expansion names, and the functions that it calls."""
+    if "sizeof" not in tokens:
+        for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+            if is_name(token) and not HOLE.search(token) and (before in (".", "->") or after == "("):
+                yield token
 
 
 def _bare_form(term: Term) -> str:

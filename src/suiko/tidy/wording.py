@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from suiko.c import tree
 from suiko.c.blemishes import offset_cast
 from suiko.c.context import Context
+from suiko.c.printer import text
 from suiko.c.scope import Scope
 from suiko.c.transforms.naming import with_new_names
 from suiko.c.tree import Node, Unit
@@ -23,9 +24,19 @@ _Choices = dict[Node, Node]
 
 class Wording:
     def __init__(self, macros: dict[str, str], context: Context, usage: Usage) -> None:
-        definitions = Definitions(macros, context)
-        self._expressions = ExpressionMacros(definitions, usage)
-        self._constants = Constants(definitions, usage, context)
+        self._definitions, self._usage = Definitions(macros, context), usage
+        self._constants = Constants(self._definitions, usage, context)
+        self._words: set[str] = set()
+        self._macros = ExpressionMacros(self._definitions, usage, self._words)
+
+    def _macros_for(self, draft: Draft) -> ExpressionMacros:
+        """They are read again only if an edit has brought a new member or callee."""
+        words = {node.name for node in draft.nodes if isinstance(node, tree.Field)}
+        words.update(text(node.callee) for node in draft.nodes if isinstance(node, tree.Call))
+        if not words <= self._words:
+            self._words = self._words | words
+            self._macros = ExpressionMacros(self._definitions, self._usage, self._words)
+        return self._macros
 
     def for_offset_casts(self, draft: Draft) -> Iterator[Edit]:
         """These are wanted early, before a struct is invented for the offset."""
@@ -33,7 +44,7 @@ class Wording:
         if casts:
             places, terms = Places(draft.function, draft.typer), Terms(draft.typer)
             for cast in filter(places.parent.__contains__, casts):
-                yield from (Edit({cast: way}) for way in self._expressions.for_offset_cast(cast, places, terms))
+                yield from (Edit({cast: way}) for way in self._macros_for(draft).for_offset_cast(cast, places, terms))
 
     def worded(self, unit: Unit, outer: Scope, trial: Trial) -> Unit:
         if trial.has_time():
@@ -53,7 +64,7 @@ class Wording:
         return _taken(draft, proposals, trial)
 
     def _proposals(self, draft: Draft) -> list[Proposal]:
-        return list(self._expressions.proposals(Places(draft.function, draft.typer), Terms(draft.typer)))
+        return list(self._macros_for(draft).proposals(Places(draft.function, draft.typer), Terms(draft.typer)))
 
 
 def _applied(unit: Unit, choices: _Choices) -> Unit:
