@@ -156,6 +156,8 @@ def number_of(node: Expr, typer: Typer) -> int | float | None:
             return None if value is None else -value
         case tree.Binary():
             return _of_binary(node, typer)
+        case tree.Field() | tree.Index() | tree.Call() | tree.Assign():
+            return None
     return typer.constant(node)
 
 
@@ -171,5 +173,6 @@ def _of_binary(node: tree.Binary, typer: Typer) -> int | float | None:
     return float(_FLOAT_FOLDS[node.op](left, right))
 
 
+@lru_cache(maxsize=1024)
 def _literal(value: int) -> Expr:
     return tree.Unary("-", tree.Constant(str(-value))) if value < 0 else tree.Constant(str(value))

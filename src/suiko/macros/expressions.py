@@ -8,14 +8,14 @@ A shift may be one of many things, so such a macro needs the place to vouch for 
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from suiko.c import tree
 from suiko.c.printer import text
-from suiko.c.semantics import MIRRORS, Typer
+from suiko.c.semantics import MIRRORS, Typer, literal_value
 from suiko.c.tokens import is_name
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Pointer, Void
@@ -31,7 +31,9 @@ _NEARLY_ALWAYS, _COMMON = 0.9, 10
 _TELLING_SIZE = 4
 _MAX_RIVALS = 3
 # A macro with no arguments is looked into only if it may be more than a number.
-_REACHES_MEMORY = re.compile(r"->|\[|\*\s*\)|[A-Za-z)]\.[A-Za-z]")
+_NAMES_AN_OBJECT, _POINTER_CAST = re.compile(r"->|\[|[A-Za-z)]\.[A-Za-z]"), re.compile(r"\*\s*\)")
+# Among a function's words if it casts a number to a pointer.
+_FIXED_ADDRESS = "(fixed address)"
 # Pasted words are trusted if at least this share of those in use give an expansion of their own.
 DISTINCT_SHARE = 0.8
 # A longer macro is not read. It would hardly come to one expression.
@@ -135,7 +137,9 @@ class ExpressionMacros:
         if definition is None or bool(bracket) != (definition.parameters is not None):
             return None
         if not bracket:
-            return self._read(name, None) if _REACHES_MEMORY.search(self._definitions.macros[name]) else None
+            line = self._definitions.macros[name]
+            may_fit = _NAMES_AN_OBJECT.search(line) or (_FIXED_ADDRESS in self._words and _POINTER_CAST.search(line))
+            return self._read(name, None) if may_fit else None
         words = rest.removesuffix(")").replace(",", " ").split()
         holes = tuple(map(hole, range(len(words))))
         if not self._may_fit(name, holes):
@@ -233,6 +237,19 @@ class ExpressionMacros:
             macros += (macro for operand in term.operands for macro, _ in _fitting(self._in_use, operand))
         bare = sum(self._usage.at(key)[form] for key in keys for form in set(map(_bare_form, parts)))
         return bare + sum(self._votes(macro, keys) for macro in macros)
+
+
+def words_of(nodes: Iterable[Node]) -> set[str]:
+    """What a macro may name, and still be found among these."""
+    words = set()
+    for node in nodes:
+        if isinstance(node, tree.Field):
+            words.add(node.name)
+        elif isinstance(node, tree.Call):
+            words.add(text(node.callee))
+        elif isinstance(node, tree.Cast) and isinstance(node.type, Pointer) and literal_value(node.operand):
+            words.add(_FIXED_ADDRESS)
+    return words
 
 
 def _needed_words(tokens: list[str]) -> Iterator[str]:

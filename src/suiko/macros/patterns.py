@@ -71,9 +71,9 @@ class Terms:
         return self._known[node]
 
     def _term(self, node: Expr) -> Term:
-        operands = tuple(self(child) for child in tree.children(node) if isinstance(child, Expr))
-        if all(operand.op == "number" for operand in operands) and (value := number_of(node, self._typer)) is not None:
+        if (value := number_of(node, self._typer)) is not None:
             return _number(value)
+        operands = tuple(self(child) for child in tree.children(node) if isinstance(child, Expr))
         match node:
             case tree.Cast():
                 return operands[0]

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from suiko.c import tree
 from suiko.c.blemishes import offset_cast
 from suiko.c.context import Context
-from suiko.c.printer import text
 from suiko.c.scope import Scope
 from suiko.c.transforms.naming import with_new_names
 from suiko.c.tree import Node, Unit
 from suiko.macros.constants import Constants
 from suiko.macros.definitions import Definitions
-from suiko.macros.expressions import ExpressionMacros, Proposal
+from suiko.macros.expressions import ExpressionMacros, Proposal, words_of
 from suiko.macros.patterns import Terms
 from suiko.macros.places import Places
 from suiko.macros.usage import Usage
@@ -31,8 +30,7 @@ class Wording:
 
     def _macros_for(self, draft: Draft) -> ExpressionMacros:
         """They are read again only if an edit has brought a new member or callee."""
-        words = {node.name for node in draft.nodes if isinstance(node, tree.Field)}
-        words.update(text(node.callee) for node in draft.nodes if isinstance(node, tree.Call))
+        words = words_of(draft.nodes)
         if not words <= self._words:
             self._words = self._words | words
             self._macros = ExpressionMacros(self._definitions, self._usage, self._words)
