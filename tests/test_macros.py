@@ -152,7 +152,9 @@ def test_c_is_read_without_its_headers_and_past_what_is_not_c():
     }"""
     found = sightings_in(source, ())
     assert (found["Frog.id"], found["Pond.depth"]) == (["(u8)ID_NEW"], ["Q(1.5)"])
-    assert sightings_in("void f(void) { if (a) {", ()) == {}
+    choices = "\n#if PAL\nif (a) {\n#else\nif (b) {\n#endif\nplay(SOUND_JUMP); }" * 40
+    assert sightings_in(f"void f(void) {{ {choices} }}", CALLEES)["play/0"] == ["SOUND_JUMP"]
+    assert sightings_in("void f(void) { " + "if (a) { " * 40 + 'f("' + "}" * 50 + '");', ()) == {}
 
 
 OTHERS = """void hop(Frog *f) { f->qx += Q(2); f->speed = Q(0.5); ask(I(f->qx)); }

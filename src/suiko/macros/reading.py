@@ -39,6 +39,9 @@ class _LenientParser(StatementParser):
         try:
             return super().statement()
         except ParseError:
+            # Each block that is still open would read all the rest again.
+            if not self.next:
+                raise
             self.position = start
             self.take()
             while self.next not in (";", "{", "}"):
@@ -54,6 +57,8 @@ def _declared(words: list[str]) -> tree.Declare:
 
 def read_function(source: str) -> tree.Function | None:
     head, brace, body = _DIRECTIVE.sub("", strip_comments(source)).partition("{")
+    # Both branches of an #if are kept, and each may open a block.
+    body += "}" * (body.count("{") + 1 - body.count("}"))
     scope = Scope(DataModel())
     for pattern in _TYPE_NAMES:
         for name in set(pattern.findall(brace + body)) - KEYWORDS:
