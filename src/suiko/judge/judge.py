@@ -145,7 +145,7 @@ class Judge:
         verdict = self._compare(function, written)
         if verdict.matched and placement.needs_end_markers(function):
             marked = self._compile_function(text + placement.END_MARKERS)
-            if marked and placement.has_same_places(function, marked):
+            if marked and placement.has_same_variables(function, marked):
                 stricter = self._compare(marked, written)
                 verdict = verdict if stricter.matched else stricter
         if verdict.matched and (unused := next(unused_statics(self.target, function, written.defines_static), None)):

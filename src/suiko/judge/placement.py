@@ -42,10 +42,15 @@ def needs_end_markers(candidate: Function) -> bool:
     return file.is_from_ido and has_data
 
 
-def has_same_places(plain: Function, marked: Function) -> bool:
+def has_same_variables(plain: Function, marked: Function) -> bool:
     """IDO puts some of a file's statics after those of every function. Markers then move them, and show nothing."""
-    before, after = ([row.reference.offset for row in side.rows if row.reference] for side in (plain, marked))
-    return before == after
+    return _variable_offsets(plain) == _variable_offsets(marked)
+
+
+def _variable_offsets(function: Function) -> list[int]:
+    sections = function.file.sections
+    reached = (row.reference for row in function.rows if row.reference and row.reference.symbol.is_defined)
+    return [reference.offset for reference in reached if not sections[reference.symbol.section].is_constant]
 
 
 def _filler(stores: int) -> str:
