@@ -6,6 +6,7 @@ from support.games import INCLUDE
 from support.models import MODELS, answer
 
 CONTEXT = """#define NULL ((void *)0)
+#define IN_RAM(offset) (0x3000000 + (offset))
 #define DATA_OF(task) ((void *)(0x3000000 + (task)->data))
 typedef unsigned char u8; typedef short s16; typedef int s32;
 typedef enum { CALM, ANGRY } Mood;
@@ -31,9 +32,10 @@ def tidied(project, source, flags="-O1 -fno-guess-branch-probability", context=C
         ("void f(s32 a) { if (a == 3) goto done; ask(a); done: ask(1); }", "void f(s32 a) { if (a != 3) { ask(a); } ask(1); }"),
         ("void f(Actor *a, s32 arg1) { s32 temp = a->speed; ask(1); tell(arg1, temp); }", "void f(Actor *a, s32 volume) { s32 speed = a->speed; ask(1); tell(volume, speed); }"),
         ("Actor *f(Actor *a) { return (Actor *)(a->data + 0x3000000); }", "Actor *f(Actor *a) { return DATA_OF(a); }"),
+        ("Actor *f(s32 at) { return (Actor *)(at + 0x3000000); }", "Actor *f(s32 at) { return (Actor *)IN_RAM(at); }"),
         ("s16 *f(Actor *a, s32 i) { return &a->at[i]; }", "s16 *f(Actor *a, s32 i) { return &a->at[i]; }"),
     ],
-    ids=["needless things", "the project's words", "a known member", "an unknown struct", "a goto", "local names", "a macro", "an element"],
+    ids=["needless things", "the project's words", "a known member", "an unknown struct", "a goto", "local names", "a macro", "an address", "an element"],
 )  # fmt: skip
 def test_ugly_c_becomes_plain(project, ugly, plain):
     assert tidied(project, ugly) == (plain, [])

@@ -30,6 +30,8 @@ _NEARLY_ALWAYS, _COMMON = 0.9, 10
 # A pattern with this many operators and numbers is not met by chance.
 _TELLING_SIZE = 4
 _MAX_RIVALS = 3
+# Numbers between these are too large for a member's offset, and too small for a negative one.
+_LOWEST_ADDRESS, _NEGATIVE = 0x100000, 0xFFF00000
 # A macro with no arguments is looked into only if it may be more than a number.
 _NAMES_AN_OBJECT, _POINTER_CAST = re.compile(r"->|\[|[A-Za-z)]\.[A-Za-z]"), re.compile(r"\*\s*\)")
 # Among a function's words if it casts a number to a pointer.
@@ -70,6 +72,11 @@ class _Macro:
     def names_something(self) -> bool:
         """A member, a global, a function or an address: it brings its own place."""
         return self.arguments is None or any(term.op in ("name", "member") for term in self.pattern.walk())
+
+    @cached_property
+    def has_an_address(self) -> bool:
+        numbers = [term.label for term in self.pattern.walk() if term.op == "number"]
+        return any(isinstance(number, int) and _LOWEST_ADDRESS <= number < _NEGATIVE for number in numbers)
 
     @cached_property
     def is_telling(self) -> bool:
@@ -159,11 +166,15 @@ class ExpressionMacros:
 
     @cached_property
     def _accessors(self) -> list[_Macro]:
-        """All that take one argument and name a member or a global, whether they are in use or not."""
+        """All that take one argument and name a member, a global or an address, whether they are in use or not."""
         lines = self._definitions.macros
         names = [name for name, line in lines.items() if f"{name}(" in line and "," not in line.partition(")")[0]]
         macros = [self._read(name, (hole(0),)) for name in names]
-        return [macro for macro in macros if macro and macro.names_something and macro.is_telling]
+        return [
+            macro
+            for macro in macros
+            if macro and (macro.has_an_address or (macro.names_something and macro.is_telling))
+        ]
 
     def for_offset_cast(self, cast: tree.Cast, places: Places, terms: Terms) -> list[Expr]:
         """Any macro that fits is better than such a cast, so this needs none to be in use."""
