@@ -105,6 +105,7 @@ def test_what_the_project_writes_in_a_place_is_written_there(expanded, others, p
         (["ask(I(a->qx));"] * 30 + ["ask(a->id >> 8);"], "return a->id >> 8;"),
         (["ask(ABS(n));"], "return n < 0 ? -leader : n;"),
         (["ask(MIN(n, 3));"], "if (n > 9) { n = 9; }"),
+        (["a->next = (void *)(POND_SIZE + 8);"] * 2, "a->next = (Frog *)12;"),
         (["TILES(FROG);", "TILES(TOAD);"] * 2, "take(16);"),
         (["a->speed = Q(2);", "a->speed += Q(0.5);"], "a->speed = 7; a->id = 0x200;"),
         (["a->speed = Q(2);", "a->speed = 3;", "a->speed = 5;", "a->speed = 9;"], "a->speed = 0x100;"),
@@ -114,7 +115,7 @@ def test_what_the_project_writes_in_a_place_is_written_there(expanded, others, p
         (["n = FALSE; n = TRUE;"] * 3, "n = 0; n = 1; n = 2;"),
         (["ask(I(a->qx)); a->next = 0;"], "a->next = 0;"),
     ],
-    ids=["no C", "another member", "written plainly there", "another shape", "a clamp", "one of many names", "no round number",
+    ids=["no C", "another member", "written plainly there", "another shape", "a clamp", "an address", "one of many names", "no round number",
          "mostly plain", "a bit with no name", "another struct's flags", "part of an array", "a count", "no NULL"],
 )  # fmt: skip
 def test_plain_c_is_better_than_a_wrong_name(expanded, others, plain):

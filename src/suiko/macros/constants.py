@@ -19,7 +19,7 @@ from suiko.c import tree
 from suiko.c.context import Context
 from suiko.c.printer import text
 from suiko.c.semantics import Typer, literal_value, wrapped
-from suiko.c.tokens import is_name, tokenize
+from suiko.c.tokens import is_name
 from suiko.c.tree import Expr
 from suiko.c.types import Array, Int, Pointer, Struct, Type, decayed, unqualified
 from suiko.macros.definitions import Definitions
@@ -282,7 +282,9 @@ class Constants:
 
 def _in_words_of(vocabulary: _Vocabulary, number: _Number, places: Places) -> Expr | None:
     if form := vocabulary.spelling(number.value):
-        return _as_tree(form)
+        # Under a cast, an address is plainer than a sum or another cast.
+        is_cast = isinstance(places.parent[number.node], tree.Cast)
+        return None if is_cast and not _is_one_piece(form) else _as_tree(form)
     if vocabulary.has_bits and (flags := _as_flags(*number, vocabulary, places)):
         return flags
     # 0xFD00 is negative, if a signed halfword takes it.
@@ -295,10 +297,13 @@ def _in_words_of(vocabulary: _Vocabulary, number: _Number, places: Places) -> Ex
     return tree.Unary("-", _as_tree(form)) if form and "(" in form else None
 
 
+def _is_one_piece(form: str) -> bool:
+    return re.fullmatch(r"\w+(\([^()]*\))?", form) is not None
+
+
 def _as_tree(form: str) -> Expr:
     """It is only printed, so it need not be parsed, as long as it holds together."""
-    is_one_piece = len(tokenize(form)) == 1 or re.fullmatch(r"\w+\([^()]*\)", form)
-    return tree.Constant(form if is_one_piece else f"({form})")
+    return tree.Constant(form if _is_one_piece(form) else f"({form})")
 
 
 def _is_a_test_of_bits(zero: Expr, places: Places) -> bool:
