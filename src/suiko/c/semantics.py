@@ -171,6 +171,7 @@ class Typer:
             return INT
         if node.op == ",":
             return self(node.right)
+        self(node.left)  # A long sum leans to the left. Going there directly keeps the stack shallow.
         left, right = self.promoted(node.left), self.promoted(node.right)
         if isinstance(left, Pointer) and isinstance(right, Pointer):
             return INT

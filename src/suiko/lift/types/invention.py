@@ -152,6 +152,8 @@ class Invention:
         return contents
 
     def _new_view(self, pointer: TypeVariable, contents: _Contents, size: int) -> Type:
+        if pointer.points_at_volatile and not size and (register := self._hardware_register_type(contents)):
+            return qualified(register, "volatile")
         stride = pointer.stride or (0 if size else _common_stride(contents))
         if stride:
             contents = _in_one_element(contents, stride)
@@ -164,6 +166,16 @@ class Invention:
             self._declarations.define(struct, self._wanted_members(pointer, contents), stride or size)
             view = struct
         return qualified(view, "volatile") if pointer.points_at_volatile else view
+
+    def _hardware_register_type(self, contents: _Contents) -> Type | None:
+        """Registers of one size are an array. A compiler may read a volatile struct's member before it writes it."""
+        sizes = {access.size for access in contents.accesses}
+        if len(sizes) != 1 or any(part != AT_START for part in contents.parts):
+            return None
+        (size,) = sizes
+        if any(access.bits or access.is_block or access.offset % size for access in contents.accesses):
+            return None
+        return self._scope.integer(size, False)
 
     def _scalar_view(self, pointer: TypeVariable, contents: _Contents, size: int, stride: int) -> Type | None:
         """What is only ever read or written as a whole needs no struct, unless it points at itself."""

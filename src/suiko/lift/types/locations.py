@@ -4,6 +4,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from suiko.c.member_paths import Part
+from suiko.c.scope import round_up
 from suiko.lift import statics
 from suiko.lift.ir.sums import split
 from suiko.lift.state import State
@@ -54,16 +55,32 @@ class Locations:
 
         base, offset, scaled = split(address, likelihood)
         if type(base) is Address:
-            base, offset = self._in_global(base, offset)
+            stride = max((abs(scale) for _, scale in scaled), default=0)
+            base, offset = self._in_global(base, offset, stride)
         elif type(base) is Frame and (holder := self._frame.holder(base.offset)):
             base, offset = Frame(holder.start), offset + base.offset - holder.start
         indices, scales = zip(*scaled, strict=True) if scaled else ((), ())
         return Location(base, indices, Part(offset, scales))
 
-    def _in_global(self, base: Address, offset: int) -> tuple[Address, int]:
-        symbol, offset = named(self._setting.function.file, base.symbol, offset)
+    def _in_global(self, base: Address, offset: int, stride: int) -> tuple[Address, int]:
+        file = self._setting.function.file
+        symbol, offset = named(file, base.symbol, offset)
         symbol, offset = statics.holder(self._setting.statics, symbol, offset)
         if symbol.kind == objects.SECTION:
             # Nothing says where the objects in a section start, so each address is taken for the start of one.
-            return Address(symbol, offset), 0
+            is_biased = stride and offset < 0 and symbol.is_defined
+            bias = _likely_bias(-offset, stride, file.sections[symbol.section].size) if is_biased else 0
+            return Address(symbol, offset + bias), -bias
         return Address(symbol, 0), offset
+
+
+def _likely_bias(shortfall: int, stride: int, section_size: int) -> int:
+    """`table[id - 0x5800]` is folded into an address before the section. How many bytes were taken off?
+
+    The first id is taken to be the roundest number that puts the table inside the section.
+    """
+    for zeros in reversed(range((shortfall // stride).bit_length())):
+        bias = round_up(shortfall, stride << zeros)
+        if bias - shortfall < section_size:
+            return bias
+    return round_up(shortfall, stride)
