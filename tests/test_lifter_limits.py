@@ -117,3 +117,26 @@ def test_a_word_at_an_odd_address_is_not_moved_as_an_aligned_one(project):
     draft = lifted(project, *BUILDS["gcc-mips1"], "f", "int f(char *p, int x);", source)
     compiled = project.suiko("check", "f", "-", input=draft.stdout).stdout
     assert "Block4Bytes" in draft.stdout and not re.search(r"\b[ls]w\s+\S+, \S*\(\$?a0\)", compiled), compiled
+
+
+@pytest.mark.outside
+@pytest.mark.parametrize("first", ["1", "0x5800"])
+def test_a_table_whose_first_index_is_folded_into_its_address(project, first):
+    source = f"static short table[] = {{3, 5, 7, 11, 13, 17, 19, 23}}; int f(int id) {{ return table[id - {first}]; }}"
+    draft = lifted(project, *BUILDS["ido"], "f", "int f(int id);", source)
+    assert f"[id - {first}]" in draft.stdout and "{ 0x3, 0x5, 0x7, 0xb," in draft.stdout
+    assert project.suiko("check", "f", "-", input=draft.stdout).returncode == 0
+
+
+@pytest.mark.outside
+def test_a_folded_table_that_lies_elsewhere_is_not_said_to_differ(project):
+    function = "static short table[] = {3, 5, 7, 11}; int f(int id) { return table[id - 0x5800] + id; }"
+    lifted(project, *BUILDS["ido"], "f", "int f(int id);", "short gOther[64] = {1};" + function)
+    reworded = function.replace("return table", "volatile int unused = 0; return table")
+    assert "behaves differently" not in project.suiko("check", "f", "-", "--equivalent", input=reworded).stdout
+
+
+@pytest.mark.outside
+def test_a_hardware_register_is_read_no_more_often_than_the_code_reads_it(project):
+    source = "void f(void) { volatile short *dma = (short *)0x40000B0; dma[5] &= 0x45FF; dma[5] &= 0x3FF; dma[4] = 0; }"
+    assert_means_the_same(project, "f", lifted(project, *BUILDS["agbcc"], "f", "void f(void);", source))

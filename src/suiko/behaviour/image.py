@@ -47,6 +47,8 @@ class Addresses:
 
     def is_in_doubt(self, address: int) -> bool:
         """Whether it lies among unnamed variables that may have been paired wrongly."""
+        if self.statics.has_unplaced_tables:
+            return True
         starts = (self.data[section] for section in self.statics.sections if section in self.data)
         return self.statics.is_unsure and any(start <= address < start + _DATA_SLOT for start in starts)
 

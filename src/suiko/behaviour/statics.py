@@ -54,6 +54,8 @@ class Pairing:
         # The candidate may have cut one table into several, or declared two like ones in the other order.
         is_cut_otherwise = bool(ours) and len(ours) != len(theirs)
         self.is_unsure = bool(with_values) and (is_cut_otherwise or len(set(with_values)) < len(with_values))
+        # `table[id - 0x5800]` is reached by an address before its section, which does not say what table is meant.
+        self.has_unplaced_tables = self._before_sections(target) != self._before_sections(candidate)
 
     def goes_by_place(self, file: ObjectFile, symbol: Symbol | None) -> bool:
         if symbol is None or symbol.kind == objects.SECTION:
@@ -83,6 +85,11 @@ class Pairing:
                 name = plain_name(datum.symbol) if datum.symbol else ""
                 found[datum.section, datum.offset] = _Static(name, datum.offset - datum.start, contents)
         return dict(sorted(found.items()))
+
+    def _before_sections(self, function: Function) -> set[int]:
+        defined = (reference for reference in _references(function) if reference.symbol.is_defined)
+        data = (datum_at(function.file, reference.symbol, reference.addend) for reference in defined)
+        return {datum.offset for datum in data if datum.offset < 0 and self.goes_by_place(function.file, datum.symbol)}
 
     def _pair(
         self,
