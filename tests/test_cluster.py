@@ -188,7 +188,7 @@ def test_a_workers_word_is_not_taken_for_a_match(farm):
         "f0", "f0", "matched", "search", distance=0, source=wrong, attempts=[Attempt("search", wrong, True, 0, 1)]
     )
     with prepared(config) as setup:
-        leg = Leg(claimed, (Unjudged("search", wrong),), 1)
+        leg = Leg(claimed, (Unjudged("search", wrong),), (), 1)
         result = run_job(Plan(setup, ["search"], Options(1)), load_tasks(config, names=["f0"])[0], lambda _: None, leg)
     assert (result.status, result.distance, result.attempts) == (
         "unmatched",
