@@ -190,11 +190,9 @@ def test_a_workers_word_is_not_taken_for_a_match(farm):
     with prepared(config) as setup:
         leg = Leg(claimed, (Unjudged("search", wrong),), (), 1)
         result = run_job(Plan(setup, ["search"], Options(1)), load_tasks(config, names=["f0"])[0], lambda _: None, leg)
-    assert (result.status, result.distance, result.attempts) == (
-        "unmatched",
-        1,
-        [],
-    ) and "not confirmed" in result.notes[0]
+    # The C behaves differently, so it is not handed over as a near miss either.
+    assert (result.status, result.source, result.attempts) == ("unmatched", None, [])
+    assert "not confirmed" in result.notes[0]
 
 
 def test_a_worker_with_another_compiler_is_found_out(farm):
