@@ -130,6 +130,7 @@ CHEATS = {
     "alias": 'int g(int a) { return a + 1; } int f(int) __attribute__((alias("g")));',
     "include": '#pragma GLOBAL_ASM("f.s")\n',
     "flags by pragma": '_Pragma("GCC optimize(\\"O2\\")") ' + SIMPLE,
+    "flags among warnings": '#pragma GCC diagnostic push\n#pragma GCC optimize("O2")\n' + SIMPLE,
     "flags by attribute": '__attribute__((optimize("O2"))) ' + SIMPLE,
     "trigraph": "??=include <f.s>\n" + SIMPLE,
     "pin": 'int f(int a) { register int b asm("r0") = a; return b + 1; }',
@@ -247,3 +248,9 @@ def test_short_cuts_that_change_the_code_are_not_used(project):
         scorer.calibrate(("", wrong), judge.check(wrong).score)
         assert (scorer.cuts, scorer.batches) == (False, False)
         assert scorer.score([("", SIMPLE)])[0].cost == 0
+
+
+def test_a_pragma_that_only_silences_a_warning_is_allowed(project):
+    project.configure("thumb").task("f", SIMPLE)
+    silenced = f'#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored "-Wnonnull"\n{SIMPLE}\n#pragma GCC diagnostic pop\n'
+    assert project.suiko("check", "f", "-", input=silenced).returncode == 0

@@ -17,7 +17,8 @@ _HARMLESS_ATTRIBUTES = frozenset(
     | {"mode", "may_alias", "nonnull", "deprecated", "fallthrough", "warn_unused_result", "nothrow", "malloc", "leaf"}
     | {"cdecl", "stdcall", "fastcall", "thiscall", "regparm", "dllimport", "dllexport", "visibility", "novtable"}
 )
-_HARMLESS_DIRECTIVE = re.compile(r"\s*#\s*pragma\s+(pack\s*\([\w\s,]*\)|once|intrinsic\s*\([\w\s,]*\))\s*")
+_WARNING_PRAGMA = r'(GCC|clang)\s+diagnostic\s+(push|pop|(ignored|warning|error)\s+"-W[\w=-]+")'
+_HARMLESS_DIRECTIVE = re.compile(rf"\s*#\s*pragma\s+((pack|intrinsic)\s*\([\w\s,]*\)|once|{_WARNING_PRAGMA})\s*")
 _REGISTER = re.compile(r'"[$%]?(?:[a-z]{0,2}\d{1,2}|sp|lr|ip|fp|sl|sb|at|gp|ra)"')
 # Many compilers preprocess again, and would find in these what the first pass did not.
 _SECOND_READING = re.compile(r"\?\?[/=']|\\\s*\n|\bR\"|\r")
