@@ -254,3 +254,9 @@ def test_a_pragma_that_only_silences_a_warning_is_allowed(project):
     project.configure("thumb").task("f", SIMPLE)
     silenced = f'#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored "-Wnonnull"\n{SIMPLE}\n#pragma GCC diagnostic pop\n'
     assert project.suiko("check", "f", "-", input=silenced).returncode == 0
+
+
+def test_question_marks_in_a_string_are_no_directive(project):
+    source = 'const char *f(void) { return "???" "?? ????=%x"; }'
+    project.configure("thumb").task("f", source)
+    assert project.suiko("check", "f", "-", input=source).returncode == 0

@@ -21,7 +21,7 @@ _WARNING_PRAGMA = r'(GCC|clang)\s+diagnostic\s+(push|pop|(ignored|warning|error)
 _HARMLESS_DIRECTIVE = re.compile(rf"\s*#\s*pragma\s+((pack|intrinsic)\s*\([\w\s,]*\)|once|{_WARNING_PRAGMA})\s*")
 _REGISTER = re.compile(r'"[$%]?(?:[a-z]{0,2}\d{1,2}|sp|lr|ip|fp|sl|sb|at|gp|ra)"')
 # Many compilers preprocess again, and would find in these what the first pass did not.
-_SECOND_READING = re.compile(r"\?\?[/=']|\\\s*\n|\bR\"|\r")
+_SECOND_READING = re.compile(r"\?\?[/']|\\\s*\n|\bR\"|\r")
 
 
 class Finding(NamedTuple):
@@ -61,6 +61,9 @@ def _fault_at(words: list[str], index: int) -> str:
         return _harmful_attribute(words, index)
     if word.lstrip().startswith("#") and not _HARMLESS_DIRECTIVE.fullmatch(word):
         return f"the directive `{word.strip()[:40]}`"
+    if word == following == "?":
+        # In a string, as in "???=%d", it can only become a character of that string.
+        return "a trigraph"
     return "a digraph" if word in ("%", "<") and following == ":" else ""
 
 
