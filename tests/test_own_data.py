@@ -214,3 +214,16 @@ def test_padding_inside_a_function_does_not_depend_on_where_the_candidate_starts
             starts.add(judge.target.symbol.offset % judge.target.isa.widest_alignment)
             assert judge.check(source.replace("678", "679")).distance in (1, 2)
     assert len(starts) == len(leads)
+
+
+@pytest.mark.outside
+def test_an_address_before_the_projects_table_is_counted_from_the_table_that_the_source_names(project):
+    first, second = "static int before[4] = {1, 2, 3, 4};\n", "static int table[4] = {5, 6, 7, 8};\n"
+    source = "int f(int i) { return table[i - 1]; }"
+    # The context lacks this function's static, so there `table - 1` lies in `before`.
+    between = "void g(int i) { static int own[4] = {9, 9, 9, 9}; keep(own, own[i]); keep(before, 0); }\n"
+    task(project, "ido", IDO, first + between + second + source, context=CONTEXT + first + second)
+    assert project.check(source).matched
+    assert not project.check("int f(int i) { return before[i + 3]; }").matched
+    assert not project.check("int f(int i) { (void)table; return before[i + 3]; }").matched
+    assert not project.check("int f(int i) { return table[i - 2]; }").matched

@@ -265,6 +265,19 @@ class Contents:
             if is_unmarked and not self._is_projects(label):
                 yield label.offset - theirs.offset
 
+    def steps_to_possible_bases(self, ours: Datum, theirs: Datum, names: frozenset[str]) -> list[int]:
+        """For an address among the context's statics: how far it is to each variable that it may be counted from.
+
+        IDO folds `sTable[i - 1]` into an offset in the section, which lands in whatever comes before the table. The
+        object does not say what it was counted from, but that must be a variable which the source names.
+        """
+        file, section = theirs.file, theirs.section
+        following = next(file.labels_after(section, theirs.offset), None)
+        if not (file.is_from_ido and following and self._is_projects(following)) or self._would_be_lost(ours):
+            return []
+        labels = file.labels_after(section, -1)
+        return [label.offset - theirs.offset for label in labels if plain_name(label) in names]
+
     def _is_vacant(self, theirs: Datum) -> bool:
         """Whether the candidate has nothing of its own at the place."""
         if not 0 <= theirs.offset < theirs.holder.size or not self._is_candidates(theirs):

@@ -160,7 +160,7 @@ class Judge:
         return read_compiled(file, self.target.name) if file else None
 
     def _compare(self, function: Function, written: InC) -> Verdict:
-        return compare(self.target, function, self.project, self.scorer, written.is_projects)
+        return compare(self.target, function, self.project, self.scorer, written.is_projects, written.names)
 
     def _comes_from_definition(self, written: InC) -> bool:
         """Rather than from the context's assembly, or from an inline function of the context."""

@@ -37,6 +37,13 @@ class InC:
         is_static_variable = symbol.kind == DATA and not symbol.is_global
         return is_static_variable and any(_STATIC.search(span.text) for span in self.context.declarations(symbol.name))
 
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """All that its code can refer to. Empty where that is unknown, because it calls a function of the context's."""
+        names = frozenset(IDENTIFIER.findall(self.text))
+        may_inline = any(span.is_function and names.intersection(span.names[-1:]) for span in self.context.spans)
+        return frozenset() if may_inline else names
+
     def defines_static(self, symbol: Symbol) -> bool:
         """At the top level, or in a function."""
         declaration = rf"\bstatic\b[^;]{{0,999}}?\b{re.escape(plain_name(symbol))}\s*[\[=,;)]"

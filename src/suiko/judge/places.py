@@ -63,7 +63,16 @@ def _local_datum(file: ObjectFile, reference: Reference) -> Datum | None:
 class Places:
     """One target against one candidate."""
 
-    def __init__(self, target: Function, candidate: Function, project: ProjectSymbols, is_projects: IsProjects) -> None:
+    def __init__(
+        self,
+        target: Function,
+        candidate: Function,
+        project: ProjectSymbols,
+        is_projects: IsProjects,
+        names: frozenset[str] = frozenset(),
+    ) -> None:
+        """`names` are those in the candidate's source, if that is known."""
+        self._names = names
         self.target, self.candidate, self.project, self.is_projects = target, candidate, project, is_projects
         self._contents = Contents(target, candidate, is_projects, self.same)
         # Helpers that match, or are being compared: they may call each other.
@@ -106,7 +115,10 @@ class Places:
             return self.same(ours, theirs)
         if not self.same(ours, theirs):
             steps = self._contents.steps_inside(our_data, their_data)
-            return any(self._same_further_on(ours, theirs, step) for step in steps)
+            if any(self._same_further_on(ours, theirs, step) for step in steps):
+                return True
+            steps_to_bases = self._contents.steps_to_possible_bases(our_data, their_data, self._names)
+            return bool(steps_to_bases) and all(self._same_further_on(ours, theirs, step) for step in steps_to_bases)
         if not all(self._contents.same(*pair) for pair in self._contents.unmarked_followers(our_data, their_data)):
             return False
         return all(self._same_further_on(ours, theirs, step) for step in self._steps_to_neighbours(row, ours))

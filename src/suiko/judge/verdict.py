@@ -54,6 +54,7 @@ def compare(
     project: ProjectSymbols,
     scorer: Scorer | None = None,
     is_projects: IsProjects = lambda symbol: symbol.is_global,
+    names: frozenset[str] = frozenset(),
 ) -> Verdict:
     scorer = scorer or Scorer(target)
     if target.dialect != candidate.dialect:
@@ -63,11 +64,11 @@ def compare(
     if candidate.size > target.size and not target.symbol.size:
         # Compilers leave unreachable code at a function's end, and a target without a size cannot say so.
         longer = read_function(target.file, target.name, candidate.size)
-        if Places(longer, candidate, project, is_projects).same_code():
+        if Places(longer, candidate, project, is_projects, names).same_code():
             target = longer
-    places = Places(target, candidate, project, is_projects)
+    places = Places(target, candidate, project, is_projects, names)
     ours, theirs = (scorer.tokeniser.tokens(side, every_row=True) for side in (target, candidate))
-    if Places(target, candidate, project, is_projects).same_code():
+    if Places(target, candidate, project, is_projects, names).same_code():
         lines = tuple(_Diff(places, ours, theirs).of_match())
         return Verdict(True, 0, score, lines, compiled=candidate)
     lines = tuple(_Diff(places, ours, theirs).of_miss())
