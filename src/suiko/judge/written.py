@@ -68,12 +68,6 @@ def is_file_name(word: str) -> bool:
     return bool(word) and not word.startswith(("-", "/dev/"))
 
 
-def written_paths(script: str, only_outputs: bool = False) -> list[str]:
-    """As the script spells them."""
-    words = (word for command in simple_commands(script) for word in written_by(command, only_outputs))
-    return list(dict.fromkeys(filter(is_file_name, words)))
-
-
 def written_from(folder: str, script: str, only_outputs: bool = False) -> Iterator[str]:
     """Joined to the folder that each is written in, for a script that starts in `folder`."""
     for line in script.replace("\\\n", " ").split("\n"):
