@@ -150,6 +150,19 @@ def test_all_nans_are_alike():
     assert compared("gcc-powerpc", context, source, source.replace("+", "-")).status == "different"
 
 
+@pytest.mark.parametrize("compiler", ["gcc-mips", "gcc-powerpc"])
+@pytest.mark.parametrize("real", ["float", "double"])
+def test_stored_nans_are_alike(compiler, real):
+    source = f"void f({real} *p) {{ p[0] = p[1] + p[2]; p[3] = p[4] * p[5]; }}"
+    swapped = source.replace("p[1] + p[2]", "p[2] + p[1]").replace("p[4] * p[5]", "p[5] * p[4]")
+    assert compared(compiler, "", source, swapped, flags="-O0").status == "no-difference"
+
+
+def test_negative_integers_from_a_float_register_are_no_nans():
+    source = "void f(int *out, int a) { float x = (a & 7) + 1; *out = (int)(-x); }"
+    assert compared("gcc-mips", "", source, source.replace("+ 1", "+ 2"), flags="-O2").status == "different"
+
+
 def test_a_pointer_is_not_followed_past_the_end_of_a_global():
     """At -O2 the doubles are loaded before the store, since a float cannot hold them."""
     source = "double f(double *p, float *q) { scale = q[0] * q[1]; return p[0] + p[1]; }"

@@ -11,7 +11,7 @@ from suiko.behaviour.image import DATA, Addresses, Image
 from suiko.behaviour.inputs import HEAP, HEAP_END, Inputs, Knowledge, interesting_numbers
 from suiko.behaviour.interface import Interface
 from suiko.behaviour.machine import Machine
-from suiko.behaviour.memory import ON_STACK, Event, Memory
+from suiko.behaviour.memory import ON_STACK, Event, Memory, are_alike
 from suiko.errors import UnsupportedError
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.differences import constants
@@ -107,9 +107,9 @@ class _Comparison:
                 left, right = (
                     side[at] if at in side else m.before(at, epoch) for side, m in zip(written, memories, strict=True)
                 )
-                if left != right:
+                if not are_alike(left, right):
                     where = f"When both {self._told(ours, inputs, True)}, the byte at {self._place(at, inputs)}"
-                    yield f"{where} is {left:#04x} in the target and {right:#04x} in the candidate."
+                    yield f"{where} is {left & 0xFF:#04x} in the target and {right & 0xFF:#04x} in the candidate."
             if ours.kind == "call" and inputs.clobbers:
                 epoch += 1
                 written = [

@@ -1,6 +1,5 @@
 """Runs one side on one input."""
 
-import math
 import re
 import struct
 import zlib
@@ -17,6 +16,7 @@ from suiko.behaviour.inputs import HEAP, HEAP_END, Inputs
 from suiko.behaviour.interface import INDIRECT, Interface, Shape, Slot
 from suiko.behaviour.memory import ON_STACK, STACK, Memory, is_on_stack
 from suiko.behaviour.processors import PROCESSORS, Place, new_processor, places, returns_in_memory
+from suiko.behaviour.reals import RealStore, real_stores, unless_nan
 from suiko.machine.isa import signed
 
 _WORD = 0xFFFF_FFFF
@@ -69,6 +69,8 @@ class Machine:
         if self._isa == "mips":
             for access in unaligned_accesses(bytes(image.code), self._order):
                 cpu.hook_add(unicorn.UC_HOOK_CODE, self._on_unaligned, access, CODE + access.at, CODE + access.at)
+        for store in real_stores(function, bytes(image.code)):
+            cpu.hook_add(unicorn.UC_HOOK_CODE, self._on_real_store, store, CODE + store.at, CODE + store.at)
         self._call_guarded = self._guarded(self._arrive)
         self._fresh = cpu.context_save()
 
@@ -91,6 +93,10 @@ class Machine:
     def _on_unaligned(self, _: object, __: int, ___: int, access: UnalignedAccess) -> None:
         base = self._cpu.reg_read(unicorn.mips_const.UC_MIPS_REG_0 + access.base_register)
         self.memory.note_unaligned(base + access.displacement & _WORD, access.is_load)
+
+    def _on_real_store(self, _: object, __: int, ___: int, store: RealStore) -> None:
+        if self._real(store.register, store.size) == "NaN":
+            self.memory.note_nan(store.size)
 
     def _on_block(self, _: object, address: int, size: int, __: object) -> None:
         if CODE <= address < STUBS:
@@ -146,7 +152,7 @@ class Machine:
         mask = _WORD if self._isa == "mips" else -1
         bits = sum((int(self._cpu.reg_read(register + at)) & mask) << 32 * at for at in range(count))
         # PowerPC holds a float as a double.
-        return _unless_nan(bits, 8 if self._isa == "powerpc" else size)
+        return unless_nan(bits, 8 if self._isa == "powerpc" else size)
 
     def _set_real(self, register: int, size: int, bits: int) -> None:
         if self._isa == "powerpc":
@@ -178,7 +184,7 @@ class Machine:
             return b"".join(word.to_bytes(4, self._order) for word in words)[: slot.size]
         if slot.kind == "real" and self.processor.real_result:
             data = b"".join(word.to_bytes(4, self._order) for word in words)
-            return _unless_nan(int.from_bytes(data, self._order), len(data))
+            return unless_nan(int.from_bytes(data, self._order), len(data))
         if is_on_stack(words[0]) and slot.size == 4:
             return ON_STACK, *(self.memory.lent_byte(at) for at in range(words[0], words[0] + min(slot.reach, 256)))
         return words[0] & (1 << 8 * slot.size) - 1 if slot.size <= 4 else tuple(words)
@@ -253,12 +259,6 @@ class Machine:
             self._set_real(self.processor.real_result, slot.size, self._inputs.get(key, slot.size, "real"))
         elif slot.size:
             self._give([self._made_up(slot, (*key, word)) for word in range(1 + (slot.size > 4))])
-
-
-def _unless_nan(bits: int, size: int) -> object:
-    """Which NaN comes of a calculation depends on the order of its operands, so all count as one."""
-    (value,) = struct.unpack(">f" if size == 4 else ">d", bits.to_bytes(size, "big"))
-    return "NaN" if math.isnan(value) else bits
 
 
 def _soft_float(name: str, words: list[int]) -> list[int]:

@@ -9,6 +9,8 @@ from suiko.behaviour.inputs import Inputs
 
 STACK_BOTTOM, STACK, STACK_TOP = 0x7B00_0000, 0x7B0F_0000, 0x7B10_0000
 ON_STACK, UNSET = 0x7B7B_7B7B, 0xA5
+# Added to a byte that was written as part of a NaN.
+_OF_NAN = 0x100
 _NULL_PAGE, _MAX_BUFFER = 0x1_0000, 0x1000
 
 
@@ -22,6 +24,11 @@ class Event(NamedTuple):
 
 def is_on_stack(address: int) -> bool:
     return STACK_BOTTOM <= address < STACK_TOP
+
+
+def are_alike(left: int, right: int) -> bool:
+    """Of two bytes that were written."""
+    return left & 0xFF == right & 0xFF or bool(left & right & _OF_NAN)
 
 
 class Memory:
@@ -51,6 +58,11 @@ class Memory:
         self.loose_words: set[int] = set()
         self.aligned_words: set[int] = set()
         self._next_is_loose = False
+        self._nan_bytes_due = 0
+
+    def note_nan(self, size: int) -> None:
+        """Called before the store, which the emulator may make in two halves."""
+        self._nan_bytes_due = size
 
     def note_unaligned(self, address: int, is_load: bool) -> None:
         """Called before the access. The emulator loads one byte and then the whole word, and stores byte by byte."""
@@ -132,6 +144,8 @@ class Memory:
 
     def write(self, address: int, size: int, value: int) -> None:
         value &= (1 << 8 * size) - 1
+        mark = _OF_NAN if self._nan_bytes_due else 0
+        self._nan_bytes_due = max(0, self._nan_bytes_due - size)
         if is_on_stack(address):
             self.stack.update(enumerate(value.to_bytes(size, self._order), address))
             return
@@ -143,4 +157,4 @@ class Memory:
             raise UndefinedError
         else:
             self._written.update(enumerate(value.to_bytes(size, self._order), address))
-            self._recent.update(enumerate(shown.to_bytes(size, self._order), address))
+            self._recent.update(enumerate((byte | mark for byte in shown.to_bytes(size, self._order)), address))
