@@ -29,6 +29,10 @@ class Span(NamedTuple):
     def is_directive(self) -> bool:
         return self.text.startswith("#")
 
+    @property
+    def is_type(self) -> bool:
+        return not self.is_function and (self.text.startswith("typedef") or "{" in self.text.partition("=")[0])
+
 
 def outline(text: str) -> list[Span]:
     tokens.require_shallow(text)

@@ -1,5 +1,6 @@
 """A whole C file after the preprocessor: where its functions are, and what is declared before each."""
 
+import copy
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterator
@@ -47,6 +48,14 @@ class Definition(NamedTuple):
     has_assembly: bool
 
 
+class Macro(NamedTuple):
+    """A `#define`; or, with no definition, an `#undef`."""
+
+    offset: int
+    name: str
+    definition: str
+
+
 def blanked(match: re.Match[str]) -> str:
     return "\n" * match[0].count("\n")
 
@@ -81,8 +90,7 @@ class Translation:
         # The text is made of pieces, one after each line marker: where each starts, and its file and first line.
         self._starts: list[int] = []
         self._origins: list[tuple[str, int]] = []
-        # Each `#define` and `#undef`: its offset, the macro's name, and its definition, which is empty for `#undef`.
-        self._macros: list[tuple[int, str, str]] = []
+        self.macros: list[Macro] = []
         pieces, length = list[str](), 0
         file, parts = name, ["1", "", *LINE_MARKER.split(output.replace("\r\n", "\n"))]
         for number, named, piece in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
@@ -101,7 +109,7 @@ class Translation:
         for match in _MACRO.finditer(piece):
             if not match[2].startswith(_ONLY_THE_PREPROCESSORS):
                 definition = match[0] if match[1] == "define" else ""
-                self._macros.append((start + match.start() - removed, match[2], definition))
+                self.macros.append(Macro(start + match.start() - removed, match[2], definition))
             removed += len(match[0])
         return _MACRO.sub("", piece) if removed else piece
 
@@ -149,10 +157,21 @@ class Translation:
     def place_of(self, span: Span) -> Place:
         return Place(*self._origin(span.start), self._origin(span.end - 1)[1])
 
+    def macro_place(self, macro: Macro) -> Place:
+        """Of its first line."""
+        file, line = self._origin(macro.offset)
+        return Place(file, line, line)
+
+    def with_only(self, spans: list[Span], macros: list[Macro]) -> "Translation":
+        """A copy whose contexts have only these of its own."""
+        rest = copy.copy(self)
+        rest.spans, rest.macros = spans, macros
+        return rest
+
     def files_declaring(self, names: Collection[str]) -> list[str]:
         """For each name, the first; in their order."""
         found = [(span.start, name) for span in self.spans for name in span.names if name in names]
-        found += [(at, name) for at, name, line in self._macros if line and name in names]
+        found += [(at, name) for at, name, line in self.macros if line and name in names]
         firsts = {name: at for at, name in sorted(found, reverse=True)}
         paths = (self._origin(at)[0] for at in sorted(firsts.values()))
         return list(dict.fromkeys(path for path in paths if path.endswith(".h") and "<" not in path))
@@ -194,7 +213,7 @@ class Translation:
 
     def _macros_at(self, end: int) -> dict[str, str]:
         macros: dict[str, str] = {}
-        for offset, name, line in self._macros:
+        for offset, name, line in self.macros:
             if offset <= end:
                 # One that is defined again moves to the end.
                 macros.pop(name, None)

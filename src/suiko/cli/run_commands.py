@@ -109,25 +109,38 @@ def run(functions: tuple[str, ...], everything: bool, prompts: Path | None, **gi
 @functions_argument
 @click.option("--count", type=click.IntRange(1), default=30, show_default=True, help="How many functions to sample.")
 @click.option("--matched", is_flag=True, help="Sample the functions that are in C already, and hide that C.")
+@click.option(
+    "--hide",
+    type=click.Choice(["function", "file"], case_sensitive=False),
+    default="function",
+    show_default=True,
+    help="Hide each function's C, or its whole file with the types and macros that only that uses.",
+)
 @click.option("--by-tier", is_flag=True, help="Take equally many easy, medium and hard ones.")
 @click.option(
     "--repeat", type=click.IntRange(1, 1000), default=1, metavar="N", help="Run each N times, with successive seeds."
 )
 @filter_options
 @run_options
-def bench(functions: tuple[str, ...], count: int, matched: bool, by_tier: bool, repeat: int, **given: Any) -> int:
+def bench(
+    functions: tuple[str, ...], count: int, matched: bool, hide: str, by_tier: bool, repeat: int, **given: Any
+) -> int:
     """Measure the pipeline on the named FUNCTIONS, or on a seeded sample."""
     from suiko.config import load_config
     from suiko.runs.catalogue import Catalogue
     from suiko.tools.choosing import repeated, sample
 
     filters, flags = take_filters(given), RunFlags(**given)
+    if hide == "file" and not (matched or functions):
+        raise click.UsageError("Only functions in C have a file to hide. Add --matched.")
     flags = flags._replace(no_cache=flags.no_cache or repeat > 1)
     catalogue = Catalogue(load_config(flags.config_path), is_exam=True)
     if functions:
         tasks = catalogue.tiered(catalogue.named(functions))
     else:
         tasks = catalogue.rated(sample(catalogue, count, flags.seed, matched, by_tier, filters))
+    if hide == "file":
+        tasks = [catalogue.with_file_hidden(task) for task in tasks]
     return run_tasks(catalogue.config, repeated(tasks, repeat), flags, catalogue.warnings, with_totals=True)
 
 

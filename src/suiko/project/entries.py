@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -61,6 +61,9 @@ class Entry:
     def read(self, root: Path) -> Function:
         """The code to match, as its object has it."""
         return read_function(load_for(root, self.unit, self.target), self.name)
+
+    def without_c(self) -> "Entry":
+        return replace(self, status="unmatched", place=None, draft="", is_plain=False)
 
     def stored(self) -> list[Any]:
         return [self.name, self.status, self.target, self.code, self.place, self.draft, self.is_plain]

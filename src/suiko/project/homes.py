@@ -12,6 +12,7 @@ from suiko import process
 from suiko.c.translation import Place, Translation
 from suiko.errors import ScriptError
 from suiko.project import files
+from suiko.project.hiding import HiddenFile
 from suiko.project.index import Index
 from suiko.project.layout import excluded_folders
 from suiko.project.recipes import Recipe, Unit
@@ -35,6 +36,7 @@ class Home(NamedTuple):
     headers: Headers | None = None
     # Declarations to add to what the file has there.
     extra: str = ""
+    hidden_file: HiddenFile | None = None
 
 
 def header_files(index: Index) -> list[str]:

@@ -7,7 +7,7 @@ from suiko.errors import ConfigError
 from suiko.macros.usage import Sightings, Usage, sightings_in
 from suiko.project import files
 from suiko.project.entries import Entry
-from suiko.project.index import Index, shares_source
+from suiko.project.index import Index
 from suiko.project.store import Store, fingerprint
 
 # The store's name for them, and what to raise when their meaning changes.
@@ -56,9 +56,7 @@ class ProjectUsage:
             store.write(_KIND, changes)
         self._all = Usage(self._sightings.values())
 
-    def apart_from(self, function: str) -> Usage:
-        """A function's own C must teach nothing about itself."""
-        own = self._index.by_name.get(function, [])
-        return self._all.without(
-            sightings for entry, sightings in self._sightings.items() if any(shares_source(entry, one) for one in own)
-        )
+    def apart_from(self, *functions: str) -> Usage:
+        """The C of a task's hidden functions must teach nothing about it."""
+        places = {entry.place for name in functions for entry in self._index.by_name.get(name, [])}
+        return self._all.without(sightings for entry, sightings in self._sightings.items() if entry.place in places)

@@ -13,6 +13,7 @@ from suiko.config import Config
 from suiko.errors import ConfigError
 from suiko.project import files
 from suiko.project.entries import Entry
+from suiko.project.hiding import HiddenFile, hidden_files
 from suiko.project.homes import Headers, Home, shared_headers
 from suiko.project.index import Index, has_index, load_index, objects_of, shares_source, some
 from suiko.project.recipes import Recipe, Unit
@@ -127,6 +128,30 @@ class Catalogue:
             callees=tuple(index.callees(entry)),
             index_state=index.state,
             hidden=frozenset({entry.name, *self._names_by_place.get(entry.place, ())}),
+        )
+
+    @cached_property
+    def _hidden_files(self) -> dict[str, HiddenFile]:
+        return hidden_files(self.index)
+
+    def with_file_hidden(self, task: Task) -> Task:
+        """As if all the functions of its file were still in assembly."""
+        if self.config.settings.get_context_script.strip():
+            raise ConfigError("A file cannot be hidden from what getContextScript prints. Remove that setting.")
+        entry, home = task.entry, task.home
+        if task.error or not entry or not home or entry.status != "matched":
+            return task
+        if files.is_cpp(entry.unit.source):
+            return replace(task, error="Only a file of C can be hidden, and this is C++. Leave out --hide file.")
+        file = self._hidden_files[entry.file]
+        hidden = task.hidden | file.functions
+        twins = nearest_twins(entry, (twin for twin in self._solved(entry) if twin.entry.name not in hidden))
+        return replace(
+            task,
+            home=home._replace(hidden_file=file),
+            twins=tuple(twin._replace(home=twin.home._replace(hidden_file=file)) for twin in twins),
+            callees=tuple(callee.without_c() if callee.name in hidden else callee for callee in task.callees),
+            hidden=hidden,
         )
 
     def rated(self, entries: Iterable[Entry]) -> list[Task]:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from suiko import process
+from suiko.c.hiding import Remainder
 from suiko.c.preprocessor import Expanded, expand_context
 from suiko.c.translation import CppTranslation, Translation
 from suiko.config import Config
@@ -22,6 +23,7 @@ from suiko.machine.function import Function, read_function
 from suiko.machine.loading import load_object, read_object
 from suiko.machine.mangling import demangled, is_mangled
 from suiko.project import files
+from suiko.project.hiding import remainder
 from suiko.project.homes import Home, translation
 from suiko.project.recipes import Unit, for_candidates
 from suiko.project.sources import from_folder
@@ -141,7 +143,13 @@ class Setup:
         return (self.toolchain.is_cpp and demangled(symbol)) or symbol
 
     def translation(self, home: Home) -> Translation:
-        return translation(self.config.root, home, self._compiles, self.scratch)
+        return self.remainder(home).translation
+
+    def remainder(self, home: Home) -> Remainder:
+        """What is left to see there, if a file is hidden."""
+        root = self.config.root
+        whole = translation(root, home, self._compiles, self.scratch)
+        return remainder(root, whole, home.hidden_file, self.scratch) if home.hidden_file else Remainder(whole, [])
 
     def _compiles(self, text: str) -> bool:
         with Compiler(self.toolchain) as compiler:

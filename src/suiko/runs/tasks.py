@@ -78,8 +78,9 @@ class Task:
     drafts: tuple[Draft, ...] = ()
     twins: tuple[Twin, ...] = ()
     callees: tuple[Entry, ...] = ()
-    # The state that the index was in, and the functions whose C would give this one's away.
+    # The state that the index was in.
     index_state: str = ""
+    # The functions from whose C nothing may be learned: this one, its copies, and the rest of a file that is hidden.
     hidden: frozenset[str] = frozenset()
     tier: str | None = None
     round: int = 0

@@ -148,7 +148,7 @@ def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
     lists = ListMacros(judge.expanded.macros, lambda source: judge.expand(source).text, judge.context)
     is_declared = judge.context.declares(job.target.name)
     project = _project_usage(job.config, job.setup.scratch)
-    usage = project.apart_from(job.target.name) if project else Usage()
+    usage = project.apart_from(job.target.name, *job.task.hidden) if project else Usage()
     wording, trial = Wording(judge.expanded.macros, judge.context, usage), Trial(still_match, lambda: job.cpu_left > 0)
     with _share_of_the_time(job, _SHARE_FOR_PLAINNESS):
         plain = plainest(unit, scope, is_declared, wording.for_offset_casts, lists, trial)

@@ -1,7 +1,7 @@
 """A task's prompt: the target, what it uses, and matched functions like it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from suiko import process
 from suiko.c.context import Context
-from suiko.c.outline import Span
 from suiko.c.printer import declarator
 from suiko.c.tokens import IDENTIFIER
 from suiko.c.translation import prototype
@@ -84,12 +83,12 @@ def plain_names(judge: Judge) -> str:
 
 
 def examples(
-    catalogue: Catalogue, setup: Setup, entry: Entry, say: Callable[[str], None], count: int = _EXAMPLES
+    catalogue: Catalogue, setup: Setup, task: Task, say: Callable[[str], None], count: int = _EXAMPLES
 ) -> list[Example]:
     """A second function with the same instructions would teach nothing more."""
     found: dict[str, Example] = {}
-    for other, _ in similar_matched(catalogue.index, entry, say):
-        if other.code.opcodes not in found and other.place:
+    for other, _ in similar_matched(catalogue.index, task.entry, say) if task.entry else ():
+        if other.code.opcodes not in found and other.place and other.name not in task.hidden:
             with suppress(SuikoError):
                 code = setup.target(catalogue.task(other), [])
                 found[other.code.opcodes] = Example(other, source_text(setup.config.root, other.place), listing(code))
@@ -98,13 +97,9 @@ def examples(
     return list(found.values())
 
 
-def _is_type(span: Span) -> bool:
-    return not span.is_function and (span.text.startswith("typedef") or "{" in span.text.partition("=")[0])
-
-
 def declaration_of(context: Context, name: str) -> str:
     """Without a body or a value."""
-    spans = [span for span in context.declarations(name) if not _is_type(span)]
+    spans = [span for span in context.declarations(name) if not span.is_type]
     if not spans:
         return ""
     text = prototype(spans[-1].text) if spans[-1].is_function else spans[-1].text.partition("=")[0].rstrip("; ") + ";"
@@ -131,7 +126,7 @@ def types_used(
     named = set(names)
     seen, chosen = set(names), dict[int, str]()
     for name in names:
-        for span in filter(_is_type, context.declarations(name)):
+        for span in (span for span in context.declarations(name) if span.is_type):
             is_scalar = "{" not in span.text and re.fullmatch(r"v?[usf]\d+|u?int\d+_t|bool\d*", name)
             text = re.sub(r"\n\s+", "\n    ", span.text)
             text = text if is_thorough or len(text) <= limit // 3 else _abridged(text, named)
@@ -168,8 +163,9 @@ def _inferred(task: Task, judge: Judge) -> str:
     return "\n".join([structs if len(structs) <= _MAX_INFERRED_CHARACTERS else "", *pointer_lines(shared)]).strip()
 
 
-def _callers(catalogue: Catalogue, context: Context, entry: Entry) -> list[str]:
-    callers = sorted(catalogue.index.callers(entry), key=lambda caller: caller.status != "matched")[:_CALLERS]
+def _callers(catalogue: Catalogue, context: Context, entry: Entry, hidden: Collection[str]) -> list[str]:
+    callers = [caller.without_c() if caller.name in hidden else caller for caller in catalogue.index.callers(entry)]
+    callers = sorted(callers, key=lambda caller: caller.status != "matched")[:_CALLERS]
     return [
         written_prototype(catalogue.config.root, caller)
         or declaration_of(context, caller.name)
@@ -182,9 +178,9 @@ def build_prompt(catalogue: Catalogue, setup: Setup, task: Task, judge: Judge, s
     """It never shows the C of the function itself, even if the project has that."""
     entry, context, target = task.entry, judge.context, judge.target
     assert entry
-    found, code = examples(catalogue, setup, entry, say), listing(target)
+    found, code = examples(catalogue, setup, task, say), listing(target)
     own, used = declaration_of(context, entry.name), list(_used(task, judge, entry))
-    callers, draft = _callers(catalogue, context, entry), entry.draft.strip()
+    callers, draft = _callers(catalogue, context, entry, task.hidden), entry.draft.strip()
     types = types_used(
         context, [own, *used, draft, plain_names(judge), *(example.source for example in found[:2]), *callers]
     )

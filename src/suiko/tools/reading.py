@@ -44,6 +44,9 @@ class Reader:
         text = files.read_text(self._root, inside)
         lines = text.split("\n")
         for first, last in self._hidden_lines(inside, text):
+            # A macro's place is its first line.
+            while last < len(lines) and lines[last - 1].rstrip().endswith("\\"):
+                last += 1
             lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
         return lines
 

@@ -1,6 +1,7 @@
 """One function as a model works on it: what it has tried, and what it can find out."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,11 +12,11 @@ from suiko.c.context import Context
 from suiko.c.cpp import last_name
 from suiko.c.printer import declarator
 from suiko.c.tokens import strip_comments, tokenize
+from suiko.c.translation import Place
 from suiko.c.types import Struct
 from suiko.errors import SuikoError
 from suiko.judge.excerpt import excerpt
 from suiko.judge.verdict import Verdict
-from suiko.project.index import shares_source
 from suiko.project.sources import source_text
 from suiko.runs.background import Steps
 from suiko.runs.catalogue import Catalogue
@@ -56,6 +57,8 @@ class Workbench:
         extra = {CONTEXT_FILE: "\n".join([*job.judge.expanded.macros.values(), job.judge.expanded.text])}
         copies = self.catalogue.index.by_name.get(job.target.name, []) if self.catalogue else []
         places = [other.place for other in copies if other.place and other.status == "matched"]
+        if job.task.home and (file := job.task.home.hidden_file):
+            places += [Place(file.path, 1, sys.maxsize), *job.setup.remainder(job.task.home).places]
         # Without an index it cannot be known whether the project has the answer.
         return Reader(
             job.config.root,
@@ -140,18 +143,14 @@ class Workbench:
         own = self.job.task.entry
         if self.catalogue and own and (entry := self.catalogue.index.resolve(name, own)):
             with suppress(SuikoError):
-                if entry.status == "matched" and entry.place and not shares_source(own, entry):
+                if entry.status == "matched" and entry.place and entry.name not in self.job.task.hidden:
                     yield f"Its C, in {entry.file}:\n" + fenced("c", source_text(self.job.config.root, entry.place))
                 else:
                     yield "Its code:\n" + fenced("asm", listing(self.job.setup.target(self.catalogue.task(entry), [])))
 
     def similar(self, skip: int) -> str:
         job = self.job
-        found = (
-            examples(self.catalogue, job.setup, job.task.entry, lambda _: None, skip + 2)[skip:]
-            if self.catalogue and job.task.entry
-            else []
-        )
+        found = examples(self.catalogue, job.setup, job.task, lambda _: None, skip + 2)[skip:] if self.catalogue else []
         parts = [
             f"{one.entry.name}, in {one.entry.file}:\n{fenced('c', one.source)}\n{fenced('asm', one.assembly)}"
             for one in found
