@@ -79,6 +79,15 @@ class _Progress:
         return Group(*lines, Text(f"{len(self.done)} of {self.total} done, {len(self.matched)} matched", "bold"))
 
 
+def _use_of_models(run: Run) -> list[str]:
+    replies = [reply for result in run.results for reply in result.replies]
+    if not replies:
+        return []
+    tokens = f"{sum(r.input_tokens for r in replies)} tokens in, {sum(r.output_tokens for r in replies)} out"
+    cost, cached = sum_of_costs(result.cost_usd for result in run.results), sum(r.was_cached for r in replies)
+    return [f"Models: {len(replies)} attempts, {cached} from the cache; {tokens}; cost {money(cost)}."]
+
+
 def _summary(run: Run, total: int, folder: Path) -> str:
     matched = [result for result in run.results if result.status == "matched"]
     errors = sum(result.status == "error" for result in run.results)
@@ -92,10 +101,7 @@ def _summary(run: Run, total: int, folder: Path) -> str:
     if tidied := [result for result in matched if result.blemishes is not None]:
         clean = sum(not result.blemishes for result in tidied)
         lines.append(f"{clean} of {len(tidied)} have no offset cast, goto, trick or undefined behaviour.")
-    if replies := [reply for result in run.results for reply in result.replies]:
-        tokens = f"{sum(r.input_tokens for r in replies)} tokens in, {sum(r.output_tokens for r in replies)} out"
-        cost, cached = sum_of_costs(result.cost_usd for result in run.results), sum(r.was_cached for r in replies)
-        lines.append(f"Models: {len(replies)} attempts, {cached} from the cache; {tokens}; cost {money(cost)}.")
+    lines += _use_of_models(run)
     lines += [f"{errors} failed with an error."] * bool(errors) + ["The run was interrupted."] * (
         run.state != "finished"
     )

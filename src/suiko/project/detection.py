@@ -89,17 +89,22 @@ def _plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def _findings(root: Path, layout: Layout, told: Manifests, settings: dict[str, Any]) -> Iterator[tuple[bool, str]]:
-    """Each with whether it is something known."""
-    in_c = [unit for unit in layout.units if files.is_c(unit.source)]
-    built = sum((root / (unit.target or unit.object)).is_file() for unit in layout.units)
+# Whether it is something known, and what to say of it.
+_Findings = Iterator[tuple[bool, str]]
+
+
+def _manifest_findings(layout: Layout, told: Manifests) -> _Findings:
     if told.read:
         yield True, f"Read {', '.join(told.read)}."
     if len(told.versions) > 1:
         chosen = told.version_of(unit.object for unit in layout.units).name
         others = ", ".join(version.name for version in told.versions if version.name != chosen)
         yield True, f"Version: {chosen}. For another ({others}), name its build with --build."
+
+
+def _build_findings(layout: Layout, told: Manifests, settings: dict[str, Any]) -> _Findings:
     if layout.build:
+        in_c = [unit for unit in layout.units if files.is_c(unit.source)]
         commands = _plural(len({unit.recipe.compile for unit in in_c} - {""}), "distinct compile command")
         yield True, f"Build: `{layout.build}` has {_plural(len(in_c), 'C file')}, with {commands}."
     elif "compilerScript" in settings:
@@ -111,20 +116,29 @@ def _findings(root: Path, layout: Layout, told: Manifests, settings: dict[str, A
             "decomp.yaml or permuter_settings.toml. Name the build with --build, or write global.compilerScript."
         )  # fmt: skip
     yield from ((False, problem) for problem in layout.problems)
+
+
+def _target_findings(root: Path, layout: Layout, told: Manifests) -> _Findings:
+    targets = [unit.target or unit.object for unit in layout.units]
+    missing = [path for path in targets if not (root / path).is_file()]
+    if built := len(targets) - len(missing):
+        yield True, f"Targets: {_plural(built, 'object')}" + ", paired by objdiff.json" * bool(told.pairs) + "."
+    if missing:
+        count = _plural(len(missing), "object")
+        yield False, f"The code of {count} not built yet, such as {missing[0]}. Build the project."
+    elif not built:
+        yield False, "The targets: no object was found. Build the project."
+
+
+def _findings(root: Path, layout: Layout, told: Manifests, settings: dict[str, Any]) -> _Findings:
+    yield from _manifest_findings(layout, told)
+    yield from _build_findings(layout, told, settings)
     if "target" in settings:
         yield True, f"Platform: {settings['target']}."
     else:
-        yield (
-            False,
-            "The platform: no manifest names it, and no object for a known processor is built. Set global.target.",
-        )
-    if built:
-        yield True, f"Targets: {_plural(built, 'object')}" + ", paired by objdiff.json" * bool(told.pairs) + "."
-    if missing := [unit for unit in layout.units if not (root / (unit.target or unit.object)).is_file()]:
-        first = missing[0].target or missing[0].object
-        yield False, f"The code of {_plural(len(missing), 'object')} not built yet, such as {first}. Build the project."
-    elif not built:
-        yield False, "The targets: no object was found. Build the project."
+        cause = "no manifest names it, and no object for a known processor is built"
+        yield False, f"The platform: {cause}. Set global.target."
+    yield from _target_findings(root, layout, told)
     if folders := settings.get("nonMatchingAsmFolders"):
         yield True, f"Assembly to match: {', '.join(folders)}."
     yield True, f"Map file: {settings.get('mapFilePath') or 'none, and none is needed'}."

@@ -46,15 +46,18 @@ def _read_build(root: Path, build: str, goals: list[str]) -> Build:
     return read_build(root, build, [])
 
 
+def _goals(told: Manifests) -> list[str]:
+    bases = [pair.base for pair in told.pairs if pair.base]
+    # The build may make the targets too, from assembly.
+    return [*bases, *(pair.target for pair in told.pairs if pair.target)] if bases else []
+
+
 def discover(root: Path, build: str, script: str, excluded: list[str], told: Manifests) -> Layout:
     """With no `build` named, it is guessed, and the objects that lie in the project are the last resort."""
     problems, units, read = list(told.problems), list[Unit](), Build([], {}, [])
-    goals = [pair.base for pair in told.pairs if pair.base]
-    # The build may make the targets too, from assembly.
-    goals += [pair.target for pair in told.pairs if pair.target and goals]
     for guess in [build] if build else dict.fromkeys(filter(None, [told.build, *guess_builds(root)])):
         try:
-            read = _read_build(root, guess, goals)
+            read = _read_build(root, guess, _goals(told))
         except SuikoError as error:
             if build:
                 raise

@@ -124,25 +124,28 @@ def _describe(error: Exception) -> str:
     return f"Internal error, which is worth reporting: {error!r} at {Path(place.filename).name}:{place.lineno}."
 
 
-def _run_stage(job: Job, stage: Stage, remaining: list[Stage]) -> None:
-    began, candidates, outputs = job.cpu_seconds, job.result.candidates, job.outputs
+def _deadline(job: Job, stage: Stage, remaining: list[Stage], now: float) -> float:
+    """The stages that have a share divide what is left of the budget."""
     shares = sum(other.budget_share for other in remaining if other.phase is stage.phase and not other.missing())
-    job.stage = stage.name
-    job.deadline = began + (job.options.budget - began) * (
-        stage.budget_share / shares if stage.budget_share and shares else 1
-    )
-    report, reports, job.ending = StageReport(stage.name, "unmatched", started=job.seconds), job.result.stages, ""
-    position, replies = len(reports), len(job.result.replies)
+    share = stage.budget_share / shares if stage.budget_share and shares else 1
+    return now + (job.options.budget - now) * share
+
+
+def _why_it_ended(job: Job, stage: Stage) -> str:
+    own = [attempt for attempt in job.result.attempts if attempt.stage == stage.name]
+    if own and not job.ending and all(attempt.problems for attempt in own):
+        return f"Its draft was not accepted: {own[-1].problems[0]}"
+    return job.ending
+
+
+def _run_and_note_outcome(job: Job, stage: Stage, report: StageReport) -> None:
     try:
         if missing := stage.missing():
             report.outcome, report.detail = "missing", missing
-        else:
-            with within_nesting_limit():
-                stage.run(job)
-            report.outcome, report.detail = "matched" if job.matched else "unmatched", job.ending
-            own = [attempt for attempt in job.result.attempts if attempt.stage == stage.name]
-            if own and not job.ending and all(attempt.problems for attempt in own):
-                report.detail = f"Its draft was not accepted: {own[-1].problems[0]}"
+            return
+        with within_nesting_limit():
+            stage.run(job)
+        report.outcome, report.detail = "matched" if job.matched else "unmatched", _why_it_ended(job, stage)
     except UnsupportedError as error:
         report.outcome, report.detail = "skipped", str(error)
     except StoppedPhaseError as error:
@@ -152,6 +155,15 @@ def _run_stage(job: Job, stage: Stage, remaining: list[Stage]) -> None:
         if job.judge.is_broken or is_disk_full(error):
             raise
         report.outcome, report.detail = "failed", _describe(error)
+
+
+def _run_stage(job: Job, stage: Stage, remaining: list[Stage]) -> None:
+    began, candidates, outputs = job.cpu_seconds, job.result.candidates, job.outputs
+    job.stage, job.deadline, job.ending = stage.name, _deadline(job, stage, remaining, began), ""
+    report, reports = StageReport(stage.name, "unmatched", started=job.seconds), job.result.stages
+    position, replies = len(reports), len(job.result.replies)
+    try:
+        _run_and_note_outcome(job, stage, report)
     finally:
         # What ran behind it has reports of its own.
         behind = reports[position:]

@@ -97,39 +97,40 @@ class Fitting:
     def _changes(self, source: str, overrules: bool = False) -> list[Change]:
         """With `overrules`, the match's declarations replace the guesses that the C file has for the same names."""
         *preamble, function = spans_with_comments(source)
+        overruled = list(self._overruled(self._declarations(preamble, function))) if overrules else []
         own = {name for span in preamble for name in span.names} | {self._function}
         words = IDENTIFIER.findall(strip_comments(source))
-        changes = self._includes(words, own)
-        wanted = {name: span.text for span in preamble for name in span.names[-1:] if _DECLARATOR.fullmatch(span.text)}
-        wanted[self._function] = " ".join(prototype(strip_comments(function.text)).split())
-        if overrules:
-            overruled = list(self._overruled(wanted))
-            if not overruled:
-                return self._changes(source)
-            changes += overruled
-        is_known = [
-            any(self._context.declares(n) or (n in self._later and not overrules) for n in span.names)
-            for span in preamble
-        ]
-        kept = [
-            span.text
-            for span, known in zip(preamble, is_known, strict=True)
-            if not known and not self._is_defined(span)
-        ]
-        hoisted = "" if overrules else self.hoisted([word for word in words if word != self._function]).strip()
+        hoisted = "" if overruled else self.hoisted([word for word in words if word != self._function]).strip()
+        kept = [span.text for span in preamble if not self._is_known(span, counts_later=not overruled)]
+        structs = [text for text in kept if "{" in text]
+        declarations = [hoisted, *(text for text in kept if "{" not in text)]
+        parts = [*structs, "\n".join(filter(None, declarations)), self._definition(function, source)]
+        at_site = Change(self._site.place, self._spaced("\n\n".join(filter(None, parts)) + "\n"))
+        return [at_site, *self._includes(words, own), *overruled, *self._site.others]
+
+    def _declarations(self, preamble: list[Span], function: Span) -> dict[str, str]:
+        """How a match declares functions and globals, itself among them."""
+        found = {name: span.text for span in preamble for name in span.names[-1:] if _DECLARATOR.fullmatch(span.text)}
+        return found | {self._function: " ".join(prototype(strip_comments(function.text)).split())}
+
+    def _is_known(self, span: Span, counts_later: bool) -> bool:
+        is_declared = any(self._context.declares(name) or (counts_later and name in self._later) for name in span.names)
+        return is_declared or self._is_defined(span)
+
+    def _definition(self, function: Span, source: str) -> str:
+        """With the stub's comments, and `static` if the file declares it so."""
         declared = [span for span in self._file.spans if span.names[-1:] == (self._function,)]
         is_static = any(span.text.startswith("static") for span in declared) and not function.text.startswith("static")
-        structs, rest = ([text for text in kept if ("{" in text) is has_body] for has_body in (True, False))
         comments = "".join(f"{comment}\n" for comment in self._site.comments if comment not in source)
-        definition = comments + "static " * is_static + function.text
-        parts = [*structs, "\n".join(filter(None, [hoisted, *rest])), definition]
-        place, text = self._site.place, "\n\n".join(filter(None, parts)) + "\n"
-        is_inserted, is_last = (
-            place.last < place.first,
-            place.first > files.read_text(self._root, place.file).rstrip("\n").count("\n") + 1,
-        )
-        text = text if not is_inserted else f"\n{text}" if is_last else f"{text}\n"
-        return [Change(place, text), *changes, *self._site.others]
+        return comments + "static " * is_static + function.text
+
+    def _spaced(self, text: str) -> str:
+        """Text that replaces no lines brings a blank one."""
+        place = self._site.place
+        if place.last >= place.first:
+            return text
+        is_last = place.first > files.read_text(self._root, place.file).rstrip("\n").count("\n") + 1
+        return f"\n{text}" if is_last else f"{text}\n"
 
     def _is_defined(self, span: Span) -> bool:
         return span.text.split() == self._before.macros.get(IDENTIFIER.findall(span.text + " _ _")[1], "").split()

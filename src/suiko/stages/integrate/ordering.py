@@ -185,29 +185,41 @@ class Session:
     def _out_of_assembly(self, matches: list[Match]) -> Left:
         splitter, unit = self._splitter, matches[0].entry.unit
         if obstacle := splitter.obstacle(unit):
-            is_editable = self._staging.tree.is_editable(unit.source)
-            trials = self._moved_from_ends(matches, splitter.cutter.entries(unit), "") if is_editable else []
-            faults = {trial.entry: trial.fault for trial in trials}
-            yield from ((result, fault) for entry, result in matches if (fault := faults.get(entry, obstacle)))
+            yield from self._without_splitting(matches, obstacle)
             return
         waiting = dict(matches)
         pieces = [piece for piece in splitter.cutter.pieces(unit) if any(entry in waiting for entry in piece.entries)]
         commits = self._outcome.commits
         for position, piece in enumerate(pieces):
             own = [Match(entry, waiting[entry]) for entry in piece.entries if entry in waiting]
-            joins_a_file = (self._staging.tree.root / piece.path).exists()
-            has_moved = own[0].entry.name not in self._staging.verifier.before(unit).by_name
-            if self._has_split and self._outcome.commits > commits and (joins_a_file or has_moved):
-                # What lies beside the piece, or where it lies, is no longer what the index says.
+            if self._has_split and self._outcome.commits > commits and self._needs_fresh_index(piece, own[0].entry):
                 later = {entry for other in pieces[position:] for entry in other.entries}
                 for group in _by_file(self._current(match for match in matches if match.entry in later)):
                     yield from self._out_of_assembly(group)
                 return
-            if joins_a_file:
-                moved = {trial.entry for trial in self._moved_from_ends(own, piece.entries, piece.path) if trial.is_in}
-                own = [match for match in own if match.entry not in moved]
-            if own:
-                yield from self._split_off(piece, own, keeps_end=piece is not pieces[-1])
+            yield from self._out_of_piece(piece, own, keeps_end=piece is not pieces[-1])
+
+    def _without_splitting(self, matches: list[Match], obstacle: str) -> Left:
+        unit = matches[0].entry.unit
+        is_editable = self._staging.tree.is_editable(unit.source)
+        trials = self._moved_from_ends(matches, self._splitter.cutter.entries(unit), "") if is_editable else []
+        faults = {trial.entry: trial.fault for trial in trials}
+        yield from ((result, fault) for entry, result in matches if (fault := faults.get(entry, obstacle)))
+
+    def _joins_a_file(self, piece: Piece) -> bool:
+        return (self._staging.tree.root / piece.path).exists()
+
+    def _needs_fresh_index(self, piece: Piece, entry: Entry) -> bool:
+        """After a split, what lies beside the piece, or where it lies, is no longer what the index says."""
+        has_moved = entry.name not in self._staging.verifier.before(entry.unit).by_name
+        return has_moved or self._joins_a_file(piece)
+
+    def _out_of_piece(self, piece: Piece, matches: list[Match], keeps_end: bool) -> Left:
+        if self._joins_a_file(piece):
+            moved = {trial.entry for trial in self._moved_from_ends(matches, piece.entries, piece.path) if trial.is_in}
+            matches = [match for match in matches if match.entry not in moved]
+        if matches:
+            yield from self._split_off(piece, matches, keeps_end)
 
     def _split_off(self, piece: Piece, matches: list[Match], keeps_end: bool) -> Left:
         try:

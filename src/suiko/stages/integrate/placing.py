@@ -1,6 +1,5 @@
 """Where a match goes in the project's files, and what makes way for it."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +12,7 @@ from suiko.errors import UnsupportedError
 from suiko.project import files, markers
 from suiko.project.entries import Entry
 from suiko.project.index import Index
+from suiko.project.linking import link_order
 from suiko.project.recipes import Unit
 from suiko.project.sources import Sources
 
@@ -20,10 +20,6 @@ _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _COMMENT = re.compile(rf"{STRING}|(//[^\n]*|/\*.*?\*/)", re.S)
 _BOM = b"\xef\xbb\xbf"
 _LEAVES_CODE = re.compile(r"\s*\.(?:section\s+\.?(?!text)|data\b|rodata\b|bss\b)")
-LINKED_CODE = re.compile(r"([\w./+-]+\.o)\s*\(\s*\.text[^()]*\)[ \t]*;?")
-# A variable or a macro that stands for the build folder.
-_FOLDER_VARIABLE = re.compile(r"^(?:\$[({]\w+[)}]|[A-Z_]+)/")
-_LINKER_SCRIPTS = re.compile(r"(?i).*\.(?:ld|lcf)|ld_?script.*\.txt")
 
 
 class Change(NamedTuple):
@@ -83,6 +79,12 @@ def _with_comments(text: str, stub: Place) -> tuple[Place, tuple[str, ...]]:
     return Place(stub.file, first, last), tuple(comments)
 
 
+def _holds_others(index: Index, entry: Entry, path: str) -> bool:
+    labelled = markers.function_starts(files.read_text(index.root, path))
+    others = (other for name in labelled if name != entry.name for other in index.by_name.get(name, ()))
+    return any(other.unit is entry.unit for other in others)
+
+
 def _at_stub(index: Index, entry: Entry) -> Site:
     root = index.root
     sources = Sources(root, entry.unit.source, entry.unit.recipe, ())
@@ -97,12 +99,7 @@ def _at_stub(index: Index, entry: Entry) -> Site:
     marker = next((found for found in everything if found.first == place.first), None)
     path = files.relative(root, marker.assembly) if marker and marker.assembly else ""
     has_file = bool(path) and (root / path).is_file()
-    labelled = markers.function_starts(files.read_text(root, path)) if has_file else []
-    if any(
-        other.name != entry.name and other.unit is entry.unit
-        for name in labelled
-        for other in index.by_name.get(name, ())
-    ):
+    if has_file and _holds_others(index, entry, path):
         raise UnsupportedError(f"{path} holds other functions too. Split it, with one stub for each")
     place, comments = _with_comments(text, place)
     for choice in markers.alternatives(text):
@@ -112,36 +109,6 @@ def _at_stub(index: Index, entry: Entry) -> Site:
             break
     is_shared = sum(found.assembly == marker.assembly for found in everything) > 1 if marker else False
     return Site(entry.unit, place, (Change(Place(path, 1, 0), None),) * (has_file and not is_shared), comments)
-
-
-def _ending(spelled: str) -> str:
-    return os.path.normpath(_FOLDER_VARIABLE.sub("", spelled))
-
-
-def is_spelling_of(spelled: str, path: str) -> bool:
-    """Linker scripts and makefiles name a file from the build folder, or from wherever the linker runs."""
-    return f"/{path}".endswith(f"/{_ending(spelled)}")
-
-
-def linker_scripts(root: Path) -> list[str]:
-    """In the project's folder, and in those right below it."""
-    paths = (path for pattern in ("*", "*/*") for path in sorted(root.glob(pattern)))
-    return [files.relative(root, path) for path in paths if _LINKER_SCRIPTS.fullmatch(path.name) and path.is_file()]
-
-
-def link_order(index: Index) -> list[Unit]:
-    """Of the code, as the linker script gives it."""
-    by_ending = {
-        "/".join(parts[at:]): unit
-        for unit in index.layout.units
-        for parts in [unit.object.split("/")]
-        for at in range(len(parts))
-    }
-    for name in linker_scripts(index.root):
-        listed = LINKED_CODE.findall(files.read_text(index.root, name))
-        if found := [by_ending[path] for path in map(_ending, listed) if path in by_ending]:
-            return found
-    return []
 
 
 def _neighbours(index: Index, unit: Unit, links: bool) -> Iterator[tuple[Unit, bool]]:

@@ -17,11 +17,11 @@ from suiko.machine.references import named
 from suiko.project import files
 from suiko.project.entries import Entry, function_names, load_for
 from suiko.project.index import Index
+from suiko.project.linking import link_order
 from suiko.project.recipes import Unit
 from suiko.project.sources import Sources, source_text
 from suiko.runs.setup import Setup
 from suiko.stages.integrate.link_order import Address, Difference, Image, commons, differences
-from suiko.stages.integrate.placing import link_order
 
 Objects = dict[Unit, ObjectFile]
 # Enough to tell one of GCC's `bx rN` stubs from another.
@@ -128,16 +128,21 @@ class Verifier:
             return
         yield from self.mismatches({entry.name: target}, {entry.name: homes[0]}, after).values()
         for unit, new in after.items():
-            old = self._old(unit)
-            old_names, new_names = (self._functions(unit, file) for file in (old, new))
-            if homes[0] != entry.unit and unit in (homes[0], entry.unit):
-                old_names, new_names = ([n for n in names if n != entry.name] for names in (old_names, new_names))
-            if old_names != new_names and not unit.target:
-                yield f"It changes which functions {unit.source} has, or their order."
-            for name in old_names:
-                is_other = name != entry.name or unit != entry.unit
-                if is_other and not self._is_unchanged(read_function(old, name), read_function(new, name)):
-                    yield f"It changes the code of {name}."
+            has_moved = homes[0] != entry.unit and unit in (homes[0], entry.unit)
+            yield from self._faults_of_others(entry, unit, new, has_moved)
+
+    def _faults_of_others(self, entry: Entry, unit: Unit, new: ObjectFile, has_moved: bool) -> Iterator[str]:
+        """`has_moved` is whether the function has left the unit, or come into it."""
+        old = self._old(unit)
+        old_names, new_names = (self._functions(unit, file) for file in (old, new))
+        if has_moved:
+            old_names, new_names = ([n for n in names if n != entry.name] for names in (old_names, new_names))
+        if old_names != new_names and not unit.target:
+            yield f"It changes which functions {unit.source} has, or their order."
+        for name in old_names:
+            is_other = name != entry.name or unit != entry.unit
+            if is_other and not self._is_unchanged(read_function(old, name), read_function(new, name)):
+                yield f"It changes the code of {name}."
 
     def _is_in_c(self, name: str, unit: Unit) -> bool:
         found = (

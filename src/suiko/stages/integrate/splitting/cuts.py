@@ -13,8 +13,8 @@ from suiko.machine.loading import load_object
 from suiko.project import files
 from suiko.project.entries import Entry
 from suiko.project.index import Index
+from suiko.project.linking import link_order
 from suiko.project.recipes import Unit
-from suiko.stages.integrate.placing import link_order
 
 VERSION, FILE_NAME = 1, "cuts.yaml"
 # A function that names another this near lies in one file with it.

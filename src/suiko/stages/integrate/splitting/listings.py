@@ -7,8 +7,9 @@ from pathlib import Path
 
 from suiko.c.translation import Place
 from suiko.project import files
+from suiko.project.linking import LINKED_CODE, is_spelling_of
 from suiko.project.recipes import Unit
-from suiko.stages.integrate.placing import LINKED_CODE, Change, is_spelling_of
+from suiko.stages.integrate.placing import Change
 
 # A word of a makefile that is not a rule's target.
 _LISTED_FILE = re.compile(r"(?<![^\s=])[^\s=:]+\.[ocsS](?=\s|$)(?![^\n=]*:)")

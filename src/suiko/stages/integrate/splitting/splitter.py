@@ -13,6 +13,7 @@ from suiko.errors import ObjectError, ScriptError, UnsupportedError
 from suiko.machine.function import read_function
 from suiko.project import files
 from suiko.project.entries import Entry
+from suiko.project.linking import linker_scripts
 from suiko.project.recipes import Unit, read_units
 from suiko.project.steps import read_build
 from suiko.runs.record import Result
@@ -58,7 +59,7 @@ class Splitter:
     def __init__(self, staging: Staging, cuts: Mapping[str, str]) -> None:
         self.staging, self.index = staging, staging.catalogue.index
         self.cutter = Cutter(self.index, cuts)
-        self.linker_scripts = list(filter(staging.tree.is_editable, placing.linker_scripts(self.index.root)))
+        self.linker_scripts = list(filter(staging.tree.is_editable, linker_scripts(self.index.root)))
         self.makefiles = list(filter(staging.tree.is_editable, self.index.layout.scripts))
 
     def obstacle(self, unit: Unit) -> str:
@@ -113,6 +114,7 @@ class _PieceSplitter:
         self._composition = Composition([self._results[name] for name in usable], splitter.headers, splitter.setup)
         self._composition.fit(self._targets, self._staging.verifier.project)
         self._patterns = splitter.code_patterns(self._unit)
+        self._has_tried_stubs = False
         # By the new sources, and the way in which they were listed.
         self._dry_runs: dict[tuple[tuple[str, ...], int], dict[str, Unit]] = {}
 
@@ -143,38 +145,45 @@ class _PieceSplitter:
 
     def _most_that_verify(self, names: list[str]) -> tuple[list[str], _Tried]:
         """All at once, and after a failure by halves. What it gives is staged."""
-        chosen, pending, latest, has_tried_stubs = list[str](), [names], _Tried(), False
+        chosen, pending, latest = list[str](), [names], _Tried()
         while pending:
             group = pending.pop()
             if not any(name in self._matches for name in (*chosen, *group)):
                 continue
             latest = self._try([*chosen, *group])
-            blamed = {name: fault for name, fault in (latest.blamed or {}).items() if name in group}
             if not latest.fault:
                 chosen += group
-            elif blamed:
-                self._faults |= blamed
-                pending.append([name for name in group if name not in blamed])
-            elif bad_stubs := self._new_bad_stubs(latest, chosen):
-                self._division.not_stubs |= bad_stubs
-                pending.append(group)
-            elif self._form and not has_tried_stubs:
-                # If the stubs themselves do not work here, every half would fail.
-                has_tried_stubs = True
-                if self._try([*chosen, *group], only_stubs=True).fault:
-                    self._form, chosen, pending = None, [], []
-                    group = [name for name in names if name in self._matches and name not in self._faults]
-                pending.append(group)
-            elif len(group) > 1:
-                pending += [group[len(group) // 2 :], group[: len(group) // 2]]
-            else:
-                self._faults |= dict.fromkeys(group, latest.fault)
+                continue
+            had_stubs = self._form is not None
+            pending += self._groups_after_failure(latest, chosen, group)
+            if had_stubs and self._form is None:
+                # Without stubs the files are other ones, and have no place for drafts.
+                chosen, pending = [], [[name for name in names if name in self._matches and name not in self._faults]]
         if not chosen:
             return [], _Tried()
         latest = self._try(chosen) if latest.fault else latest
         if latest.fault:
             raise ScriptError(latest.fault)
         return chosen, latest
+
+    def _groups_after_failure(self, tried: _Tried, chosen: list[str], group: list[str]) -> list[list[str]]:
+        """Notes what is to blame, and gives what to try in the group's place, the last first."""
+        if blamed := {name: fault for name, fault in (tried.blamed or {}).items() if name in group}:
+            self._faults |= blamed
+            return [[name for name in group if name not in blamed]]
+        if bad_stubs := self._new_bad_stubs(tried, chosen):
+            self._division.not_stubs |= bad_stubs
+            return [group]
+        if self._form and not self._has_tried_stubs:
+            # If the stubs themselves do not work here, every half would fail.
+            self._has_tried_stubs = True
+            if self._verify(self._runs([*chosen, *group]), []).fault:
+                self._form = None
+            return [group]
+        if len(group) > 1:
+            return [group[len(group) // 2 :], group[: len(group) // 2]]
+        self._faults |= dict.fromkeys(group, tried.fault)
+        return []
 
     def _new_bad_stubs(self, tried: _Tried, chosen: Sequence[str]) -> set[str]:
         """Those that assemble to other bytes as stubs, and so stay in an assembly file."""
@@ -184,17 +193,22 @@ class _PieceSplitter:
         stubs = {block.name for run in tried.runs if run.is_c for block in run.blocks}.difference(chosen)
         return stubs.intersection(tried.blamed or ()) - known
 
-    def _try(self, names: list[str], only_stubs: bool = False) -> _Tried:
+    def _runs(self, names: Sequence[str]) -> list[Run]:
         self._tree.undo()
-        matches = [name for name in names if name in self._matches]
-        runs = self._division.runs(matches, self._form, self._keeps_end)
-        stranded = [block.name for run in runs if not run.is_c for block in run.blocks if block.name in matches]
-        if stranded and not only_stubs:
+        return self._division.runs([name for name in names if name in self._matches], self._form, self._keeps_end)
+
+    def _try(self, names: list[str]) -> _Tried:
+        runs = self._runs(names)
+        in_assembly = [block.name for run in runs if not run.is_c for block in run.blocks]
+        if stranded := [name for name in in_assembly if name in names and name in self._matches]:
             fault = "No object can begin or end beside it, and its neighbour is not C. Match that too"
             return _Tried(fault, dict.fromkeys(stranded, fault))
-        names, matches = ([], []) if only_stubs else (names, matches)
-        units = self._write(runs, names, matches)
-        verifier = self._staging.verifier
+        return self._verify(runs, names)
+
+    def _verify(self, runs: Sequence[Run], names: Sequence[str]) -> _Tried:
+        """Writes the runs, with the C of the functions that are named and stubs for the others."""
+        matches = [name for name in names if name in self._matches]
+        units, verifier = self._write(runs, names, matches), self._staging.verifier
         try:
             objects = {unit: verifier.built(unit) for unit in units}
             homes = {block.name: unit for run, unit in zip(runs, units, strict=False) for block in run.blocks}
@@ -203,13 +217,16 @@ class _PieceSplitter:
                 return _Tried(next(iter(blamed.values())), blamed)
         except (ScriptError, ObjectError) as error:
             return _Tried(str(error).replace(" as it stands. Correct it, and build again.", " with it:"))
-        code = {part.name for file in objects.values() for part in file.sections if part.is_code and part.size}
-        if all(any(fnmatchcase(name, pattern) for pattern in self._patterns) for name in code):
-            layout_fault, culprit = verifier.split_fault(self._unit, objects, matches)
-        else:
-            layout_fault, culprit = "Neither a linker script nor a link shows where the new code would go.", ""
+        layout_fault, culprit = self._layout_fault(objects, matches)
         fault = self._staging.confirm(units, layout_fault)
         return _Tried(fault, {culprit: layout_fault} if fault and culprit else None, runs, objects)
+
+    def _layout_fault(self, objects: Objects, matches: Sequence[str]) -> tuple[str, str]:
+        """With the function that is its likely cause."""
+        code = {part.name for file in objects.values() for part in file.sections if part.is_code and part.size}
+        if all(any(fnmatchcase(name, pattern) for pattern in self._patterns) for name in code):
+            return self._staging.verifier.split_fault(self._unit, objects, matches)
+        return "Neither a linker script nor a link shows where the new code would go.", ""
 
     def _c_file(self, run: Run, names: Sequence[str]) -> str:
         composition, form, parts = self._composition, self._form, {}

@@ -3,8 +3,9 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from suiko.project import files, markers
@@ -58,6 +59,22 @@ def _settings(lines: list[str]) -> list[str]:
     return [line for line in found if line.split()[-1] not in ("push", "pop")]
 
 
+def _examples(root: Path, text: str) -> Iterator[tuple[str, str]]:
+    """Of a C file's stubs: each one's macro, and its assembly file."""
+    lines = text.split("\n")
+    for marker in markers.markers(text):
+        named = _MACRO.match(lines[marker.first - 1])
+        if named and marker.assembly and (root / marker.assembly).is_file():
+            yield "#pragma " * bool(named[1]) + named[2], files.relative(root, marker.assembly)
+
+
+def _draft_switches(text: str) -> list[str]:
+    """Only those whose first branch is the draft."""
+    lines = text.split("\n")
+    opening = (lines[choice.first - 1].strip() for choice in markers.alternatives(text) if choice.drafts)
+    return [line for line in opening if "ifndef" not in line and "!" not in line]
+
+
 def find_form(index: Index, is_tracked: Callable[[str], bool]) -> StubForm | None:
     """The commonest. None if the project has no stubs, or generates their files."""
     stubbed = sorted({entry.file for entry in index.entries if entry.status == "unmatched" and entry.place})
@@ -65,13 +82,8 @@ def find_form(index: Index, is_tracked: Callable[[str], bool]) -> StubForm | Non
     switches = Counter[str]()
     for source in stubbed:
         text = files.read_text(index.root, source)
-        lines = text.split("\n")
-        for marker in markers.markers(text):
-            named = _MACRO.match(lines[marker.first - 1])
-            if named and marker.assembly and (index.root / marker.assembly).is_file():
-                examples.append(("#pragma " * bool(named[1]) + named[2], files.relative(index.root, marker.assembly)))
-        opening = (lines[choice.first - 1].strip() for choice in markers.alternatives(text) if choice.drafts)
-        switches.update(line for line in opening if "ifndef" not in line and "!" not in line)
+        examples += _examples(index.root, text)
+        switches.update(_draft_switches(text))
     if not examples:
         return None
     counts = Counter(macro for macro, _ in examples)
