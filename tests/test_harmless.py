@@ -147,9 +147,12 @@ def test_no_command_changes_anything_of_the_users(one, trap):
     environment = os.environ | (trap(one) or {})
     (one.root / "suiko.yaml").unlink()
     before = everything(one)
-    for command in ("init", "doctor", "index"):
-        done = one.suiko(command, env=environment)
+    # The rehearsal builds as `apply` does, but has its own dealings with git.
+    doctor = ["doctor"] if trap in (gits_environment, gits_hooks) else ["doctor", "--quick"]
+    for command in (["init"], doctor, ["index"]):
+        done = one.suiko(*command, env=environment)
         assert done.returncode == 0, done.stdout + done.stderr
+        assert ("it would commit one" in done.stdout) == (command == ["doctor"])
     done = one.suiko("apply", env=environment)
     assert everything(one) == before
     if TRAPS[trap]:

@@ -7,12 +7,15 @@ from pathlib import Path
 from suiko.config import Config, find_config, load_config
 from suiko.errors import ConfigError, SuikoError
 from suiko.judge.verdict import Verdict
+from suiko.night import Night
 from suiko.pipeline import Pipeline, searching_stages
+from suiko.project.entries import Entry
 from suiko.runs.catalogue import Catalogue
 from suiko.runs.job import Options
 from suiko.runs.record import Result, Run
 from suiko.runs.tasks import Task
 from suiko.tools import functions
+from suiko.tools.choosing import Filters, filtered, kept_out
 from suiko.web.pages import write_report
 from suiko.workers import cores
 
@@ -39,7 +42,10 @@ class Project:
 
     def unmatched(self) -> list[str]:
         """The names of the functions that are left, likeliest first."""
-        return [entry.name for entry in Catalogue(self._config).unmatched()]
+        return [entry.name for entry in self._unclaimed(Catalogue(self._config))]
+
+    def _unclaimed(self, catalogue: Catalogue) -> list[Entry]:
+        return filtered(catalogue, catalogue.unmatched(), Filters().with_claims(self._config))
 
     def check(self, function: str, source: str) -> Verdict:
         """Compiles the C, and compares it with the target."""
@@ -71,15 +77,22 @@ class Project:
         max_cost: float | None = None,
         scheduler: str | None = None,
         resume: bool = False,
+        seconds: float | None = None,
+        apply: bool = False,
         on_result: Callable[[Result], object] = lambda _: None,
     ) -> Run:
         """On the functions, or on all that are left. The configuration's model is asked only with a `max_cost`."""
         config = self._config.with_model(None, None, no_llm=max_cost is None)
         catalogue, names = Catalogue(config), [functions] if isinstance(functions, str) else functions
-        tasks = catalogue.rated(catalogue.unmatched()) if names is None else catalogue.named(names)
+        night = Night(seconds, apply)
+        if names is None:
+            tasks = catalogue.rated(self._unclaimed(catalogue))
+            night.kept_out = kept_out(catalogue, Filters().with_claims(config))
+        else:
+            tasks = catalogue.named(names)
         options = Options(budget or config.settings.budget, seed, max_cost=max_cost, scheduler=scheduler)
         chosen = None if stages is None else list(stages)
-        pipeline = Pipeline(config, tasks, chosen, options, jobs or cores(), use_llm=max_cost is not None)
+        pipeline = Pipeline(config, tasks, chosen, options, jobs or cores(), use_llm=max_cost is not None, night=night)
         if resume:
             pipeline.resume(self._output)
         return self._finished(pipeline, on_result)
@@ -94,10 +107,10 @@ class Project:
                 on_result(result)
 
         run = pipeline.record
+        pipeline.rehearse(self._output, run.warnings.append)
         folder = pipeline.run(self._output, update, draft)
         write_report(run, folder.name, folder / "report.html")
-        if run.state == "interrupted":
+        if pipeline.was_interrupted:
             raise KeyboardInterrupt
-        for stage in pipeline.stages:
-            stage.finish(run, run.warnings.append)
+        pipeline.finish(run.warnings.append)
         return run

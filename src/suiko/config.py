@@ -65,6 +65,7 @@ class GlobalSection(Section):
     non_matching_asm_folders: list[str] = []
     matching_asm_folders: list[str] = []
     exclude_from_scan: list[str] = ["tools"]
+    claimed: list[str] = []
     project_path: str = ""
     verification_mode: Annotated[Literal["objdiff", "behavioral-match"], _lowercase] = "objdiff"
     budget: PositiveFloat = 20
@@ -159,6 +160,7 @@ class BuildFix(Section):
 class IntegratorSection(Section):
     enable: bool = False
     verify_build_script: str = ""
+    other_builds: list[str] = []
     build_timeout_ms: PositiveInt = 3_600_000
     auto_action: Annotated[Literal["commit", "push", "pr"], _lowercase] = "commit"
     commit_message_template: str = "Match {{functionName}}"

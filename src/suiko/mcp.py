@@ -131,7 +131,7 @@ class Session:
         file: str = "",
     ) -> str:
         """List the unmatched functions that are most worth doing. max_size is in instructions."""
-        filters = choosing.Filters([tier] if tier else (), 0, max_size, [file] if file else ())
+        filters = choosing.Filters([tier] if tier else (), 0, max_size, [file] if file else ()).with_claims(self.config)
         found = choosing.suggestions(Catalogue(self.config), filters)[: min(count, _MAX_LISTED)]
         rows = (
             f"{s.entry.name}: {s.rating.tier}, {s.entry.code.instructions} instructions, in {s.entry.file}"

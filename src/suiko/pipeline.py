@@ -13,8 +13,8 @@ from suiko.cluster import Cluster, connected
 from suiko.config import Config
 from suiko.errors import ConfigError, MissingToolError, ScriptError, SuikoError, is_disk_full
 from suiko.llm.ledger import Ledger
+from suiko.night import Night, Say
 from suiko.runs.drafting import update_types
-from suiko.runs.drafts import Unjudged
 from suiko.runs.job import Options, unstarted
 from suiko.runs.queue import Queue
 from suiko.runs.rechecking import reopened, still_holds
@@ -24,7 +24,9 @@ from suiko.runs.setup import Probes, Setup, prepared
 from suiko.runs.tasks import Task
 from suiko.scheduler import SERVES_TWINS, Scheduler, Update
 from suiko.stages import load_stages
-from suiko.stages.running import Plan
+from suiko.stages.running import Plan, earlier_best
+
+_APPLIES = "integrate"
 
 
 @contextmanager
@@ -56,6 +58,7 @@ class Pipeline:
         jobs: int,
         use_llm: bool = True,
         warnings: Sequence[str] = (),
+        night: Night | None = None,
     ) -> None:
         self.config, self.tasks, self.jobs = config, tasks, jobs
         self.options = replace(options, cores=max(1, jobs // max(1, len(tasks))))
@@ -73,6 +76,21 @@ class Pipeline:
         # Of a run that is being resumed: its folder, and its results by their tasks' numbers.
         self._resumed: Claim | None = None
         self.earlier: dict[int, Result] = {}
+        self.night, self.was_interrupted = night or Night(), False
+        if self.night.has_end and _APPLIES in self.record.stages:
+            # Only the night knows how much time to leave for it.
+            self.night.applies = True
+
+    def rehearse(self, output: Path, say: Say) -> None:
+        """Before `run`. Raises `SuikoError` if the matches are to be applied, and could not be."""
+        if self.tasks:
+            self.night.rehearse(self.config, self.tasks, output, say)
+
+    def finish(self, say: Say) -> bool:
+        """After `run`. Says whether all went well."""
+        stages = [stage for stage in self.stages if not (self.night.applies and stage.name == _APPLIES)]
+        outcomes = [stage.finish(self.record, say) for stage in stages]
+        return self.night.apply(self.config, self.record, say) and all(outcomes)
 
     def resume(self, output: Path) -> Path | None:
         """Takes up the latest run of the same stages and label that has no function that this one lacks."""
@@ -107,19 +125,20 @@ class Pipeline:
         with prepared(self.config) as unprobed, ExitStack() as stack:
             address = self.options.scheduler
             cluster = self._spread(stack.enter_context(connected(address))) if address else None
-            plans, waiting = self._plans(unprobed, draft), Queue(self.tasks, SERVES_TWINS in self.record.stages)
+            plans = self._plans(unprobed, draft)
+            waiting = Queue(self.tasks, SERVES_TWINS in self.record.stages, self.options.budget, self.night.has_end)
             self._reopen_changed(plans, on_update)
             for stage in self.stages:
                 stage.prepare(unprobed.scratch)
             interrupted = stack.enter_context(_noting_interrupts())
             recorder = Recorder(self.record, output, self._resumed)
-            scheduler = Scheduler(plans, waiting, recorder, on_update, interrupted)
+            scheduler = Scheduler(plans, waiting, recorder, on_update, interrupted, self.night)
             recorder.take_up(self.earlier.items())
             self._open_ledger(unprobed.scratch, recorder.folder)
             while self.earlier:
                 number, result = self.earlier.popitem()
                 if result.is_settled:
-                    waiting.settle(number, result)
+                    scheduler.settle(number, result)
                 else:
                     scheduler.spent[number] = result.cost_usd
             try:
@@ -127,6 +146,7 @@ class Pipeline:
             finally:
                 is_whole = all(map(recorder.is_finished, range(len(self.tasks))))
                 self.record.state = "finished" if is_whole else "interrupted"
+                self.was_interrupted = interrupted.is_set() and (self.night.has_end or not is_whole)
                 recorder.close()
             return recorder.folder
 
@@ -142,8 +162,7 @@ class Pipeline:
         for number in changed:
             result = self.earlier[number]
             if result.source is not None:
-                earlier = Unjudged(result.engine or "draft", result.source, result.by_llm)
-                plans[number] = replace(plans[number], earlier=earlier)
+                plans[number] = replace(plans[number], earlier=earlier_best(result), has_changed=True)
             self.earlier[number] = reopened(result)
             on_update(number, self.earlier[number])
 
@@ -152,6 +171,7 @@ class Pipeline:
         if self.uses_llm or self.options.max_cost is not None:
             recorded = sum(result.cost_usd or 0 for result in self.earlier.values())
             Ledger(scratch).open_run(folder, self.options.max_cost, recorded)
+            self.config = replace(self.config, run_folder=folder)
             for stage in self.stages:
                 stage.config = replace(stage.config, run_folder=folder)
 

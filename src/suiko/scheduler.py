@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from suiko import workers
 from suiko.cluster import Cluster, stop_if_cancelled, tune_worker
+from suiko.night import Night
 from suiko.runs.job import unstarted
 from suiko.runs.parcels import settled
 from suiko.runs.queue import Queue, Turn
@@ -19,13 +20,16 @@ from suiko.runs.record import Result, merged, sum_of_costs
 from suiko.runs.recorder import Recorder
 from suiko.runs.tasks import Task
 from suiko.stages import Phase, load_stages
-from suiko.stages.running import Leg, Plan, failed, run_job
+from suiko.stages.running import Leg, Plan, earlier_best, failed, run_job
 
 SERVES_TWINS = "reuse"
 Update = Callable[[int, Result], None]
 _REPORT_SECONDS = 0.25
 # For each of a cluster's workers: one job to run, and one that is ready for it.
 _JOBS_FOR_A_WORKER = 2
+# No job begins with less left. One that begins late gets this share of the rest: its budget is in CPU time, and tidying
+# comes on top.
+_LEAST_SECONDS, _SHARE_OF_THE_REST = 2.0, 0.5
 
 
 class _Worker:
@@ -66,6 +70,7 @@ class _Errand:
 
 class _Step(NamedTuple):
     turn: Turn
+    plan: Plan
     leg: Leg | None = None
     # Whether it has to do without the cluster, and whether a worker died while it ran.
     stays: bool = False
@@ -74,15 +79,16 @@ class _Step(NamedTuple):
 
 class Scheduler:
     def __init__(
-        self, plans: list[Plan], waiting: Queue, recorder: Recorder, on_update: Update, stop: threading.Event
+        self,
+        plans: list[Plan],
+        waiting: Queue,
+        recorder: Recorder,
+        on_update: Update,
+        interrupted: threading.Event,
+        night: Night,
     ) -> None:
-        self._plans, self._waiting, self._recorder, self._on_update, self._stop = (
-            plans,
-            waiting,
-            recorder,
-            on_update,
-            stop,
-        )
+        self._plans, self._waiting, self._recorder, self._on_update = plans, waiting, recorder, on_update
+        self._interrupted, self._night = interrupted, night
         # What a resumed run had spent on the jobs that it left unsettled.
         self.spent: dict[int, float | None] = {}
         self._ready: deque[_Step] = deque()
@@ -90,6 +96,15 @@ class Scheduler:
         self._away: dict[Future[Result | Leg], _Step] = {}
         self._done: queue.SimpleQueue[Future[Result | Leg]] = queue.SimpleQueue()
         self._cluster: Cluster | None = None
+
+    def settle(self, number: int, result: Result) -> None:
+        """For what the run had done before it was resumed."""
+        self._waiting.settle(number, result)
+        self._note_match(number, result)
+
+    def _note_match(self, number: int, result: Result) -> None:
+        if result.status == "matched":
+            self._night.note_match(self._waiting.tasks[number])
 
     def run(self, jobs: int, cluster: Cluster | None, may_fork: bool) -> None:
         """A worker's death breaks its pool. Its jobs then run one at a time, so that only the culprit fails."""
@@ -117,25 +132,40 @@ class Scheduler:
             )
 
     @property
+    def _must_stop(self) -> bool:
+        return self._interrupted.is_set() or self._night.search_seconds <= 0
+
+    @property
+    def _may_begin(self) -> bool:
+        return self._night.search_seconds >= _LEAST_SECONDS
+
+    @property
     def _has_work(self) -> bool:
-        return bool(self._waiting or self._ready or self._away) and not self._stop.is_set()
+        return bool((self._waiting and self._may_begin) or self._ready or self._away) and not self._must_stop
 
     def _next(self) -> _Step | None:
-        if any(step.is_suspect for step in self._here.values()) or self._stop.is_set():
+        if any(step.is_suspect for step in self._here.values()) or self._must_stop:
             return None
         if self._ready:
             return None if self._ready[0].is_suspect and self._here else self._ready.popleft()
         is_full = self._cluster and len(self._away) + len(self._here) >= _JOBS_FOR_A_WORKER * self._cluster.size > 0
-        return _Step(turn) if not is_full and (turn := self._waiting.take()) else None
+        turn = self._waiting.take() if self._may_begin and not is_full else None
+        return _Step(turn, self._plan(turn)) if turn else None
+
+    def _plan(self, turn: Turn) -> Plan:
+        plan = self._plans[turn.number]
+        if turn.budget and (miss := self._recorder.result(turn.number)):
+            plan = _for_another_search(plan, miss, turn.budget)
+        elif turn.is_second:
+            plan = _for_twins(plan)
+        longest = _SHARE_OF_THE_REST * self._night.search_seconds * plan.options.cores
+        return replace(plan, options=replace(plan.options, budget=min(plan.options.budget, longest)))
 
     def _start(self, pool: Executor, count: int) -> None:
         while len(self._here) < count and (step := self._next()):
-            turn, plan = step.turn, self._plans[step.turn.number]
-            plan = replace(plan, travels=bool(self._cluster and self._cluster.size) and not step.stays)
+            plan = replace(step.plan, travels=bool(self._cluster and self._cluster.size) and not step.stays)
             try:
-                future = pool.submit(
-                    _work, _for_twins(plan) if turn.is_second else plan, turn.number, turn.task, step.leg
-                )
+                future = pool.submit(_work, plan, step.turn.number, step.turn.task, step.leg)
             except BrokenExecutor:
                 self._ready.appendleft(step)
                 raise
@@ -143,7 +173,7 @@ class Scheduler:
             future.add_done_callback(self._done.put)
 
     def _collect(self, events: Any) -> None:
-        if self._stop.is_set():
+        if self._must_stop:
             workers.stop_workers()
         if self._cluster and not self._cluster.size:
             for future in list(self._away):
@@ -155,7 +185,7 @@ class Scheduler:
                 self._go_on(self._here.pop(future), outcome)
             elif future in self._away:
                 self._come_back(self._away.pop(future), future)
-        while not self._stop.is_set() and not events.empty():
+        while not self._must_stop and not events.empty():
             number, result = events.get()
             if not self._recorder.is_finished(number):
                 self._update(number, result)
@@ -167,13 +197,11 @@ class Scheduler:
             return
         assert self._cluster
         try:
-            future = self._cluster.executor.submit(
-                _Errand(replace(self._plans[step.turn.number], travels=True), outcome)
-            )
+            future = self._cluster.executor.submit(_Errand(replace(step.plan, travels=True), outcome))
         except Exception as error:
             future = Future()
             future.set_exception(error)
-        self._away[future] = _Step(step.turn, outcome)
+        self._away[future] = _Step(step.turn, step.plan, outcome)
         future.add_done_callback(self._done.put)
 
     def _come_back(self, step: _Step, future: Future[Result | Leg]) -> None:
@@ -201,9 +229,17 @@ class Scheduler:
         self.spent.pop(turn.number, None)
         if result.finished:
             self._waiting.finish(turn.number, result)
+        self._note_match(turn.number, result)
 
 
 def _for_twins(plan: Plan) -> Plan:
     """A second turn tries only what is new, and then what follows a match."""
     stages = load_stages(plan.setup.config, plan.stages)
     return replace(plan, stages=[s.name for s in stages if s.name == SERVES_TWINS or s.phase is Phase.POST_MATCH])
+
+
+def _for_another_search(plan: Plan, miss: Result, budget: float) -> Plan:
+    """It goes on from the nearest C, by a seed that the function has not had. No model is asked for a match again."""
+    stages = [stage.name for stage in load_stages(plan.setup.config, plan.stages) if stage.phase is not Phase.AI]
+    options = replace(plan.options, budget=budget, seed=plan.options.seed + len(miss.stages))
+    return replace(plan, stages=stages, options=options, earlier=earlier_best(miss), has_changed=False)

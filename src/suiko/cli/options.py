@@ -1,5 +1,6 @@
 """The flags that several commands share."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -41,6 +42,23 @@ candidates_option = click.option(
     help="Stop searching after about N candidates, for a repeatable result.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+_SECONDS_IN = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+_DURATION_PART = re.compile(
+    r"(\d{1,9}(?:\.\d*)?)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"
+)
+
+
+def duration(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
+    """In seconds. A bare number is refused: 8 could be meant as hours or as seconds."""
+    if text is None:
+        return None
+    plain = text.strip().lower()
+    seconds = sum(float(number) * _SECONDS_IN[unit[0]] for number, unit in _DURATION_PART.findall(plain))
+    if not seconds or _DURATION_PART.sub("", plain):
+        raise click.BadParameter(f"{text[:80]!r} is no length of time. Write it as 8h, 90m or 1h30m.")
+    return seconds
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -87,6 +105,25 @@ run_options = _together(
     click.option("--resume", is_flag=True, help="Go on with the latest run of these functions, if there is one."),
     click.option("--no-llm", is_flag=True, help="Run no stage that uses an LLM."),
 )
+part_options = _together(
+    click.option(
+        "--file", "paths", multiple=True, metavar="PATH", help="Only in this file, folder or pattern. May be repeated."
+    ),
+    click.option(
+        "--range",
+        "ranges",
+        multiple=True,
+        metavar="FIRST..LAST",
+        help="Only these two functions and those between them. May be repeated.",
+    ),
+    click.option(
+        "--skip",
+        "skipped",
+        multiple=True,
+        metavar="PART",
+        help="Leave out this function, range, file, folder or pattern. May be repeated.",
+    ),
+)
 filter_options = _together(
     click.option(
         "--tier",
@@ -97,7 +134,5 @@ filter_options = _together(
     ),
     click.option("--min-size", type=click.IntRange(0), default=0, metavar="N", help="At least N instructions."),
     click.option("--max-size", type=click.IntRange(1), metavar="N", help="At most N instructions."),
-    click.option(
-        "--file", "paths", multiple=True, metavar="PATH", help="Only in this file, folder or pattern. May be repeated."
-    ),
+    part_options,
 )

@@ -16,6 +16,10 @@ from suiko.web.pages import write_report
 _STYLES = {"matched": "green", "no-difference": "cyan", "error": "red"}
 
 
+def _say(line: str) -> None:
+    click.echo(line, err=True)
+
+
 def _outcome(result: Result) -> str:
     if result.status == "matched":
         return f"matched by {result.engine}"
@@ -66,7 +70,7 @@ class _Progress:
             return
         del self.running[index]
         if index in self.done and result.status != "matched":
-            return  # A twin's C did not help.
+            return  # Another turn did not help.
         self.done.add(index)
         if result.status == "matched":
             self.matched.add(index)
@@ -88,7 +92,8 @@ def _use_of_models(run: Run) -> list[str]:
     return [f"Models: {len(replies)} attempts, {cached} from the cache; {tokens}; cost {money(cost)}."]
 
 
-def _summary(run: Run, total: int, folder: Path) -> str:
+def _summary(pipeline: Pipeline, folder: Path) -> str:
+    run, total = pipeline.record, len(pipeline.tasks)
     matched = [result for result in run.results if result.status == "matched"]
     errors = sum(result.status == "error" for result in run.results)
     instructions = f"{sum(r.instructions for r in matched)} of {sum(r.instructions for r in run.results)} instructions"
@@ -102,9 +107,12 @@ def _summary(run: Run, total: int, folder: Path) -> str:
         clean = sum(not result.blemishes for result in tidied)
         lines.append(f"{clean} of {len(tidied)} have no offset cast, goto, trick or undefined behaviour.")
     lines += _use_of_models(run)
-    lines += [f"{errors} failed with an error."] * bool(errors) + ["The run was interrupted."] * (
-        run.state != "finished"
-    )
+    if errors:
+        lines.append(f"{errors} failed with an error.")
+    if pipeline.was_interrupted:
+        lines.append("The run was interrupted.")
+    elif undone := total - sum(result.finished for result in run.results):
+        lines.append(f"The time ran out with {undone} still to do. Add --resume to go on.")
     shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
     return "\n".join([*lines, f"The best C of each function, report.html and run.json are in {shown}"])
 
@@ -121,6 +129,7 @@ def run_and_report(
         return 0
     for notice in pipeline.notices:
         click.echo(notice, err=True)
+    pipeline.rehearse(output, _say)
     console = Console(stderr=True, highlight=False)
     progress = _Progress(pipeline, console)
     # Refreshed from this thread, since a second one would make forking unsafe.
@@ -138,12 +147,12 @@ def run_and_report(
     write_report(run, folder.name, folder / "report.html")
     if with_totals:
         click.echo(totals(run) + "\n", err=as_json)
-    click.echo(_summary(run, len(pipeline.tasks), folder), err=as_json or draft is not None)
+    click.echo(_summary(pipeline, folder), err=as_json or draft is not None)
     if as_json:
         click.echo(run.to_json())
     elif draft is not None and run.results and run.results[0].source:
         click.echo(run.results[0].source, nl=False)
-    if run.state == "interrupted":
+    if pipeline.was_interrupted:
         return 130
-    finished = [stage.finish(run, lambda line: click.echo(line, err=True)) for stage in pipeline.stages]
-    return run.exit_status or int(not all(finished))
+    went_well = pipeline.finish(_say)
+    return run.exit_status or int(not went_well)

@@ -41,15 +41,18 @@ def init(folder: Path, build: str) -> None:
 
 @click.command()
 @config_option
-def doctor(config_path: Path | None) -> int:
+@click.option("--quick", is_flag=True, help="Do not rehearse `suiko apply`, which runs the build.")
+def doctor(config_path: Path | None, quick: bool) -> int:
     """Prove that the set-up works."""
     from suiko.cli import listings
     from suiko.config import load_config
+    from suiko.stages.integrate.rehearsal import with_rehearsal
     from suiko.stages.outside import outside_tools
     from suiko.tools.doctor import examine, optional_tools
 
     config = load_config(config_path)
-    return listings.findings(examine(config), outside_tools(config) | optional_tools(config))
+    found = examine(config) if quick else with_rehearsal(config, examine(config))
+    return listings.findings(found, outside_tools(config) | optional_tools(config))
 
 
 @click.command()
@@ -97,12 +100,15 @@ def types(wanted: tuple[str, ...], config_path: Path | None) -> None:
 def next_functions(config_path: Path | None, count: int, as_json: bool, **given: Any) -> None:
     """List the functions that are most worth doing."""
     from suiko.cli import listings
+    from suiko.cli.render import warn
     from suiko.config import load_config
     from suiko.runs.catalogue import Catalogue
-    from suiko.tools.choosing import suggestions
+    from suiko.tools.choosing import idle_skips, suggestions
 
     catalogue = Catalogue(load_config(config_path))
-    listings.suggestions(catalogue, suggestions(catalogue, take_filters(given))[:count], as_json)
+    filters = take_filters(given).with_claims(catalogue.config)
+    warn(idle_skips(catalogue, filters))
+    listings.suggestions(catalogue, suggestions(catalogue, filters)[:count], as_json)
 
 
 @click.command()

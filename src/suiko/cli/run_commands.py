@@ -11,16 +11,19 @@ import click
 from suiko.cli.options import (
     PATH,
     config_option,
+    duration,
     filter_options,
     functions_argument,
     jobs_option,
     output_option,
+    part_options,
     prompts_option,
     run_options,
 )
 
 if TYPE_CHECKING:
     from suiko.config import Config
+    from suiko.night import Night
     from suiko.runs.tasks import Task
     from suiko.tools.choosing import Filters
 
@@ -58,6 +61,7 @@ def run_tasks(
     draft: str | None = None,
     with_totals: bool = False,
     needs_cost_limit: bool = False,
+    night: Night | None = None,
 ) -> int:
     from suiko.cli.progress import run_and_report
     from suiko.pipeline import Pipeline
@@ -68,7 +72,7 @@ def run_tasks(
     config = config.with_model(flags.model, flags.retries, flags.no_llm)
     budget = flags.budget or config.settings.budget
     options = Options(budget, flags.seed, 1, flags.max_candidates, flags.max_cost, not flags.no_cache, flags.scheduler)
-    pipeline = Pipeline(config, tasks, names, options, flags.jobs or cores(), not flags.no_llm, warnings)
+    pipeline = Pipeline(config, tasks, names, options, flags.jobs or cores(), not flags.no_llm, warnings, night)
     pipeline.record.label = flags.label
     if needs_cost_limit and pipeline.uses_llm and flags.max_cost is None:
         raise click.UsageError("With a model, --all needs a limit. Add --max-cost USD, or --no-llm.")
@@ -83,26 +87,44 @@ def run_tasks(
 @click.option("--all", "everything", is_flag=True, help="Every unmatched function of the project, likeliest first.")
 @filter_options
 @prompts_option
+@click.option("--apply", "applies", is_flag=True, help="Then commit the matches to a branch. That is rehearsed first.")
+@click.option(
+    "--time",
+    "seconds",
+    metavar="LENGTH",
+    callback=duration,
+    help="End within this time, such as 8h, and spend what is left over on the misses.",
+)
 @run_options
-def run(functions: tuple[str, ...], everything: bool, prompts: Path | None, **given: Any) -> int:
+def run(
+    functions: tuple[str, ...],
+    everything: bool,
+    prompts: Path | None,
+    applies: bool,
+    seconds: float | None,
+    **given: Any,
+) -> int:
     """Match the named FUNCTIONS, --all that are left, or the task folders."""
     from suiko.config import load_config
+    from suiko.night import Night
     from suiko.runs.catalogue import Catalogue
-    from suiko.tools.choosing import filtered
+    from suiko.tools.choosing import filtered, idle_skips, kept_out
 
     filters, flags = take_filters(given), RunFlags(**given)
     if everything and (functions or prompts):
         raise click.UsageError("Give --all, or else functions or task folders.")
     if any(filters) and not everything:
-        raise click.UsageError("--tier, --min-size, --max-size and --file go with --all.")
-    catalogue = Catalogue(load_config(flags.config_path), flags.output)
+        raise click.UsageError("--tier, --min-size, --max-size, --file, --range and --skip go with --all.")
+    catalogue, warnings = Catalogue(load_config(flags.config_path), flags.output), []
+    night = Night(seconds, applies)
     if everything:
+        filters = filters.with_claims(catalogue.config)
         tasks = catalogue.rated(filtered(catalogue, catalogue.unmatched(), filters))
+        warnings = [*catalogue.warnings, *idle_skips(catalogue, filters)]
+        night.kept_out = kept_out(catalogue, filters)
     else:
         tasks = catalogue.named(functions, prompts) if functions else catalogue.from_folders(prompts)
-    return run_tasks(
-        catalogue.config, tasks, flags, catalogue.warnings if everything else (), needs_cost_limit=everything
-    )
+    return run_tasks(catalogue.config, tasks, flags, warnings, needs_cost_limit=everything, night=night)
 
 
 @click.command()
@@ -148,9 +170,7 @@ def bench(
 @functions_argument
 @config_option
 @output_option
-@click.option(
-    "--file", "paths", multiple=True, metavar="PATH", help="Only in this file, folder or pattern. May be repeated."
-)
+@part_options
 @click.option("--cuts", "shows_cuts", is_flag=True, help="Only show where assembly files would be cut, to edit that.")
 @click.option("--dry-run", is_flag=True, help="Verify, and print the patch, but make no branch.")
 @click.option("--no-llm", is_flag=True, help="Do without aiBuildFix.")
@@ -158,16 +178,17 @@ def apply(
     functions: tuple[str, ...],
     config_path: Path | None,
     output: Path | None,
-    paths: tuple[str, ...],
     shows_cuts: bool,
     dry_run: bool,
     no_llm: bool,
+    **part: Any,
 ) -> int:
     """Commit the runs' matches, or those of FUNCTIONS, to a branch. Your working tree is not touched."""
     from suiko.cli.render import warn
     from suiko.config import load_config
     from suiko.stages.integrate.applying import apply_matches, propose_cuts
     from suiko.stages.integrate.ordering import Request
+    from suiko.tools.choosing import Filters
     from suiko.tools.records import all_results, results_to_apply
 
     config = load_config(config_path).with_model(None, None, no_llm)
@@ -180,7 +201,9 @@ def apply(
         return 0
     found = results_to_apply(output, functions)
     warn([f"A run is left out. {reason}" for reason in found.unread])
-    request = Request(output, paths, is_by_name=bool(functions), is_dry=dry_run)
+    # A function that is named is wanted, whoever has claimed it.
+    filters = Filters(**part) if functions else Filters(**part).with_claims(config)
+    request = Request(output, filters, is_by_name=bool(functions), is_dry=dry_run)
     outcome = apply_matches(config, found.results, lambda line: click.echo(line, err=dry_run), request)
     click.echo(outcome.patch, nl=False)
     return int(not outcome.is_complete or bool(found.unread))

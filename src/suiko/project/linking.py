@@ -42,3 +42,12 @@ def link_order(index: Index) -> list[Unit]:
         if found := [by_ending[path] for path in map(_ending, listed) if path in by_ending]:
             return found
     return []
+
+
+def respelled(spelled: str, old: str, new: str) -> str:
+    """`new`, in the way that `old` is spelled: `$(B)/asm/a.o` for build/asm/a.o gives `$(B)/src/b.o`."""
+    ours, theirs = spelled.split("/"), old.split("/")
+    while ours and theirs and ours[-1] == theirs[-1]:
+        ours.pop()
+        theirs.pop()
+    return "/".join([*ours, os.path.relpath(new, "/".join(theirs) or ".")])

@@ -122,7 +122,7 @@ def merged(earlier: Result, later: Result) -> Result:
         replace(a, cpu_seconds=a.cpu_seconds + earlier.cpu_seconds, seconds=a.seconds + shift) for a in later.attempts
     ]
     return replace(
-        later if is_nearer else earlier,
+        later if is_nearer or later.status in SOLVED else earlier,
         candidates=earlier.candidates + later.candidates,
         cpu_seconds=round(earlier.cpu_seconds + later.cpu_seconds, 3),
         testing_seconds=round(earlier.testing_seconds + later.testing_seconds, 3),

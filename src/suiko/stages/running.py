@@ -29,8 +29,13 @@ class Plan:
     draft: str | None = None
     # Whether the stages that can are to run on a cluster.
     travels: bool = False
-    # The C that a resumed run had for the function, before a change to the project undid its verdict.
+    # The best C that the run has had for the function, and whether a change to the project has undone its verdict.
     earlier: Unjudged | None = None
+    has_changed: bool = False
+
+
+def earlier_best(result: Result) -> Unjudged | None:
+    return None if result.source is None else Unjudged(result.engine or "draft", result.source, result.by_llm)
 
 
 class Leg(NamedTuple):
@@ -74,10 +79,12 @@ def _take_over(job: Job, leg: Leg) -> None:
 
 
 def _begin(job: Job, plan: Plan) -> None:
-    if plan.earlier:
+    if plan.has_changed:
         job.result.notes.append("The project has changed since the run was stopped, so this was done again.")
+    if plan.earlier:
         job.stage = plan.earlier.stage
-        job.submit(plan.earlier.source, edits=["the run that was resumed"], by_llm=plan.earlier.by_llm)
+        origin = "the run that was resumed" if plan.has_changed else "its earlier turn"
+        job.submit(plan.earlier.source, edits=[origin], by_llm=plan.earlier.by_llm)
     job.publish()
     if plan.draft is not None:
         job.stage = "draft"

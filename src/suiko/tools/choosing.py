@@ -4,12 +4,12 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from fnmatch import fnmatch
 from itertools import zip_longest
 from typing import NamedTuple
 
+from suiko.config import Config
 from suiko.errors import ConfigError
-from suiko.project import files
+from suiko.project import parts
 from suiko.project.entries import Entry
 from suiko.project.ranking.difficulty import TIERS, Rating
 from suiko.runs.catalogue import Catalogue
@@ -22,6 +22,14 @@ class Filters(NamedTuple):
     max_size: int | None = None
     # Files, folders or glob patterns.
     paths: Sequence[str] = ()
+    # Each as `FIRST..LAST`.
+    ranges: Sequence[str] = ()
+    # Functions, ranges and paths to leave out.
+    skipped: Sequence[str] = ()
+
+    def with_claims(self, config: Config) -> "Filters":
+        """Without what others are working on."""
+        return self._replace(skipped=[*self.skipped, *config.settings.claimed])
 
 
 class Suggestion(NamedTuple):
@@ -33,25 +41,40 @@ class Suggestion(NamedTuple):
 
 
 def filtered(catalogue: Catalogue, entries: list[Entry], filters: Filters) -> list[Entry]:
-    patterns = [files.relative(catalogue.config.root, path).lower() for path in filters.paths]
+    index = catalogue.index
+    chosen = [parts.in_paths(index, filters.paths)] if filters.paths else []
+    if filters.ranges:
+        chosen.append({entry for text in filters.ranges for entry in parts.in_range(index, text)})
+    skipped = {entry for text in filters.skipped for entry in parts.meant_by(index, text)}
 
     def is_wanted(entry: Entry) -> bool:
-        size, paths = entry.code.instructions, {entry.file.lower(), entry.unit.source.lower()}
+        size = entry.code.instructions
         return (
             filters.min_size <= size <= (filters.max_size or size)
             and (not filters.tiers or catalogue.difficulty.ratings[entry].tier in filters.tiers)
-            and (not patterns or any(_is_within(path, pattern) for path in paths for pattern in patterns))
+            and all(entry in part for part in chosen)
+            and entry not in skipped
         )
 
     found = list(filter(is_wanted, entries))
-    if not found and patterns:
-        unbuilt = catalogue.index.unbuilt
-        catalogue.require_built([u for u in unbuilt if any(_is_within(u.source.lower(), one) for one in patterns)])
+    if not found and filters.paths:
+        catalogue.require_built([unit for unit in index.unbuilt if parts.is_in(index, unit.source, filters.paths)])
     return found
 
 
-def _is_within(path: str, pattern: str) -> bool:
-    return files.is_under(path, [pattern]) or f"/{path}".endswith(f"/{pattern}") or fnmatch(path, pattern)
+def kept_out(catalogue: Catalogue, filters: Filters) -> list[str]:
+    """The unmatched functions that are outside the ranges, or skipped. Names still hold once files have been split."""
+    if not (filters.ranges or filters.skipped):
+        return []
+    waiting = [entry for entry in catalogue.index.entries if entry.status == "unmatched"]
+    inside = filtered(catalogue, waiting, Filters(ranges=filters.ranges, skipped=filters.skipped))
+    return sorted({entry.name for entry in waiting} - {entry.name for entry in inside})
+
+
+def idle_skips(catalogue: Catalogue, filters: Filters) -> list[str]:
+    """Warnings. They are no errors, since a claim outlives the function's old name."""
+    idle = (text for text in filters.skipped if not parts.meant_by(catalogue.index, text))
+    return [f"{text[:80]!r} is to be left out, but is no function, range or file of the project." for text in idle]
 
 
 def suggestions(catalogue: Catalogue, filters: Filters) -> list[Suggestion]:

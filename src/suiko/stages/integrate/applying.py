@@ -1,7 +1,7 @@
 """Commits matches to a branch, and says what is left."""
 
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -65,6 +65,16 @@ def _layout(config: Config) -> Layout | None:
     return None
 
 
+@contextmanager
+def staged(config: Config, repository: Repository, start: str, say: Say, keep: Say) -> Iterator[Staging]:
+    """In a worktree at the commit `start`. `keep` is given each new commit. The caller holds the worktree's lock."""
+    with (
+        worktree.opened(repository, start, _layout(config)) as tree,
+        prepared(replace(config, root=tree.root)) as setup,
+    ):
+        yield Staging(config, tree, setup, say, keep)
+
+
 def apply_matches(config: Config, results: Sequence[Result], say: Say, request: Request) -> Outcome:
     """`results` come oldest first. Those that are near misses may become drafts."""
     section, repository = config.plugins.integrator, Repository(config.root)
@@ -80,11 +90,8 @@ def apply_matches(config: Config, results: Sequence[Result], say: Say, request: 
             if not is_dry:
                 branch.move(commit, say)
 
-        with (
-            worktree.opened(repository, branch.start, _layout(config)) as tree,
-            prepared(replace(config, root=tree.root)) as setup,
-        ):
-            session = Session(Staging(config, tree, setup, say, keep), request, chosen_cuts, outcome)
+        with staged(config, repository, branch.start, say, keep) as staging:
+            tree, session = staging.tree, Session(staging, request, chosen_cuts, outcome)
             for result, reason in session.apply(results):
                 plain_reason = reason.replace(f"{tree.root}/", "")
                 outcome.left[result.function] = _write_out(config, request.output, result, plain_reason)
@@ -94,6 +101,8 @@ def apply_matches(config: Config, results: Sequence[Result], say: Say, request: 
         say(outcome.summary(with_reasons=False))
     counts = f"{len(outcome.applied)} of {outcome.asked} matches"
     say(f"{counts} would apply." if is_dry else f"Committed {counts} to the branch {outcome.branch}.")
+    if outcome.put_off:
+        say(f"There was no time for {len(outcome.put_off)} of them. `suiko apply` adds those.")
     if outcome.applied and not is_dry:
         _write(request.output, "applied.md", outcome.summary())
         _publish(config, repository, outcome, say)

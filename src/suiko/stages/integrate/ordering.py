@@ -1,15 +1,19 @@
 """Decides which matches go in together, by which way, and in what order."""
 
+import math
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from suiko.config import Config
 from suiko.errors import ConfigError, SuikoError
 from suiko.project import files
 from suiko.project.entries import Entry
-from suiko.project.index import Index
+from suiko.project.index import Index, load_index, some
 from suiko.project.recipes import Unit
 from suiko.runs.record import Result
 from suiko.stages.integrate.applier import Applier, Match, Trial
@@ -17,7 +21,7 @@ from suiko.stages.integrate.outcome import Outcome
 from suiko.stages.integrate.splitting.cuts import Piece
 from suiko.stages.integrate.splitting.splitter import Splitter
 from suiko.stages.integrate.staging import Staging
-from suiko.tools.choosing import Filters, filtered
+from suiko.tools.choosing import Filters, filtered, idle_skips, kept_out
 
 # Matches that were not applied, each with the reason.
 Left = Iterator[tuple[Result, str]]
@@ -26,11 +30,13 @@ Left = Iterator[tuple[Result, str]]
 class Request(NamedTuple):
     # Where `suiko-runs/` is.
     output: Path
-    # Only the matches in these files, folders or patterns.
-    paths: Sequence[str] = ()
+    # The part of the project that may be changed.
+    filters: Filters = Filters()
     # Whether the user named the functions.
     is_by_name: bool = False
     is_dry: bool = False
+    # By `time.monotonic`. No commit is begun that would end after it.
+    deadline: float = math.inf
 
 
 def newest(index: Index, results: Iterable[Result]) -> list[tuple[Result, list[Entry]]]:
@@ -66,15 +72,19 @@ def _may_be_draft(result: Result) -> bool:
     return result.status != "matched" and bool(result.source) and not behaves_differently
 
 
+def wants_a_commit_each(config: Config) -> bool:
+    section = config.plugins.integrator
+    has_template = "commit_message_template" in section.model_fields_set
+    return bool(section.hook) or (has_template and "functionName" in section.commit_message_template)
+
+
 class Session:
     def __init__(self, staging: Staging, request: Request, cuts: Mapping[str, str], outcome: Outcome) -> None:
         self._staging, self._request, self._cuts, self._outcome = staging, request, cuts, outcome
         self._applier = Applier(staging)
-        section = staging.original.plugins.integrator
-        names_function = "commit_message_template" in section.model_fields_set and (
-            "functionName" in section.commit_message_template
-        )
-        self._commits_each = request.is_by_name or bool(section.hook) or names_function
+        self._commits_each = request.is_by_name or wants_a_commit_each(staging.original)
+        self._began = time.monotonic()
+        self._kept_out: set[str] = set()
         self._misses: list[Result] = []
         # Matches that did not fit their new files, and so became stubs there.
         self._stubbed: list[Match] = []
@@ -94,8 +104,8 @@ class Session:
         if self._has_split:
             self._staging.read_project()
             self._has_split = False
-            self.__dict__.pop("_splitter", None)
-            self.__dict__.pop("_near_misses", None)
+            for cached in ("_splitter", "_near_misses"):
+                self.__dict__.pop(cached, None)
         by_name, found = self._staging.catalogue.index.by_name, []
         for entry, result in matches:
             waiting = [other for other in by_name.get(entry.name, ()) if other.status != "matched"]
@@ -104,26 +114,59 @@ class Session:
         return found
 
     def apply(self, results: Sequence[Result]) -> Left:
-        catalogue, outcome = self._staging.catalogue, self._outcome
-        self._misses = list(filter(_may_be_draft, results))
-        wanted = set(filtered(catalogue, catalogue.index.entries, Filters(paths=self._request.paths)))
-        if self._request.paths and not wanted:
-            raise ConfigError(f"No function is in {' or '.join(self._request.paths)}. Check the path.")
-        for name in self._cuts.keys() - catalogue.index.by_name.keys():
-            self._staging.say(f"cuts.yaml names {name}, which is no function of the project, so no cut is made there.")
-        matches = []
+        catalogue, outcome, filters = self._staging.catalogue, self._outcome, self._request.filters
+        self._kept_out = set(kept_out(catalogue, filters))
+        self._misses = [result for result in results if _may_be_draft(result) and result.function not in self._kept_out]
+        wanted, matches, homeless = self._wanted(), [], []
         for result, entries in newest(catalogue.index, (result for result in results if result.status == "matched")):
             if len(entries) == 1 and entries[0] in wanted and entries[0].status != "matched":
                 matches.append(Match(entries[0], result))
-            elif len(entries) != 1 and not self._request.paths:
-                outcome.asked += 1
-                yield result, f"The committed project has {'more than one' if entries else 'no'} such function"
+            elif len(entries) != 1 and not (filters.paths or filters.ranges):
+                homeless.append(result)
+        yield from self._without_a_function(homeless)
         outcome.asked += len(matches)
         for entry in catalogue.index.entries:
             outcome.all_instructions += entry.code.instructions * (entry.status != "assembly")
             outcome.instructions_in_c += entry.code.instructions * (entry.status == "matched")
-        self._staging.begin({match.entry.unit.object for match in matches})
+        self._staging.begin({match.entry.unit for match in matches})
         yield from self._one_by_one(matches) if self._commits_each else self._file_by_file(matches)
+
+    def _wanted(self) -> set[Entry]:
+        catalogue, filters = self._staging.catalogue, self._request.filters
+        wanted = set(filtered(catalogue, catalogue.index.entries, filters))
+        if filters.paths and not wanted:
+            raise ConfigError(f"No function is in {' or '.join(filters.paths)}. Check the path.")
+        for warning in idle_skips(catalogue, filters):
+            self._staging.say(warning)
+        for name in self._cuts.keys() - catalogue.index.by_name.keys():
+            self._staging.say(f"cuts.yaml names {name}, which is no function of the project, so no cut is made there.")
+        return wanted
+
+    def _without_a_function(self, results: list[Result]) -> Left:
+        """Functions are renamed once they are C, and the runs that matched them keep the old names."""
+        by_name, gone = self._staging.catalogue.index.by_name, set[str]()
+        if results and not self._request.is_by_name:
+            with suppress(SuikoError):
+                uncommitted = load_index(self._staging.original).by_name
+                gone = {result.function for result in results} - by_name.keys() - uncommitted.keys()
+        if gone:
+            self._staging.say(
+                f"Matches of functions that have been renamed or removed are passed over: {some(sorted(gone))}."
+            )
+        for result in results:
+            if result.function not in gone:
+                self._outcome.asked += 1
+                how_many = "more than one" if result.function in by_name else "no"
+                yield result, f"The committed project has {how_many} such function"
+
+    def _puts_off(self, matches: Sequence[Match]) -> bool:
+        """Whether there is no time for their commit."""
+        now, commits = time.monotonic(), self._outcome.commits
+        usual_seconds = (now - self._began) / commits if commits else 0
+        is_late = now + usual_seconds > self._request.deadline
+        if is_late:
+            self._outcome.put_off += [match.entry.name for match in matches]
+        return is_late
 
     def _file_by_file(self, matches: list[Match]) -> Left:
         for group in _by_file(match for match in matches if not _is_in_assembly(match)):
@@ -137,7 +180,8 @@ class Session:
         """One in the midst of an assembly file waits for its neighbours, which may bring it to an end."""
         waiting, count = matches, 0
         while len(waiting) != count:
-            count, trials = len(waiting), [self._committed(self._applier.add([match]))[0] for match in waiting]
+            count, in_time = len(waiting), (match for match in waiting if not self._puts_off([match]))
+            trials = [self._committed(self._applier.add([match]))[0] for match in in_time]
             yield from ((trial.result, trial.fault) for trial in trials if trial.fault)
             waiting = [Match(trial.entry, trial.result) for trial in trials if not trial.has_site]
         for match in waiting:
@@ -148,6 +192,8 @@ class Session:
                 yield from self._into_c(group)
 
     def _into_c(self, matches: list[Match]) -> Left:
+        if self._puts_off(matches):
+            return
         trials = self._committed(self._applier.add(matches))
         yield from ((trial.result, trial.fault) for trial in trials if not trial.is_in)
 
@@ -188,7 +234,7 @@ class Session:
             yield from self._without_splitting(matches, obstacle)
             return
         waiting = dict(matches)
-        pieces = [piece for piece in splitter.cutter.pieces(unit) if any(entry in waiting for entry in piece.entries)]
+        pieces = [piece for piece in splitter.cutter.pieces(unit, self._kept_out) if waiting.keys() & piece.entries]
         commits = self._outcome.commits
         for position, piece in enumerate(pieces):
             own = [Match(entry, waiting[entry]) for entry in piece.entries if entry in waiting]
@@ -200,6 +246,8 @@ class Session:
             yield from self._out_of_piece(piece, own, keeps_end=piece is not pieces[-1])
 
     def _without_splitting(self, matches: list[Match], obstacle: str) -> Left:
+        if self._puts_off(matches):
+            return
         unit = matches[0].entry.unit
         is_editable = self._staging.tree.is_editable(unit.source)
         trials = self._moved_from_ends(matches, self._splitter.cutter.entries(unit), "") if is_editable else []
@@ -215,6 +263,8 @@ class Session:
         return has_moved or self._joins_a_file(piece)
 
     def _out_of_piece(self, piece: Piece, matches: list[Match], keeps_end: bool) -> Left:
+        if self._puts_off(matches):
+            return
         if self._joins_a_file(piece):
             moved = {trial.entry for trial in self._moved_from_ends(matches, piece.entries, piece.path) if trial.is_in}
             matches = [match for match in matches if match.entry not in moved]

@@ -11,6 +11,8 @@ class Outcome:
     applied: list[str] = field(default_factory=list)
     # By function: why not, and where its C was written.
     left: dict[str, str] = field(default_factory=dict)
+    # The matches that there was no time for.
+    put_off: list[str] = field(default_factory=list)
     # The matches and drafts that a model had a hand in.
     by_llm: list[str] = field(default_factory=list)
     commits: int = 0
@@ -23,7 +25,7 @@ class Outcome:
 
     @property
     def is_complete(self) -> bool:
-        return not self.left
+        return not self.left and not self.put_off
 
     def summary(self, with_reasons: bool = True) -> str:
         before = self.instructions_in_c / max(1, self.all_instructions)

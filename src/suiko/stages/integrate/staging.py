@@ -17,6 +17,7 @@ from suiko.stages.integrate.placing import Change
 from suiko.stages.integrate.refreshing import refresh_objects, store_object
 from suiko.stages.integrate.repository import credit
 from suiko.stages.integrate.verifying import Objects, Verifier
+from suiko.stages.integrate.versions import Version
 from suiko.stages.integrate.worktree import Worktree
 
 Say = Callable[[str], None]
@@ -40,9 +41,14 @@ class Staging:
     def __init__(self, original: Config, tree: Worktree, setup: Setup, say: Say, keep: Callable[[str], None]) -> None:
         """`keep` is given each commit."""
         self.original, self.tree, self.setup, self.say, self._keep = original, tree, setup, say, keep
-        self.check = ProjectCheck(setup.config, load_layout(setup.config), tree, original.root)
+        layout = load_layout(setup.config)
+        self.check = ProjectCheck(setup.config, layout, tree, original.root)
+        builds = filter(None, map(str.strip, original.plugins.integrator.other_builds))
+        self._versions = [Version(build, setup.config, layout, tree, original.root) for build in builds]
         self.probes = Probes(setup)
-        self._is_link_steady, self._is_proved_by_link = False, True
+        # The checks that are known to link the same bytes each time, in the files that they still compare.
+        self._steady: set[ProjectCheck] = set()
+        self._is_proved_by_link = True
         self.read_project()
 
     def read_project(self) -> None:
@@ -52,15 +58,24 @@ class Staging:
         self.catalogue = Catalogue(self.setup.config, is_exam=True)
         self.verifier = Verifier(self.catalogue.index, self.setup)
 
-    def begin(self, objects: Collection[str]) -> None:
-        """Finds what the build links these objects into, and says how they will be verified."""
+    def objects_of(self, unit: Unit) -> list[str]:
+        """Its own, and then those that the other versions make of its source."""
+        return [unit.object, *(path for version in self._versions for path in version.objects_of([unit]))]
+
+    def begin(self, units: Collection[Unit]) -> None:
+        """Finds what the builds link these units into, and says how they will be verified."""
         check = self.check
-        if objects:
-            check.find_linked(objects)
+        if units:
+            check.find_linked(unit.object for unit in units)
+            for version in self._versions:
+                version.check.find_linked(version.objects_of(units))
+                version.require_working()
+                if not version.check.links:
+                    self.say(f"`{version.build}` links none of these files, so it only has to build.")
             self.tree.undo()
         if check.why_unused:
             self.say(f"Relying on the objects alone. {check.why_unused}")
-        elif objects and not check.links:
+        elif units and not check.links:
             self.say(f"`{check.script.splitlines()[0]}` links nothing, so the objects are compared in link order.")
 
     def write(self, changes: Iterable[Change]) -> set[str]:
@@ -71,34 +86,44 @@ class Staging:
         placing.write(self.tree.root, real)
         return {change.place.file for change in real}
 
-    def _differing(self, checked: Checked) -> list[str]:
-        if self.check.differing(checked) and not self._is_link_steady:
+    def _differing(self, check: ProjectCheck, checked: Checked) -> list[str]:
+        if check.differing(checked) and check not in self._steady:
             # Once, before a match is blamed: does the build link the same bytes twice?
-            self._is_link_steady = True
+            self._steady.add(check)
             with self.tree.set_aside():
-                if self.check.forget_unsteady():
+                if check.forget_unsteady():
                     self.say("The build does not link the same bytes twice, so what differs is not compared.")
-        return self.check.differing(checked)
+        return check.differing(checked)
 
-    def confirm(self, units: Iterable[Unit], layout_fault: str = "", keeps_bytes: bool = True) -> str:
-        """Runs the project's check on all that is staged, and gives what is wrong.
+    def _fault_of(self, check: ProjectCheck, checked: Checked, keeps_bytes: bool) -> str:
+        if checked.failure:
+            return checked.failure
+        if check.script and (rewritten := self.tree.changed_since_staging()):
+            return f"The build writes {rewritten[0]}. Change what generates it, and add the C by hand."
+        if keeps_bytes and (differing := self._differing(check, checked)):
+            return f"It changes the bytes of {differing[0]}."
+        return ""
+
+    def confirm(self, units: Collection[Unit], layout_fault: str = "", keeps_bytes: bool = True) -> str:
+        """Runs the project's check on all that is staged, and then the other versions' builds. Gives what is wrong.
 
         `layout_fault` is what the objects alone say. A linked program that has the same bytes overrules that.
         """
         check = self.check
         if layout_fault and not (keeps_bytes and check.links):
             return layout_fault
-        checked = check.run(unit.object for unit in units)
-        if checked.failure:
-            return checked.failure
-        if check.script and (rewritten := self.tree.changed_since_staging()):
-            return f"The build writes {rewritten[0]}. Change what generates it, and add the C by hand."
-        if keeps_bytes and (differing := self._differing(checked)):
-            return f"It changes the bytes of {differing[0]}."
-        is_proved = keeps_bytes and bool(check.compared(checked))
+        passed = {check: check.run(unit.object for unit in units)}
+        if fault := self._fault_of(check, passed[check], keeps_bytes):
+            return fault
+        is_proved = keeps_bytes and bool(check.compared(passed[check]))
         if layout_fault and not is_proved:
             return layout_fault
-        check.keep(checked)
+        for version in self._versions:
+            passed[version.check] = version.check.run(version.objects_of(units))
+            if fault := self._fault_of(version.check, passed[version.check], keeps_bytes):
+                return fault
+        for one, checked in passed.items():
+            one.keep(checked)
         self._is_proved_by_link &= is_proved
         return ""
 
@@ -131,6 +156,8 @@ class Staging:
             verified = f"{its}, and by the project's check; no linked program was compared"
         else:
             verified = f"{its} only"
+        if self._versions:
+            verified += f". It was also built with {' and '.join(f'`{version.build}`' for version in self._versions)}"
         by_llm = [result.function for result in (*matches, *drafts) if result.by_llm]
         hand = f"No LLM had a hand in {them}."
         if by_llm:

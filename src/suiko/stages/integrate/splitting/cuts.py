@@ -120,15 +120,20 @@ class Cutter:
             self._alignments[unit] = max(section.alignment for section in sections if section.is_code)
         return self._alignments[unit]
 
-    def pieces(self, unit: Unit) -> list[Piece]:
+    def pieces(self, unit: Unit, kept_out: Collection[str] = ()) -> list[Piece]:
+        """None begins or ends with a function that is `kept_out`, so those stay where they are if they can."""
         entries = self.entries(unit)
+        inside = [position for position, entry in enumerate(entries) if entry.name not in kept_out]
         starts = [position for position, entry in enumerate(entries) if entry.name in self._chosen]
-        starts = sorted({0, *starts}) if starts else likely_starts(entries, self.alignment(unit))
+        if inside and not starts:
+            span = entries[inside[0] : inside[-1] + 1]
+            starts = [inside[0] + start for start in likely_starts(span, self.alignment(unit))]
         found = []
-        for start, end in pairwise([*starts, len(entries)]):
-            name = entries[start].name
-            path = self._chosen.get(name) or (self._namesake(unit) if start == 0 else "")
-            found.append(Piece(path or os.path.join(self._folder(unit), f"{name}.c"), list(entries[start:end])))
+        for start, end in pairwise([*sorted({0, *starts}), len(entries)]):
+            if own := [position for position in inside if start <= position < end]:
+                path = self._chosen.get(entries[start].name) or (self._namesake(unit) if own[0] == 0 else "")
+                path = path or os.path.join(self._folder(unit), f"{entries[own[0]].name}.c")
+                found.append(Piece(path, entries[own[0] : own[-1] + 1]))
         return found
 
 

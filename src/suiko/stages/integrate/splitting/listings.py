@@ -7,7 +7,7 @@ from pathlib import Path
 
 from suiko.c.translation import Place
 from suiko.project import files
-from suiko.project.linking import LINKED_CODE, is_spelling_of
+from suiko.project.linking import LINKED_CODE, is_spelling_of, respelled
 from suiko.project.recipes import Unit
 from suiko.stages.integrate.placing import Change
 
@@ -22,19 +22,15 @@ def _lines(root: Path, paths: Sequence[str]) -> Iterator[tuple[Place, str]]:
             yield Place(path, number, number), line
 
 
-def _respelled(spelled: str, old: str, new: str) -> str:
-    """`new`, in the way that `old` is spelled: `$(B)/asm/a.o` for build/asm/a.o gives `$(B)/src/b.o`."""
-    ours, theirs = spelled.split("/"), old.split("/")
-    while ours and theirs and ours[-1] == theirs[-1]:
-        ours.pop()
-        theirs.pop()
-    return "/".join([*ours, os.path.relpath(new, "/".join(theirs) or ".")])
-
-
-def is_named_beyond_code(root: Path, scripts: Sequence[str], unit: Unit) -> bool:
-    """Whether a linker script places other sections of it, and would miss its file."""
+def is_named_beyond_code(root: Path, scripts: Sequence[str], objects: Sequence[str]) -> bool:
+    """Whether a linker script places other sections of one source's objects, and would miss its file."""
     rest = (LINKED_CODE.sub("", line) for _, line in _lines(root, scripts))
-    return any(is_spelling_of(word, unit.object) for line in rest for word in re.findall(r"[\w./+-]+\.o\b", line))
+    words = (word for line in rest for word in re.findall(r"[\w./+-]+\.o\b", line))
+    return any(_is_one_of(word, objects) for word in words)
+
+
+def _is_one_of(spelled: str, objects: Sequence[str]) -> bool:
+    return any(is_spelling_of(spelled, path) for path in objects)
 
 
 def code_patterns(root: Path, scripts: Sequence[str], unit: Unit) -> list[str]:
@@ -44,29 +40,32 @@ def code_patterns(root: Path, scripts: Sequence[str], unit: Unit) -> list[str]:
     return [pattern for sections in own for pattern in re.findall(r"\.[^\s,;()]+", sections)]
 
 
-def in_linker_scripts(root: Path, scripts: Sequence[str], old: Unit, new: Sequence[Unit]) -> list[Change]:
-    """The old object's code gives way to that of the new ones, each on a line of its own if it had one."""
+def in_linker_scripts(root: Path, scripts: Sequence[str], old: Sequence[str], new: Sequence[Unit]) -> list[Change]:
+    """The old object's code gives way to that of the new ones, each on a line of its own if it had one.
+
+    `old` has that object, and then those that other versions make of its source.
+    """
     changes = []
     for place, line in _lines(root, scripts):
-        match = next((found for found in LINKED_CODE.finditer(line) if is_spelling_of(found[1], old.object)), None)
+        match = next((found for found in LINKED_CODE.finditer(line) if _is_one_of(found[1], old)), None)
         if match:
             before, after, sections = line[: match.start()], line[match.end() :], match[0].removeprefix(match[1])
             between = f"\n{before}" if not before.strip() else " "
-            entries = (_respelled(match[1], old.object, unit.object) + sections for unit in new)
+            entries = (respelled(match[1], old[0], unit.object) + sections for unit in new)
             changes.append(Change(place, f"{before}{between.join(entries)}{after}\n"))
     return changes
 
 
 def _spelled_like(word: str, model: Unit, source: str) -> str:
     if not word.endswith(".o"):
-        return _respelled(word, model.source, source)
+        return respelled(word, model.source, source)
     # Objects lie in the build folder as their sources do in the project.
     stem, new_stem = (os.path.splitext(path)[0] for path in (model.source, source))
     keeps_suffix = word.endswith(os.path.basename(model.source) + ".o")
     return (
-        _respelled(word, f"{model.source}.o", f"{source}.o")
+        respelled(word, f"{model.source}.o", f"{source}.o")
         if keeps_suffix
-        else (_respelled(word, f"{stem}.o", f"{new_stem}.o"))
+        else (respelled(word, f"{stem}.o", f"{new_stem}.o"))
     )
 
 

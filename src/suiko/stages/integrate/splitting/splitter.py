@@ -248,9 +248,9 @@ class _PieceSplitter:
         """Gives the units that take the old one's place, in link order."""
         old, root, scripts = self._unit, self._root, self._splitter.linker_scripts
         edits = self._division.edits(runs, matches, self._form, lambda run: self._c_file(run, names))
-        sources = [run.source for run in runs]
+        sources, old_objects = [run.source for run in runs], self._staging.objects_of(old)
         if old.source not in sources:
-            if self._division.file.has_data or listings.is_named_beyond_code(root, scripts, old):
+            if self._division.file.has_data or listings.is_named_beyond_code(root, scripts, old_objects):
                 sources.append(old.source)
             else:
                 edits.changes = [Change(Place(old.source, 1, 0), None)]
@@ -259,7 +259,7 @@ class _PieceSplitter:
             self._tree.create(path, process.encode(text).replace(b"\n", ending))
         self._tree.stage([*edits.created, *self._staging.write(edits.changes)])
         units = self._list_in_build(sources)
-        self._tree.stage(self._staging.write(listings.in_linker_scripts(root, scripts, old, units)))
+        self._tree.stage(self._staging.write(listings.in_linker_scripts(root, scripts, old_objects, units)))
         return units
 
     def _read_units(self, sources: Sequence[str]) -> dict[str, Unit]:
