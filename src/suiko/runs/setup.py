@@ -148,10 +148,10 @@ class Setup:
     def remainder(self, home: Home) -> Remainder:
         """What is left to see there, if a file is hidden."""
         root = self.config.root
-        whole = translation(root, home, self._compiles, self.scratch)
+        whole = translation(root, home, self.compiles, self.scratch)
         return remainder(root, whole, home.hidden_file, self.scratch) if home.hidden_file else Remainder(whole, [])
 
-    def _compiles(self, text: str) -> bool:
+    def compiles(self, text: str) -> bool:
         with Compiler(self.toolchain) as compiler:
             return compiler.compile(text + "int suiko_nothing;\n", "function").file is not None
 

@@ -169,7 +169,7 @@ class Applier:
         setup = self._staging.probes.setup(replace(task, home=home))
         is_moving = task.home is not None and task.home.unit.source != site.unit.source
         headers = setup.translation(task.home) if task.home and is_moving else None
-        fitting = Fitting(setup, site, entry.name, headers, self._tree.was_written_by_suiko)
+        fitting = Fitting(setup, site, entry.name, headers, self._tree.was_written_by_suiko, self._staging.style)
         yield from fitting.ways(source)
         # The file's declarations differ too much, so it is matched again under them.
         home = home._replace(extra=fitting.hoisted([*entry.code.symbols, entry.name]))
@@ -184,7 +184,7 @@ class Applier:
                 found = run_job(plan, again, lambda _: None)
             if not (isinstance(found, Result) and found.status == "matched" and found.source):
                 return
-            yield next(fitting.ways(found.source))
+            yield from fitting.changes(found.source)
 
     def _compilable(self, units: Iterable[Unit]) -> list[Unit]:
         root = self._tree.root

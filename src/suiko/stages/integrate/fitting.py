@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from suiko.c.context import Context
-from suiko.c.outline import Span, outline
+from suiko.c.outline import Span
 from suiko.c.preprocessor import expand_candidate
 from suiko.c.printer import pretty
 from suiko.c.statements import parse_candidate
@@ -18,25 +19,25 @@ from suiko.errors import ParseError, ScriptError
 from suiko.project import files
 from suiko.project.sources import preprocessed
 from suiko.runs.setup import Setup
+from suiko.stages.integrate import preamble as top
 from suiko.stages.integrate.formatting import formatted
 from suiko.stages.integrate.placing import Change, Site
+from suiko.stages.integrate.preamble import spans_with_comments
+from suiko.stages.integrate.style import Style, in_style
 
 _INCLUDE = re.compile(r"\s*#\s*include\b.*\.h\b")
+# Between parts that are styled and formatted as one text.
+_BREAK = "\n\n/* suiko: next part */\n\n"
 _TAG = re.compile(r"\b(?:struct|union) \w+")
 _DECLARATOR = re.compile(r"[\w\s*]+\([^{}]*\)\s*;|extern\s[^{}]*;")
 
 
-def spans_with_comments(source: str) -> list[Span]:
-    """Found without the comments, and then given them back."""
-    plain = re.sub(
-        r'"(?:\\.|[^"\\\n])*"|/\*.*?\*/|//[^\n]*',
-        lambda m: m[0] if m[0][0] == '"' else " " * len(m[0]),
-        source,
-        flags=re.S,
-    )
-    spans, ends = outline(plain), [0]
-    ends += [span.end for span in spans]
-    return [span._replace(text=source[start : span.end].strip()) for span, start in zip(spans, ends, strict=False)]
+class _Parts(NamedTuple):
+    types: str
+    declarations: str
+    # Inline functions and data, whose place decides the object's order.
+    helpers: str
+    definition: str
 
 
 def include_line(header: str, include_folders: Sequence[str]) -> str:
@@ -47,13 +48,19 @@ def include_line(header: str, include_folders: Sequence[str]) -> str:
 
 class Fitting:
     def __init__(
-        self, setup: Setup, site: Site, function: str, headers: Translation | None, is_guess: Callable[[Place], bool]
+        self,
+        setup: Setup,
+        site: Site,
+        function: str,
+        headers: Translation | None,
+        is_guess: Callable[[Place], bool],
+        style: Style,
     ) -> None:
         """`headers` is what the match was made with, if that was not this file.
 
         `is_guess` says whether a declaration came with an earlier match. Any other is the user's, and stays.
         """
-        self._is_guess = is_guess
+        self._is_guess, self._style = is_guess, style
         self._setup, self._site, self._function, self._headers = setup, site, function, headers
         self._root = setup.config.root
         self._file = preprocessed(self._root, site.unit.recipe, site.unit.source)
@@ -94,19 +101,65 @@ class Fitting:
         text = "".join(include_line(path, self._site.unit.recipe.include_folders) for path in paths)
         return [Change(Place(self._site.place.file, last + 1, last), text)] * bool(text)
 
-    def _changes(self, source: str, overrules: bool = False) -> list[Change]:
-        """With `overrules`, the match's declarations replace the guesses that the C file has for the same names."""
+    def changes(self, source: str, overrules: bool = False) -> Iterator[list[Change]]:
+        """With its types and declarations among the file's own, and then with those right before it.
+
+        With `overrules`, the match's declarations replace the guesses that the C file has for the same names.
+        """
         *preamble, function = spans_with_comments(source)
         overruled = list(self._overruled(self._declarations(preamble, function))) if overrules else []
         own = {name for span in preamble for name in span.names} | {self._function}
         words = IDENTIFIER.findall(strip_comments(source))
-        hoisted = "" if overruled else self.hoisted([word for word in words if word != self._function]).strip()
-        kept = [span.text for span in preamble if not self._is_known(span, counts_later=not overruled)]
-        structs = [text for text in kept if "{" in text]
-        declarations = [hoisted, *(text for text in kept if "{" not in text)]
-        parts = [*structs, "\n".join(filter(None, declarations)), self._definition(function, source)]
-        at_site = Change(self._site.place, self._spaced("\n\n".join(filter(None, parts)) + "\n"))
-        return [at_site, *self._includes(words, own), *overruled, *self._site.others]
+        parts = self._parts(preamble, function, words, bool(overruled))
+        comments = "".join(f"{comment}\n" for comment in self._site.comments if comment not in source)
+        others = [*self._includes(words, own), *overruled, *self._site.others]
+
+        def at_site(*texts: str) -> Change:
+            return Change(self._site.place, self._spaced("\n\n".join(filter(None, texts)) + "\n"))
+
+        if at_top := self._at_top(parts):
+            yield [at_site(parts.helpers, comments + parts.definition), *at_top, *others]
+        yield [at_site(parts.types, parts.declarations, parts.helpers, comments + parts.definition), *others]
+
+    def _parts(self, preamble: list[Span], function: Span, words: list[str], has_overruled: bool) -> _Parts:
+        """What the file lacks, in its style."""
+        hoisted = "" if has_overruled else self.hoisted([word for word in words if word != self._function]).strip()
+        types, declarations, helpers = [], [hoisted] if hoisted else [], []
+        for span in preamble:
+            if self._is_known(span, counts_later=not has_overruled):
+                continue
+            if span.is_directive or top.is_type(span):
+                types.append(span.text)
+            elif span.is_function or "=" in span.text:
+                helpers.append(span.text)
+            else:
+                declarations.append(span.text)
+        texts = ["\n\n".join(types), "\n".join(declarations), "\n\n".join(helpers), self._definition(function)]
+        styled = in_style(_BREAK.join(texts), self._context, self._style)
+        whole = formatted(styled + "\n", self._root / self._site.place.file)
+        return _Parts(*(part.strip() for part in whole.split(_BREAK.strip())))
+
+    def _at_top(self, parts: _Parts) -> list[Change]:
+        """Nothing if the file has no such top, or declares only further on what they need."""
+        file = self._site.place.file
+        listed = top.items(files.read_text(self._root, file))
+        after_types = max((item.last for item in listed if item.kind in ("include", "type")), default=0)
+        after_all = max((item.last for item in listed if item.kind == "declaration"), default=0)
+        gap, after_all = "" if after_all > after_types else "\n", max(after_all, after_types)
+        if not after_types or after_all >= self._site.place.first:
+            return []
+        if self._comes_late(after_types, parts.types) or self._comes_late(after_all, parts.declarations):
+            return []
+        # Of two insertions at one line, the later one ends up above.
+        placed = [(after_all, gap, parts.declarations), (after_types, "\n", parts.types)]
+        return [Change(Place(file, line + 1, line), f"{before}{text}\n") for line, before, text in placed if text]
+
+    def _comes_late(self, line: int, text: str) -> bool:
+        """Whether the file defines a type or a macro that the text uses only after the line."""
+        words, file = set(IDENTIFIER.findall(text)), self._file
+        places = [file.place_of(span) for span in file.spans if words.intersection(span.names) and top.is_type(span)]
+        places += [file.macro_place(macro) for macro in file.macros if macro.name in words]
+        return any(place.file == self._site.place.file and place.first > line for place in places)
 
     def _declarations(self, preamble: list[Span], function: Span) -> dict[str, str]:
         """How a match declares functions and globals, itself among them."""
@@ -117,12 +170,11 @@ class Fitting:
         is_declared = any(self._context.declares(name) or (counts_later and name in self._later) for name in span.names)
         return is_declared or self._is_defined(span)
 
-    def _definition(self, function: Span, source: str) -> str:
-        """With the stub's comments, and `static` if the file declares it so."""
+    def _definition(self, function: Span) -> str:
+        """With `static`, if the file declares it so."""
         declared = [span for span in self._file.spans if span.names[-1:] == (self._function,)]
         is_static = any(span.text.startswith("static") for span in declared) and not function.text.startswith("static")
-        comments = "".join(f"{comment}\n" for comment in self._site.comments if comment not in source)
-        return comments + "static " * is_static + function.text
+        return "static " * is_static + function.text
 
     def _spaced(self, text: str) -> str:
         """Text that replaces no lines brings a blank one."""
@@ -161,11 +213,11 @@ class Fitting:
         ]
         text = expand_candidate("\n".join(spans), self._before, self._root).text
         unit, outer = parse_candidate(text, self._function, scope)
-        return formatted(pretty(with_casts(as_declared(unit, scope), outer)), self._root / self._site.place.file)
+        return pretty(with_casts(as_declared(unit, scope), outer))
 
     def ways(self, source: str) -> Iterator[list[Change]]:
         """From the one that changes least."""
-        yield self._changes(source)
-        yield self._changes(source, overrules=True)
+        yield from self.changes(source)
+        yield from self.changes(source, overrules=True)
         with suppress(ParseError, ScriptError):
-            yield self._changes(self._recast(source))
+            yield from self.changes(self._recast(source))

@@ -18,7 +18,9 @@ from suiko.project.recipes import Unit
 from suiko.runs.record import Result
 from suiko.stages.integrate.applier import Applier, Match, Trial
 from suiko.stages.integrate.outcome import Outcome
+from suiko.stages.integrate.sharing import Sharing
 from suiko.stages.integrate.splitting.cuts import Piece
+from suiko.stages.integrate.splitting.includes import Headers
 from suiko.stages.integrate.splitting.splitter import Splitter
 from suiko.stages.integrate.staging import Staging
 from suiko.tools.choosing import Filters, filtered, idle_skips, kept_out
@@ -89,6 +91,9 @@ class Session:
         # Matches that did not fit their new files, and so became stubs there.
         self._stubbed: list[Match] = []
         self._has_split = False
+        # The C files that splits have made, and the headers that they were written under.
+        self._created: list[Unit] = []
+        self._headers: Headers | None = None
 
     @cached_property
     def _splitter(self) -> Splitter:
@@ -130,6 +135,21 @@ class Session:
             outcome.instructions_in_c += entry.code.instructions * (entry.status == "matched")
         self._staging.begin({match.entry.unit for match in matches})
         yield from self._one_by_one(matches) if self._commits_each else self._file_by_file(matches)
+        self._share()
+
+    def _share(self) -> None:
+        if self._headers is None or time.monotonic() > self._request.deadline:
+            return
+        sharing = Sharing(self._staging, self._headers, self._created)
+        try:
+            count = sharing.move()
+        except SuikoError as error:
+            self._staging.say(f"What the new files share stays in each of them. {error}")
+            return
+        if count:
+            self._staging.commit_tidying(f"Declare what the new files share in {sharing.path}")
+            self._outcome.commits += 1
+            self._staging.say(f"Moved {count} shared declarations to {sharing.path}")
 
     def _wanted(self) -> set[Entry]:
         catalogue, filters = self._staging.catalogue, self._request.filters
@@ -279,7 +299,9 @@ class Session:
             return
         if applied := [match for match in matches if match.entry.name not in split.faults]:
             self._has_split = True
-            self._commit(applied, split.sources, split.drafts)
+            self._created += split.units
+            self._headers = self._splitter.headers
+            self._commit(applied, [unit.source for unit in split.units], split.drafts)
         for match in matches:
             if match.entry.name in split.stubbed:
                 self._stubbed.append(match)

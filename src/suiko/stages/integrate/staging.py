@@ -16,6 +16,7 @@ from suiko.stages.integrate.checking import Checked, ProjectCheck
 from suiko.stages.integrate.placing import Change
 from suiko.stages.integrate.refreshing import refresh_objects, store_object
 from suiko.stages.integrate.repository import credit
+from suiko.stages.integrate.style import find_style
 from suiko.stages.integrate.verifying import Objects, Verifier
 from suiko.stages.integrate.versions import Version
 from suiko.stages.integrate.worktree import Worktree
@@ -50,6 +51,7 @@ class Staging:
         self._steady: set[ProjectCheck] = set()
         self._is_proved_by_link = True
         self.read_project()
+        self.style = find_style(self.catalogue.index)
 
     def read_project(self) -> None:
         """At first, and again when its list of files has changed."""
@@ -150,14 +152,6 @@ class Staging:
     def commit(self, matches: Sequence[Result], sources: Sequence[str], drafts: Sequence[Result] = ()) -> None:
         """`sources` are the C files that the matches went into."""
         its, them = ("its object", "it") if len(matches) == 1 else ("their objects", "them")
-        if self._is_proved_by_link:
-            verified = f"{its}, and by the project's check, which links the same bytes"
-        elif self.check.script:
-            verified = f"{its}, and by the project's check; no linked program was compared"
-        else:
-            verified = f"{its} only"
-        if self._versions:
-            verified += f". It was also built with {' and '.join(f'`{version.build}`' for version in self._versions)}"
         by_llm = [result.function for result in (*matches, *drafts) if result.by_llm]
         hand = f"No LLM had a hand in {them}."
         if by_llm:
@@ -166,7 +160,22 @@ class Staging:
             self._subject(matches, sources),
             "\n".join(result.function for result in matches) if len(matches) > 1 else "",
             f"Near misses are kept as drafts: {len(drafts)}." if drafts else "",
-            f"{credit([result.engine or 'lift' for result in matches])} {hand}\nVerified by {verified}.",
+            f"{credit([result.engine or 'lift' for result in matches])} {hand}",
         ]
-        self._keep(self.tree.commit("\n\n".join(filter(None, paragraphs))))
+        self._commit("\n\n".join(filter(None, paragraphs)), its)
+
+    def commit_tidying(self, subject: str) -> None:
+        """Of a change that matches nothing."""
+        self._commit(f"{subject}\n\n{credit(['apply'])}", "the objects")
+
+    def _commit(self, message: str, objects: str) -> None:
+        if self._is_proved_by_link:
+            verified = f"{objects}, and by the project's check, which links the same bytes"
+        elif self.check.script:
+            verified = f"{objects}, and by the project's check; no linked program was compared"
+        else:
+            verified = f"{objects} only"
+        if self._versions:
+            verified += f". It was also built with {' and '.join(f'`{version.build}`' for version in self._versions)}"
+        self._keep(self.tree.commit(f"{message}\nVerified by {verified}."))
         self._is_proved_by_link = True

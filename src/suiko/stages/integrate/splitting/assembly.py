@@ -115,8 +115,8 @@ class AssemblyFile:
         names_it = re.compile(rf"\s*(?:(?:\w*_func_(?:start|end)|glabel|endlabel|\.size)\s+)?{re.escape(block.name)}\b")
         return [number for number in block.lines if not names_it.match(self._plain[number])]
 
-    def words(self, block: Block) -> list[str]:
-        return list(dict.fromkeys(word for number in block.lines for word in _WORD.findall(self._plain[number])))
+    def words(self, lines: Iterable[int]) -> list[str]:
+        return list(dict.fromkeys(word for number in lines for word in _WORD.findall(self._plain[number])))
 
     @cached_property
     def labels(self) -> dict[str, int]:

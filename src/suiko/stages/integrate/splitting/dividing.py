@@ -175,7 +175,7 @@ class Division:
 
     def _constants(self, block: Block) -> list[str]:
         """Those that it uses. The files that define them may define macros too, and so cannot be included twice."""
-        symbols = (self._built.by_name.get(word) for word in self.file.words(block))
+        symbols = (self._built.by_name.get(word) for word in self.file.words(block.lines))
         used = (symbol for symbol in symbols if symbol and symbol.section == ABSOLUTE and not symbol.is_global)
         return [f".set {symbol.name}, {symbol.offset:#x}" for symbol in used]
 

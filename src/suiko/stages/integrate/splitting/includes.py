@@ -1,48 +1,76 @@
 """The project's headers, and which of them a new C file needs."""
 
+import os
+import re
+from contextlib import suppress
 from functools import cache
+from statistics import fmean
 
 from suiko import process
 from suiko.c.context import Context
 from suiko.c.preprocessor import Expanded
 from suiko.c.tokens import IDENTIFIER, strip_comments
+from suiko.c.translation import Translation
+from suiko.errors import ScriptError
 from suiko.project.homes import Home, shared_headers
 from suiko.project.index import Index
 from suiko.project.sources import preprocessed
 from suiko.runs.setup import Setup
 from suiko.stages.integrate.fitting import include_line
 
+_PASTED_BEFORE, _PASTED_AFTER = re.compile(r"(\w+)\s*##"), re.compile(r"##\s*(\w+)")
+
 
 def home_among_headers(index: Index) -> Home:
     return Home(index.nowhere, None, shared_headers(index, index.nowhere.recipe))
 
 
+def _usual_positions(index: Index) -> dict[str, float]:
+    """By how it is spelled: how far down its file's includes a header stands on average, from 0 to 1."""
+    positions: dict[str, list[float]] = {}
+    for names in index.includes.values():
+        for position, name in enumerate(names):
+            positions.setdefault(f'#include "{name}"\n', []).append(position / len(names))
+    return {line: fmean(found) for line, found in positions.items()}
+
+
 class Headers:
     """All that compile together. A function with no C file was matched under these."""
 
-    def __init__(self, setup: Setup, home: Home) -> None:
+    def __init__(self, setup: Setup, index: Index) -> None:
+        home = home_among_headers(index)
         assert home.headers
         self._setup, self._recipe = setup, home.unit.recipe
+        self._positions = _usual_positions(index)
         self._translation = setup.translation(home)
         self._order = self._translation.files
         # The most included one, which the others often take for granted.
         self._base = [path for path in home.headers.paths[:1] if path in self._order]
+        # Where a new header goes.
+        self.folder = next(map(os.path.dirname, self._base), "")
         self.expanded = self._translation.context("", None, False)._replace(
             include_folders=self._recipe.include_folders
         )
         self.context = Context(self.expanded.text, setup.toolchain.model)
         self._brought_by = cache(self._preprocess)
+        self._ordered = cache(self._in_usual_order)
 
     def words(self, text: str) -> set[str]:
         """With those of the macros that it uses."""
         macros = self.expanded.macros
         found = set(IDENTIFIER.findall(strip_comments(text)))
-        pending = list(found & macros.keys())
-        while pending:
-            more = set(IDENTIFIER.findall(macros[pending.pop()])) - found
-            found |= more
-            pending += more & macros.keys()
+        expanded: set[str] = set()
+        while pending := (found & macros.keys()) - expanded:
+            expanded |= pending
+            found.update(word for name in pending for word in IDENTIFIER.findall(macros[name]))
+            found |= self._pasted(" ".join(macros[name] for name in expanded), found)
         return found
+
+    def _pasted(self, definitions: str, words: set[str]) -> set[str]:
+        """The names that `##` may make of the words."""
+        made = {start + word for start in set(_PASTED_BEFORE.findall(definitions)) for word in words}
+        made |= {word + end for end in set(_PASTED_AFTER.findall(definitions)) for word in words}
+        return {name for name in made if name in self.expanded.macros or self.context.declares(name)}
 
     def cut(self, text: str) -> Expanded:
         """As much of them as the text needs, which compiles far sooner than all."""
@@ -50,11 +78,14 @@ class Headers:
         macros = {name: line for name, line in self.expanded.macros.items() if name in words}
         return self.expanded._replace(text=self.context.cut(words), macros=macros)
 
-    def _preprocess(self, *headers: str) -> set[str]:
-        """The names that the headers declare or define, with all that they include."""
+    def _including(self, *headers: str) -> Translation:
         root, path = self._setup.config.root, self._setup.scratch / "includes.c"
         path.write_bytes(process.encode("".join(f'#include "{root / header}"\n' for header in headers)))
-        found = preprocessed(root, self._recipe, str(path))
+        return preprocessed(root, self._recipe, str(path))
+
+    def _preprocess(self, *headers: str) -> set[str]:
+        """The names that the headers declare or define, with all that they include."""
+        found = self._including(*headers)
         return set(found.context("", None, False).macros).union(*(span.names for span in found.spans))
 
     def _fewest(self, names: set[str]) -> list[str]:
@@ -63,12 +94,29 @@ class Headers:
         while needed := [path for path in self._translation.files_declaring(lacking) if path not in chosen]:
             chosen.append(needed[-1])
             lacking -= self._brought_by(*self._base, needed[-1])
+        # One that was chosen later may bring all that an earlier one was chosen for.
+        for path in list(chosen):
+            others = (self._brought_by(*self._base, other) for other in chosen if other != path)
+            if names & self._brought_by(*self._base, path) <= self._brought_by(*self._base).union(*others):
+                chosen.remove(path)
         return sorted(chosen, key=self._order.index)
+
+    def _line(self, path: str) -> str:
+        return include_line(path, self._recipe.include_folders)
+
+    def _in_usual_order(self, *paths: str) -> list[str]:
+        """As the project's files have them, if they compile so. They are given in an order that is known to."""
+        usual = sorted(paths, key=lambda path: self._positions.get(self._line(path), 1.0))
+        with suppress(ScriptError):
+            if usual == list(paths) or self._setup.compiles(
+                self._including(*self._base, *usual).context("", None, False).text
+            ):
+                return usual
+        return list(paths)
 
     def include_lines(self, text: str) -> str:
         words = self.words(text)
         # A member's type has to be complete, though the text does not name it.
         types = (span for span in self.context.reached(words) if "{" in span.text and not span.is_function)
         names = words.union(*(span.names for span in types))
-        groups, folders = (self._base, self._fewest(names)), self._recipe.include_folders
-        return "\n".join("".join(include_line(path, folders) for path in group) for group in groups if group)
+        return "".join(map(self._line, [*self._base, *self._ordered(*self._fewest(names))]))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from suiko import process
 from suiko.c.translation import Place
 from suiko.errors import ObjectError, ScriptError, UnsupportedError
+from suiko.judge.compiler import Compiler
 from suiko.machine.function import read_function
 from suiko.project import files
 from suiko.project.entries import Entry
@@ -22,10 +23,11 @@ from suiko.stages.integrate import placing
 from suiko.stages.integrate.formatting import formatted
 from suiko.stages.integrate.placing import Change
 from suiko.stages.integrate.splitting import listings
-from suiko.stages.integrate.splitting.composing import Composition
+from suiko.stages.integrate.splitting.composing import Composer
 from suiko.stages.integrate.splitting.cuts import Cutter, Piece
 from suiko.stages.integrate.splitting.dividing import Division, Run
 from suiko.stages.integrate.splitting.includes import Headers, home_among_headers
+from suiko.stages.integrate.splitting.merging import compose
 from suiko.stages.integrate.splitting.stubs import StubForm, find_form
 from suiko.stages.integrate.staging import Staging
 from suiko.stages.integrate.verifying import Objects
@@ -38,7 +40,8 @@ class Split(NamedTuple):
     # The matches that are now C, and the near misses that are now drafts.
     applied: list[Result]
     drafts: list[Result]
-    sources: list[str]
+    # The new C files.
+    units: list[Unit]
     # By function, why a match is not C.
     faults: dict[str, str]
     # Those of them that only did not fit. They are stubs now, which `apply` has more ways to fill.
@@ -88,7 +91,7 @@ class Splitter:
 
     @cached_property
     def headers(self) -> Headers:
-        return Headers(self.setup, home_among_headers(self.index))
+        return Headers(self.setup, self.index)
 
     def split(self, piece: Piece, results: Mapping[Entry, Result], keeps_end: bool) -> Split:
         """`results` has matches and near misses. What is verified is accepted, and left for the caller to commit."""
@@ -111,12 +114,33 @@ class _PieceSplitter:
         isa = entries[self._matches[0]].code.isa
         usable = [name for name in self._results if name not in self._faults and self._has_a_place(name, isa)]
         self._targets = {name: read_function(built, name) for name in usable}
-        self._composition = Composition([self._results[name] for name in usable], splitter.headers, splitter.setup)
-        self._composition.fit(self._targets, self._staging.verifier.project)
+        with Compiler(splitter.setup.toolchain) as compiler:
+            composer = Composer(
+                splitter.headers, splitter.setup, compiler, self._targets, self._staging.verifier.project
+            )
+            self._composition = compose([self._results[name] for name in usable], composer)
+        self._may_be_static = self._unused_elsewhere() if self._staging.style.has_statics else set()
         self._patterns = splitter.code_patterns(self._unit)
         self._has_tried_stubs = False
         # By the new sources, and the way in which they were listed.
         self._dry_runs: dict[tuple[tuple[str, ...], int], dict[str, Unit]] = {}
+
+    def _unused_elsewhere(self) -> set[str]:
+        """The matches that no other file names. The text is searched, since other versions and data are not built."""
+        patterns = [f"-e{name}" for name in self._matches]
+        others = ["--", ".", f":(exclude,literal){self._unit.source}"]
+        named = self._tree.git(
+            "grep", "-FIhow", "--no-color", "--no-line-number", "--no-column", *patterns, *others, may_fail=True
+        )
+        return set(self._matches).difference(named.split())
+
+    def _statics(self, run: Run, in_c: Sequence[str]) -> set[str]:
+        """Those that this file's C uses, and nothing else does."""
+        file, used_in_c, used_outside = self._division.file, set[str](), set[str]()
+        for block in file.blocks if self._may_be_static else ():
+            is_inside = block in run.blocks and block.name in in_c
+            (used_in_c if is_inside else used_outside).update(set(file.words(block.lines)) - {block.name})
+        return self._may_be_static.intersection(in_c, used_in_c).difference(used_outside, file.words(file.data))
 
     def _has_a_place(self, name: str, isa: str) -> bool:
         block, form = self._division.blocks.get(name), self._form
@@ -138,7 +162,7 @@ class _PieceSplitter:
         return Split(
             applied,
             [result for result in results if result.status != "matched"],
-            [run.source for run in tried.runs if run.is_c],
+            [unit for unit in tried.objects or () if files.is_c(unit.source)],
             faults,
             [name for name in faults if name in in_c_files and name not in obstacles],
         )
@@ -168,6 +192,10 @@ class _PieceSplitter:
 
     def _groups_after_failure(self, tried: _Tried, chosen: list[str], group: list[str]) -> list[list[str]]:
         """Notes what is to blame, and gives what to try in the group's place, the last first."""
+        if self._may_be_static:
+            # A compiler may inline a static function, or call it in another way.
+            self._may_be_static = set()
+            return [group]
         if blamed := {name: fault for name, fault in (tried.blamed or {}).items() if name in group}:
             self._faults |= blamed
             return [[name for name in group if name not in blamed]]
@@ -242,7 +270,10 @@ class _PieceSplitter:
                 parts[name] = form.written(form.path(run.source, name), composition.head(name), code, macros)
         has_heads = bool(form and form.has_head)
         defined = [name for name in parts if has_heads or (name in names and name in self._matches)]
-        return formatted(composition.text(parts, defined), self._tree.new_path(run.source))
+        statics = self._statics(run, [name for name in parts if name in names and name in self._matches])
+        return formatted(
+            composition.text(parts, defined, statics, self._staging.style), self._tree.new_path(run.source)
+        )
 
     def _write(self, runs: Sequence[Run], names: Sequence[str], matches: Sequence[str]) -> list[Unit]:
         """Gives the units that take the old one's place, in link order."""

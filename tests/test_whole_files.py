@@ -1,0 +1,121 @@
+"""New files look like the project's own, and what they share is declared once."""
+
+import random
+
+from support import compilers
+from support.games import HEADER, INCLUDE
+from support.repositories import builds_to_its_checksum, committed, shown, subjects, with_matches
+from test_index import body
+
+from suiko.c.context import Context
+from suiko.stages.integrate.preamble import items, needed_types
+from suiko.stages.integrate.style import Style, in_style
+
+HABITS = "".join(f"typedef struct {{\n    /* 0x00 */ u8 filler0[4];\n}} Thing{n}; // size = 0x4\n" for n in range(3))
+HABITS += "#define BIT_HOT 8\n#define BIT(name) BIT_##name\n"
+STATICS = "".join(f"static s32 own{n}(s32 a) {{ return a * lives + {n}; }}\n" for n in range(3))
+STATICS += "s32 user(s32 a) { return own0(a) + own1(a) + own2(a); }\n"
+CRATE = "struct {0} {{ s32 unk0; s32 unk4; }};\nextern struct {0} crate;\n".format
+SOURCES = {
+    "start": "struct Unk1_start { s32 unk0; u8 pad4[4]; s32 unk8; };\nvoid step(struct Unk1_start *);\nvoid idle(s32);\n"
+    "void start(struct Unk1_start *p) { p->unk0 = p->unk8; step(p); idle(3); lives = BIT(HOT); }\n",
+    "step": "struct Unk1_step { u8 pad0[12]; s32 unkC; };\n" + CRATE("Unk2_step")
+    + "void step(struct Unk1_step *p) { p->unkC = crate.unk4; }\n",
+    "idle": "void idle(void) { score = 1; }\n",
+    "rough": "struct Unk1_rough { u8 pad0[1]; u8 unk1; };\ns32 rough(s32 a) { return ((struct Unk1_rough *)a)->unk1 + 1; }\n",
+    "other": CRATE("Unk1_other") + "void idle(s32);\ns32 other(void) { idle(2); return crate.unk0; }\n",
+}  # fmt: skip
+FIRST_FILE = """#include "game.h"
+#include "shared_declarations.h"
+
+typedef struct Unk1_start {
+    /* 0x00 */ s32 unk0;
+    /* 0x04 */ u8 filler4[4];
+    /* 0x08 */ s32 unk8;
+    /* 0x0C */ s32 unkC;
+} Unk1_start; // size = 0x10
+
+static void step(Unk1_start *p);
+
+void start(Unk1_start *p) { p->unk0 = p->unk8; step(p); idle(3); lives = BIT(HOT); }
+
+static void step(Unk1_start *p) { p->unkC = crate.unk4; }
+
+void idle(s32 arg0) { score = 1; }
+
+#ifdef NON_MATCHING
+s32 rough(s32 a) {
+    struct Unk1_rough {"""
+
+
+def test_files_are_in_the_projects_style_and_share_a_header(game, tmp_path):
+    game.write("include/game.h", HEADER.removesuffix("#endif\n") + HABITS + "#endif\n")
+    guarded = f"#ifdef NON_MATCHING\n{body('old', 0)}#else\n{game.stub('old', body('old', 9))}#endif\n"
+    game.write("src/a.c", INCLUDE + STATICS + guarded)
+    game.whole_file("asm/code.s", **{name: text.replace("BIT(HOT)", "8") for name, text in SOURCES.items()})
+    committed(game, "src/a", "asm/code").write("suiko-runs/cuts.yaml", "cuts: {start: src/one.c, other: src/two.c}")
+    with_matches(game, run="2020-01-02-000000", distance=1, rough=SOURCES["rough"].replace("+ 1", "+ 2"))
+    done = with_matches(game, **{name: text for name, text in SOURCES.items() if name != "rough"}).suiko("apply")
+    assert subjects(game)[2:] == ["Declare what the new files share in include/shared_declarations.h"], done.stdout
+    assert shown(game, "src/one.c").decode().startswith(FIRST_FILE)
+    includes = INCLUDE + '#include "shared_declarations.h"\n\n'
+    assert shown(game, "src/two.c").decode() == includes + "s32 other(void) { idle(2); return crate.unk0; }\n"
+    assert b"// size = 0x8\n\nvoid idle(s32 arg0);\nextern Unk2_step crate;\n" in shown(
+        game, "include/shared_declarations.h"
+    )
+    assert builds_to_its_checksum(game.root, tmp_path)
+
+
+def test_a_name_that_two_files_need_to_differ_on_stays_in_each(game, tmp_path):
+    sources = {
+        "first": "extern u8 crate;\ns32 second(void);\ns32 first(void) { return crate + second(); }\n",
+        "second": "extern s32 crate;\ns32 second(void) { return crate; }\n",
+    }
+    game.write("src/a.c", INCLUDE + body("before", 7))
+    game.whole_file("asm/code.s", **sources)
+    committed(game, "src/a", "asm/code").write("suiko-runs/cuts.yaml", "cuts: {first: src/one.c, second: src/two.c}")
+    done = with_matches(game, **sources).suiko("apply")
+    header = shown(game, "include/shared_declarations.h")
+    assert b"s32 second(void);" in header and b"crate" not in header, done.stdout
+    assert b"extern u8 crate;\n\ns32 first" in shown(game, "src/one.c")
+
+
+def test_a_stubs_match_adds_to_the_top_of_its_file_and_is_formatted(game):
+    compilers.require("clang-format")
+    source = CRATE("Unk1_late") + "s32 late(void){return crate.unk4;}\n"
+    top = f"{INCLUDE}\nstruct Mine {{ s32 a; }};\n\nvoid helper(void);\n"
+    game.write("src/a.c", f"{top}\n{body('early', 1)}\n{game.stub('late', source)}")
+    game.write(".clang-format", "IndentWidth: 2\n")
+    done = with_matches(committed(game), late=source).suiko("apply")
+    struct = "struct Unk1_late {\n  s32 unk0;\n  s32 unk4;\n};\n\nvoid helper(void);\nextern struct Unk1_late crate;\n"
+    expected = f"{top.replace('void helper(void);' + chr(10), struct)}\n{body('early', 1)}\n"
+    assert shown(game, "src/a.c").decode() == expected + "s32 late(void) { return crate.unk4; }\n", done.stdout
+
+
+def test_a_typedef_is_used_only_after_it_and_only_if_its_name_is_free():
+    text = "struct A { struct A *next; struct B *b; };\nstruct B { struct A a; };\nstruct f { int x; };\nvoid f(struct B *);"
+    styled = " ".join(in_style(text, Context(""), Style(has_typedefs=True)).split())
+    assert styled == (
+        "typedef struct A { struct A *next; struct B *b; } A; typedef struct B { A a; } B; "
+        "struct f { int x; }; void f(B *);"
+    )
+
+
+def test_a_type_comes_after_those_that_it_holds():
+    chance = random.Random(15)
+    for _ in range(100):
+        held = {f"S{n}": [f"S{other}" for other in range(n) if chance.random() < 0.3] for n in range(8)}
+        pointed = {tag: chance.choice(list(held)) for tag in held}
+        members = {tag: "".join(f"struct {other} m{other}; " for other in held[tag]) for tag in held}
+        texts = {
+            tag: f"struct {tag} {{ {members[tag]}struct {pointed[tag]} *p; }};" for tag in chance.sample(list(held), 8)
+        }
+        order = [text.split()[1] for text in needed_types(texts, ["S7"])]
+        assert "S7" in order and all(pointed[tag] in order for tag in order)
+        assert all(other in order[:at] for at, tag in enumerate(order) for other in held[tag])
+
+
+def test_the_top_of_a_file_leaves_out_what_is_conditional_or_shares_a_line():
+    text = '#include "a.h"\n#if X\nint a(void);\n#endif\nint b(void); int c(void);\n/* A\n */ extern int d;\nextern int e; // Mine.\n'
+    found = items(text + 'ASM_FUNC("f.inc", void f(void))\nint g(void);\n')
+    assert [(item.kind, item.first) for item in found if item.kind != "other"] == [("include", 1), ("declaration", 8)]
