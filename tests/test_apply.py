@@ -14,11 +14,14 @@ from support.repositories import BRANCH, builds_to_its_checksum, committed, git,
 from test_index import ASM_PROCESSOR, body
 
 
-def test_the_demos_branch_builds_to_the_same_checksum(project, tmp_path):
-    assert project.suiko("demo", "demo").returncode == 0
-    done = project.suiko("apply", "-c", "demo/suiko.yaml")
-    assert done.returncode == 0 and "Committed 14 of 14" in done.stdout and "Relying" not in done.stdout, done.stdout
-    assert builds_to_its_checksum(project.root / "demo", tmp_path) and not list(tmp_path.glob("clone/asm/*.s"))
+def test_the_demo_ends_with_a_branch_that_builds_to_the_same_checksum(project, tmp_path):
+    done, root = project.suiko("demo", "the demo"), project.root / "the demo"
+    assert done.returncode == 0 and "Committed 20 of 20" in done.stdout and "Relying" not in done.stdout, done.stdout
+    assert "Built a fresh clone" in done.stdout and builds_to_its_checksum(root, tmp_path)
+    assert not list(tmp_path.glob("clone/asm/**/*.s")) and len(list(root.glob("asm/**/*.s"))) == 15
+    # Its functions share a struct that the project does not declare.
+    spark = (tmp_path / "clone/src/LightSpark.c").read_text()
+    assert spark.count("typedef struct") == 1 and "*)" not in spark, spark
 
 
 def test_each_marker_gives_way_to_its_function(game, tmp_path):

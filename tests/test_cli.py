@@ -283,28 +283,6 @@ def test_help_loads_nothing_heavy():
     assert not {"pydantic", "rich", "yaml", "capstone", "rapidfuzz"} & set(loaded)
 
 
-def test_the_demo_builds_and_matches_from_assembly_alone(project):
-    done = project.suiko("demo", "the demo")
-    stubs = list(project.root.glob("the demo/asm/*.s"))
-    assert (
-        done.returncode == 0 and f"Matched {len(stubs)} of {len(stubs)} functions" in done.stdout and len(stubs) >= 10
-    )
-    sources = "".join(path.read_text() for path in project.root.glob("the demo/src/*.c"))
-    assert not any(
-        f" {stub.stem}(" in line
-        for stub in stubs
-        for line in sources.splitlines()
-        if line.endswith("{") and line[0] != " "
-    )
-    # With the matches in place of the stubs, the game is the same.
-    for source in project.root.glob("the demo/src/*.c"):
-        text = source.read_text()
-        for match in project.root.glob("the demo/suiko-runs/*/*.c"):
-            text = text.replace(f'INCLUDE_ASM("asm", {match.stem});', match.read_text())
-        source.write_text(text)
-    assert subprocess.run(["make"], cwd=project.root / "the demo", capture_output=True).returncode == 0
-
-
 def test_the_demo_overwrites_nothing(project):
     project.write("mine/notes.txt", "keep")
     assert project.suiko("demo", "mine").returncode == 2 and os.listdir(project.root / "mine") == ["notes.txt"]

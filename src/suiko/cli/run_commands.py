@@ -214,9 +214,25 @@ def apply(
 @jobs_option
 @click.pass_context
 def demo(context: click.Context, folder: Path, jobs: int | None) -> int:
-    """Write an example project to FOLDER, build it, and match its functions."""
-    from suiko.demo import set_up
+    """Write an example project to FOLDER, build it, match its functions, and commit them to a branch."""
+    from suiko.config import load_config
+    from suiko.demo import build_branch, set_up
+    from suiko.stages.integrate.applying import apply_matches
+    from suiko.stages.integrate.ordering import Request
+    from suiko.tools.records import all_results
 
-    config_path = set_up(folder, lambda line: click.echo(line, err=True))
+    def say(line: str) -> None:
+        click.echo(line, err=True)
+
+    config_path = set_up(folder, say)
     status: int = context.invoke(run, everything=True, config_path=config_path, jobs=jobs, no_llm=True)
-    return status
+    config = load_config(config_path).with_model(None, None, no_llm=True)
+    output = config.beside(config.settings.output_dir)
+    found = all_results(output)
+    if status > 1 or not found.matched or not (folder / ".git").exists():
+        return status
+    say("Committing the matches, as `suiko apply` does:")
+    outcome = apply_matches(config, found.results, click.echo, Request(output))
+    if outcome.applied:
+        build_branch(folder, outcome.branch, click.echo)
+    return status or int(not outcome.is_complete)

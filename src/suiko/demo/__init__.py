@@ -1,6 +1,8 @@
 """Writes and builds Burrow, a small game with some of its functions still in assembly."""
 
+import shlex
 import shutil
+import tempfile
 from collections.abc import Callable
 from importlib.resources import as_file, files
 from pathlib import Path
@@ -25,15 +27,7 @@ def set_up(folder: Path, say: Callable[[str], None]) -> Path:
             raise SuikoError(f"{folder} is not an empty folder. Name another one for the demo.")
         _write_project(folder)
         say(f"Wrote the example project to {folder}")
-    (folder / "tools").mkdir(exist_ok=True)
-    (folder / "tools" / "zig").unlink(missing_ok=True)
-    (folder / "tools" / "zig").symlink_to(zig)
-    built = process.run(["make"], what="The demo's build", timeout=300, folder=folder, variables={"MAKEFLAGS": ""})
-    if built.status:
-        said = "\n".join((built.output + built.errors).splitlines()[-10:])
-        raise ScriptError(
-            f"The demo in {folder} does not build to its checksum. Undo your changes, or name a new folder.\n{said}"
-        )
+    _build(folder, zig, f"The demo in {folder}")
     say("Built it, and the checksum is right.")
     if not (folder / "suiko.yaml").exists():
         write_config(folder.resolve(), detect(folder.resolve()))
@@ -43,6 +37,24 @@ def set_up(folder: Path, say: Callable[[str], None]) -> Path:
         _commit(folder)
     say("Matching the functions that are still assembly, as `suiko run --all` does:")
     return folder / "suiko.yaml"
+
+
+def _build(folder: Path, zig: Path | str, subject: str) -> None:
+    (folder / "tools").mkdir(exist_ok=True)
+    (folder / "tools" / "zig").unlink(missing_ok=True)
+    (folder / "tools" / "zig").symlink_to(zig)
+    built = process.run(["make"], what="The demo's build", timeout=300, folder=folder, variables={"MAKEFLAGS": ""})
+    if built.status:
+        said = "\n".join((built.output + built.errors).splitlines()[-10:])
+        raise ScriptError(f"{subject} does not build to its checksum. Undo your changes, or name a new folder.\n{said}")
+
+
+def build_branch(folder: Path, branch: str, say: Callable[[str], None]) -> None:
+    """From a fresh clone, as a reviewer would."""
+    with tempfile.TemporaryDirectory(prefix="suiko-") as clone:
+        git(folder, "clone", "--quiet", f"--branch={branch}", ".", clone)
+        _build(Path(clone), (folder / "tools" / "zig").resolve(), f"The branch {branch}")
+    say(f"Built a fresh clone of {branch}, and the checksum is right. To read it: git -C {shlex.quote(str(folder))} log -p {branch}")
 
 
 def _commit(folder: Path) -> None:

@@ -104,6 +104,9 @@ void StepBeetle(Beetle *beetle);
 void UpdateBeetle(Beetle *beetle);
 void UpdateBeetles(void);
 
+void ThrowSpark(s32 x, s32 y);
+void UpdateSpark(void);
+
 void AddScore(s32 points);
 void CollectGem(void);
 s32 RankOfScore(s32 score);

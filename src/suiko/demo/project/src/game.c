@@ -10,6 +10,7 @@ void CollectGem(void) {
     PlaySound(SOUND_GEM);
     AddScore(gGame.level * 10 + 50);
     gGame.gemsLeft--;
+    ThrowSpark(gMole.at.x, gMole.at.y);
 }
 
 s32 RankOfScore(s32 score) {
@@ -58,5 +59,6 @@ void GameMain(void) {
     for (;;) {
         WaitForFrame();
         UpdateGame();
+        UpdateSpark();
     }
 }
