@@ -54,7 +54,8 @@ def build_branch(folder: Path, branch: str, say: Callable[[str], None]) -> None:
     with tempfile.TemporaryDirectory(prefix="suiko-") as clone:
         git(folder, "clone", "--quiet", f"--branch={branch}", ".", clone)
         _build(Path(clone), (folder / "tools" / "zig").resolve(), f"The branch {branch}")
-    say(f"Built a fresh clone of {branch}, and the checksum is right. To read it: git -C {shlex.quote(str(folder))} log -p {branch}")
+    say(f"Built a fresh clone of {branch}, and the checksum is right.")
+    say(f"To read it: git -C {shlex.quote(str(folder))} log -p {branch}")
 
 
 def _commit(folder: Path) -> None:

@@ -140,8 +140,8 @@ class Session:
     def _share(self) -> None:
         if self._headers is None or time.monotonic() > self._request.deadline:
             return
-        sharing = Sharing(self._staging, self._headers, self._created)
         try:
+            sharing = Sharing(self._staging, self._headers, self._created)
             count = sharing.move()
         except SuikoError as error:
             self._staging.say(f"What the new files share stays in each of them. {error}")

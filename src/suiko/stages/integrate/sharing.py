@@ -117,7 +117,8 @@ class Sharing:
         return list(filter(None, [*types, "\n".join(lines)])), declared
 
     def _write_header(self, paragraphs: list[str]) -> set[str]:
-        body, file = "\n\n".join(paragraphs) + "\n", self._tree.root / self.path
+        tree, body = self._tree, "\n\n".join(paragraphs) + "\n"
+        file = tree.root / tree.editable(self.path) if self._old_text else tree.new_path(self.path)
         needed = self._headers.include_lines(body).splitlines(keepends=True)
         includes = "".join(line for line in needed if line != self._include and line not in self._old_text)
         added = formatted(f"{includes}\n{body}".lstrip(), file)

@@ -19,10 +19,12 @@ from suiko.project.index import Index
 # As suiko writes one. One with a comment is a person's or a model's, and stays as it is.
 PLAIN_STRUCT = re.compile(r"^struct (\w+)\s*\{([^{}/#]*)\};", re.M)
 PADDING = re.compile(r"pad[0-9A-F]+(?:_\d+)?")
-_STRUCT = re.compile(r"^(typedef\s+)?struct\b[\w\s]*\{(.*?)^\}[\w \t]*;(.*?)$", re.M | re.S)
+_STRUCT = re.compile(r"^(typedef\s+)?struct\b[\w\s]*\{(.{0,20000}?)^\}[\w \t]*;(.*?)$", re.M | re.S)
 _OFFSET_COMMENT = re.compile(r"^\s*/\* ?(0x)?[0-9A-Fa-f]{2,} ?\*/", re.M)
 _SIZE_COMMENT = re.compile(r"\s*((?://|/\*) ?(?:[Ss]ize ?[=:]? ?)?0x)[0-9A-Fa-f]+( ?\*/)?\s*")
 _PADDING_ARRAY = re.compile(r"\b(pad|padding|filler|fill|unused)(_?)(?:0x)?[0-9A-Fa-f]+\[")
+# Attributes, and the names of constants in lengths.
+_LOST_IN_REPRINTING = re.compile(r"__attribute|\[[^\]]*\b[A-Za-z_]")
 _TAGGED = re.compile(r"\bstruct (\w+)\b(?!\s*[{;])")
 # Fewer examples are no habit. Comments go missing as structs get names, so a smaller share shows that they are wanted.
 _FEWEST_EXAMPLES, _SHARE_WITH_COMMENTS = 3, 0.25
@@ -93,7 +95,7 @@ def member_text(member: Member) -> str:
 def _definition(match: re.Match[str], scope: Scope, style: Style, is_typedef: bool, used: set[str]) -> str:
     """`used` are the members that code names."""
     tag, record = match[1], scope.record(match[1])
-    if record is None or "__attribute" in match[2]:
+    if record is None or _LOST_IN_REPRINTING.search(match[2]):
         return match[0]
     digits, lines = max(2, len(f"{record.size - 1:X}")), []
     for member in record.members:
