@@ -80,8 +80,8 @@ def test_what_cannot_be_found_is_named(boss):
 
 
 def test_a_callers_c_names_the_type_but_the_functions_own_does_not(game):
-    declare(game, BOSS)
-    alone = "typedef struct { s32 a; short b, c; } Secret;\nvoid Alone(Secret *s) { s->b = s->a; s->c = 1; }\n"
+    declare(game, BOSS + "typedef struct { s32 a; short b, c; } Secret;\n")
+    alone = "void Alone(Secret *s) { s->b = s->a; s->c = 1; }\n"
     hurt = "void Hurt(Boss *b) { b->phase = ask(0); b->timer = 9; }\n"
     game.write("src/boss.c", INCLUDE + alone + hurt + "void Tick(Boss *b) { Hurt(b); b->x = 0; }\n")
     game.ready()

@@ -31,8 +31,7 @@ class Remainder(NamedTuple):
 
 
 def without_file(whole: Translation, hidden: Hidden) -> Remainder:
-    own = {span for span in whole.spans if whole.place_of(span).file == hidden.file}
-    own_macros = {macro for macro in whole.macros if whole.macro_place(macro).file == hidden.file}
+    own, own_macros = _written_in(whole, hidden.file)
     prototypes = {span for span in whole.spans if any(name in hidden.functions for name in span.names)}
     needs = _needs(set(whole.spans) - own - prototypes, set(whole.macros) - own_macros)
     shared = _reached(hidden.words_elsewhere, needs)
@@ -48,6 +47,11 @@ def without_file(whole: Translation, hidden: Hidden) -> Remainder:
     macros = [macro for macro in whole.macros if macro not in gone_macros]
     places = [*map(whole.place_of, gone), *map(whole.macro_place, gone_macros)]
     return Remainder(whole.with_only(spans, macros), sorted(places))
+
+
+def _written_in(whole: Translation, file: str) -> tuple[set[Span], set[Macro]]:
+    spans = {span for span in whole.spans if whole.place_of(span).file == file}
+    return spans, {macro for macro in whole.macros if whole.macro_place(macro).file == file}
 
 
 def _needs(spans: Iterable[Span], macros: Iterable[Macro]) -> dict[str, list[str]]:

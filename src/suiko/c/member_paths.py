@@ -93,6 +93,12 @@ class Paths:
         """The objects that an access reads or writes exactly."""
         return self._remembered(pointee, access, steps)
 
+    def is_low_part(self, path: Path, size: int) -> bool:
+        """Whether that many bytes there are the least significant of a wider integer."""
+        if not isinstance(path.type, Int) or path.bit_field or path.type.size <= size:
+            return False
+        return path.rest == (path.type.size - size if self.scope.model.big_endian else 0)
+
     def _remembered(self, pointee: Type, use: Access | Part, steps: bool) -> list[Path]:
         element = pointee
         while isinstance(element, Array):
@@ -110,6 +116,10 @@ class Paths:
         return found
 
     def _find(self, pointee: Type, use: Access | Part, steps: bool) -> list[Path]:
+        if isinstance(use, Access) and use.bits:
+            # A compiler may load a word that starts before the struct which has the bit-field.
+            skipped, first_bit = divmod(use.bits[0], 8)
+            use = use._replace(offset=use.offset + skipped, bits=(first_bit, use.bits[1]))
         found = self._from_pointer(pointee, use.offset, use.scales, steps)
         if isinstance(use, Access):
             return [path for path in found if self._is_accessed(path, use)]

@@ -32,6 +32,8 @@ class Expanded(NamedTuple):
     # Set if it came from the project's build: the macros are then all that its compiler has, and these are where its
     # #include lines look, from the project's root.
     include_folders: tuple[str, ...] | None = None
+    # The names in what the function's own file has declared so far, and in the header that is named like it.
+    own_names: tuple[str, ...] = ()
 
 
 def _errors(messages: str) -> list[str]:

@@ -200,7 +200,17 @@ class Translation:
         lines = [line for span in seen for line in _declared(span, bodies, elsewhere).split("\n")]
         if own and with_stub_head:
             lines.append(self._stub_head(own, function))
-        return _as_context(lines, self._macros_at(end))
+        own_names = self._names_from(place.file, seen, end) if place else ()
+        return _as_context(lines, self._macros_at(end))._replace(own_names=own_names)
+
+    def _names_from(self, file: str, seen: list[Span], end: int) -> tuple[str, ...]:
+        """In the declarations and macros of a file, and of any that differs from it only in its folder and suffix."""
+        is_own = [_stem(other) == _stem(file) for other, _ in self._origins]
+        texts = [(span.start, span.text) for span in seen if not span.is_function]
+        texts += [(macro.offset, macro.definition) for macro in self.macros if macro.offset <= end]
+        own = " ".join(text for offset, text in texts if is_own[bisect_right(self._starts, offset) - 1])
+        # What is declared last is nearest, and holds what came before it.
+        return tuple(dict.fromkeys(reversed(IDENTIFIER.findall(own))))
 
     def _stub_head(self, own: Span, function: str) -> str:
         """A stub's head is binding if it says something, or if the code after it relies on it. Otherwise empty."""
@@ -220,6 +230,10 @@ class Translation:
                 if line:
                     macros[name] = line
         return macros
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
 
 
 def _defined_names(seen: list[Span], later: list[Span]) -> set[str]:

@@ -15,6 +15,8 @@ class Shared(NamedTuple):
     types: Mapping[Route, Type]
     # The structs among those that the context lacks, each after the ones that it holds.
     structs: tuple[StructDefinition, ...] = ()
+    # The pointers whose types only the project's habits suggest.
+    guessed: frozenset[Route] = frozenset()
 
 
 class ExtendedContext(Context):

@@ -1,20 +1,19 @@
 """Keeps what is known of the program's types in the index, and surveys again only the objects that have changed."""
 
-import re
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from suiko import workers
-from suiko.c.translation import prototype
 from suiko.config import Config
 from suiko.errors import SuikoError
 from suiko.machine.data import ProjectSymbols
 from suiko.program.kinds import find_kinds
-from suiko.program.knowledge import Knowledge, Written, as_stored
+from suiko.program.knowledge import Knowledge, as_stored
 from suiko.program.pointers import Subject
 from suiko.program.survey import NOTHING_SEEN, Survey, can_survey, survey
+from suiko.program.written import Written, written
 from suiko.project import files
 from suiko.project.entries import Entry
 from suiko.project.index import Index, load_index
@@ -22,8 +21,7 @@ from suiko.project.sources import source_text
 from suiko.project.store import Store, fingerprint
 
 # Part of every key, so that what an earlier way of working stored is worked out again.
-_VERSION = 1
-_POINTEE = re.compile(r"\b([A-Za-z_]\w*)\s*\*+\s*(?:const\b\s*)?(?:[A-Za-z_]\w*\s*[=;,)]|\))")
+_VERSION = 3
 _FUNCTIONS_FOR_A_WORKER = 300
 
 
@@ -58,8 +56,7 @@ def _worked_out(index: Index) -> dict[str, Any]:
         names = {*entry.code.symbols, *(call.callee for call in found.calls)}
         functions = {name: numbers[other] for name in sorted(names) if (other := index.resolve(name, entry))}
         subjects.append(Subject(entry.name, found, entry.status == "matched", functions))
-    written = [Written(*text) if text else None for _, text in readings]
-    return as_stored(find_kinds(subjects), [entry.key for entry in entries], written)
+    return as_stored(find_kinds(subjects), entries, [Written(*text) if text else None for _, text in readings])
 
 
 def _readings(index: Index) -> tuple[list[Entry], list[Any]]:
@@ -114,6 +111,5 @@ def written_in(root: Path, entry: Entry) -> Written | None:
     """None unless the project has C for it."""
     with suppress(SuikoError):
         if entry.status == "matched" and entry.place and not files.is_cpp(entry.place.file):
-            source = source_text(root, entry.place)
-            return Written(" ".join(prototype(source).split()), sorted(set(_POINTEE.findall(source))))
+            return written(source_text(root, entry.place))
     return None

@@ -2,15 +2,18 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from suiko.lift import routes
 from suiko.lift.routes import Route
+from suiko.program import conventions, origins
 from suiko.program.kinds import Kinds
 from suiko.program.pointers import Pointer
 from suiko.program.survey import Use
+from suiko.program.written import Written
+from suiko.project.entries import Entry
 
 # Of each way, for one kind. A user may declare any one of its functions, so many of those are kept.
 _MAX_CLUES, _MAX_PARAMETER_CLUES = 12, 400
@@ -49,14 +52,6 @@ class Kind(NamedTuple):
     clues: list[Clue]
 
 
-class Written(NamedTuple):
-    """What a function's C says."""
-
-    prototype: str
-    # The names that stand before a `*`.
-    pointees: list[str]
-
-
 class Knowledge:
     """Each entry is kept as text until it is asked for, since one function needs only a few."""
 
@@ -80,14 +75,28 @@ class Knowledge:
         found = self._stored["written"].get(function)
         return Written(*json.loads(found)) if found else None
 
+    def functions_in(self, file: str) -> list[tuple[int, str]]:
+        """Those in C, each after its line."""
+        return [(line, name) for line, name in json.loads(self._stored["files"].get(file, "[]"))]
+
+    def conventions(self, hidden: Collection[str]) -> conventions.Conventions:
+        return conventions.Conventions(self._stored["conventions"], hidden)
+
+    def usual_at(self, origin: str, hidden: Collection[str]) -> origins.Usual:
+        return origins.usual(self._stored["origins"].get(origin, "[]"), hidden)
+
     def parameter_kind(self, function: str, word: int) -> int | None:
         key = self._stored["keys"].get(function)
         return self.kinds_of(key).get(routes.of_parameter(word)) if key else None
 
 
-def as_stored(kinds: Kinds, keys: Sequence[str], written: Sequence[Written | None]) -> dict[str, Any]:
-    """`keys` and `written` are by subject."""
-    described = _Description(kinds)
+def as_stored(kinds: Kinds, entries: Sequence[Entry], written: Sequence[Written | None]) -> dict[str, Any]:
+    """`entries` and `written` are by subject."""
+    described, keys = _Description(kinds), [entry.key for entry in entries]
+    by_file: dict[str, list[tuple[int, str]]] = {}
+    for entry, text in zip(entries, written, strict=True):
+        if text and entry.place:
+            by_file.setdefault(entry.file, []).append((entry.place.first, entry.name))
     names = Counter(subject.name for subject in kinds.pointers.subjects)
     unique = [(n, subject.name) for n, subject in enumerate(kinds.pointers.subjects) if names[subject.name] == 1]
     return {
@@ -98,6 +107,9 @@ def as_stored(kinds: Kinds, keys: Sequence[str], written: Sequence[Written | Non
         },
         "written": {name: json.dumps(written[number]) for number, name in unique if written[number]},
         "keys": {name: keys[number] for number, name in unique},
+        "files": {file: json.dumps(functions) for file, functions in by_file.items()},
+        "conventions": conventions.as_stored(kinds.pointers.subjects, written),
+        "origins": origins.as_stored(kinds.pointers.subjects, written),
     }
 
 

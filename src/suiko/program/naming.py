@@ -1,38 +1,44 @@
 """Finds the project's own type for a kind of object, by following its clues into one context.
 
-A layout alone never chooses a struct, since many have the same. It only refuses one that a clue has offered.
+A layout alone never chooses a struct, since many have the same. It only refuses one that has been offered: by a clue,
+or else by `guessing`.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from suiko.c.context import Context
-from suiko.c.member_paths import Access, Part, Paths
-from suiko.c.scope import round_up
-from suiko.c.types import Array, Pointer, Signature, Struct, Type, is_nameable, unqualified
+from suiko.c.member_paths import Access
+from suiko.c.types import Pointer, Signature, Struct, Type, unqualified
+from suiko.lift import routes
 from suiko.lift.prototypes import from_declaration
+from suiko.lift.routes import Route
 from suiko.machine.lowering.abi import WORD
+from suiko.program.explaining import Explaining
+from suiko.program.guessing import Guessing, Hints, Viewpoint, struct_named
 from suiko.program.knowledge import Clue, Kind, Knowledge
-from suiko.program.survey import Use
+from suiko.program.origins import origin
 
 # How many other kinds a clue may lead through.
 _MAX_DEPTH = 3
-# The share of a kind's accesses that a struct must explain; and more, if a function only mentions the struct.
+# The share of a kind's accesses that a struct must explain; and more, if no declaration has offered it.
 _ENOUGH, _ENOUGH_IF_MENTIONED = 0.75, 0.9
 _LEAST_USES_IF_MENTIONED = 2
 _FIRST_WAYS = ("parameter", "global", "result", "member", "callback", "stored callback")
-
-
-def access_of(use: Use) -> Access:
-    return Access(use.offset, (use.stride,) if use.stride else (), use.size)
+_AGREEING_CALLERS = 0.75
 
 
 class Naming:
-    def __init__(self, knowledge: Knowledge, context: Context, hidden: Collection[str]) -> None:
-        """Nothing is taken from the C of the `hidden` functions."""
-        self._knowledge, self._context, self._hidden = knowledge, context, hidden
-        self._paths = Paths(context)
+    def __init__(self, knowledge: Knowledge, context: Context, viewpoint: Viewpoint) -> None:
+        self._knowledge, self._context, self._hidden = knowledge, context, viewpoint.hidden
+        self._explaining = Explaining(context, self.parameter_pointee)
+        self._guessing = Guessing(knowledge, context, viewpoint, self._explaining)
+        self._kinds = knowledge.kinds_of(viewpoint.key)
+        # For each kind that the function has, its shortest route there.
+        self._routes = {self._kinds[route]: route for route in sorted(self._kinds, key=len, reverse=True)}
+        # Those whose struct no clue has offered.
+        self.guessed: set[int] = set()
         self._known: dict[tuple[int, int], Type | None] = {}
         self._signatures: dict[str, Signature | None] = {}
 
@@ -41,67 +47,66 @@ class Naming:
         if depth > _MAX_DEPTH:
             return None
         if (number, depth) not in self._known:
-            self._known[number, depth] = self._choose(self._knowledge.kind(number), depth)
+            self._known[number, depth] = self._choose(number, depth)
         return self._known[number, depth]
 
     def parameter_pointee(self, function: str, word: int) -> Type | None:
         return _pointee(self._parameter(self._signature(function), word))
 
-    def _choose(self, kind: Kind, depth: int) -> Type | None:
+    def _choose(self, number: int, depth: int) -> Type | None:
+        kind = self._knowledge.kind(number)
         if kind.clues and kind.clues[0].way == "global":
             entity = self._context.lookup(kind.clues[0].name)
             return entity.type if entity and entity.kind == "object" else None
         best, best_share = None, 0.0
         for ctype, least in self._offers(kind, depth):
-            share = self._share_explained(kind, ctype)
+            share = self._explaining.share(kind, ctype)
             if share >= least and share > best_share:
                 best, best_share = ctype, share
             if best_share == 1:
-                break
-        return best
+                return best
+        return self._guess(number, depth, best_share) or best
 
     def _offers(self, kind: Kind, depth: int) -> Iterator[tuple[Type, float]]:
         """The surest first, each with the share of accesses that it must explain."""
-        offered: set[Type | None] = {None}
-        for clue in kind.clues:
-            if clue.way in _FIRST_WAYS and (ctype := self._declared_by(clue, depth)) not in offered:
-                offered.add(ctype)
-                assert ctype
-                yield ctype, _ENOUGH
-        # Of the nested structs that start where its callers point, the one that most of them have.
-        around = Counter(c for clue in kind.clues if clue.way == "inside" for c in self._structs_at(clue, depth))
-        yield from ((ctype, _ENOUGH) for ctype, _ in around.most_common())
+        yield from ((ctype, _ENOUGH) for ctype in self._declared(kind, depth))
+        yield from ((ctype, _ENOUGH) for ctype in self._passed_by_callers(kind, depth))
         if mentioned := self._mentioned(kind):
             yield mentioned, _ENOUGH_IF_MENTIONED
         for clue in kind.clues:
             if clue.way == "passed" and (ctype := self.parameter_pointee(clue.name, clue.word)):
                 yield ctype, 1.0
 
-    def _share_explained(self, kind: Kind, ctype: Type) -> float:
-        size = self._context.size_of(ctype)
-        if not isinstance(ctype, Struct) or not size or not is_nameable(ctype):
-            return 0.0
-        if kind.size and round_up(kind.size, WORD) != round_up(size, WORD):
-            return 0.0
-        if not kind.uses:
-            return 1.0
-        explained = sum(users for use, users in kind.uses if self._explains(ctype, size, use))
-        return explained / sum(users for _, users in kind.uses)
+    def _declared(self, kind: Kind, depth: int) -> Iterator[Type]:
+        offered: set[Type] = set()
+        for clue in kind.clues:
+            if clue.way in _FIRST_WAYS and (ctype := self._declared_by(clue, depth)) and ctype not in offered:
+                offered.add(ctype)
+                yield ctype
 
-    def _explains(self, struct: Struct, size: int, use: Use) -> bool:
-        """A member of that width; or a narrower access to a number, or a word of a struct that is copied."""
-        if use.stride % size and not 0 <= use.offset < size:
-            return False
-        if self._paths.accessed(struct, access_of(use), steps=bool(use.stride)):
-            return True
-        for path in self._paths.around(struct, Part(use.offset, access_of(use).scales), steps=bool(use.stride))[1:]:
-            is_copied = use.size == WORD and isinstance(path.type, Struct) and not path.rest
-            is_narrowed = (
-                not isinstance(path.type, Struct | Array) and (self._context.size_of(path.type) or 0) > use.size
-            )
-            if path.bit_field or is_copied or is_narrowed:
-                return True
-        return False
+    def _guess(self, number: int, depth: int, share_to_beat: float) -> Type | None:
+        kind = self._knowledge.kind(number)
+        # A struct that the user has pasted under its tag is the kind's.
+        if number not in self._routes or self._context.declares(kind.tag):
+            return None
+        route, declared = self._routes[number], self._declared(kind, depth)
+        starts = [ctype for ctype in declared if isinstance(ctype, Struct) and self._context.size_of(ctype)]
+        hints = Hints(routes.parameter_word(route), self._origins(route, depth), starts)
+        found = self._guessing.guess(kind, hints, share_to_beat)
+        if found:
+            self.guessed.add(number)
+        return found
+
+    def _origins(self, route: Route, depth: int) -> list[str]:
+        """A struct may go by its tag or by a typedef."""
+        root = routes.parts(route).root
+        if root not in self._kinds:
+            return []
+        clues = self._knowledge.kind(self._kinds[root]).clues
+        callee = next((clue.name for clue in clues if clue.way == "result"), "")
+        owner = None if root == route else self.type_of(self._kinds[root], depth + 1)
+        names = (owner.tag, owner.alias) if isinstance(owner, Struct) else ("",)
+        return list(dict.fromkeys(origin(route, name, callee) for name in names))
 
     # Clues
 
@@ -118,15 +123,22 @@ class Naming:
 
     def _member(self, clue: Clue, depth: int) -> Type | None:
         owner = self.type_of(clue.kind, depth + 1)
-        found = self._paths.accessed(owner, Access(clue.offset, (), WORD)) if owner else []
+        found = self._explaining.paths.accessed(owner, Access(clue.offset, (), WORD)) if owner else []
         pointers = {path.type for path in found if isinstance(path.type, Pointer)}
         # A union does not say which it is.
         return pointers.pop() if len(pointers) == 1 else None
 
-    def _structs_at(self, clue: Clue, depth: int) -> list[Type]:
-        owner = self.type_of(clue.kind, depth + 1)
-        found = self._paths.around(owner, Part(clue.offset, ())) if owner else []
-        return [unqualified(path.type) for path in found if path.is_exact and isinstance(path.type, Struct)]
+    def _passed_by_callers(self, kind: Kind, depth: int) -> list[Struct]:
+        """The nested structs that start where nearly all its callers point. First is the one that is passed most."""
+        clues = [clue for clue in kind.clues if clue.way == "inside"]
+        owners = [(owner, clue.offset) for clue in clues if (owner := self.type_of(clue.kind, depth + 1))]
+        found = [struct for owner, offset in owners for struct in self._explaining.structs_at(owner, offset)]
+        callers = Counter(struct.tag for struct in found)
+        # With no access to refuse a struct, a caller that passes who knows what speaks against it.
+        least = _AGREEING_CALLERS * len(owners if kind.uses else clues)
+        agreed = {struct.tag: replace(struct, qualifiers="") for struct in found if callers[struct.tag] >= least}
+        usual = self._guessing.conventions.share_of
+        return sorted(agreed.values(), key=lambda struct: (-callers[struct.tag], -usual(struct)))
 
     def _mentioned(self, kind: Kind) -> Type | None:
         """Of the structs that its functions in C point at, the one that explains most, if no other does as well."""
@@ -137,16 +149,11 @@ class Naming:
             if clue.way == "mentioned" and clue.name not in self._hidden:
                 written = self._knowledge.written(clue.name)
                 names.update(written.pointees if written else ())
-        shares = {ctype: self._share_explained(kind, ctype) for name in sorted(names) if (ctype := self._named(name))}
+        structs = (struct_named(name, self._context) for name in sorted(names))
+        shares = {struct: self._explaining.share(kind, struct) for struct in structs if struct}
         most = max(shares.values(), default=0)
         best = [ctype for ctype, share in shares.items() if share == most]
         return best[0] if len(best) == 1 else None
-
-    def _named(self, name: str) -> Type | None:
-        entity = self._context.lookup(name)
-        if entity and entity.kind == "typedef":
-            return replace(entity.type, alias=name, qualifiers="")
-        return Struct(name) if self._context.record(name) else None
 
     def _signature(self, function: str) -> Signature | None:
         """What the context declares wins over what the function's own C says."""

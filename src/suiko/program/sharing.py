@@ -1,12 +1,11 @@
 """Gives one function the types of its pointers: the project's own, or one invented struct for each kind of object."""
 
-from collections.abc import Collection
 from itertools import count
 
 from suiko.c.context import Context
 from suiko.c.member_paths import Access, Part, Paths
 from suiko.c.tree import StructDefinition
-from suiko.c.types import Pointer, Struct, Type
+from suiko.c.types import Array, Pointer, Struct, Type
 from suiko.lift import routes
 from suiko.lift.routes import Route
 from suiko.lift.shared import ExtendedContext, Shared
@@ -15,24 +14,27 @@ from suiko.lift.types.fitting import Fitting
 from suiko.lift.types.invention import Invention
 from suiko.lift.types.variables import TypeVariable
 from suiko.machine.lowering.abi import WORD
+from suiko.program.explaining import access_of
+from suiko.program.guessing import Viewpoint
 from suiko.program.knowledge import Kind, Knowledge
-from suiko.program.naming import Naming, access_of
+from suiko.program.naming import Naming
 from suiko.program.survey import Use
 
 # A struct with fewer members says too little to be worth sharing.
 _LEAST_MEMBERS = 2
 
 
-def shared_types(knowledge: Knowledge, function_key: str, context: Context, hidden: Collection[str]) -> Shared:
-    """Nothing is taken from the C of the `hidden` functions."""
-    sharing = _Sharing(knowledge, context, hidden)
-    types = sharing.types_of(function_key)
-    return Shared(types, tuple(sharing.structs))
+def shared_types(knowledge: Knowledge, viewpoint: Viewpoint, context: Context) -> Shared:
+    naming = Naming(knowledge, context, viewpoint)
+    sharing = _Sharing(knowledge, context, naming)
+    types = sharing.types_of(viewpoint.key)
+    guessed = [route for route, number in knowledge.kinds_of(viewpoint.key).items() if number in naming.guessed]
+    return Shared(types, tuple(sharing.structs), frozenset(guessed))
 
 
 class _Sharing:
-    def __init__(self, knowledge: Knowledge, context: Context, hidden: Collection[str]) -> None:
-        self._knowledge, self._naming = knowledge, Naming(knowledge, context, hidden)
+    def __init__(self, knowledge: Knowledge, context: Context, naming: Naming) -> None:
+        self._knowledge, self._naming = knowledge, naming
         self._scope = ExtendedContext(context)
         self.structs: list[StructDefinition] = []
         self._begun: set[int] = set()
@@ -42,7 +44,8 @@ class _Sharing:
         for route, number in self._knowledge.kinds_of(key).items():
             is_declared_global = self._scope.declares(routes.global_name(route))
             if not is_declared_global and (ctype := self._complete(number)):
-                types[route] = ctype
+                # A pointer that is set to a global array points at an element.
+                types[route] = ctype.of if isinstance(ctype, Array) and not routes.global_name(route) else ctype
         return types
 
     def _named(self, number: int) -> Type | None:

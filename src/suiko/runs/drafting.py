@@ -11,6 +11,7 @@ from suiko.lift.lifter import Lifter
 from suiko.lift.setting import Inferred
 from suiko.lift.shared import Shared
 from suiko.program import sharing
+from suiko.program.guessing import Viewpoint
 from suiko.program.indexing import bring_up_to, stored_knowledge, written_in
 from suiko.project.entries import Entry
 from suiko.runs.tasks import Task
@@ -31,13 +32,18 @@ def update_types(config: Config, tasks: Sequence[Task]) -> None:
         bring_up_to(config, state)
 
 
+def viewpoint_of(entry: Entry, task: Task, judge: Judge) -> Viewpoint:
+    file, line, _ = entry.place or (task.home.unit.source if task.home else "", 0, 0)
+    return Viewpoint(entry.key, file, line, judge.expanded.own_names, task.hidden)
+
+
 def shared_types(task: Task, judge: Judge) -> Shared | None:
     if task.parcel:
         return task.parcel.shared
     knowledge = stored_knowledge(judge.compiler.toolchain.root) if task.entry else None
     if not knowledge or not task.entry:
         return None
-    found = sharing.shared_types(knowledge, task.entry.key, judge.context, task.hidden)
+    found = sharing.shared_types(knowledge, viewpoint_of(task.entry, task, judge), judge.context)
     return found if found.types else None
 
 

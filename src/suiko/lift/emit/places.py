@@ -141,10 +141,34 @@ class PlaceWriter(ABC):
                 return self._follow(pointer, self._best(found, wanted, owner, access), location)
             if not writes and (part := self._part_of_integer(load, pointer, pointee, location)):
                 return part
+            if field := self._whole_bit_field(load, pointee, access, writes):
+                return self._follow(pointer, field, location)
+            if self._has_other_member(pointee, location):
+                break
         if wanted is None or not is_nameable(wanted):
             wanted = self._accessed_type(load, access, owner)
         pointee = qualified(wanted, "volatile") if load.volatile else wanted
         return tree.Unary("*", self.recast(self._nearest(location), Pointer(pointee)))
+
+    def _whole_bit_field(self, load: Load, pointee: Type, access: Access, writes: bool) -> Path | None:
+        """One that just fills a byte or a halfword is moved as that."""
+        for path in self.paths.accessed(pointee, access._replace(bits=(0, 8 * load.size))):
+            if isinstance(path.type, Int) and (writes or path.type.signed == load.signed):
+                return path
+        return None
+
+    def _has_other_member(self, pointee: Type, location: Location) -> bool:
+        """Where the project's struct has a member of another width, `*(u32 *)&task->data[2]` needs no new struct."""
+        element = pointee.of if isinstance(pointee, Array) else pointee
+        if not isinstance(element, Struct) or not self.setting.context.record(element.tag):
+            return False
+        owner = self._owner(location)
+        inferred = owner.type.to if isinstance(owner.type, Pointer) else pointee
+        if inferred != pointee or not self.writing.fitting.explains_most(owner, pointee):
+            return False
+        is_inside = 0 <= location.part.offset < (self.scope.size_of(element) or 0)
+        found = self.paths.around(pointee, location.part) if is_inside else []
+        return any(path.is_exact and not isinstance(path.type, Struct | Array) for path in found)
 
     def _best(self, paths: list[Path], wanted: Type | None, owner: TypeVariable, access: Access) -> Path:
         """Among the members of a union."""

@@ -31,11 +31,30 @@ class Fitting:
     def explains_all(self, pointer: TypeVariable, pointee: Type) -> bool:
         return all(self.paths(pointer, pointee, use) for use in pointer.uses)
 
+    def explains_most(self, pointer: TypeVariable, pointee: Type) -> bool:
+        return self.share_explained(pointer, pointee) >= _ENOUGH_USES
+
     def share_explained(self, pointer: TypeVariable, pointee: Type) -> float:
         uses = pointer.uses
         if not uses:
             return 1.0
-        return sum(1 for use in uses if self.paths(pointer, pointee, use)) / len(uses)
+        explained = [use for use in uses if self.paths(pointer, pointee, use) or self._is_narrowed(pointee, use)]
+        return len(explained) / len(uses)
+
+    def _is_narrowed(self, pointee: Type, use: Access | Part) -> bool:
+        """Whether it takes only the low part of an integer, or a unit of bit-fields whole."""
+        if not isinstance(use, Access) or use.is_block:
+            return False
+        around = self._paths.around(pointee, Part(use.offset, use.scales))
+        return any(path.bit_field or (not use.bits and self._paths.is_low_part(path, use.size)) for path in around)
+
+    def refutes(self, pointer: TypeVariable, pointee: Type) -> bool:
+        """Whether some member would be used as what it is not: a pointer as a number, or a float as an integer."""
+        for access, accessed in pointer.accesses.items():
+            paths = self.paths(pointer, pointee, access)
+            if paths and all(_is_misused(accessed.root, path.type) for path in paths):
+                return True
+        return False
 
     def suitability(self, value: TypeVariable, ctype: Type) -> tuple[bool, bool, bool]:
         """To choose among the members of a union: its kind matters most, then its members, then its details."""
@@ -61,3 +80,14 @@ class Fitting:
 
     def _is_favoured(self, pointer: TypeVariable, pointee: Type) -> bool:
         return any(hint.to == pointee for hint in pointer.hints) or self._context.size_of(pointee) == pointer.stride
+
+
+def _is_misused(value: TypeVariable, member: Type) -> bool:
+    is_number = value.is_integer or isinstance(value.type, Int)
+    if isinstance(member, Float):
+        return value.is_pointer or (is_number and not value.float_size)
+    if value.computed_as_float or isinstance(value.type, Float):
+        return not isinstance(member, Struct)
+    if isinstance(member, Pointer):
+        return is_number and not value.is_pointer and bool(value.sign_votes or value.type)
+    return False

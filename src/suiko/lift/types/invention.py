@@ -179,11 +179,16 @@ class Invention:
 
     def _scalar_view(self, pointer: TypeVariable, contents: _Contents, size: int, stride: int) -> Type | None:
         """What is only ever read or written as a whole needs no struct, unless it points at itself."""
-        if any(part != AT_START for part in contents.parts) or len(contents.accesses) > 1:
+        if any(part != AT_START for part in contents.parts):
             return None
         if not contents.accesses:
             return self._declarations.byte if not size and stride <= 1 else None
-        ((access, accessed),) = contents.accesses.items()
+        access, accessed = max(contents.accesses.items(), key=lambda item: item[0].size)
+        # The others may only take its low part.
+        for other in contents.accesses.keys() - {access}:
+            low_offset = access.size - other.size if self._scope.model.big_endian else 0
+            if other != Access(low_offset, (), other.size) or accessed.root.float_size:
+                return None
         is_whole = access == Access(0, (), access.size) and max(stride, size) in (0, access.size)
         return self.type_of(accessed, access.size) if is_whole and not accessed.leads_to(pointer) else None
 

@@ -58,6 +58,8 @@ def seed_types(state: State, uses: Uses, fitting: Fitting) -> bool:
             pointee: Type | None = shared.types[reached.route]
             if pointee and reached.offset:
                 pointee = fitting.type_of_part(variable.root, pointee, Part(reached.offset, ()))
+            if pointee and reached.route in shared.guessed and fitting.refutes(variable.root, pointee):
+                continue
             if pointee and _is_better(variable.root, pointee, fitting):
                 variable.root.type, has_seeded = Pointer(pointee), True
     return has_seeded
