@@ -1,5 +1,7 @@
 """What is learned of a project's macros, and where they are then written."""
 
+from random import Random
+
 import pytest
 from support.games import HEADER, INCLUDE
 
@@ -10,7 +12,9 @@ from suiko.c.statements import parse_candidate
 from suiko.c.tokens import tokenize
 from suiko.config import load_config
 from suiko.macros.definitions import Definitions
-from suiko.macros.usage import ANYWHERE, Usage, sightings_in
+from suiko.macros.sighting import sightings_in
+from suiko.macros.solving import solved
+from suiko.macros.usage import ANYWHERE, Usage
 from suiko.project.index import load_index
 from suiko.project.usage import ProjectUsage
 from suiko.tidy.plainness import Trial
@@ -44,13 +48,47 @@ MACROS = """#define NULL ((void *)0)
 #define POND_SIZE 4
 #define ITSELF(a) ITSELF(a + 1)
 #define BOTH(a, b) I(a) + Q(b)
-typedef struct Frog { s32 qx, id, flags, tile, region, partner; short speed; u8 depth; struct Frog *next; } Frog;
+#define FILL(value, to, size, bits) { volatile s##bits own = (value); copy((void *)&own, to, 0x1000000 | (size) / (bits / 8)); }
+#define SEND(channel, from) do { volatile s32 *port = (volatile s32 *)PORT_##channel; port[0] = (s32)(from); port[1] = 1; } while (0)
+#define PORT_3 0x40000D4
+#define FREE_IF_SET(p) if (p != NULL) { release(p); p = NULL; }
+#define NEXT_BYTE(frog) (*(frog)->script++)
+#define READ_16(p) ((p)[0] | (p)[1] << 8)
+#define WORD_AT(type, offset) (*(type *)((offset) + (u8 *)current))
+#define GET(...) JOIN(get, THIRD(__VA_ARGS__, 2, 1))(__VA_ARGS__)
+#define THIRD(a, b, c, ...) c
+#define JOIN(a, b) JOINED(a, b)
+#define JOINED(a, b) a##b
+#define IS_LEADER(frog) ((frog)->id == leader)
+#define SONG(priority, id) ((priority) << 8 | (id))
+#define SONG_POND 29
+#define SONG_RAIN 30
+#define FROG_LEGS 4
+#define FROG_EYES 2
+#define TOAD_LEGS 4
+#define LEGS(kind) take(kind##_LEGS)
+#define FROG 70
+#define TOAD 71
+#define PI 3.14159265358979323846f
+#define PORT_LAMP 0x20
+#define PORT_PUMP 0x24
+#define PUMP_FAST 4
+#define PUMP_OFF 0
+#define here current
+#define fHunger slots[SHIFT - 7]
+#define fThirst slots[2]
+#define tThirst slots[2]
+typedef struct Frog { s32 qx, id, flags, tile, region, partner; short speed; u8 depth; struct Frog *next; u8 *script; s32 slots[3]; } Frog;
+typedef s32 s16;
 typedef struct { s32 flags; } Lamp;
 extern Frog frogs[4]; extern short sines[1280], ages[6]; extern s32 leader;
 void *take(s32), *make(s32); s32 leap(Frog *);
+extern Frog *current; void copy(void *, void *, s32), release(void *), set(s32, s32), turn(float); s32 get1(Frog *), get2(Frog *, s32);
+static inline s32 Depth(Frog *depth) { return depth->depth + 3; }
+static inline s32 IsDeep(Frog *frog) { if (frog->depth > 9) { return 1; } else { return 0; } }
 """
 HEAD = "s32 f(Frog *a, Lamp *lamp, s32 n)"
-CALLEES = ("ask", "play", "make")
+CALLEES = ("ask", "play", "make", "set", "turn", "copy", "release")
 MANY_FLAGS = ["a->flags |= FLAG_HOT;", "a->flags &= ~FLAG_BIG;", "if (a->flags & FLAG_HOT) ask(1);"]
 
 
@@ -59,8 +97,13 @@ def expanded(tmp_path_factory):
     return expand_context(HEADER + MACROS, tmp_path_factory.mktemp("context"))
 
 
-def worded(expanded, others, body, still_match=lambda units: [True] * len(units)):
-    usage = Usage(sightings_in(f"{HEAD} {{ {other} }}", CALLEES) for other in others)
+def usage_of(bodies):
+    return Usage(sightings_in(f"{HEAD} {{ {body} }}", CALLEES) for body in bodies)
+
+
+def worded(expanded, others, body, still_match=lambda units: [True] * len(units), neighbours=()):
+    usage = usage_of([*others, *neighbours])
+    usage.circles.append(usage_of(neighbours))
     context = Context(expanded.text)
     unit, scope = parse_candidate(f"{HEAD} {{\n{body}\n}}".replace("; ", ";\n"), "f", context)
     unit = Wording(expanded.macros, context, usage).worded(unit, scope, Trial(still_match, lambda: True))
@@ -84,13 +127,33 @@ def worded(expanded, others, body, still_match=lambda units: [True] * len(units)
         (["Frog *me; me = PARTNER(n);"], "if (n) { a = frogs + a->partner; } else { a = &frogs[leader]; }", "me = PARTNER(n);"),
         (["a->speed = Q(2);", "a->speed += Q(0.5);"], "a->speed = 0x180; a->speed = 0xFD00; a->speed = 0;", "a->speed = Q(1.5); a->speed = -Q(3); a->speed = 0;"),
         (MANY_FLAGS, "a->flags &= -6; return (a->flags & 0x14) != 0;", "a->flags &= ~(FLAG_HOT | FLAG_WET); return (a->flags & (FLAG_WET | FLAG_BIG)) != 0;"),
-        (["if (n) return TRUE; return FALSE;"] * 3, "if (n) { return 1; } return 0;", "if (n) { return TRUE; } return FALSE;"),
-        (["n = FALSE; n = TRUE;"] * 3, "n = 0; ask(n); n = 1;", "n = FALSE; ask(n); n = TRUE;"),
+        (["if (n) return TRUE; return FALSE;"] * 6, "if (n) { return 1; } return 0;", "if (n) { return TRUE; } return FALSE;"),
+        (["n = FALSE; n = TRUE;"] * 6, "n = 0; ask(n); n = 1;", "n = FALSE; ask(n); n = TRUE;"),
         (["play(sines, COUNT(sines));"], "play(ages, 6);", "play(ages, COUNT(ages));"),
-        (["make(sizeof(Lamp));", "make(sizeof(Pond));"], "a = make(0x20);", "a = make(sizeof(Frog));"),
+        (["make(sizeof(Lamp));", "make(sizeof(Pond));"], "make(0x30);", "make(sizeof(Frog));"),
+        ([], "current = make(0x30);", "current = make(sizeof(Frog));"),
+        (["copy(a, a, sizeof(*a));"], "copy(ages, a->next, 12);", "copy(ages, a->next, sizeof(ages));"),
         (["for (n = 0; n < POND_SIZE; n++) ask(frogs[n].id);"], "while (n <= 3) { frogs[n].id = n; }", "while (n < POND_SIZE) { frogs[n].id = n; }"),
         (["ask(COUNT(sines));"], "while (n < 6) { ages[n]++; }", "while (n < COUNT(ages)) { ages[n]++; }"),
         (["a->next = NULL;"], "a->next = 0;", "a->next = NULL;"),
+        (["if (a != NULL) ask(a->id);"], "if (a->next == 0) { ask(1); }", "if (a->next == NULL) { ask(1); }"),
+        (["if (a) ask(a->id); a = NULL;"] * 3, "if (a->next == 0) { a = 0; }", "if (!a->next) { a = NULL; }"),
+        (["FILL(0, a, 8, 16);"], "s16 zero[2]; zero[0] = 7; copy(zero, (void *)0x2000, 0x1000020); ask(1);", "FILL(7, (void *)0x2000, 0x40, 16); ask(1);"),
+        (["SEND(3, a);"], "s32 *port; port = (s32 *)0x40000D4; *port = (s32)ages; *(s32 *)0x40000D8 = 1;", "SEND(3, ages);"),
+        (["FREE_IF_SET(a);"], "if (current) { release(current); current = 0; }", "FREE_IF_SET(current);"),
+        (["SINK(a);"], "s32 wide; short half; wide = -2; half = wide; a->depth = half;", "SINK(a);"),
+        (["ask(NEXT_BYTE(a));"], "n = *a->script; a->script++;", "n = NEXT_BYTE(a);"),
+        (["ask(READ_16(p));"], "return a->script[3] << 8 | a->script[2];", "return READ_16(a->script + 2);"),
+        (["ask(WORD_AT(s16, 2));"], "return *(s16 *)&current->flags;", "return WORD_AT(s16, 8);"),
+        (["ask(GET(a, 2) + GET(a));"], "return get2(a, 5) + get1(a);", "return GET(a, 5) + GET(a);"),
+        ([], "return a->next->id == leader;", "return IS_LEADER(a->next);"),
+        (["ask(Depth(a) + IsDeep(a));"], "if (a->depth >= 10) { ask(a->next->depth + 3); }", "if (IsDeep(a)) { ask(Depth(a->next)); }"),
+        (["play(SONG(4, SONG_POND));", "play(SONG(2, SONG_RAIN));"], "n = 0x31E; play(n);", "n = SONG(3, SONG_RAIN); play(n);"),
+        (["LEGS(FROG); a->id = FROG;", "LEGS(TOAD); a->id = TOAD;"], "take(4); a->id = 71;", "LEGS(TOAD); a->id = TOAD;"),
+        (["turn(n * PI);"], "return n / 3.1415927f;", "return n / PI;"),
+        (["set(PORT_LAMP, LAMP_DIM);", "set(PORT_PUMP, PUMP_FAST);"] * 2, "set(0x24, 4); set(0x20, 4);", "set(PORT_PUMP, PUMP_FAST); set(PORT_LAMP, LAMP_DIM);"),
+        (["set(n, PUMP_FAST | PUMP_OFF);"] * 2, "set(n, 4);", "set(n, PUMP_FAST | PUMP_OFF);"),
+        (["here->fHunger++;"] * 20, "current->slots[1] = current->slots[0];", "here->fHunger = here->slots[0];"),
     ],
 )  # fmt: skip
 def test_what_the_project_writes_in_a_place_is_written_there(expanded, others, plain, expected):
@@ -112,14 +175,59 @@ def test_what_the_project_writes_in_a_place_is_written_there(expanded, others, p
         (MANY_FLAGS, "a->flags |= 3;"),
         (MANY_FLAGS * 4 + ["lamp->flags = LAMP_ON;"], "lamp->flags |= 0x10;"),
         (["ask(COUNT(sines));"], "while (n < 5) { ages[n]++; }"),
-        (["n = FALSE; n = TRUE;"] * 3, "n = 0; n = 1; n = 2;"),
+        (["n = FALSE; n = TRUE;"] * 6, "n = 0; n = 1; n = 2;"),
         (["ask(I(a->qx)); a->next = 0;"], "a->next = 0;"),
+        (["SET(a, WET);"] + ["a->flags |= 4;"] * 3, "a->flags |= 4;"),
+        (["FILL(0, a, 8, 16);"], "s32 zero; zero = 0; ask(1); copy(&zero, a, 0x1000020);"),
+        (["a->fThirst++;", "a->tThirst++;"] * 20, "a->slots[2]++;"),
+        (["if (a->id == FROG_EYES || a->id == FROG_LEGS) ask(1);"] * 3, "return (u8)(a->id - 7) > 2;"),
     ],
     ids=["no C", "another member", "written plainly there", "another shape", "a clamp", "an address", "one of many names", "no round number",
-         "mostly plain", "a bit with no name", "another struct's flags", "part of an array", "a count", "no NULL"],
+         "mostly plain", "a bit with no name", "another struct's flags", "part of an array", "a count", "no NULL", "mostly written out", "a call between", "one of two aliases", "a range"],
 )  # fmt: skip
 def test_plain_c_is_better_than_a_wrong_name(expanded, others, plain):
     assert worded(expanded, others, plain) == plain
+
+
+def test_a_functions_neighbours_outweigh_the_rest_of_the_project(expanded):
+    others = ["a->fThirst = Q(2);"] * 20
+    assert worded(expanded, others, "a->slots[2]++;", neighbours=["a->tThirst++;"] * 2) == "a->tThirst++;"
+    others = ["a->speed = Q(2);"] * 20
+    assert worded(expanded, others, "a->speed = 0x100;") == "a->speed = Q(1);"
+    assert worded(expanded, others, "a->speed = 0x100;", neighbours=["a->speed = 0x300;"] * 2) == "a->speed = 0x100;"
+
+
+def test_folded_arguments_are_found_again():
+    random = Random(0)
+    for _ in range(200):
+        shifts = random.sample([0, 5, 10, 16], random.randint(1, 4))
+        base, arguments = random.choice([0, 1 << 24]), [random.randrange(32) for _ in shifts]
+
+        def packed(numbers, base=base, shifts=shifts):
+            return base + sum((number & 31) << shift for number, shift in zip(numbers, shifts, strict=True))
+
+        assert solved(packed, len(shifts), packed(arguments)) == arguments
+        assert solved(packed, len(shifts), packed(arguments) | 1 << 23) is None
+
+
+@pytest.mark.parametrize(
+    ("others", "lifted", "expected"),
+    [
+        ("void g(Frog *me, s32 x) { }", "void f(Frog *arg0, s32 arg1) { }", "void f(Frog *me, s32 x) { }"),
+        ("void g(void) { Frog *me; }", "void f(void) { Frog *frog; Frog *mine; }", "void f(void) { Frog *me; Frog *mine; }"),
+        ("void g(void) { s32 answer = ask(1); }", "void f(void) { s32 temp; s32 var; temp = ask(2); }", "void f(void) { s32 answer; s32 var; answer = ask(2); }"),
+        ("void g(void) { s32 n; for (n = 0; ; n++) { } }", "void f(void) { s32 sp4; for (; ; sp4++) { } }", "void f(void) { s32 n; for (;; n++) { } }"),
+        ("void g(void) { s32 answer = ask(1); }", "void f(void) { Frog *ptr; ptr = ask(2); }", "void f(void) { Frog *ptr; ptr = ask(2); }"),
+        ("void g(Frog *leader) { }", "void f(Frog *arg0) { }", "void f(Frog *arg0) { }"),
+        ("void g(Frog *var_r4) { }", "void f(Frog *arg0) { }", "void f(Frog *arg0) { }"),
+    ],
+    ids=["a callback", "a type", "a result", "a counter", "another kind of thing", "a global's name", "a decompiler's name"],
+)  # fmt: skip
+def test_variables_get_the_projects_names(expanded, others, lifted, expected):
+    context = Context(expanded.text)
+    wording = Wording(expanded.macros, context, Usage([sightings_in(others, CALLEES)] * 3))
+    named = wording.named(*parse_candidate(lifted.replace("; ", ";\n"), "f", context), is_lifted=True)
+    assert " ".join(text(named).split()) == expected
 
 
 def test_a_macro_that_breaks_the_match_costs_only_itself(expanded):
@@ -131,7 +239,7 @@ def test_a_macro_that_breaks_the_match_costs_only_itself(expanded):
     assert written == "ask(n < 0 ? -n : n); ask(I(a->qx)); return SIN(n);"
 
 
-@pytest.mark.parametrize("use", ["Q(I(n))", "SET(a, WET)", "TILES(FROG)", "ITSELF(ITSELF(2))", "BOTH(f(1, 2), SHIFT)", "Q"])  # fmt: skip
+@pytest.mark.parametrize("use", ["Q(I(n))", "SET(a, WET)", "TILES(FROG)", "ITSELF(ITSELF(2))", "BOTH(f(1, 2), SHIFT)", "Q", "GET(a, f(1, 2))"])  # fmt: skip
 def test_an_expansion_is_the_preprocessors(expanded, use, tmp_path):
     ours = Definitions(expanded.macros, Context(expanded.text)).tokens(use)
     assert ours == tokenize(expand_candidate(use, expanded, tmp_path).text)
@@ -152,7 +260,7 @@ def test_c_is_read_without_its_headers_and_past_what_is_not_c():
         pond->depth = Q(1.5);
     }"""
     found = sightings_in(source, ())
-    assert (found["Frog.id"], found["Pond.depth"]) == (["(u8)ID_NEW"], ["Q(1.5)"])
+    assert (found["Frog.id"], found["Pond.depth"]) == (["ID_NEW"], ["Q(1.5)"])
     choices = "\n#if PAL\nif (a) {\n#else\nif (b) {\n#endif\nplay(SOUND_JUMP); }" * 40
     assert sightings_in(f"void f(void) {{ {choices} }}", CALLEES)["play/0"] == ["SOUND_JUMP"]
     assert sightings_in("void f(void) { " + "if (a) { " * 40 + 'f("' + "}" * 50 + '");', ()) == {}
@@ -160,8 +268,9 @@ def test_c_is_read_without_its_headers_and_past_what_is_not_c():
 
 OTHERS = """void hop(Frog *f) { f->qx += Q(2); f->speed = Q(0.5); ask(I(f->qx)); }
 void dry(Frog *f) { f->flags &= ~FLAG_WET; f->flags |= FLAG_BIG; }
+void wipe(Frog *f) { FILL(0, f, 8, 32); f->speed = Q(2); }
 """
-LEAP = "s32 leap(Frog *f) { f->speed = Q(1.5); f->flags |= FLAG_HOT; play(HIGH(f->id)); return I(f->qx); }\n"
+LEAP = "s32 leap(Frog *f) { FILL(1, ages, 12, 32); f->speed = Q(1.5); f->flags |= FLAG_HOT; play(HIGH(f->id)); return I(f->qx); }\n"
 
 
 def test_a_hidden_function_gets_the_others_macros_and_not_its_own(game):
@@ -170,7 +279,7 @@ def test_a_hidden_function_gets_the_others_macros_and_not_its_own(game):
     game.write("src/b.c", INCLUDE + LEAP)
     result = game.ready().results("bench", "--matched", "leap")["leap"]
     assert result["status"] == "matched" and "HIGH" not in result["source"]
-    for written in ("->speed = Q(1.5);", "->flags |= FLAG_HOT;", "->id >> 8", "return I("):
+    for written in ("->speed = Q(1.5);", "->flags |= FLAG_HOT;", "->id >> 8", "return I(", "FILL(1, ages, "):
         assert written in result["source"]
 
 

@@ -88,3 +88,42 @@ def test_display_lists_get_the_projects_macros(project):
     } }"""
     body = "OPEN_LISTS(screen); gRun(FRONT++, model); gTint(FRONT++, 7, 5, green); CLOSE_LISTS(screen);"
     assert tidied(project, source, context=LISTS) == (f"void f(Screen *screen, Gfx *model, int green) {{ {body} }}", [])
+
+
+def test_a_command_that_is_no_block_gets_its_macro(project):
+    source = (
+        "void f(Gfx *list, Gfx *model) { Gfx *a; a = list + 1; a->words.w0 = 0xDE000000; a->words.w1 = (int)model; }"
+    )
+    assert tidied(project, source, context=LISTS) == ("void f(Gfx *list, Gfx *model) { gRun(list + 1, model); }", [])
+
+
+def test_variable_arguments_get_a_va_list(project):
+    context = (
+        CONTEXT
+        + """typedef char *va_list; s32 vprint(char *, va_list);
+#define va_start(list, last) (list = (va_list)(&last + 1))
+#define va_end(list)
+"""
+    )
+    source, _ = tidied(
+        project, "s32 f(char *format, ...) { return vprint(format, (void *)(&format + 1)); }", context=context
+    )
+    assert source.endswith("va_start(args, format); result = vprint(format, args); va_end(args); return result; }")
+
+
+@pytest.mark.parametrize(
+    ("file_encoding", "flags", "game_encoding"),
+    [("utf-8", "-fexec-charset=euc-jp", "euc_jp"), ("cp932", "", "cp932"), ("utf-8", "", "cp932")],
+    ids=["converted by the build", "kept in Shift-JIS", "with no way to say it"],
+)
+def test_a_japanese_string_is_text_in_the_projects_encoding(game, file_encoding, flags, game_encoding):
+    escaped = "".join(f"\\{byte:o}" for byte in "テスト".encode(game_encoding))
+    game.makefile(f"CFLAGS += {flags}\n")
+    source = INCLUDE + f'void say(char *);\nvoid hi(void) {{ say("はい"); }}\nvoid f(void) {{ say("{escaped}\\n"); }}\n'
+    game.write("src/a.c", "")
+    (game.root / "src/a.c").write_bytes(source.encode(file_encoding))
+    assert game.ready().results("bench", "--stages", "lift,tidy", "f")["f"]["status"] == "matched"
+    (path,) = game.root.glob("suiko-runs/*/f.c")
+    is_text = 'say("テスト\\n");'.encode(file_encoding) in path.read_bytes()
+    assert is_text == (file_encoding == game_encoding or bool(flags))
+    assert is_text != path.read_bytes().isascii()

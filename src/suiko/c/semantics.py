@@ -48,6 +48,13 @@ _FOLDS: dict[str, Callable[[int, int], int]] = {
 }  # fmt: skip
 
 
+def fold(op: str, left: int, right: int) -> int | None:
+    """None for what is no binary operator, and for a division by zero."""
+    if op not in _FOLDS or (right == 0 and op in ("/", "%")):
+        return None
+    return int(_FOLDS[op](left, right))
+
+
 @lru_cache(maxsize=4096)
 def _literal(spelling: str) -> tuple[int | None, Type]:
     """Its value, if it is an integer or a character; and its type."""
@@ -204,11 +211,7 @@ class Typer:
 
     def _fold_binary(self, node: tree.Binary) -> int | None:
         left, right = self.constant(node.left), self.constant(node.right)
-        if left is None or right is None or node.op not in _FOLDS:
-            return None
-        if right == 0 and node.op in ("/", "%"):
-            return None
-        return int(_FOLDS[node.op](left, right))
+        return None if left is None or right is None else fold(node.op, left, right)
 
 
 def scope_of(unit: tree.Unit, outer: Scope) -> Scope:

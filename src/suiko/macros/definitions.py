@@ -1,5 +1,7 @@
 """What a use of a macro comes to: its expansion as a tree, and its value if it is a constant.
 
+An inline function counts as a macro, since the code shows its body and no call.
+
 Hundreds of uses are tried for each function, and any may be malformed, so they are expanded here and not by `cpp`.
 This only proposes. What is written with it goes through the real preprocessor when it is judged.
 """
@@ -12,17 +14,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from suiko.c import tree
+from suiko.c.context import Context
 from suiko.c.parser import Parser
-from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, wrapped
 from suiko.c.statements import StatementParser
-from suiko.c.tokens import skip_group, tokenize
+from suiko.c.tokens import integer_value, is_name, skip_group, tokenize
 from suiko.c.tree import Expr
-from suiko.c.types import Float, Int
+from suiko.c.types import Float, Int, Signature
 from suiko.errors import ParseError
 
 _DEFINE = re.compile(r"\s*#\s*define\s+\w+(?:\(([^)]*)\))?(.*)", re.S)
-_PASTE = "\0"
+# Stands for `##`.
+PASTE = "\0"
+_REST, _REST_AS_USED = "...", "__VA_ARGS__"
+_INLINE = re.compile(r"[^{]*\b(?:__)?inline(?:__)?\b")
 # For the tokens of one use, those of the macros inside it included. No person's expression comes near.
 _MAX_TOKENS = 3000
 _FLOAT_FOLDS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -40,10 +45,10 @@ def _definition(line: str) -> Definition:
     assert found
     parameters = None if found[1] is None else tuple(found[1].replace(",", " ").split())
     # The semicolon keeps a `#` at the start from being read as a directive.
-    return Definition(parameters, tuple(tokenize(";" + found[2].replace("##", _PASTE))[1:]))
+    return Definition(parameters, tuple(tokenize(";" + found[2].replace("##", PASTE))[1:]))
 
 
-def _arguments(tokens: list[str]) -> list[list[str]]:
+def arguments_of(tokens: list[str]) -> list[list[str]]:
     """Of what stands between a use's brackets."""
     arguments: list[list[str]] = [[]]
     position = 0
@@ -57,15 +62,49 @@ def _arguments(tokens: list[str]) -> list[list[str]]:
     return arguments if tokens else []
 
 
+def _as_a_macro(parameters: tuple[str, ...], body: list[str]) -> Definition:
+    """From an inline function. Unlike a macro's, its arguments hold together, and a member may be named like one."""
+    if body[1] == "return" and body.count(";") == 1:
+        body = ["(", *body[2:-2], ")"]
+    tokens: list[str] = []
+    for before, token in zip(["", *body], body, strict=False):
+        tokens += ["(", f"${token}", ")"] if token in parameters and before not in (".", "->") else [token]
+    return Definition(tuple(f"${name}" for name in parameters), tuple(tokens))
+
+
+def _given(parameters: tuple[str, ...], arguments: list[list[str]]) -> dict[str, list[str]]:
+    """The tokens that each parameter stands for."""
+    if parameters and parameters[-1].endswith(_REST):
+        named = len(parameters) - 1
+        rest = [token for argument in arguments[named:] for token in (",", *argument)]
+        parameters = (*parameters[:named], parameters[-1].removesuffix(_REST) or _REST_AS_USED)
+        arguments = [*arguments[:named], rest[1:]]
+    if len(arguments) != len(parameters):
+        raise ParseError("the arguments do not fit")
+    return dict(zip(parameters, arguments, strict=True))
+
+
 class Definitions:
-    def __init__(self, macros: Mapping[str, str], scope: Scope) -> None:
+    def __init__(self, macros: Mapping[str, str], scope: Context) -> None:
         """`macros` has each one's `#define` line."""
         self.macros, self.scope = macros, scope
-        self._values: dict[str, int | None] = {}
+        self._numbers: dict[str, int | float | None] = {}
+        self._inline_functions: dict[str, Definition | None] = {}
         self._tokens_left = 0
 
     def get(self, name: str) -> Definition | None:
-        return _definition(self.macros[name]) if name in self.macros else None
+        if name in self.macros:
+            return _definition(self.macros[name])
+        if name not in self._inline_functions:
+            self._inline_functions[name] = self._inline_function(name)
+        return self._inline_functions[name]
+
+    def _inline_function(self, name: str) -> Definition | None:
+        for span in self.scope.declarations(name):
+            entity = self.scope.lookup(name) if span.is_function and _INLINE.match(span.text) else None
+            if entity and isinstance(entity.type, Signature):
+                return _as_a_macro(entity.type.names, tokenize(span.text[span.text.index("{") :]))
+        return None
 
     def tokens(self, use: str) -> list[str]:
         """Of its expansion. Empty if it cannot be expanded."""
@@ -92,13 +131,21 @@ class Definitions:
 
     def value(self, use: str) -> int | None:
         """Of an integer constant expression, such as `Q(1.5)`."""
-        if use.isdigit():
-            return int(use)
-        if use not in self._values:
-            node = self.expression(self.tokens(use))
-            value = number_of(node, Typer(self.scope)) if node else None
-            self._values[use] = value if isinstance(value, int) else None
-        return self._values[use]
+        value = self.number(use)
+        return value if isinstance(value, int) else None
+
+    def number(self, use: str) -> int | float | None:
+        """Of any constant expression."""
+        if use not in self._numbers:
+            self._numbers[use] = self._evaluated(self.tokens(use))
+        return self._numbers[use]
+
+    def _evaluated(self, tokens: list[str]) -> int | float | None:
+        # Most are a plain number, and thousands may be asked for.
+        if len(tokens) == 1 and (value := integer_value(tokens[0])) is not None:
+            return value
+        node = self.expression(tokens)
+        return number_of(node, Typer(self.scope)) if node else None
 
     def _expanded(self, tokens: list[str], active: frozenset[str]) -> list[str]:
         """`active` has the macros that are being expanded, which C does not expand again."""
@@ -110,12 +157,12 @@ class Definitions:
         while position < len(tokens):
             name = tokens[position]
             position += 1
-            definition = None if name in active else self.get(name)
+            definition = self.get(name) if is_name(name) and name not in active else None
             if definition and definition.parameters is None:
                 result += self._expanded(self._substituted(definition, [], active), active | {name})
             elif definition and tokens[position : position + 1] == ["("]:
                 end = skip_group(tokens, position)
-                arguments = _arguments(tokens[position + 1 : end - 1])
+                arguments = arguments_of(tokens[position + 1 : end - 1])
                 result += self._expanded(self._substituted(definition, arguments, active), active | {name})
                 position = end
             else:
@@ -123,18 +170,18 @@ class Definitions:
         return result
 
     def _substituted(self, definition: Definition, arguments: list[list[str]], active: frozenset[str]) -> list[str]:
-        parameters, body = definition.parameters or (), definition.body
-        if len(arguments) != len(parameters) or "#" in body or "..." in parameters:
-            raise ParseError("the arguments do not fit, or one is made a string")
-        given = dict(zip(parameters, arguments, strict=True))
+        given, body = _given(definition.parameters or (), arguments), definition.body
+        if "#" in body:
+            raise ParseError("an argument is made a string")
         result: list[str] = []
         for before, token, after in zip(("", *body), body, (*body[1:], ""), strict=False):
-            if token == _PASTE:
+            if token == PASTE:
                 continue
             tokens = given.get(token, [token])
-            if token in given and _PASTE not in (before, after):
+            if token in given and PASTE not in (before, after):
                 tokens = self._expanded(tokens, active)
-            if before == _PASTE and result and tokens:
+            # After a comma, `##` is only GCC's way to allow for no arguments.
+            if before == PASTE and result and tokens and result[-1] != ",":
                 tokens = [result.pop() + tokens[0], *tokens[1:]]
             result += tokens
         return result

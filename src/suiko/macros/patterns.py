@@ -8,124 +8,31 @@ Constants go by their value, a shift is a product, and operands may be swapped. 
 only a proposal for the compiler to rule on.
 """
 
-import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from suiko.c import tree
-from suiko.c.printer import text
-from suiko.c.semantics import COMPARISONS, MIRRORS, Typer
-from suiko.c.tree import Expr
-from suiko.macros.definitions import number_of
+from suiko.c import build, tree
+from suiko.c.semantics import COMPARISONS, MIRRORS, fold
+from suiko.c.types import Int
+from suiko.macros.solving import solved
+from suiko.macros.terms import WORD, Term, number
 
-HOLE = re.compile(r"\$\d+\$")
 _COMMUTATIVE = frozenset({"+", "*", "&", "|", "^"})
-_WORD = 1 << 32
+# `a <= 3` is `a < 4`: the other operator, and what it adds to the number.
+_WITH_THE_NEXT_NUMBER = {"<=": ("<", 1), ">": (">=", 1), "<": ("<=", -1), ">=": (">", -1)}
+# The masks that a cast can stand for, by the size of its type.
+_MASKS = {1: 0xFF, 2: 0xFFFF}
 _MAX_SHIFT = 31
+# Any larger argument that is solved for has only soaked up another macro's flags.
+_LARGEST_ARGUMENT = 1 << 20
 # What each hole, and each local of the macro's user, stands for.
-Bindings = dict[str, "Term"]
-
-
-def hole(position: int) -> str:
-    """Stands for an argument. It is a name to the parser, and shows even when it is pasted into another."""
-    return f"${position}$"
-
-
-class Term(NamedTuple):
-    """An expression in normal form."""
-
-    # An operator, or one of `number`, `name`, `hole`, `local`, `member`, `Call`, `Index` and `other`.
-    op: str
-    # A number's value, or the name of a variable, a hole or a member.
-    label: str | float = ""
-    operands: tuple["Term", ...] = ()
-    # As it was written, with its casts. None for a number that only the normal form has.
-    node: Expr | None = None
-
-    def walk(self) -> Iterator["Term"]:
-        yield self
-        for operand in self.operands:
-            yield from operand.walk()
-
-
-def without_casts(node: Expr) -> Expr:
-    while isinstance(node, tree.Cast):
-        node = node.operand
-    return node
-
-
-def _number(value: float, node: Expr | None = None) -> Term:
-    return Term("number", value % _WORD if isinstance(value, int) else value, node=node)
-
-
-class Terms:
-    """Makes terms, each once."""
-
-    def __init__(self, typer: Typer, is_pattern: bool = False) -> None:
-        self._typer, self._is_pattern = typer, is_pattern
-        self._known: dict[Expr, Term] = {}
-
-    def __call__(self, node: Expr) -> Term:
-        if node not in self._known:
-            self._known[node] = self._term(node)._replace(node=node)
-        return self._known[node]
-
-    def _term(self, node: Expr) -> Term:
-        if (value := number_of(node, self._typer)) is not None:
-            return _number(value)
-        operands = tuple(self(child) for child in tree.children(node) if isinstance(child, Expr))
-        match node:
-            case tree.Cast():
-                return operands[0]
-            case tree.Name():
-                return self._name(node.name)
-            case tree.Field():
-                # `a.b` is `(&a)->b`.
-                return Term("member", node.name, (operands[0] if node.arrow else self(tree.Unary("&", node.base)),))
-            case tree.Binary():
-                return self._binary(node.op, *operands)
-            case tree.Assign():
-                return Term(f"{node.op}=", "", operands)
-            case tree.Conditional():
-                return Term("?", "", (_as_comparison(operands[0]), *operands[1:]))
-            case tree.Unary(op="&", operand=tree.Index()):
-                return Term("+", "", operands[0].operands)
-            case tree.Unary():
-                return Term(f"unary {node.op}", "", operands)
-            case tree.Postfix():
-                return Term(f"postfix {node.op}", "", operands)
-        return Term(type(node).__name__, "", operands) if operands else Term("other", text(node))
-
-    def _name(self, name: str) -> Term:
-        if HOLE.fullmatch(name):
-            return Term("hole", name)
-        # A macro may count on its user to have a local of that name.
-        is_free = self._is_pattern and name.islower() and not self._typer.scope.lookup(name)
-        return Term("local" if is_free else "name", name)
-
-    @staticmethod
-    def _binary(op: str, left: Term, right: Term) -> Term:
-        if right.op == "number" and isinstance(right.label, int):
-            if op == "<<" and right.label <= _MAX_SHIFT:
-                return Term("*", "", (left, _number(1 << right.label)))
-            if op == "-":
-                return Term("+", "", (left, _number(-right.label)))
-        return Term(op, "", (left, right))
-
-
-def _as_comparison(condition: Term) -> Term:
-    if condition.op in COMPARISONS:
-        return condition
-    if condition.op == "unary !":
-        return Term("==", "", (condition.operands[0], _number(0)))
-    return Term("!=", "", (condition, _number(0)))
+Bindings = dict[str, Term]
 
 
 def _is_narrowed(wide: Term, narrow: Term) -> bool:
     """Whether one is a negative number, and the other what a byte or a halfword holds of it."""
-    if wide.op != "number" or narrow.op != "number" or not isinstance(wide.label, int):
+    if wide.integer is None or narrow.integer is None:
         return False
-    return any(wide.label >= _WORD - size // 2 and wide.label % size == narrow.label for size in (1 << 8, 1 << 16))
+    return any(wide.integer >= WORD - size // 2 and wide.integer % size == narrow.integer for size in (1 << 8, 1 << 16))
 
 
 def _is_same(one: Term, other: Term) -> bool:
@@ -134,41 +41,109 @@ def _is_same(one: Term, other: Term) -> bool:
     return all(map(_is_same, one.operands, other.operands))
 
 
-def _spellings(term: Term) -> Iterator[Term]:
-    """Itself, and the others that say the same with the operands in another order."""
-    yield term
-    if term.op in _COMMUTATIVE or term.op in MIRRORS:
-        yield term._replace(op=MIRRORS.get(term.op, term.op), operands=term.operands[::-1])
-    elif term.op == "?":
-        condition, then, otherwise = term.operands
-        yield term._replace(operands=(condition._replace(op=COMPARISONS[condition.op], node=None), otherwise, then))
+def spellings(term: Term) -> Iterator[Term]:
+    """Its views, and the others that say the same with other operators or in another order."""
+    for view in term.views():
+        yield view
+        if view.op in _COMMUTATIVE or view.op in MIRRORS:
+            yield view._replace(op=MIRRORS.get(view.op, view.op), operands=view.operands[::-1])
+        elif view.op in ("?", "if") and view.operands[0].op in COMPARISONS:
+            condition, then, otherwise = view.operands
+            opposite = Term(COMPARISONS[condition.op], "", condition.operands)
+            yield view._replace(operands=(opposite, otherwise, then))
+        if view.op in _WITH_THE_NEXT_NUMBER and (limit := view.operands[1].integer) is not None:
+            op, step = _WITH_THE_NEXT_NUMBER[view.op]
+            yield view._replace(op=op, operands=(view.operands[0], number(limit + step)))
 
 
-def match(pattern: Term, term: Term, bound: Bindings) -> Bindings | None:
-    """The bindings, with those that make the pattern the term. None if there are none."""
-    if pattern.op == "hole":
-        name = str(pattern.label)
-        if name in bound:
-            return bound if _is_same(bound[name], term) else None
-        return {**bound, name: term} if term.node else None
-    if pattern.op == "local":
-        is_new = str(pattern.label) not in bound or _is_same(bound[str(pattern.label)], term)
-        return {**bound, str(pattern.label): term} if term.op == "name" and is_new else None
-    if _is_narrowed(pattern, term):
-        return bound
-    for spelling in _spellings(term):
-        if (pattern.op, pattern.label) == (spelling.op, spelling.label):
-            found = match_all(pattern.operands, spelling.operands, bound)
-            if found is not None:
-                return found
+def _as_unoptimised(term: Term) -> Iterator[Term]:
+    """What a compiler may have made it from. Only a macro with a telling shape is looked for in these."""
+    if term.op in (">>", "&") and (amount := term.operands[1].integer) is not None:
+        if term.op == ">>" and amount <= _MAX_SHIFT:
+            yield Term("/", "", (term.operands[0], number(1 << amount)))
+        elif (amount + 1).bit_count() == 1:
+            yield Term("%", "", (term.operands[0], number(amount + 1)))
+    if isinstance(term.node, tree.Cast) and isinstance(term.node.type, Int) and term.node.type.size in _MASKS:
+        yield Term("&", "", (term._replace(node=term.node.operand), number(_MASKS[term.node.type.size])))
+    if term.op == "name" and term.node:
+        # An array is the address of its first element.
+        yield Term("unary &", "", (Term("Index", "", (term, number(0)), tree.Index(term.node, build.integer(0))),))
+
+
+def _value(pattern: Term, numbers: dict[str, int]) -> int | None:
+    """With those numbers in its holes. None unless it is only arithmetic."""
+    if not pattern.operands:
+        return numbers.get(str(pattern.label)) if pattern.op == "hole" else pattern.integer
+    values = [_value(operand, numbers) for operand in pattern.operands]
+    match values:
+        case [int(left), int(right)] if (result := fold(pattern.op, left, right)) is not None:
+            return result % WORD
+        case [int(only)] if pattern.op in ("unary -", "unary ~"):
+            return (-only if pattern.op == "unary -" else ~only) % WORD
     return None
 
 
-def match_all(patterns: tuple[Term, ...], terms: tuple[Term, ...], bound: Bindings) -> Bindings | None:
+def _with_solved_holes(pattern: Term, wanted: int, bound: Bindings) -> Bindings | None:
+    """For a part of a macro that the compiler has folded: `0x1000000 | size / 2`."""
+    known = {name: term.integer for name, term in bound.items() if term.integer is not None}
+    unknown = [name for name in dict.fromkeys(pattern.holes) if name not in bound]
+
+    def evaluate(numbers: Sequence[int]) -> int | None:
+        return _value(pattern, known | dict(zip(unknown, numbers, strict=True)))
+
+    numbers = solved(evaluate, len(unknown), wanted)
+    if numbers is None or max(numbers, default=0) > _LARGEST_ARGUMENT:
+        return None
+    return bound | dict(zip(unknown, map(number, numbers), strict=True))
+
+
+def _with_moved_base(pattern: Term, term: Term, bound: Bindings) -> Bindings | None:
+    """`p[0] | p[1] << 8` is found in `a[2] | a[3] << 8`, with `a + 2` for `p`."""
+    (hole, own), (base, index) = pattern.operands, term.operands
+    if hole.op != "hole" or own.integer is None or index.integer is None or not base.node:
+        return None
+    step = index.integer - own.integer
+    if not 0 < step < WORD // 2:
+        return None
+    moved = Term("+", "", (base, number(step)), tree.Binary("+", base.node, build.integer(step)))
+    return match(hole, moved, bound)
+
+
+def _filled(pattern: Term, term: Term, bound: Bindings) -> Bindings | None:
+    name = str(pattern.label)
+    if name in bound:
+        return bound if any(_is_same(one, other) for one in bound[name].views() for other in term.views()) else None
+    may_fill = term.op == "name" if pattern.op == "local" else term.node is not None
+    return {**bound, name: term} if may_fill else None
+
+
+def match(pattern: Term, term: Term, bound: Bindings, is_telling: bool = False) -> Bindings | None:
+    """The bindings, with those that make the pattern the term. None if there are none.
+
+    A pattern that is not met by chance, and so `is_telling`, is also looked for in what a compiler has folded.
+    """
+    if pattern.op in ("hole", "local"):
+        return _filled(pattern, term, bound)
+    for spelling in (*spellings(term), *(_as_unoptimised(term) if is_telling else ())):
+        found = None
+        if (pattern.op, pattern.label) == (spelling.op, spelling.label):
+            found = match_all(pattern.operands, spelling.operands, bound, is_telling)
+            if found is None and is_telling and pattern.op == "Index":
+                found = _with_moved_base(pattern, spelling, bound)
+        elif _is_narrowed(pattern, spelling):
+            found = bound
+        elif is_telling and pattern.operands and spelling.integer is not None:
+            found = _with_solved_holes(pattern, spelling.integer, bound)
+        if found is not None:
+            return found
+    return None
+
+
+def match_all(patterns: Sequence[Term], terms: Sequence[Term], bound: Bindings, is_telling: bool) -> Bindings | None:
     if len(patterns) != len(terms):
         return None
     for pattern, term in zip(patterns, terms, strict=True):
-        found = match(pattern, term, bound)
+        found = match(pattern, term, bound, is_telling)
         if found is None:
             return None
         bound = found

@@ -3,6 +3,7 @@
     Player *p;  p->speed += HERE;      Player.speed, and more loosely .speed
     PlaySound(HERE);                   PlaySound/0
     switch (gGame.mode) { case HERE:   gGame.mode, .mode
+    SetReg(REG_BLEND, HERE);           SetReg with REG_BLEND/1, and more broadly SetReg/1
     I(p->speed)                        inside the macro: in Player.speed, in .speed
 
 The project's C is read without its headers, so a place rests only on what the function itself spells out.
@@ -28,6 +29,9 @@ _MIN_VARIABLE_LENGTH = 3
 # The place of a local that is only ever true or false.
 _YES_OR_NO = ".yes or no"
 _TRUTH = {"0": False, "false": False, "1": True, "true": True}
+# `MAX_HP`, and `mEnv_WEATHER_CLEAR` too, but not `D_800F10A0`.
+_CONSTANTS_NAME = re.compile(r"(?!D_)(?:\w+_)?[A-Z]{2}[A-Z0-9_]*|[A-Z][A-Z0-9]*_[A-Z0-9_]+")
+_WITH = " with "
 # The most telling first.
 Keys = tuple[str, ...]
 
@@ -37,7 +41,19 @@ def is_loose(key: str) -> bool:
     return key.removeprefix("in ").startswith(".")
 
 
-def _type_name(ctype: Type) -> str:
+def by_breadth(keys: Keys) -> list[Keys]:
+    """In groups, from the one that the most things share to the one that the fewest do."""
+    groups: list[list[str]] = [[], [], []]
+    for key in keys:
+        groups[0 if is_loose(key) else 2 if _WITH in key else 1].append(key)
+    return [tuple(group) for group in groups if group]
+
+
+def is_constants_name(word: str) -> bool:
+    return _CONSTANTS_NAME.fullmatch(word) is not None
+
+
+def type_name(ctype: Type) -> str:
     while isinstance(ctype, Pointer | Array) and not ctype.alias:
         ctype = ctype.to if isinstance(ctype, Pointer) else ctype.of
     return ctype.alias or (ctype.tag if isinstance(ctype, Struct) else "")
@@ -46,6 +62,13 @@ def _type_name(ctype: Type) -> str:
 def _by_name(local: str) -> Keys:
     is_telling = len(local) >= _MIN_VARIABLE_LENGTH and not is_generated(local) and not _PLACEHOLDER.match(local)
     return (f".{local}",) if is_telling else ()
+
+
+def _is_offset(node: Expr) -> bool:
+    """In `(u8)(a - 2) > 1`, the 1 is the width of a range, and none of `a`'s values."""
+    if isinstance(node, tree.Cast):
+        return _is_offset(node.operand)
+    return isinstance(node, tree.Binary) and node.op == "-" and isinstance(node.right, tree.Constant)
 
 
 def _are_yes_and_no(values: list[Expr]) -> bool:
@@ -66,16 +89,19 @@ class Places:
             if isinstance(node, Expr):
                 self.expressions.append(node)
             elif isinstance(node, tree.Declare):
-                self.locals[node.name] = _type_name(node.type)
+                self.locals[node.name] = type_name(node.type)
             for child in reversed(tree.children(node)):
                 self.parent[child] = node
                 pending.append(child)
-        self._values: dict[str, list[Expr]] = {}
+        # The names that numbers have been given so far. One argument may say what kind of thing the next is.
+        self.spelled: dict[Expr, str] = {}
+        # All that each variable is set to.
+        self.values: dict[str, list[Expr]] = {}
         for node in self.parent:
             if isinstance(node, tree.Declare) and node.initial:
-                self._values.setdefault(node.name, []).append(node.initial)
+                self.values.setdefault(node.name, []).append(node.initial)
             elif isinstance(node, tree.Assign) and isinstance(node.target, tree.Name):
-                self._values.setdefault(node.target.name, []).append(node.value)
+                self.values.setdefault(node.target.name, []).append(node.value)
 
     @cached_property
     def _returns_yes_or_no(self) -> bool:
@@ -97,14 +123,22 @@ class Places:
                 keys = self.beside(parent.left if node is parent.right else parent.right, parent.op)
                 return keys or (self.around(parent) if parent.op in ("+", "-", "|") else ())
             case tree.Call() if node is not parent.callee:
-                return tuple(f"{key}/{parent.arguments.index(node)}" for key in self._named(parent.callee))
+                position = parent.arguments.index(node)
+                return tuple(f"{key}/{position}" for key in self._called(parent, position))
             case tree.Index() if node is parent.index:
                 return self.beside(parent.base, "[]")
         return self._in_statement(parent)
 
+    def is_test(self, node: Expr) -> bool:
+        """Whether all that matters of it is if it is zero."""
+        parent = self.parent[node]
+        if isinstance(parent, tree.If | tree.Loop | tree.Conditional):
+            return parent.condition is node
+        return isinstance(parent, tree.Binary | tree.Unary) and parent.op in ("&&", "||", "!")
+
     def inside(self, operands: Iterable[Expr]) -> Keys:
         """What a macro or an operator is applied to."""
-        return tuple(f"in {key}" for operand in operands for key in self._named(operand))
+        return tuple(f"in {key}" for operand in operands for key in self.named(operand))
 
     def _given_to(self, target: Expr, op: str) -> Keys:
         if isinstance(target, tree.Name) and target.name in self.locals and not op:
@@ -112,7 +146,23 @@ class Places:
         return self.beside(target, op)
 
     def _given_to_local(self, name: str) -> Keys:
-        return (_YES_OR_NO,) if _are_yes_and_no(self._values.get(name, [])) else _by_name(name)
+        """It is whatever the local is then passed as, or stored in."""
+        if _are_yes_and_no(self.values.get(name, [])):
+            return (_YES_OR_NO,)
+        keys = list(_by_name(name))
+        for use in self._reads.get(name, ()):
+            parent = self.parent[use]
+            is_stored = isinstance(parent, tree.Assign) and isinstance(parent.target, tree.Field)
+            keys += self.around(use) if is_stored or isinstance(parent, tree.Call) else ()
+        return tuple(dict.fromkeys(keys))
+
+    @cached_property
+    def _reads(self) -> dict[str, list[tree.Name]]:
+        found: dict[str, list[tree.Name]] = {}
+        for node in self.expressions:
+            if isinstance(node, tree.Name) and node.name in self.locals:
+                found.setdefault(node.name, []).append(node)
+        return found
 
     def counter_uses(self, limit: Expr) -> list[Expr]:
         """If it is a loop's limit, the counter's uses as an index or an argument, which say what is counted."""
@@ -129,43 +179,55 @@ class Places:
         if isinstance(statement, tree.Declare):
             return self._given_to_local(statement.name)
         if isinstance(statement, tree.Return):
-            key = f".return {_type_name(self._function.returns)}"
+            key = f".return {type_name(self._function.returns)}"
             return (f"{key}, {_YES_OR_NO}" if self._returns_yes_or_no else key,)
         if isinstance(statement, tree.Case) and isinstance(owner := self.parent[self.parent[statement]], tree.Switch):
-            return self._named(owner.value)
+            return self.named(owner.value)
         return ()
 
     def beside(self, other: Expr, op: str) -> Keys:
-        keys = self._named(other)
+        if op in COMPARISONS and _is_offset(other):
+            return ()
+        keys = self.named(other)
         return keys if op in _ALIKE else tuple(f"{key} {op}" for key in keys)
 
-    def _named(self, node: Expr) -> Keys:
+    def named(self, node: Expr) -> Keys:
+        """What a value is."""
         match node:
             case tree.Field():
-                owners = [self._owner(node.base), _type_name(self._typer(node.base)) if self._typer else ""]
+                owners = [self._owner(node.base), type_name(self._typer(node.base)) if self._typer else ""]
                 exact = tuple(f"{owner}.{node.name}" for owner in dict.fromkeys(owners) if owner)
                 return exact if _PLACEHOLDER.match(node.name) else (*exact, f".{node.name}")
             case tree.Name() if node.name in self.locals:
                 return self._of_local(node.name)
-            case tree.Name() if not node.name.isupper() or isinstance(self.parent.get(node), tree.Call):
+            case tree.Name() if not node.name.isupper() or isinstance(self.parent.get(node), tree.Call | tree.Assign):
                 return (node.name,)
             case tree.Call():
-                return tuple(f"{key}()" for key in self._named(node.callee))
+                return tuple(f"{key}()" for key in self._called(node, len(node.arguments)))
             case tree.Index():
-                return self._named(node.base)
+                return self.named(node.base)
             case tree.Cast() | tree.Postfix() | tree.Unary(op="-" | "*" | "++" | "--"):
-                return self._named(node.operand)
+                return self.named(node.operand)
             case tree.Binary(op="+" | "-" | "&" | "|"):
-                return self._named(node.left)
+                return self.named(node.left)
         return ()
+
+    def _called(self, call: tree.Call, count: int) -> Keys:
+        """The callee; and before that, the callee with the last named constant among its first `count` arguments."""
+        keys = self.named(call.callee)
+        for argument in reversed(call.arguments[:count]):
+            word = argument.name if isinstance(argument, tree.Name) else self.spelled.get(argument, "")
+            if keys and is_constants_name(word):
+                return (f"{keys[0]}{_WITH}{word}", *keys)
+        return keys
 
     def _of_local(self, name: str) -> Keys:
         """One that is set once, to a member or a result, stands for that."""
-        match self._values.get(name):
+        match self.values.get(name):
             case [tree.Field() as member]:
-                return self._named(member)
-            case [tree.Call(callee=tree.Name(name=callee))] if callee not in self.locals:
-                return (f"{callee}()",)
+                return self.named(member)
+            case [tree.Call(callee=tree.Name(name=callee)) as call] if callee not in self.locals:
+                return self.named(call)
         return _by_name(name)
 
     def _owner(self, base: Expr) -> str:
@@ -176,7 +238,7 @@ class Places:
             case tree.Field():
                 return base.name
             case tree.Cast():
-                return _type_name(base.type)
+                return type_name(base.type)
             case tree.Index():
                 return self._owner(base.base)
             case tree.Unary():

@@ -11,7 +11,7 @@ from suiko.c import tree
 from suiko.c.scope import Entity, Scope
 from suiko.c.statements import StatementParser
 from suiko.c.tokens import IDENTIFIER, KEYWORDS, strip_comments
-from suiko.c.types import DataModel, Struct, Type
+from suiko.c.types import DataModel, Pointer, Struct, Type
 from suiko.errors import ParseError
 
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.M)
@@ -49,10 +49,10 @@ class _LenientParser(StatementParser):
             return []
 
 
-def _declared(words: list[str]) -> tree.Declare:
+def _declared(words: list[str], is_pointer: bool = False) -> tree.Declare:
     """From the words of a parameter or of a function's head: the last is its name, and the one before its type."""
     *_, type_name, name = ["", "", *words]
-    return tree.Declare(name, Struct(type_name))
+    return tree.Declare(name, Pointer(Struct(type_name)) if is_pointer else Struct(type_name))
 
 
 def read_function(source: str) -> tree.Function | None:
@@ -66,8 +66,11 @@ def read_function(source: str) -> tree.Function | None:
     before, _, listed = head.partition("(")
     own = _declared(IDENTIFIER.findall(before))
     # A word in capitals is an attribute there, as in `Game *game UNUSED`.
-    parameters = [[word for word in IDENTIFIER.findall(part) if not word.isupper()] for part in listed.split(",")]
+    parameters = [
+        _declared([word for word in IDENTIFIER.findall(part) if not word.isupper()], "*" in part)
+        for part in listed.split(",")
+    ]
     with suppress(ParseError, RecursionError):
         block = _LenientParser(brace + body, scope).body()
-        return tree.Function(own.name, own.type, tuple(map(_declared, parameters)), block)
+        return tree.Function(own.name, own.type, tuple(parameters), block)
     return None

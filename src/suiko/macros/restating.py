@@ -3,7 +3,6 @@
 if (a) { x = b; } else { x = c; }      x = a ? b : c
 if (x < 0) { x = -x; }                 x = x < 0 ? -x : x
 x += a;                                x = x + a
-{ s32 wide = -2; p->x = wide; }        p->x = -2
 """
 
 from suiko.c import tree
@@ -17,9 +16,6 @@ def restated(statement: Node) -> tree.Assign | None:
             return _as_a_choice(statement)
         case tree.Evaluate(value=tree.Assign(op=op, target=target, value=value)) if op:
             return tree.Assign("", target, tree.Binary(op, target, value))
-        case tree.Block() if statement.items and isinstance(statement.items[0], tree.Declare):
-            found = as_one_expression(statement)
-            return found if isinstance(found, tree.Assign) else None
     return None
 
 
@@ -40,26 +36,11 @@ def _as_a_choice(test: tree.If) -> tree.Assign | None:
     return tree.Assign("", then.target, tree.Conditional(test.condition, then.value, otherwise.value))
 
 
-def as_one_expression(block: tree.Block) -> Expr | None:
-    """Of a block that only sets locals of its own before its last statement."""
-    own = {item.name for item in block.items if isinstance(item, tree.Declare)}
-    values: dict[str, Expr] = {}
-
-    def known(node: Node) -> Node:
-        return values.get(node.name, node) if isinstance(node, tree.Name) else node
-
-    for item in block.items:
-        match item:
-            case tree.Declare():
-                values.update({item.name: tree.transform(item.initial, known)} if item.initial else {})
-            case tree.Evaluate() if item is block.items[-1]:
-                return tree.transform(item.value, known)
-            case tree.Evaluate(value=tree.Assign(op="", target=tree.Name(name=name), value=value)) if name in own:
-                values[name] = tree.transform(value, known)
-            case tree.Loop(form="do", condition=tree.Constant(spelling="0")) if len(block.items) == 1:
-                return as_one_expression(item.body)
-            case tree.Block() if len(block.items) == 1:
-                return as_one_expression(item)
-            case _:
-                break
+def read_and_step(reading: Node, step: Node) -> tuple[Expr, Expr] | None:
+    """Of `a = *p; p++;`, the `*p`; and the `*p++` that says both."""
+    if isinstance(reading, tree.Evaluate) and isinstance(step, tree.Evaluate) and isinstance(step.value, tree.Postfix):
+        read = text(tree.Unary("*", step.value.operand))
+        for node in tree.walk(reading):
+            if isinstance(node, tree.Unary) and text(node) == read:
+                return node, tree.Unary("*", step.value)
     return None

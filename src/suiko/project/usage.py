@@ -1,17 +1,23 @@
 """Which macros and named constants the project's C uses, and where. It is kept for each file, and by function."""
 
+from bisect import bisect_left
+from collections.abc import Iterable
 from contextlib import suppress
 
 from suiko import process
+from suiko.c.translation import Place
 from suiko.errors import ConfigError
-from suiko.macros.usage import Sightings, Usage, sightings_in
+from suiko.macros.sighting import sightings_in
+from suiko.macros.usage import Sightings, Usage
 from suiko.project import files
 from suiko.project.entries import Entry
 from suiko.project.index import Index
 from suiko.project.store import Store, fingerprint
 
 # The store's name for them, and what to raise when their meaning changes.
-_KIND, _VERSION = "sightings", 4
+_KIND, _VERSION = "sightings", 8
+# How many functions on each side of one are its neighbours.
+_NEIGHBOURS = 2
 
 
 def _by_file(index: Index) -> dict[str, list[Entry]]:
@@ -36,7 +42,7 @@ def _read(index: Index, path: str, entries: list[Entry]) -> list[Sightings]:
 
 class ProjectUsage:
     def __init__(self, index: Index) -> None:
-        self._index = index
+        self._index, self._files = index, _by_file(index)
         self._sightings: dict[Entry, Sightings] = {}
         # How many files were read, and not taken from the store.
         self.refreshed = 0
@@ -44,7 +50,7 @@ class ProjectUsage:
         with process.exclusive(store.path, _KIND):
             stored = store.read(_KIND)
             changes: dict[str, list[Sightings] | None] = dict.fromkeys(stored)
-            for path, entries in _by_file(index).items():
+            for path, entries in self._files.items():
                 functions = [(entry.place, entry.code.calls) for entry in entries]
                 key = fingerprint(_VERSION, files.stamp(index.root, path), functions)
                 if key in stored:
@@ -58,5 +64,22 @@ class ProjectUsage:
 
     def apart_from(self, *functions: str) -> Usage:
         """The C of a task's hidden functions must teach nothing about it."""
-        places = {entry.place for name in functions for entry in self._index.by_name.get(name, [])}
+        places = self._places(functions)
         return self._all.without(sightings for entry, sightings in self._sightings.items() if entry.place in places)
+
+    def _places(self, functions: Iterable[str]) -> set[Place | None]:
+        return {entry.place for name in functions for entry in self._index.by_name.get(name, [])}
+
+    def around(self, place: Place | None, *hidden: str) -> Usage:
+        """As `apart_from`, with two closer circles: the rest of the place's file, and its neighbours there."""
+        usage, places = self.apart_from(*hidden), self._places(hidden)
+        if place:
+            in_file = sorted(
+                (entry.place.first, index)
+                for index, entry in enumerate(self._files.get(place.file, ()))
+                if entry.place and entry.place not in places
+            )
+            others = [self._sightings[self._files[place.file][index]] for _, index in in_file]
+            position = bisect_left(in_file, (place.first, 0))
+            usage.circles += [Usage(others), Usage(others[max(0, position - _NEIGHBOURS) : position + _NEIGHBOURS])]
+        return usage

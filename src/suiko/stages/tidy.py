@@ -15,7 +15,7 @@ from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, scope_of
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import strip_comments
-from suiko.c.transforms.naming import with_local_names, with_typedefs
+from suiko.c.transforms.naming import with_typedefs
 from suiko.config import Config
 from suiko.errors import ParseError, SuikoError
 from suiko.judge.batch import BatchScorer
@@ -23,6 +23,7 @@ from suiko.macros.usage import Usage
 from suiko.project.index import Index
 from suiko.project.usage import ProjectUsage
 from suiko.runs.catalogue import shared_catalogue
+from suiko.runs.drafts import GIVEN
 from suiko.runs.job import Job
 from suiko.runs.searching import searching
 from suiko.stages.base import Phase, Stage
@@ -148,11 +149,12 @@ def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
     lists = ListMacros(judge.expanded.macros, lambda source: judge.expand(source).text, judge.context)
     is_declared = judge.context.declares(job.target.name)
     project = _project_usage(job.config, job.setup.scratch)
-    usage = project.apart_from(job.target.name, *job.task.hidden) if project else Usage()
+    place = job.task.entry.place if job.task.entry else None
+    usage = project.around(place, job.target.name, *job.task.hidden) if project else Usage()
     wording, trial = Wording(judge.expanded.macros, judge.context, usage), Trial(still_match, lambda: job.cpu_left > 0)
     with _share_of_the_time(job, _SHARE_FOR_PLAINNESS):
         plain = plainest(unit, scope, is_declared, wording.for_offset_casts, lists, trial)
-    named = with_local_names(plain, scope, judge.context, judge.expanded.macros, pretty(plain))
+    named = wording.named(plain, scope, is_lifted=job.drafts[0].root != GIVEN and not job.drafts[0].by_llm)
     # A typedef can change the code after all.
     versions = (wording.worded(with_typedefs(named, judge.context), scope, trial), named, unit)
     return [pretty(_with_remarks(version, scope)) for version in versions]

@@ -13,19 +13,21 @@ from functools import cached_property
 from typing import NamedTuple
 
 from suiko.c import build, tree
-from suiko.c.display_lists import Command, as_expansion, is_fence
+from suiko.c.display_lists import COMMAND_STATEMENTS, Command, as_command, as_expansion, is_fence
 from suiko.c.printer import text
 from suiko.c.scope import Scope
 from suiko.c.semantics import Typer
 from suiko.c.statements import StatementParser
-from suiko.c.tree import Block, Declare, Expr, Name, Stmt
+from suiko.c.tree import Block, Declare, Expr, Name, Node, Stmt
 from suiko.errors import ParseError, ScriptError
-from suiko.search.draft import Draft, Edit
+from suiko.search.draft import Draft, Edit, Replacement
 from suiko.tidy.command_macros import CommandMacro, bits_of, placeholder
 
 _DEFINITION = re.compile(r"\s*#\s*define\s+\w+(?:\((?P<parameters>[^)]*)\))?(?P<body>.*)")
 _COMMAND_NAME = re.compile(r"g[A-Z]\w+")
 _OPEN, _CLOSE = "OPEN_", "CLOSE_"
+# The members that a command stores to.
+_WORDS = ("w0", "w1")
 # In an expansion, the name of a pointer that is declared with a value.
 _POINTER = re.compile(r"\*\s*(\w+)\s*=")
 # Separates expansions. It is no part of C.
@@ -67,6 +69,25 @@ class ListMacros:
                 yield from self._with_pair_of_macros(draft, node)
             elif isinstance(node, tree.Field) and text(node) in self._names:
                 yield Edit({node: Name(self._names[text(node)])})
+        yield from self._for_loose_commands(draft)
+
+    def _for_loose_commands(self, draft: Draft) -> Iterator[Edit]:
+        """Those that are no block of their own, and so use one of the function's locals."""
+        together: dict[Node, Replacement] = {}
+        for first in draft.nodes:
+            items = (first, *draft.rest(first)[: COMMAND_STATEMENTS - 1]) if isinstance(first, tree.Evaluate) else ()
+            command = as_command(items)
+            if not command or not all(text(store.place).endswith(_WORDS) for store in command.stores):
+                continue
+            gone, pointer = list(items[1:]), draft.locals.get(command.pointer)
+            if pointer and draft.is_local(pointer) and len(draft.uses_of(pointer.name)) == COMMAND_STATEMENTS:
+                gone.append(pointer)
+            for call in self._command_calls(command, draft.typer):
+                changes: dict[Node, Replacement] = {**dict.fromkeys(gone, ()), first: call}
+                together = changes | together
+                yield Edit(changes)
+        # Where each local has a place on the stack, none can go alone.
+        yield from [Edit(together)] if together else []
 
     def _command_calls(self, command: Command, typer: Typer) -> Iterator[Stmt]:
         bits = bits_of(command, typer)

@@ -1,108 +1,186 @@
-"""Puts a match in the project's words: first its macros for expressions, and then its names for numbers."""
+"""Puts a match in the project's words: its names for variables, its macros, and its constants."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from suiko.c import tree
 from suiko.c.blemishes import offset_cast
 from suiko.c.context import Context
+from suiko.c.printer import text
 from suiko.c.scope import Scope
-from suiko.c.transforms.naming import with_new_names
+from suiko.c.transforms.naming import unnamed_variables, with_local_names, with_new_names
 from suiko.c.tree import Node, Unit
+from suiko.macros.aliases import Aliases
+from suiko.macros.catalogue import Catalogue, Proposal
 from suiko.macros.constants import Constants
 from suiko.macros.definitions import Definitions
-from suiko.macros.expressions import ExpressionMacros, Proposal, words_of
-from suiko.macros.patterns import Terms
+from suiko.macros.expressions import ExpressionMacros
+from suiko.macros.needs import words_of
 from suiko.macros.places import Places
+from suiko.macros.statements import StatementMacros
+from suiko.macros.temporaries import Temporaries
+from suiko.macros.terms import Terms
 from suiko.macros.usage import Usage
+from suiko.macros.variables import usual_names
 from suiko.search.draft import Draft, Edit
 from suiko.tidy.plainness import Trial, batch_size
+from suiko.tidy.strings import strings_as_text
+from suiko.tidy.variadic import with_va_list
 
-# What takes each node's place.
-_Choices = dict[Node, Node]
+
+class _Choice(NamedTuple):
+    way: Node
+    # The statements that go with the node that it replaces.
+    others: Sequence[Node]
+
+
+# By the node that each replaces.
+_Choices = dict[Node, _Choice]
+_Step = Callable[[Draft, Temporaries], Iterable[Proposal]]
 
 
 class Wording:
-    def __init__(self, macros: dict[str, str], context: Context, usage: Usage) -> None:
+    def __init__(self, macros: Mapping[str, str], context: Context, usage: Usage) -> None:
         self._definitions, self._usage = Definitions(macros, context), usage
-        self._constants = Constants(self._definitions, usage, context)
+        self._aliases = Aliases(self._definitions, usage)
         self._words: set[str] = set()
-        self._macros = ExpressionMacros(self._definitions, usage, self._words)
+        self._catalogue = Catalogue(self._definitions, usage, self._words)
 
-    def _macros_for(self, draft: Draft) -> ExpressionMacros:
-        """They are read again only if an edit has brought a new member or callee."""
-        words = words_of(draft.nodes)
+    def _catalogue_for(self, draft: Draft) -> Catalogue:
+        """Macros are read again only if an edit has brought a new member or callee."""
+        words = {word for word in words_of(draft.function) if not self._definitions.get(word)}
         if not words <= self._words:
             self._words = self._words | words
-            self._macros = ExpressionMacros(self._definitions, self._usage, self._words)
-        return self._macros
+            self._catalogue = Catalogue(self._definitions, self._usage, self._words)
+        return self._catalogue
+
+    def _expression_macros(self, draft: Draft, values: Mapping[tree.Name, tree.Expr]) -> ExpressionMacros:
+        places, terms = Places(draft.function, draft.typer), Terms(draft.typer, values)
+        return ExpressionMacros(self._catalogue_for(draft), self._usage, places, terms)
 
     def for_offset_casts(self, draft: Draft) -> Iterator[Edit]:
         """These are wanted early, before a struct is invented for the offset."""
-        casts = [node for node in draft.nodes if isinstance(node, tree.Cast) and offset_cast(node, draft.typer)]
-        if casts:
-            places, terms = Places(draft.function, draft.typer), Terms(draft.typer)
-            for cast in filter(places.parent.__contains__, casts):
-                yield from (Edit({cast: way}) for way in self._macros_for(draft).for_offset_cast(cast, places, terms))
+        casts = [node for node in tree.walk(draft.function) if isinstance(node, tree.Cast)]
+        if casts := [cast for cast in casts if offset_cast(cast, draft.typer)]:
+            macros = self._expression_macros(draft, {})
+            yield from (Edit({cast: way}) for cast in casts for way in macros.for_offset_cast(cast))
+
+    def _for_statements(self, draft: Draft, temporaries: Temporaries) -> Iterable[Proposal]:
+        places, terms = Places(draft.function, draft.typer), Terms(draft.typer, temporaries.values)
+        macros = StatementMacros(self._catalogue_for(draft), self._usage, places, terms, temporaries)
+        return macros.proposals(draft.function.body)
+
+    def _for_expressions(self, draft: Draft, temporaries: Temporaries) -> Iterable[Proposal]:
+        return self._expression_macros(draft, temporaries.values).proposals()
+
+    def _for_aliases(self, draft: Draft, _: Temporaries) -> Iterable[Proposal]:
+        return self._aliases.proposals(Places(draft.function, draft.typer))
+
+    def _for_constants(self, draft: Draft, _: Temporaries) -> Iterable[Proposal]:
+        return Constants(self._definitions, self._usage, draft.function, draft.typer).proposals()
+
+    def _for_words(self, draft: Draft, temporaries: Temporaries) -> Iterable[Proposal]:
+        """A macro may paste the name of a constant that the function has only now."""
+        return self._expression_macros(draft, temporaries.values).with_own_words()
+
+    def named(self, unit: Unit, outer: Scope, is_lifted: bool) -> Unit:
+        """With the project's names for its parameters and locals. A person's names stay."""
+        draft, definitions = Draft(unit, outer, is_declared=True), self._definitions
+        unnamed = unnamed_variables(draft.function, is_lifted)
+        usual = usual_names(draft.function, Places(draft.function, draft.typer), self._usage, unnamed)
+        return with_local_names(unit, outer, definitions.scope, definitions.macros, usual)
 
     def worded(self, unit: Unit, outer: Scope, trial: Trial) -> Unit:
-        if trial.has_time():
-            unit = self._with_macros(Draft(unit, outer, is_declared=True), trial)
-        if trial.has_time():
-            draft = Draft(unit, outer, is_declared=True)
-            places = Places(draft.function, draft.typer)
-            unit = _taken(draft, self._constants.proposals(draft.function, places, draft.typer), trial)
-        return unit
+        """Most often every proposal keeps the match, and one compile shows that."""
+        hoped = self._step_by_step(unit, outer, trial._replace(still_match=lambda units: [True] * len(units)))
+        if text(hoped) == text(unit) or any(trial.still_match([hoped])):
+            return hoped
+        return self._step_by_step(unit, outer, trial)
 
-    def _with_macros(self, draft: Draft, trial: Trial) -> Unit:
-        proposals = self._proposals(draft)
-        renames = next((proposal.renames for proposal in proposals if proposal.renames), {})
-        if renames and (draft.uses.keys() | draft.locals.keys()).isdisjoint(renames.values()):
-            draft = Draft(with_new_names(draft.unit, renames), draft.outer, is_declared=True)
-            proposals = self._proposals(draft)
-        return _taken(draft, proposals, trial)
-
-    def _proposals(self, draft: Draft) -> list[Proposal]:
-        return list(self._macros_for(draft).proposals(Places(draft.function, draft.typer), Terms(draft.typer)))
-
-
-def _applied(unit: Unit, choices: _Choices) -> Unit:
-    """A macro's arguments are nodes of the function, so they get their own replacements."""
-
-    def replaced(node: Node) -> Node:
-        return tree.map_children(choices.get(node, node), replaced)
-
-    return tree.map_children(unit, replaced)
+    def _step_by_step(self, unit: Unit, outer: Scope, trial: Trial) -> Unit:
+        steps: list[_Step] = [
+            lambda draft, _: with_va_list(draft, self._definitions.macros),
+            self._for_statements,
+            self._for_expressions,
+            self._for_aliases,
+            self._for_constants,
+            self._for_words,
+            lambda draft, _: strings_as_text(draft.function, self._usage),
+        ]
+        worded = _Worded.of(unit, outer)
+        for step in steps:
+            if trial.has_time():
+                worded = _with_step(worded, step, trial)
+        return worded.draft.unit
 
 
-def _taken(draft: Draft, proposals: Iterable[Proposal], trial: Trial) -> Unit:
-    """With as many of the proposals as keep the match. Most often that is all of them, and takes one compile."""
-    ways = {node: its_ways for node, its_ways, renames in proposals if not renames}
-    if not ways:
-        return draft.unit
-    whole = _applied(draft.unit, {node: its_ways[0] for node, its_ways in ways.items()})
-    if any(trial.still_match([whole])):
-        return whole
-    good = _good_alone(draft, ways, trial)
-    # Those that match alone may not match together. Then all but the last are tried, and so on.
-    counts = range(len(good), 0, -max(1, len(good) // batch_size(draft)))
-    units = [_applied(draft.unit, dict(list(good.items())[:count])) for count in counts]
-    for batch in (units[:1], units[1:]):
-        verdicts = trial.still_match(batch) if batch and trial.has_time() else []
-        if True in verdicts:
-            return batch[verdicts.index(True)]
-    return draft.unit
+class _Worded(NamedTuple):
+    draft: Draft
+    temporaries: Temporaries
+
+    @classmethod
+    def of(cls, unit: Unit, outer: Scope) -> "_Worded":
+        draft = Draft(unit, outer, is_declared=True)
+        return cls(draft, Temporaries(draft.function))
 
 
-def _good_alone(draft: Draft, ways: dict[Node, Sequence[Node]], trial: Trial) -> _Choices:
-    """For each node, the first of its ways that matches."""
-    good: _Choices = {}
-    waiting = [(node, way) for node, its_ways in ways.items() for way in its_ways]
-    size = batch_size(draft)
-    while waiting and trial.has_time():
-        batch = waiting[:size]
-        verdicts = trial.still_match([_applied(draft.unit, {node: way}) for node, way in batch])
-        for (node, way), matches in zip(batch, verdicts, strict=False):
-            if matches:
-                good.setdefault(node, way)
-        waiting = [(node, way) for node, way in waiting[size:] if node not in good]
-    return good
+def _with_step(worded: _Worded, step: _Step, trial: Trial) -> _Worded:
+    draft, proposals = worded.draft, list(step(*worded))
+    renames = next((proposal.renames for proposal in proposals if proposal.renames), {})
+    if renames and (draft.uses.keys() | draft.locals.keys()).isdisjoint(renames.values()):
+        worded = _Worded.of(with_new_names(draft.unit, renames), draft.outer)
+        proposals = list(step(*worded))
+    if proposals := [proposal for proposal in proposals if not proposal.renames]:
+        return _Worded.of(_Taking(*worded, trial).taken(proposals), draft.outer)
+    return worded
+
+
+class _Taking:
+    def __init__(self, draft: Draft, temporaries: Temporaries, trial: Trial) -> None:
+        self._unit, self._temporaries, self._trial, self._batch_size = draft.unit, temporaries, trial, batch_size(draft)
+
+    def _applied(self, choices: _Choices) -> Unit:
+        """A macro's arguments are nodes of the function, so they get their own replacements."""
+        gone = {other for choice in choices.values() for other in choice.others}
+        waiting = dict(choices)
+
+        def replaced(node: Node) -> Node:
+            if isinstance(node, tree.Block) and not gone.isdisjoint(node.items):
+                node = tree.Block(tuple(item for item in node.items if item not in gone))
+            if node not in waiting:
+                return tree.map_children(node, replaced)
+            # What takes its place may hold it.
+            choice = waiting.pop(node)
+            result = replaced(choice.way)
+            waiting[node] = choice
+            return result
+
+        return self._temporaries.dropped_from(self._unit, tree.map_children(self._unit, replaced))
+
+    def taken(self, proposals: Sequence[Proposal]) -> Unit:
+        """With as many of them as keep the match."""
+        whole = self._applied({each.node: _Choice(each.ways[0], each.others) for each in proposals})
+        if any(self._trial.still_match([whole])):
+            return whole
+        good = self._good_alone(proposals)
+        # Those that match alone may not match together. Then all but the last are tried, and so on.
+        counts = range(len(good), 0, -max(1, len(good) // self._batch_size))
+        for batch in (counts[:1], counts[1:]):
+            units = [self._applied(dict(list(good.items())[:count])) for count in batch]
+            verdicts = self._trial.still_match(units) if units and self._trial.has_time() else []
+            if True in verdicts:
+                return units[verdicts.index(True)]
+        return self._unit
+
+    def _good_alone(self, proposals: Sequence[Proposal]) -> _Choices:
+        """For each node, the first of its ways that matches."""
+        good: _Choices = {}
+        waiting = [(each.node, _Choice(way, each.others)) for each in proposals for way in each.ways]
+        while waiting and self._trial.has_time():
+            batch, waiting = waiting[: self._batch_size], waiting[self._batch_size :]
+            verdicts = self._trial.still_match([self._applied({node: choice}) for node, choice in batch])
+            for (node, choice), matches in zip(batch, verdicts, strict=False):
+                if matches:
+                    good.setdefault(node, choice)
+            waiting = [(node, choice) for node, choice in waiting if node not in good]
+        return good

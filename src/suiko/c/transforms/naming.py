@@ -7,11 +7,12 @@ int var1 = GetLives();          s32 lives = GetLives();
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from suiko.c import tree
 from suiko.c.context import Context
+from suiko.c.printer import text
 from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, literal_value, scope_of
 from suiko.c.tokens import IDENTIFIER, KEYWORDS
@@ -66,18 +67,33 @@ def _spelled(ctype: Type, context: Context) -> Type:
 # Locals
 
 
-def with_local_names(unit: Unit, outer: Scope, context: Context, macros: Collection[str], taken: str) -> Unit:
-    """`taken` is text whose words a new name must not be among."""
-    function, used = unit.function, set(IDENTIFIER.findall(_MEMBER.sub("", taken)))
-    unnamed = {node.name for node in tree.walk(function) if isinstance(node, tree.Declare) and is_generated(node.name)}
+def unnamed_variables(function: tree.Function, is_lifted: bool) -> set[str]:
+    """Those with a made-up name. The lifter also calls a pointer after its type, or `self`."""
+    declared = [node for node in tree.walk(function) if isinstance(node, tree.Declare) and not node.storage]
+    unnamed = {node.name for node in declared if is_generated(node.name)}
+    for node in declared if is_lifted else ():
+        if isinstance(node.type, Pointer) and isinstance(node.type.to, Struct) and node not in function.parameters:
+            stems = (node.type.to.alias.lower(), node.type.to.tag.lower(), "self")
+            unnamed.update(
+                [node.name] if any(re.fullmatch(rf"{re.escape(stem)}\d*", node.name.lower()) for stem in stems) else []
+            )
+    return unnamed
+
+
+def with_local_names(
+    unit: Unit, outer: Scope, context: Context, macros: Collection[str], usual: Iterable[tuple[str, str]]
+) -> Unit:
+    """`usual` has variables with what the project calls their like, the likeliest first. Those go before any hint."""
+    function, used = unit.function, set(IDENTIFIER.findall(_MEMBER.sub("", text(unit))))
+    hints = _hints(function, Typer(scope_of(unit, outer)))
+    unnamed = unnamed_variables(function, is_lifted=False)
 
     def is_free(name: str) -> bool:
         return name not in used and name not in KEYWORDS and name not in macros and not context.declares(name)
 
     names: dict[str, str] = {}
-    for old, hint in _hints(function, Typer(scope_of(unit, outer))):
-        new = _as_local(hint)
-        if old in unnamed and old not in names and new and is_free(new):
+    for old, new in (*usual, *((old, _as_local(hint)) for old, hint in hints if old in unnamed)):
+        if old not in names and new and (new == old or is_free(new)):
             names[old] = new
             used.add(new)
     return with_new_names(unit, names)

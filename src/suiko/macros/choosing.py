@@ -1,0 +1,64 @@
+"""Decides between the macros that fit some C, and plain C, by how often the project writes each."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from suiko.macros.catalogue import Fit, Macro
+from suiko.macros.places import Keys, by_breadth
+from suiko.macros.sighting import OPERATIONS, OUTLINES
+from suiko.macros.usage import ANYWHERE, Usage, refined
+
+# With nothing counted yet, the chance that C of a macro's shape was that macro: if the shape is telling, and if not.
+_TELLING, _UNTELLING = 0.6, 0.1
+# The chance from which a macro is written.
+_LIKELY = 0.6
+# How many witnesses it takes to halve the doubt: for a common shape anywhere, and at a place.
+_DOUBT_ANYWHERE, _DOUBT_AT_A_PLACE = 4, 0.5
+# The function's neighbours have been counted once already, so it takes this many times more of them.
+_NEARBY = 3
+_MAX_RIVALS = 3
+
+
+def votes(usage: Usage, keys: Keys, forms: Collection[str]) -> int:
+    return sum(counts[form] for counts in map(usage.at, keys) if counts for form in forms)
+
+
+def likeliest(
+    usage: Usage,
+    rivals: Sequence[Fit],
+    keys: Keys,
+    plain: Collection[str],
+    outline: str,
+    kin: Callable[[Macro], list[str]],
+) -> list[Fit]:
+    """The rivals to try, the likeliest first; none if plain C is likelier.
+
+    `plain` has the other forms in which the same may be written, and `outline` is that of the C as it stands.
+    `kin` gives the forms that vouch for a macro.
+    """
+    forms = {rival.macro: kin(rival.macro) for rival in rivals}
+    every = {*plain, *(form for own in forms.values() for form in own)}
+
+    def chance_of(macro: Macro) -> float:
+        chance = _TELLING if macro.is_telling else _UNTELLING
+        for circle in usage.circles:
+            nearness = 1 if circle is usage else _NEARBY
+            if macro.is_telling:
+                total = votes(circle, (ANYWHERE,), every) + circle.at(OUTLINES)[outline] * macro.names_something
+                total += votes(circle, (OPERATIONS,), plain) if macro.operators == 1 else 0
+                chance = refined(chance, votes(circle, (ANYWHERE,), forms[macro]), total, nearness)
+            elif plain and circle is usage:
+                own, total = votes(circle, (OPERATIONS,), forms[macro]), votes(circle, (OPERATIONS,), every)
+                chance = refined(chance, own, total, _DOUBT_ANYWHERE)
+            for group in by_breadth(keys):
+                doubt = nearness * (2 if macro.is_telling else _DOUBT_AT_A_PLACE)
+                chance = refined(chance, votes(circle, group, forms[macro]), votes(circle, group, every), doubt)
+        return chance
+
+    chances = {rival.macro: chance_of(rival.macro) for rival in rivals}
+    ranked = sorted(rivals, key=lambda rival: -chances[rival.macro])
+    if ranked[0].macro.is_telling:
+        # They may differ in what only the compiler can tell, such as a cast or the order of two arms.
+        best = ranked[0].macro
+        others = {macro.name: chance for macro, chance in chances.items() if macro.shape != best.shape}
+        return ranked[:_MAX_RIVALS] if sum({**others, best.name: chances[best]}.values()) >= _LIKELY else []
+    return ranked[:1] if chances[ranked[0].macro] >= _LIKELY else []
