@@ -8,10 +8,17 @@ from support import compilers
 from support.games import HEADER, INCLUDE
 from support.repositories import commit_all, git
 
+from suiko.c.printer import pretty
+from suiko.config import load_config
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import read_function
 from suiko.program.layouts import Layout
 from suiko.program.survey import Passed, Use, survey
+from suiko.runs.catalogue import Catalogue
+from suiko.runs.drafting import lifter_for, update_types
+from suiko.runs.job import Job, Options, unstarted
+from suiko.runs.setup import prepared_for
+from suiko.tools.workbench import Workbench
 
 BOSS = "typedef struct { short timer, angle; s32 x; u8 phase; Actor body; } Boss;\n"
 BOSS_FUNCTIONS = {
@@ -71,6 +78,61 @@ def test_a_declaration_of_the_users_wins_and_spreads(boss):
     declare(boss, f"void draw(Actor *);\n{pasted.replace('Unk_Tick', 'Enemy')}void Tick(struct Enemy *);\n")
     assert "void Hurt(struct Enemy *arg0" in boss.suiko("lift", "Hurt").stdout
     assert "Enemy" not in boss.suiko("lift", "Hurt", "--pick", "shared-types@0x0=0").stdout
+
+
+def test_earlier_matches_are_written_again_in_the_users_terms(boss):
+    boss.results("run", "--all", "--no-llm", "-j", 1)
+    declare(boss, f"void draw(Actor *);\n{BOSS}void Tick(Boss *);\n")
+    results = boss.results("run", "--all", "--no-llm", "-j", 1)
+    for result in results.values():
+        assert result["engine"] == "reuse"
+        assert "Unk" not in result["source"] and "(Boss *" in result["source"]
+        assert "search" not in [stage["stage"] for stage in result["stages"]]
+    assert "->phase = ask(" in results["Hurt"]["source"] and "->body)" in results["Move"]["source"]
+
+
+def test_a_model_can_look_up_what_was_inferred(boss):
+    catalogue = Catalogue(load_config(boss.root / "suiko.yaml"), is_exam=True)
+    (task,) = catalogue.named(["Tick"])
+    update_types(catalogue.config, [task])
+    with prepared_for(catalogue.config, task) as setup, setup.judge(task, []) as judge:
+        bench = Workbench(Job(task, setup, judge, Options(1), unstarted(task), print), catalogue)
+        assert "/* 0x0C */ Actor unkC;" in bench.look_up("struct Unk_Tick")
+        assert "The whole program shows: */\nvoid Hurt(" in bench.look_up("Hurt")
+        assert bench.look_up("Unk_Tock").startswith("Unk_Tock is not declared")
+
+
+def test_a_struct_is_guessed_from_the_functions_nearby_and_from_conventions(game):
+    declare(
+        game,
+        BOSS
+        + "typedef struct { Actor actor; short fuel; u8 tank[2]; s32 range : 8; } Rocket;\n"
+        + "typedef struct { s32 id; void *data; } Slot;\n",
+    )
+    users = (
+        f"void Use{n}(Slot *s) {{ Boss *b = s->data; b->{m} = b->x; }}\n" for n, m in enumerate(("timer", "phase") * 2)
+    )
+    game.write("src/slots.c", INCLUDE + "".join(users))
+    game.write("src/far.c", INCLUDE + "void Far(Slot *s);\nvoid Far(Slot *s) { ((Boss *)s->data)->angle = 1; }\n")
+    game.write(
+        "src/rocket.c",
+        INCLUDE
+        + "void Fill(Rocket *r) { r->fuel = 9; }\nvoid Burn(Actor *a);\n"
+        + "void Burn(Actor *a) { Rocket *r = (Rocket *)a; r->fuel -= a->speed; r->range = 1; *(short *)r->tank = 2; }\n"
+        + "void Other(short *p) { p[0] = p[1] + p[3] + p[21]; }\n",
+    )
+    catalogue = Catalogue(load_config(game.ready().root / "suiko.yaml"), is_exam=True)
+    tasks = catalogue.named(["Far", "Burn", "Other"])
+    update_types(catalogue.config, tasks)
+
+    def draft(task):
+        with prepared_for(catalogue.config, task) as setup, setup.judge(task, []) as judge:
+            return pretty(lifter_for(task, judge).first.unit)
+
+    far, burn, other = map(draft, tasks)
+    assert "((Boss *)s->data)->angle = 1;" in far
+    assert "Unk" not in burn and "->range = 1;" in burn and "Rocket" not in other
+    assert "Rocket" not in draft(catalogue.with_file_hidden(tasks[1]))
 
 
 def test_what_cannot_be_found_is_named(boss):

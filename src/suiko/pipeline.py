@@ -120,7 +120,7 @@ class Pipeline:
             raise SuikoError(f"The disk{where} is full. Free some space, and add --resume.") from None
 
     def _run(self, output: Path, on_update: Update, draft: str | None) -> Path:
-        if draft is None and "lift" in self.record.stages:
+        if draft is None and not {"lift", "reuse"}.isdisjoint(self.record.stages):
             update_types(self.config, self.tasks)
         with prepared(self.config) as unprobed, ExitStack() as stack:
             address = self.options.scheduler

@@ -1,12 +1,12 @@
-"""What maintainers refuse even in a match: offset casts, gotos, and code that only steers the compiler."""
+"""What maintainers refuse even in a match: offset casts, gotos, code that only steers the compiler, and wrong types."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 from suiko.c import tree
 from suiko.c.semantics import Typer, literal_value
 from suiko.c.tree import Expr, Node
-from suiko.c.types import Int, Pointer, Type, Void, decayed
+from suiko.c.types import Array, Int, Pointer, Signature, Struct, Type, Void, decayed
 
 Kind = Literal["offset cast", "goto", "trick"]
 # One more kind, which `suiko.c.undefined` finds once the macros are expanded.
@@ -71,3 +71,47 @@ def blemishes(function: tree.Function, typer: Typer) -> Iterator[tuple[Kind, Nod
             yield "offset cast", node
         elif is_trick(node, function):
             yield "trick", node
+
+
+def _tag_of(ctype: Type) -> str:
+    """Of the struct that it is, points at or is an array of. Empty if there is none."""
+    while isinstance(ctype, Pointer | Array):
+        ctype = ctype.to if isinstance(ctype, Pointer) else ctype.of
+    return ctype.tag if isinstance(ctype, Struct) else ""
+
+
+def structs_used(function: tree.Function, typer: Typer) -> set[str]:
+    """The tags of all that its expressions and declarations have."""
+    types = [typer(node) for node in tree.walk(function) if isinstance(node, Expr)]
+    types += [parameter.type for parameter in function.parameters]
+    return set(filter(None, map(_tag_of, types)))
+
+
+def type_blemishes(
+    function: tree.Function, typer: Typer, defined: Collection[str], offered: Collection[Type], shared: Collection[str]
+) -> set[str]:
+    """`defined` has the tags of the candidate's structs, and `shared` those that other functions have too.
+
+    `offered` is what the whole program says that the function's pointers point at.
+    """
+    found = set()
+    used = structs_used(function, typer)
+    has_own_struct = any(tag in defined and tag not in shared for tag in used)
+    if has_own_struct and any(isinstance(ctype, Struct) and ctype.tag not in used for ctype in offered):
+        found.add("own struct")
+    for node in tree.walk(function):
+        if isinstance(node, tree.Cast) and isinstance(node.type, Pointer):
+            # Between two of the project's structs it is the project's own way, as from an actor to one kind of actor.
+            tags = {_tag_of(node.type), _tag_of(typer(node.operand))} - {""}
+            if len(tags) == 2 and not tags.isdisjoint(defined):
+                found.add("struct cast")
+        elif isinstance(node, tree.Call) and _is_cast_function(node.callee, typer):
+            found.add("function cast")
+    return found
+
+
+def _is_cast_function(callee: Expr, typer: Typer) -> bool:
+    is_cast = False
+    while isinstance(callee, tree.Cast | tree.Unary):
+        is_cast, callee = is_cast or isinstance(callee, tree.Cast), callee.operand
+    return is_cast and isinstance(callee, tree.Name) and isinstance(typer(callee), Signature)

@@ -105,7 +105,7 @@ def _summary(pipeline: Pipeline, folder: Path) -> str:
         lines.append(f"{alike} more showed no difference in behaviour, which is testing and not proof.")
     if tidied := [result for result in matched if result.blemishes is not None]:
         clean = sum(not result.blemishes for result in tidied)
-        lines.append(f"{clean} of {len(tidied)} have no offset cast, goto, trick or undefined behaviour.")
+        lines.append(f"{clean} of {len(tidied)} have no offset cast, goto, trick, wrong type or undefined behaviour.")
     lines += _use_of_models(run)
     if errors:
         lines.append(f"{errors} failed with an error.")

@@ -20,9 +20,12 @@ from suiko.machine.differences import Differences, differences
 from suiko.project.index import has_index
 from suiko.project.sources import source_text
 from suiko.runs.job import Job
+from suiko.runs.retyping import renew, swap_structs
 from suiko.runs.tasks import Twin
 from suiko.search.substitutions import Substitutions, Vocabulary
 from suiko.stages.base import Stage
+
+_OWN_DRAFT = "its own draft"
 
 
 class ReuseStage(Stage):
@@ -37,7 +40,11 @@ class ReuseStage(Stage):
         for draft in job.task.drafts:
             if not job.is_solved and (job.cpu_left > 0 or draft is job.task.drafts[0]):
                 source = draft.source if job.judge.is_cpp else made_external(draft.source, job.target.name)
-                _submit(job, source, "its own draft", draft.by_llm)
+                # The project's own draft is no match, and may have a person's comments.
+                if not (job.task.entry and draft.source == job.task.entry.draft):
+                    renew(job, source, _OWN_DRAFT, draft.by_llm)
+                if not job.is_solved:
+                    _submit(job, source, _OWN_DRAFT, draft.by_llm)
         for twin in () if job.judge.is_cpp else job.task.twins:
             if not job.is_solved and job.cpu_left > 0:
                 try:
@@ -77,6 +84,9 @@ def _adapt(job: Job, twin: Twin) -> None:
     has_other_constants = found.numbers or found.reals or found.rivals
     if verdict.score and not verdict.matched and has_other_constants and job.cpu_left > 0:
         job.submit(_with_its_constants(job, source, verdict, found), True, [origin, "constants"], twin.by_llm)
+    # It has brought the twin's structs along, and its own object may be of another kind.
+    if job.matched:
+        swap_structs(job)
 
 
 def _with_its_constants(job: Job, source: str, verdict: Verdict, found: Differences) -> str:

@@ -25,6 +25,7 @@ from suiko.project.usage import ProjectUsage
 from suiko.runs.catalogue import shared_catalogue
 from suiko.runs.drafts import GIVEN
 from suiko.runs.job import Job
+from suiko.runs.retyping import faults_of_types, swap_structs
 from suiko.runs.searching import searching
 from suiko.stages.base import Phase, Stage
 from suiko.tidy.list_macros import ListMacros
@@ -64,6 +65,7 @@ class TidyStage(Stage):
             with suppress(ParseError):
                 with _share_of_the_time(job, _SHARE_FOR_MENDING):
                     _mend(job)
+                swap_structs(job)
                 with _share_of_the_time(job, _SHARE_FOR_EDITS):
                     versions = _tidied(
                         job, *parse_candidate(job.result.source or "", job.target.name, job.judge.context)
@@ -96,7 +98,8 @@ def _blemishes_of(job: Job, source: str) -> list[str] | None:
     with suppress(ParseError):
         unit, scope = parse_candidate(strip_comments(source), job.target.name, job.judge.context)
         kinds = {kind for kind, _ in blemishes(unit.function, Typer(scope_of(unit, scope)))}
-        return sorted([*kinds, UNDEFINED] if job.drafts[0].is_undefined else kinds)
+        faults = [*kinds, *faults_of_types(job, unit, scope)]
+        return sorted([*faults, UNDEFINED] if job.drafts[0].is_undefined else faults)
     return [UNDEFINED] if job.drafts[0].is_undefined else None
 
 

@@ -17,9 +17,13 @@ from suiko.c.types import Struct
 from suiko.errors import SuikoError
 from suiko.judge.excerpt import excerpt
 from suiko.judge.verdict import Verdict
+from suiko.lift import routes
+from suiko.lift.shared import Shared
+from suiko.program.printing import struct_texts
 from suiko.project.sources import source_text
 from suiko.runs.background import Steps
 from suiko.runs.catalogue import Catalogue
+from suiko.runs.drafting import callee_prototypes, shared_types
 from suiko.runs.job import Job, Judged
 from suiko.runs.searching import searching
 from suiko.tools.prompts import declaration_of, examples, fenced, listing, types_used
@@ -134,10 +138,28 @@ class Workbench:
         declared = declaration_of(judge.context, name)
         parts = [judge.expanded.macros.get(name, ""), declared, *_layout(judge.context, name)]
         parts += types_used(judge.context, [name, declared], _MAX_SHOWN_CHARACTERS // 2) if len(parts) == 2 else ()
-        found = [fenced("c", text) for text in ["\n".join(filter(None, parts))] if text] + list(self._function(name))
+        known = "\n".join(filter(None, parts)) or self._inferred(name)
+        found = [fenced("c", text) for text in [known] if text] + list(self._function(name))
         return (
             "\n\n".join(found)[:_MAX_SHOWN_CHARACTERS] or f"{name} is not declared. Try search_project, or declare it."
         )
+
+    def _inferred(self, name: str) -> str:
+        """What the whole program shows of a struct, a global or a callee that the context lacks."""
+        task, judge = self.job.task, self.job.judge
+        if judge.is_cpp:
+            return ""
+        shared = shared_types(task, judge) or Shared({})
+        structs, ctype = struct_texts(shared, judge.context), shared.types.get(routes.of_global(name))
+        if name in structs:
+            text = structs[name]
+        elif ctype:
+            text = f"{structs.get(ctype.tag, '') if isinstance(ctype, Struct) else ''}extern {declarator(ctype, name)};"
+        elif callee := callee_prototypes(task, judge).get(name):
+            text = f"{declarator(callee.signature, name)};"
+        else:
+            return ""
+        return f"/* Not declared here. The whole program shows: */\n{text}"
 
     def _function(self, name: str) -> Iterator[str]:
         own = self.job.task.entry

@@ -1,26 +1,21 @@
 """Puts the function together: the declarations that it needs, its signature, its locals and its statements."""
 
 from suiko.c import tree
-from suiko.c.printer import text
-from suiko.c.tokens import IDENTIFIER
+from suiko.c.transforms.declarations import names_in, needed_by
 from suiko.c.transforms.frames import laid_out
 from suiko.c.tree import Declare, Stmt
 from suiko.lift.types.writing import Writing
 
 
 def write_unit(writing: Writing) -> None:
-    mentioned = _names_in(writing.body)
+    mentioned = names_in(writing.body)
     in_inner_blocks = {node.name for node in tree.statements(writing.body) if isinstance(node, Declare)}
     declared = _ordered_locals(writing, mentioned - in_inner_blocks)
     is_variadic = writing.state.interface.first_unnamed is not None
     name, parameters = writing.setting.function.name, tuple(writing.parameters)
     head = tree.Function(name, writing.returns, parameters, tree.Block(tuple(declared)), is_variadic)
     function = tree.altered(head, body=tree.Block((*declared, *writing.body.items)))
-    writing.unit = tree.Unit(_preamble(writing, mentioned | _names_in(head)), function)
-
-
-def _names_in(node: tree.Node) -> set[str]:
-    return set(IDENTIFIER.findall(text(node)))
+    writing.unit = tree.Unit(_preamble(writing, mentioned | names_in(head)), function)
 
 
 def _ordered_locals(writing: Writing, used: set[str]) -> list[Declare]:
@@ -46,15 +41,4 @@ def _preamble(writing: Writing, needed: set[str]) -> tree.Block:
     """Only what is needed: trying out other ways to write an access leaves declarations that nothing uses."""
     shared = writing.setting.shared.structs if writing.setting.shared else ()
     offered: list[Stmt] = [*shared, *writing.declarations.structs, *writing.declarations.globals.values()]
-    kept: set[Stmt] = set()
-    while fresh := [item for item in offered if item not in kept and _is_needed(item, needed)]:
-        kept.update(fresh)
-        needed = needed.union(*map(_names_in, fresh))
-    return tree.Block(tuple(item for item in offered if item in kept))
-
-
-def _is_needed(item: Stmt, needed: set[str]) -> bool:
-    if isinstance(item, tree.StructDefinition):
-        return item.tag in needed
-    # Anything else is a pragma.
-    return not isinstance(item, Declare) or item.name in needed
+    return needed_by(needed, offered)
