@@ -12,8 +12,10 @@ from suiko.c.printer import pretty
 from suiko.config import load_config
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import read_function
+from suiko.program.kinds import find_kinds
 from suiko.program.layouts import Layout
-from suiko.program.survey import Passed, Use, survey
+from suiko.program.pointers import Subject
+from suiko.program.survey import Passed, Survey, Use, survey
 from suiko.runs.catalogue import Catalogue
 from suiko.runs.drafting import lifter_for, update_types
 from suiko.runs.job import Job, Options, unstarted
@@ -188,6 +190,24 @@ def test_a_survey_follows_pointers_through_members_loops_and_tables(compiler):
     assert found.uses["arg0 4"] == [Use(2, 2, 0, is_signed=True, is_float=False)]
     first_arguments = {call.callee: call.arguments[0] for call in found.calls}
     assert first_arguments == {"show": Passed("arg0", 12), "one": Passed("arg0", 0), "two": Passed("arg0", 0)}
+
+
+def test_an_index_of_bytes_is_told_from_a_pointer_that_has_been_used():
+    source = "struct S { int id; char marks[8]; }; void f(int n, struct S *p) { if (p->id) p->marks[n] = 1; }"
+    assert [(use.offset, use.stride) for use in surveyed("gcc-arm", source).uses["arg1"]] == [(0, 0), (4, 1)]
+
+
+def test_neighbours_in_assembly_that_use_an_object_alike_share_its_kind():
+    def subject(unit, *fields, is_in_c=False):
+        uses = [Use(offset, size, 0, False, False) for offset, size in fields]
+        return Subject("f", Survey({"arg0": uses}, [], [], []), is_in_c, {}, unit)
+
+    alike = (0, 4), (6, 2), (9, 1)
+    subjects = [subject("a.o", *alike), subject("a.o", *alike, (12, 4))]
+    subjects += [subject("a.o", *alike[:2]), subject("a.o", *alike, is_in_c=True), subject("b.o", *alike)]
+    # The others have too little in common, are in C, or lie in another file.
+    first, second, *others = (own["arg0"].root for own in find_kinds(subjects).pointers.by_subject)
+    assert first is second and len({first, *others}) == 4
 
 
 def test_layouts_conflict_exactly_where_their_accesses_overlap_and_differ():

@@ -61,13 +61,15 @@ def merge_callbacks(pointers: Pointers, handings: list[Handing]) -> set[Route]:
         for rule, example in _examples(pointers, handing):
             examples.setdefault(rule, []).append(example)
     learned = [rule for rule, found in examples.items() if _holds(found)]
+    by_channel: dict[str, list[Rule]] = {}
     for rule in learned:
+        by_channel.setdefault(rule.channel, []).append(rule)
         if rule.before.startswith(_RESULT):
             _note_sizes(examples[rule])
     # A rule also holds where one end never touches the object, and only hands it on.
     for handing in handings:
-        for rule in learned:
-            if rule.channel == handing.channel and (before := _route(rule.before, handing)):
+        for rule in by_channel.get(handing.channel, ()):
+            if before := _route(rule.before, handing):
                 pointers.get(handing.subject, before).merge_unless_unlike(pointers.get(handing.callback, rule.after))
     return {rule.after for rule in learned}
 

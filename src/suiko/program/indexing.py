@@ -21,7 +21,7 @@ from suiko.project.sources import source_text
 from suiko.project.store import Store, fingerprint
 
 # Part of every key, so that what an earlier way of working stored is worked out again.
-_VERSION = 3
+_VERSION = 5
 _FUNCTIONS_FOR_A_WORKER = 300
 
 
@@ -55,7 +55,7 @@ def _worked_out(index: Index) -> dict[str, Any]:
         found = Survey.recalled(seen)
         names = {*entry.code.symbols, *(call.callee for call in found.calls)}
         functions = {name: numbers[other] for name in sorted(names) if (other := index.resolve(name, entry))}
-        subjects.append(Subject(entry.name, found, entry.status == "matched", functions))
+        subjects.append(Subject(entry.name, found, entry.status == "matched", functions, entry.target))
     return as_stored(find_kinds(subjects), entries, [Written(*text) if text else None for _, text in readings])
 
 

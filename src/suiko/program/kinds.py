@@ -11,6 +11,7 @@ from typing import NamedTuple
 from suiko.lift import routes
 from suiko.lift.routes import Route
 from suiko.program.callbacks import Handing, find_handings, merge_callbacks
+from suiko.program.neighbours import merge_neighbours
 from suiko.program.pointers import Pointer, Pointers, Subject, merge_if_alike
 from suiko.program.survey import Passed
 
@@ -47,9 +48,12 @@ def find_kinds(subjects: Sequence[Subject]) -> Kinds:
     stored = list(_stored_pointers(pointers))
     _merge_globals(pointers)
     members: dict[tuple[Pointer, str], Pointer] = {}
-    for _ in range(_ROUNDS):
+    for number in range(_ROUNDS):
         _merge_parameters(pointers, arguments)
         _merge_during_calls(pointers, current)
+        # The weakest evidence waits for the rest, but still has a round after it.
+        if number == _ROUNDS - 2:
+            merge_neighbours(pointers, current)
         members = _merge_members(pointers, stored)
     return Kinds(
         pointers, arguments, {(owner.root, step): held.root for (owner, step), held in members.items()}, handings

@@ -21,6 +21,8 @@ class Subject(NamedTuple):
     is_in_c: bool
     # The functions that the names in its code stand for, by their positions among the subjects.
     functions: Mapping[str, int]
+    # Its object file. The subjects of one are in the order of their addresses.
+    unit: str
 
 
 class Pointer:

@@ -293,7 +293,7 @@ class _Surveyor:
         return self._new()
 
     def _sum(self, left: _Known, right: _Known) -> _Known:
-        if not left.route or _rank_as_base(right) > _rank_as_base(left):
+        if not left.route or self._rank_as_base(right) > self._rank_as_base(left):
             left, right = right, left
         if not right.route:
             if left.route and left.factor == 1 and not _is_fixed(left) and is_address_like(Const(right.offset)):
@@ -301,9 +301,17 @@ class _Surveyor:
             return left._replace(offset=left.offset + right.offset)
         if left.route == right.route and not left.stride and not right.stride:
             return _Known(left.route, left.offset + right.offset, left.factor + right.factor)
-        if _rank_as_base(left) == _rank_as_base(right):
+        if self._rank_as_base(left) == self._rank_as_base(right):
             return self._new()
         return _Known(left.route, left.offset + right.offset, 1, max(left.stride, abs(right.factor)))
+
+    def _rank_as_base(self, known: _Known) -> int:
+        """An index of bytes is not scaled. Then the base is the one that has been used as a pointer already."""
+        if not known.route or known.factor != 1:
+            return 0
+        if _is_fixed(known):
+            return 3
+        return 2 if known.route in self._uses else 1
 
 
 def _reverse_postorder(entry: Block) -> list[Block]:
@@ -329,12 +337,6 @@ def _loop_of(header: Block, latches: list[Block], predecessors: dict[Block, list
             inside[block] = None
             pending += predecessors[block]
     return list(inside)
-
-
-def _rank_as_base(known: _Known) -> int:
-    if not known.route or known.factor != 1:
-        return 0
-    return 2 if _is_fixed(known) else 1
 
 
 def _is_fixed(known: _Known) -> bool:
