@@ -142,14 +142,14 @@ class Session:
             return
         try:
             sharing = Sharing(self._staging, self._headers, self._created)
-            count = sharing.move()
+            has_moved = sharing.move()
         except SuikoError as error:
             self._staging.say(f"What the new files share stays in each of them. {error}")
             return
-        if count:
+        if has_moved:
             self._staging.commit_tidying(f"Declare what the new files share in {sharing.path}")
             self._outcome.commits += 1
-            self._staging.say(f"Moved {count} shared declarations to {sharing.path}")
+            self._staging.say(f"Moved what the new files share to {sharing.path}")
 
     def _wanted(self) -> set[Entry]:
         catalogue, filters = self._staging.catalogue, self._request.filters

@@ -35,8 +35,8 @@ _MOST_FUNCTIONS, _MOST_MATCHES = 6, 3
 _PIECE_BYTES = 4096
 # A match adds this share to its commit's time. One in a C file is compiled with all that file.
 _SHARE_IN_ASSEMBLY, _SHARE_IN_C = 0.05, 0.25
-# The project is read again after files were split.
-_READINGS = 2
+# Opening the worktree includes reading the project, which may be done again after files were split.
+_OPENINGS = 1.5
 
 
 class Forecast:
@@ -46,7 +46,7 @@ class Forecast:
         self._commit_seconds, self._commits_each = commit_seconds, commits_each
         self._matches: set[Entry] = set()
         self._commits: set[object] = set()
-        self.seconds = _READINGS * opening_seconds + commit_seconds
+        self.seconds = _OPENINGS * opening_seconds + commit_seconds
 
     def add(self, entry: Entry) -> None:
         if entry in self._matches:

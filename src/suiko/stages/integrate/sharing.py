@@ -160,8 +160,8 @@ class Sharing:
         differing = {name for name, text in theirs.items() if text != ours[name]}
         return [name for name in names if not differing.isdisjoint(self._with_types([name])[1])]
 
-    def move(self) -> int:
-        """Gives how many names were moved. That is accepted, and left for the caller to commit."""
+    def move(self) -> bool:
+        """Says whether anything was moved. That is accepted, and left for the caller to commit."""
         names = self._candidates()
         try:
             for file in self._files:
@@ -171,8 +171,8 @@ class Sharing:
             chosen = [file for file in self._files if file in self._having(declared) or HEADER_NAME in file.text]
             objects = self._built_with(names, chosen) if names else None
             if not objects or self._staging.confirm(objects):
-                return 0
+                return False
             self._staging.accept(objects)
-            return len(declared)
+            return True
         finally:
             self._tree.undo()
