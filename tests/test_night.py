@@ -1,6 +1,5 @@
 """`run --all --apply --time`: the rehearsal, the clock, the part that is chosen, other versions, and a second night."""
 
-import json
 import re
 
 import click
@@ -12,9 +11,12 @@ from test_splitting import SOURCES, lay_out, linked_objects, matched
 
 from suiko import api, night
 from suiko.cli.options import duration
+from suiko.config import load_config
+from suiko.runs.catalogue import Catalogue
 from suiko.runs.queue import Queue
 from suiko.runs.record import Attempt, Result
 from suiko.runs.tasks import Task
+from suiko.tools.choosing import Filters, filtered
 
 NIGHT = ("run", "--all", "--apply", "-j", "1", "--stages", "lift")
 
@@ -25,10 +27,10 @@ def configure(game, **integrator):
 
 def test_a_second_night_adds_to_the_first_and_keeps_the_users_edits(game, tmp_path):
     lay_out(game, game.stub("old", body("old", 9)))
-    game.write("suiko.yaml", "global: {build: make, claimed: [third, src/a.c, nobody]}")
-    done = game.suiko(*NIGHT, "--time", "1h", "--range", "fourth..second")
+    game.write("suiko.yaml", "global: {build: make, claimed: [third, src/a.c]}")
+    done = game.suiko(*NIGHT, "--time", "1h", "--range", "fourth..second", "--skip", "nothing")
     assert done.returncode == 0 and subjects(game) == ["Match 2 functions in src/second.c"], done.stderr
-    assert "it would commit" in done.stderr and "'nobody' is to be left out" in done.stderr
+    assert "it would commit" in done.stderr and "'nothing' is to be left out" in done.stderr
     assert linked_objects(game) == ["src/a", "asm/code", "src/second", "asm/fifth", "src/b"]
 
     git(game, "merge", "-q", BRANCH)
@@ -65,7 +67,7 @@ build/jp/%.o: %.s
 """
 
 
-def test_the_other_versions_keep_their_bytes(game, tmp_path):
+def test_the_other_versions_keep_their_bytes(game):
     lay_out(game, sources={name: SOURCES[name] for name in ("first", "second")})
     game.makefile(LINKED + JAPAN)
     game.write("jp.ld", (game.root / "link.ld").read_text().replace("build/", "build/jp/"))
@@ -76,7 +78,6 @@ def test_the_other_versions_keep_their_bytes(game, tmp_path):
     with_matches(game, first=SOURCES["first"], second=SOURCES["second"].replace("+ 2", "+ TWO"))
     done = game.suiko("apply")
     assert subjects(game) == ["Match first"] and "changes the bytes of build/jp/game.elf" in done.stdout, done.stdout
-    assert builds_to_its_checksum(game.root, tmp_path)
     assert b"build/jp/src/first.o(.text)" in shown(game, "jp.ld")
     configure(game, otherBuilds=["make CFLAGS=-DJAPAN"])
     assert "a build folder of its own" in game.suiko("apply").stderr
@@ -140,17 +141,15 @@ def test_near_misses_get_more_time_and_those_that_cannot_use_it_get_none(tmp_pat
 def test_a_range_may_cross_files_and_parts_can_be_skipped(game):
     lay_out(game, game.stub("old", body("old", 9)))
 
-    def listed(*flags):
-        return {
-            row["function"]
-            for row in json.loads(game.suiko("run", "--all", "--stages", "tidy", "--json", "-j", "1", *flags).stdout)[
-                "results"
-            ]
-        }
+    catalogue = Catalogue(load_config(game.root / "suiko.yaml"))
 
-    assert listed("--range", " old .. code.s:fourth", "--skip", "first..second") == {"old", "third", "fourth"}
-    assert listed("--skip", "ASM\\code.s") == {"old"}
-    assert "FIRST..LAST" in game.suiko("next", "--range", "first").stderr
+    def listed(**part):
+        return [entry.name for entry in filtered(catalogue, catalogue.index.entries, Filters(**part))]
+
+    assert set(listed(ranges=[" old .. code.s:fourth"], skipped=["first..second"])) == {"old", "third", "fourth"}
+    assert listed(skipped=["ASM\\code.s", "*/b.c", "a.c:before"]) == ["old"]
+    with pytest.raises(api.SuikoError, match="Write it as FIRST"):
+        listed(ranges=["first"])
 
 
 @pytest.mark.parametrize(

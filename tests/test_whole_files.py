@@ -4,7 +4,16 @@ import random
 
 from support import compilers
 from support.games import HEADER, INCLUDE
-from support.repositories import builds_to_its_checksum, committed, shown, subjects, with_matches
+from support.repositories import (
+    BRANCH,
+    builds_to_its_checksum,
+    commit_all,
+    committed,
+    git,
+    shown,
+    subjects,
+    with_matches,
+)
 from test_index import body
 
 from suiko.c.context import Context
@@ -66,18 +75,28 @@ def test_files_are_in_the_projects_style_and_share_a_header(game, tmp_path):
     assert builds_to_its_checksum(game.root, tmp_path)
 
 
-def test_a_name_that_two_files_need_to_differ_on_stays_in_each(game, tmp_path):
+def test_what_files_need_to_differ_on_and_what_the_user_has_changed_stays_in_each(game):
     sources = {
         "first": "extern u8 crate;\ns32 second(void);\ns32 first(void) { return crate + second(); }\n",
         "second": "extern s32 crate;\ns32 second(void) { return crate; }\n",
+        "third": "extern s32 crate;\ns32 first(void);\ns32 third(void) { return crate + first(); }\n",
     }
     game.write("src/a.c", INCLUDE + body("before", 7))
     game.whole_file("asm/code.s", **sources)
-    committed(game, "src/a", "asm/code").write("suiko-runs/cuts.yaml", "cuts: {first: src/one.c, second: src/two.c}")
-    done = with_matches(game, **sources).suiko("apply")
+    committed(game, "src/a", "asm/code").write(
+        "suiko-runs/cuts.yaml", "cuts: {first: src/one.c, second: src/two.c, third: src/three.c}"
+    )
+    done = with_matches(game, first=sources["first"], second=sources["second"]).suiko("apply")
     header = shown(game, "include/shared_declarations.h")
     assert b"s32 second(void);" in header and b"crate" not in header, done.stdout
     assert b"extern u8 crate;\n\ns32 first" in shown(game, "src/one.c")
+
+    git(game, "merge", "-q", BRANCH)
+    mine = (game.root / "src/one.c").read_text().replace("extern u8 crate;", "extern s32 crate; /* Mine. */")
+    game.write("src/one.c", mine.replace("return crate", "return *(u8 *)&crate"))
+    done = with_matches(commit_all(game), run="2020-01-02-000000", third=sources["third"]).suiko("apply")
+    assert shown(game, "include/shared_declarations.h") == header.replace(b"\n#endif", b"\ns32 first(void);\n\n#endif")
+    assert b"/* Mine. */" in shown(game, "src/one.c"), done.stdout
 
 
 def test_a_stubs_match_adds_to_the_top_of_its_file_and_is_formatted(game):

@@ -37,7 +37,7 @@ class Outcome:
             f"An LLM had a hand in {', '.join(self.by_llm)}." if self.by_llm else "No LLM had a hand in any.",
         ]
         if self.drafts:
-            lines.append(f"Beside the stubs are {_counted(self.drafts, 'draft')}.")
+            lines.append(f"Beside the stubs {'is' if self.drafts == 1 else 'are'} {_counted(self.drafts, 'draft')}.")
         if with_reasons and self.left:
             lines += ["", "Matched, but left as assembly:", ""]
             lines += [f"- `{name}`: {reason.splitlines()[0]}" for name, reason in self.left.items()]

@@ -8,6 +8,7 @@ binding. A name moves only if every file compiles to the same object under its o
 import os
 import re
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from suiko import process
 from suiko.c.outline import outline
@@ -53,6 +54,13 @@ class _File:
         self.declarations = {item.names[0]: item.text for item in lines if len(item.names) == 1}
         self.heads = _heads(self.text)
         self.names = {*self.types, *self.declarations, *self.heads}
+        self._is_suikos = cache(
+            lambda item: staging.tree.was_written_by_suiko(Place(unit.source, item.first, item.last))
+        )
+
+    def has_users_own(self, names: set[str]) -> bool:
+        """Whether the user has written or changed the declaration of one of the names."""
+        return not all(self._is_suikos(item) for item in self.items if names.intersection(item.names))
 
     def changes(self, moved: Collection[str], include: str) -> list[Change]:
         """Without those names, and without the structs that only they needed."""
@@ -78,7 +86,8 @@ class _File:
         remaining = {name: item.text for item in types for name in item.names}
         needed_before = needed_types(self.types, IDENTIFIER.findall(" ".join(item.text for item in gone)))
         needed_still = needed_types(remaining, IDENTIFIER.findall(rest))
-        return [item for item in types if item.text in needed_before and item.text not in needed_still]
+        unused = (item for item in types if item.text in needed_before and item.text not in needed_still)
+        return list(filter(self._is_suikos, unused))
 
 
 class Sharing:
@@ -103,7 +112,13 @@ class Sharing:
     def _candidates(self) -> list[str]:
         globals_ = (name for name, text in self._declarations.items() if text.startswith("extern"))
         names = dict.fromkeys([*self._types, *self._heads, *globals_])
-        return [name for name in names if name not in self._old_names and len(self._having([name])) > 1]
+        shared = (name for name in names if name not in self._old_names and len(self._having([name])) > 1)
+        return [name for name in shared if not self._is_users(name)]
+
+    def _is_users(self, name: str) -> bool:
+        """What the user wrote stays where they put it."""
+        declared = self._with_types([name])[1]
+        return any(file.has_users_own(declared) for file in self._having(declared))
 
     def _having(self, names: Collection[str]) -> list[_File]:
         return [file for file in self._files if not file.names.isdisjoint(names)]
@@ -121,12 +136,13 @@ class Sharing:
         file = tree.root / tree.editable(self.path) if self._old_text else tree.new_path(self.path)
         needed = self._headers.include_lines(body).splitlines(keepends=True)
         includes = "".join(line for line in needed if line != self._include and line not in self._old_text)
-        added = formatted(f"{includes}\n{body}".lstrip(), file)
         if self._old_text:
-            lines = self._old_text.split("\n")
-            ends = (number for number, line in enumerate(lines, 1) if re.match(r"#\s*endif", line))
-            end = max(ends, default=len(lines))
-            return self._staging.write([Change(Place(self.path, end, end - 1), f"{added}\n")])
+            lines = list(enumerate(self._old_text.split("\n"), 1))
+            top = max((number for number, line in lines if re.match(r"#\s*include", line)), default=0)
+            end = max((number for number, line in lines if re.match(r"#\s*endif", line)), default=len(lines))
+            at_end = Change(Place(self.path, end, end - 1), formatted(body, file) + "\n")
+            return self._staging.write([at_end, Change(Place(self.path, top + 1, top), includes)])
+        added = formatted(f"{includes}\n{body}".lstrip(), file)
         ending = placing.line_ending((self._tree.root / self._files[0].unit.source).read_bytes())
         text = f"#ifndef {_GUARD}\n#define {_GUARD}\n\n{added}\n#endif /* {_GUARD} */\n"
         self._tree.create(self.path, process.encode(text).replace(b"\n", ending))
