@@ -13,6 +13,7 @@ from suiko.errors import ConfigError, SuikoError
 from suiko.project import files
 from suiko.project.entries import Entry
 from suiko.runs.catalogue import Catalogue
+from suiko.runs.drafting import update_types
 from suiko.runs.job import Options
 from suiko.runs.record import RUNS_FOLDER, Result
 from suiko.runs.setup import Probes, prepared
@@ -128,6 +129,7 @@ def rehearse(config: Config, tasks: Iterable[Task], request: Request) -> Rehears
     config, repository, chosen = config.with_model(None, None, no_llm=True), Repository(config.root), _varied(tasks)
     worktree.require_sources(repository)
     _require_a_way_to_publish(config, repository)
+    update_types(config, chosen)
     began, remarks = time.monotonic(), list[str]()
     # From HEAD, since the branch may have the likeliest functions already.
     with (
