@@ -17,8 +17,8 @@ from support.repositories import (
 from test_index import body
 
 from suiko.c.context import Context
-from suiko.stages.integrate.preamble import items, needed_types
-from suiko.stages.integrate.style import Style, in_style
+from suiko.stages.integrate.writing.preamble import items, needed_types
+from suiko.stages.integrate.writing.style import Style, in_style
 
 HABITS = "".join(f"typedef struct {{\n    /* 0x00 */ u8 filler0[4];\n}} Thing{n}; // size = 0x4\n" for n in range(3))
 HABITS += "#define BIT_HOT 8\n#define BIT(name) BIT_##name\n"

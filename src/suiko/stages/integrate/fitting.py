@@ -19,11 +19,11 @@ from suiko.errors import ParseError, ScriptError
 from suiko.project import files
 from suiko.project.sources import preprocessed
 from suiko.runs.setup import Setup
-from suiko.stages.integrate import preamble as top
-from suiko.stages.integrate.formatting import formatted
 from suiko.stages.integrate.placing import Change, Site
-from suiko.stages.integrate.preamble import spans_with_comments
-from suiko.stages.integrate.style import Style, in_style
+from suiko.stages.integrate.writing import preamble as top
+from suiko.stages.integrate.writing.formatting import formatted
+from suiko.stages.integrate.writing.preamble import spans_with_comments
+from suiko.stages.integrate.writing.style import Style, in_style
 
 _INCLUDE = re.compile(r"\s*#\s*include\b.*\.h\b")
 # Between parts that are styled and formatted as one text.

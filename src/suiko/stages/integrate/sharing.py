@@ -17,14 +17,15 @@ from suiko.c.translation import Place, prototype
 from suiko.errors import ObjectError, ScriptError
 from suiko.project import files, markers
 from suiko.project.recipes import Unit
-from suiko.stages.integrate import placing, preamble
+from suiko.stages.integrate import placing
 from suiko.stages.integrate.fitting import include_line
-from suiko.stages.integrate.formatting import formatted
 from suiko.stages.integrate.placing import Change
-from suiko.stages.integrate.preamble import Item, needed_types
 from suiko.stages.integrate.splitting.includes import Headers
 from suiko.stages.integrate.staging import Staging
 from suiko.stages.integrate.verifying import Objects
+from suiko.stages.integrate.writing import preamble
+from suiko.stages.integrate.writing.formatting import formatted
+from suiko.stages.integrate.writing.preamble import Item, needed_types
 
 HEADER_NAME = "shared_declarations.h"
 _GUARD = "SHARED_DECLARATIONS_H"

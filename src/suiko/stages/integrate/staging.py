@@ -16,10 +16,10 @@ from suiko.stages.integrate.checking import Checked, ProjectCheck
 from suiko.stages.integrate.placing import Change
 from suiko.stages.integrate.refreshing import refresh_objects, store_object
 from suiko.stages.integrate.repository import credit
-from suiko.stages.integrate.style import find_style
 from suiko.stages.integrate.verifying import Objects, Verifier
 from suiko.stages.integrate.versions import Version
 from suiko.stages.integrate.worktree import Worktree
+from suiko.stages.integrate.writing.style import find_style
 
 Say = Callable[[str], None]
 

@@ -26,10 +26,10 @@ from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import Function
 from suiko.runs.record import Result
 from suiko.runs.setup import Setup
-from suiko.stages.integrate.preamble import is_type, needed_types, spans_with_comments
 from suiko.stages.integrate.splitting.casting import Clash, with_casts
 from suiko.stages.integrate.splitting.includes import Headers
-from suiko.stages.integrate.style import PLAIN_STRUCT, Style, in_style
+from suiko.stages.integrate.writing.preamble import is_type, needed_types, spans_with_comments
+from suiko.stages.integrate.writing.style import PLAIN_STRUCT, Style, in_style
 
 
 class Declaration(NamedTuple):

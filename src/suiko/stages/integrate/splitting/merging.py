@@ -24,7 +24,7 @@ from suiko.c.types import Array, Member, Pointer, Signature, Struct, Type
 from suiko.errors import ParseError
 from suiko.runs.record import Result
 from suiko.stages.integrate.splitting.composing import Composer, Composition, Source
-from suiko.stages.integrate.style import PADDING, PLAIN_STRUCT, member_text, with_structs
+from suiko.stages.integrate.writing.style import PADDING, PLAIN_STRUCT, member_text, with_structs
 
 _POINTER = re.compile(r"\bstruct (\w+) \*(\w+)(?=[;,)])")
 # Of a bare name, with the brackets that it needs before `->`.

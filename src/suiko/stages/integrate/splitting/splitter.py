@@ -20,7 +20,6 @@ from suiko.project.steps import read_build
 from suiko.runs.record import Result
 from suiko.runs.setup import Setup
 from suiko.stages.integrate import placing
-from suiko.stages.integrate.formatting import formatted
 from suiko.stages.integrate.placing import Change
 from suiko.stages.integrate.splitting import listings
 from suiko.stages.integrate.splitting.composing import Composer
@@ -31,6 +30,7 @@ from suiko.stages.integrate.splitting.merging import compose
 from suiko.stages.integrate.splitting.stubs import StubForm, find_form
 from suiko.stages.integrate.staging import Staging
 from suiko.stages.integrate.verifying import Objects
+from suiko.stages.integrate.writing.formatting import formatted
 
 # With more in one piece, the fault lies with the form of stub.
 _MOST_BAD_STUBS = 3
