@@ -117,12 +117,13 @@ def sum_of_costs(costs: Iterable[float | None]) -> float | None:
 def merged(earlier: Result, later: Result) -> Result:
     """Of two turns at one function: the better C, and all the work."""
     is_nearer = later.distance is not None and (earlier.distance is None or later.distance < earlier.distance)
+    is_newly_solved = later.status in SOLVED and earlier.status not in SOLVED
     shift = earlier.seconds
     attempts = [
         replace(a, cpu_seconds=a.cpu_seconds + earlier.cpu_seconds, seconds=a.seconds + shift) for a in later.attempts
     ]
     return replace(
-        later if is_nearer or later.status in SOLVED else earlier,
+        later if is_nearer or is_newly_solved else earlier,
         candidates=earlier.candidates + later.candidates,
         cpu_seconds=round(earlier.cpu_seconds + later.cpu_seconds, 3),
         testing_seconds=round(earlier.testing_seconds + later.testing_seconds, 3),
