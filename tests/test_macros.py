@@ -70,6 +70,8 @@ MACROS = """#define NULL ((void *)0)
 #define FROG 70
 #define TOAD 71
 #define PI 3.14159265358979323846f
+#define TO_RADIANS (PI / 180.0f)
+#define RADIANS(degrees) ((degrees) * TO_RADIANS)
 #define PORT_LAMP 0x20
 #define PORT_PUMP 0x24
 #define PUMP_FAST 4
@@ -150,6 +152,9 @@ def worded(expanded, others, body, still_match=lambda units: [True] * len(units)
         (["ask(Depth(a) + IsDeep(a));"], "if (a->depth >= 10) { ask(a->next->depth + 3); }", "if (IsDeep(a)) { ask(Depth(a->next)); }"),
         (["play(SONG(4, SONG_POND));", "play(SONG(2, SONG_RAIN));"], "n = 0x31E; play(n);", "n = SONG(3, SONG_RAIN); play(n);"),
         (["LEGS(FROG); a->id = FROG;", "LEGS(TOAD); a->id = TOAD;"], "take(4); a->id = 71;", "LEGS(TOAD); a->id = TOAD;"),
+        (["turn(RADIANS(n));", "turn(RADIANS(45));"], "turn(n * 0.017453292f); turn(1.5707964f);", "turn(RADIANS(n)); turn(RADIANS(90));"),
+        (["ask(TO_RADIANS);"], "return n / 0.017453292f;", "return n / TO_RADIANS;"),
+        (["ask(COUNT(sines));"], "if (n > 5) { return ages[leader % 6]; } return ages[n];", "if (n >= COUNT(ages)) { return ages[leader % COUNT(ages)]; } return ages[n];"),
         (["turn(n * PI);"], "return n / 3.1415927f;", "return n / PI;"),
         (["set(PORT_LAMP, LAMP_DIM);", "set(PORT_PUMP, PUMP_FAST);"] * 2, "set(0x24, 4); set(0x20, 4);", "set(PORT_PUMP, PUMP_FAST); set(PORT_LAMP, LAMP_DIM);"),
         (["set(n, PUMP_FAST | PUMP_OFF);"] * 2, "set(n, 4);", "set(n, PUMP_FAST | PUMP_OFF);"),
@@ -195,6 +200,10 @@ def test_a_functions_neighbours_outweigh_the_rest_of_the_project(expanded):
     others = ["a->speed = Q(2);"] * 20
     assert worded(expanded, others, "a->speed = 0x100;") == "a->speed = Q(1);"
     assert worded(expanded, others, "a->speed = 0x100;", neighbours=["a->speed = 0x300;"] * 2) == "a->speed = 0x100;"
+
+
+def test_a_games_own_codes_stay_escapes_in_a_string(expanded):
+    assert worded(expanded, [], r'say("\215\216\274\216\312%d\n", "\377");') == r'say("\215ｼﾊ%d\n", "\377");'
 
 
 def test_folded_arguments_are_found_again():

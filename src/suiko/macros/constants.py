@@ -21,7 +21,7 @@ from suiko.c.tokens import IDENTIFIER
 from suiko.c.tree import Expr
 from suiko.c.types import Float, Int, Pointer, Type, decayed
 from suiko.macros.catalogue import Proposal
-from suiko.macros.definitions import Definitions, number_of
+from suiko.macros.definitions import Definitions, number_of, rounded
 from suiko.macros.places import Keys, Places, by_breadth
 from suiko.macros.sighting import AS_A_SET, BARE, POINTER_TESTS, is_among_bits
 from suiko.macros.sizes import Sizes
@@ -36,12 +36,11 @@ _LIKELY_NULL, _DOUBT_OF_NULL = 0.6, 2
 _WORD_BITS = 32
 # A longer list is more likely to have had a name of its own, or none.
 _MOST_FLAGS = 6
-# A float with this many digits is not met by chance.
+# A float with this many digits is not met by chance, and needs no place to vouch for it.
 _TELLING_DIGITS = 5
-_WITH_DECIMALS = re.compile(rf"\.\d{{{_TELLING_DIGITS - 1}}}")
-_FLOAT_PRECISION = 1e-7
+_MAY_BE_A_FLOAT = re.compile(r"\d\.|/")
 # `a <= 1` is `a < 2`.
-_WITH_THE_NEXT_NUMBER = {"<=": "<", ">": ">=", "<": "<=", ">=": ">"}
+_WITH_THE_NEXT_NUMBER = {"<=": ("<", 1), ">": (">=", 1), ">=": (">", -1)}
 
 
 class _Number(NamedTuple):
@@ -100,29 +99,32 @@ class Constants:
 
     def _for_float(self, node: tree.Constant) -> Iterator[Proposal]:
         value = number_of(node, self._typer)
-        if value:
-            form, _ = self._vocabulary(self._places.around(node)).likeliest(value, _LIKELY)
-            names = [name for name, own in self._long_floats.items() if abs(own - value) < _FLOAT_PRECISION * value]
-            if forms := [form] if form else names:
-                yield Proposal(node, list(map(_as_tree, forms)))
+        if not value:
+            return
+        form, _ = self._vocabulary(self._places.around(node)).likeliest(value, _LIKELY)
+        is_telling = float(f"{value:.{_TELLING_DIGITS - 1}g}") != rounded(value)
+        if forms := [form] if form else self._floats.get(rounded(value), []) if is_telling else []:
+            yield Proposal(node, list(map(_as_tree, forms)))
 
     @cached_property
-    def _long_floats(self) -> dict[str, float]:
-        """Those in use, such as `M_PI`, the commonest first. They need no place to vouch for them."""
-        macros = self._definitions.macros
-        names = [
-            name for name, _ in self._usage.at(ANYWHERE).most_common() if _WITH_DECIMALS.search(macros.get(name, ""))
-        ]
-        return {name: value for name in names if isinstance(value := self._definitions.number(name), float)}
+    def _floats(self) -> dict[float, list[str]]:
+        """The names in use for each, such as `M_PI`, the commonest first."""
+        found: dict[float, list[str]] = {}
+        for name, _ in self._usage.at(ANYWHERE).most_common():
+            if _MAY_BE_A_FLOAT.search(self._definitions.macros.get(name, "")):
+                value = self._definitions.number(name)
+                if isinstance(value, float):
+                    found.setdefault(rounded(value), []).append(name)
+        return found
 
     def _for_number(self, number: _Number) -> Iterator[Proposal]:
         node, parent = number.node, self._places.parent[number.node]
         if ways := self._ways(number):
             yield Proposal(node, ways)
         # Compilers turn the one comparison into the other.
-        elif isinstance(parent, tree.Binary) and (op := _WITH_THE_NEXT_NUMBER.get(parent.op)) and node is parent.right:
-            value = number.value + (1 if parent.op in ("<=", ">") else -1)
-            if parent.op != "<" and (ways := self._ways(number._replace(value=value))):
+        elif isinstance(parent, tree.Binary) and parent.op in _WITH_THE_NEXT_NUMBER and node is parent.right:
+            op, step = _WITH_THE_NEXT_NUMBER[parent.op]
+            if ways := self._ways(number._replace(value=number.value + step)):
                 yield Proposal(parent, [tree.Binary(op, parent.left, way) for way in ways])
 
     def _ways(self, number: _Number) -> list[Expr]:

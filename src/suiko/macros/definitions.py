@@ -30,6 +30,7 @@ _REST, _REST_AS_USED = "...", "__VA_ARGS__"
 _INLINE = re.compile(r"[^{]*\b(?:__)?inline(?:__)?\b")
 # For the tokens of one use, those of the macros inside it included. No person's expression comes near.
 _MAX_TOKENS = 3000
+_FLOAT_DIGITS = 6
 _FLOAT_FOLDS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
@@ -185,6 +186,11 @@ class Definitions:
                 tokens = [result.pop() + tokens[0], *tokens[1:]]
             result += tokens
         return result
+
+
+def rounded(value: float) -> float:
+    """A macro may have more digits than a `float` holds, and the compiler rounds at each step. An integer stays."""
+    return float(f"{value:.{_FLOAT_DIGITS}g}") if isinstance(value, float) else value
 
 
 def number_of(node: Expr, typer: Typer) -> int | float | None:

@@ -20,7 +20,7 @@ from suiko.c import tree
 from suiko.c.printer import text
 from suiko.c.semantics import literal_value
 from suiko.c.tree import Expr, Node
-from suiko.macros.places import Keys, Places
+from suiko.macros.places import Keys, Places, is_constants_name
 from suiko.macros.reading import read_function
 from suiko.macros.usage import ANYWHERE, Sightings
 from suiko.macros.variables import name_sightings
@@ -33,7 +33,7 @@ OPERATIONS = "operations"
 POINTER_TESTS, BARE = "pointer tests", "!"
 # The place and the form of C that has bytes which are not UTF-8; and what reading leaves of those.
 ENCODINGS, OTHER_THAN_UTF8 = "encodings", "other"
-_UNDECODED = re.compile("[\udc80-\udcff]")
+UNDECODED = re.compile("[\udc80-\udcff]")
 # Stands for an argument or an operand; and for an argument that is a constant, but no single word.
 BLANK, NUMBER = "_", "#"
 # The form that is sighted where bits are combined or tested.
@@ -215,7 +215,9 @@ class _Observer:
     def _argument_form(self, argument: Expr) -> str:
         if _WORD.fullmatch(text(argument)):
             return text(argument)
-        is_number = argument in self._constants and not isinstance(argument, tree.Name)
+        is_number = argument in self._constants and (
+            not isinstance(argument, tree.Name) or is_constants_name(argument.name)
+        )
         return NUMBER if is_number else BLANK
 
 
@@ -227,6 +229,6 @@ def sightings_in(source: str, callees: Collection[str]) -> Sightings:
             for keys, form in _Observer(function, callees).sightings():
                 for key in keys:
                     found.setdefault(key, set()).add(form)
-    if _UNDECODED.search(source):
+    if UNDECODED.search(source):
         found[ENCODINGS] = {OTHER_THAN_UTF8}
     return {key: sorted(forms) for key, forms in found.items()}

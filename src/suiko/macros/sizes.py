@@ -25,6 +25,7 @@ from suiko.macros.vocabulary import Vocabulary
 _LIKELY_SIZE, _LIKELY_COUNT = 0.25, 0.2
 # Of two macros for a length, one is written only if it has this share.
 _USUAL = 0.7
+_BOUNDS = ("<", "<=", "!=", ">", ">=", "%")
 
 
 class Sizes:
@@ -100,13 +101,14 @@ class Sizes:
         if isinstance(parent, tree.Call):
             if sum(vocabulary.chance_of_family(f"{name}(") for name in self._counting_macros) >= _LIKELY_COUNT:
                 yield from map(without_casts, parent.arguments)
-        elif (
-            isinstance(parent, tree.Binary) and isinstance(places.parent[parent], tree.Loop) and self._counts_in_loops()
-        ):
-            elements = [places.parent[use] for use in places.counter_uses(node)]
-            yield from (element.base for element in elements if isinstance(element, tree.Index))
-            # It may walk the array with a pointer.
-            steps = [step for step in tree.walk(places.parent[parent]) if isinstance(step, tree.Postfix)]
+        elif isinstance(parent, tree.Binary) and parent.op in _BOUNDS and self._counts_in_loops():
+            # An index that it bounds: in a loop, in a test, or as in `a[n % 6]`.
+            user = places.parent[parent]
+            elements = tree.walk(user) if parent.op == "%" or isinstance(user, tree.Loop) else places.expressions
+            index = text(parent if parent.op == "%" else parent.left)
+            yield from (each.base for each in elements if isinstance(each, tree.Index) and text(each.index) == index)
+            # A loop may walk the array with a pointer.
+            steps = [step for step in tree.walk(user) if isinstance(step, tree.Postfix) and isinstance(user, tree.Loop)]
             yield from (start for step in steps for start in places.values.get(text(step.operand), ()))
 
     def _count(self, node: Expr, value: int, vocabulary: Vocabulary) -> Expr | None:

@@ -12,7 +12,7 @@ from itertools import takewhile
 
 from suiko.c.printer import number
 from suiko.c.tokens import is_name, tokenize
-from suiko.macros.definitions import Definitions, arguments_of
+from suiko.macros.definitions import Definitions, arguments_of, rounded
 from suiko.macros.solving import solved, worth_of
 
 PLAIN, SIZE = "number", "sizeof("
@@ -20,6 +20,8 @@ _USE = re.compile(r"(\w+)\((.*)\)")
 _NUMBER = re.compile(r"-?\.?\d[\w.+-]*")
 # An argument is at most this many times the largest that was seen, and has at most this many decimals.
 _REACH, _MAX_DECIMALS = 4, 5
+# With more units than this, any float is a whole number of them.
+_LARGEST_COUNT = 1000
 # The keyword of an enum's declaration comes within this many characters, after `typedef` at most.
 _KEYWORD_REACH = 20
 # A macro's name and its arguments, each of them a word that it pastes, or None for any number.
@@ -57,15 +59,27 @@ class Spellings:
         enums = [span for span in self._definitions.scope.declarations(name) if "enum" in span.text[:_KEYWORD_REACH]]
         return [other for span in enums for other in span.names]
 
-    def like(self, seen: Counter[str], value: int) -> Counter[str]:
+    def like(self, seen: Counter[str], value: float) -> Counter[str]:
         """Those that are like the forms of one family, each with the count of the forms that vouch for it."""
         if all(map(str.isidentifier, seen)):
-            return Counter(name for name in self._relatives(list(seen)) if self._definitions.value(name) == value)
+            return Counter(name for name in self._relatives(list(seen)) if self._number(name) == value)
         found: Counter[str] = Counter()
         for template, uses in self._templates(seen).items():
-            if value and (use := self._solved(template, uses, value)):
+            if value and (
+                use := self._solved(template, uses, value) if isinstance(value, int) else self._scaled(template, value)
+            ):
                 found[use] += len(uses)
         return found
+
+    def _number(self, form: str) -> float | None:
+        value = self._definitions.number(form)
+        return None if value is None else rounded(value)
+
+    def _scaled(self, template: _Template, value: float) -> str | None:
+        """`DEG_TO_RAD(90)`: a float that is a whole number of the macro's units."""
+        unit = self._number(_filled(template, [1])) if template[1].count(None) == 1 else None
+        use = _filled(template, [round(value / unit)]) if unit and abs(value / unit) < _LARGEST_COUNT else None
+        return use if use and self._number(use) == value else None
 
     def _relatives(self, names: list[str]) -> list[str]:
         """One enumerator vouches for its whole enum, but it takes two macros to make a prefix a family."""
@@ -86,7 +100,7 @@ class Spellings:
         found: dict[_Template, list[list[str]]] = {}
         for name, arguments in filter(None, map(as_use, seen.elements())):
             template: _Template = (name, (None,) * len(arguments))
-            if self._definitions.value(_filled(template, [0] * len(arguments))) is None:
+            if self._number(_filled(template, [0] * len(arguments))) is None:
                 template = (name, tuple(word if is_name(word) else None for word in arguments))
             numbers = [word for word, kept in zip(arguments, template[1], strict=True) if kept is None]
             if numbers:

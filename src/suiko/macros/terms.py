@@ -15,7 +15,7 @@ from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, Typer
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Array, Pointer, decayed
-from suiko.macros.definitions import number_of
+from suiko.macros.definitions import number_of, rounded
 
 HOLE = re.compile(r"\$\d+\$")
 WORD = 1 << 32
@@ -67,7 +67,7 @@ def without_casts(node: Expr) -> Expr:
 def number(value: float) -> Term:
     if isinstance(value, int):
         return Term("number", value % WORD, node=build.integer(value))
-    return Term("number", value)
+    return Term("number", rounded(value))
 
 
 class _Address(NamedTuple):

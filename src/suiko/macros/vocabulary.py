@@ -4,12 +4,11 @@ The chance is refined step by step: by the share that a family of names has of t
 there; for any struct's member of that name, and then for this struct's; in the whole project, and then nearby.
 """
 
-import struct
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from suiko.macros.definitions import Definitions
+from suiko.macros.definitions import Definitions, rounded
 from suiko.macros.places import Keys, by_breadth, is_constants_name, is_loose
 from suiko.macros.sighting import BARE, BITS
 from suiko.macros.spellings import PLAIN, SIZE, Spellings, family_of
@@ -30,13 +29,6 @@ _SHARE_OF_BITS = 0.1
 Value = int | float
 
 
-def _rounded(value: Value | None) -> Value | None:
-    """A macro may have more digits than a `float` holds."""
-    if isinstance(value, float) and abs(value) < 2.0**127:
-        return float(struct.unpack("f", struct.pack("f", value))[0])
-    return value
-
-
 class _Witnesses:
     """The constants that some functions have at a place."""
 
@@ -52,9 +44,9 @@ class _Witnesses:
         self.families: Counter[str] = Counter()
         for form, count in sighted.items():
             may_be_constant = not form.isidentifier() or form in definitions.macros or spellings.enumerators(form)
-            value = _rounded(definitions.number(form)) if may_be_constant else None
+            value = definitions.number(form) if may_be_constant else None
             if value is not None:
-                self.by_value.setdefault(value, Counter())[form] += count
+                self.by_value.setdefault(rounded(value), Counter())[form] += count
                 self.by_family.setdefault(family_of(form), Counter())[form] = count
             # Another file's names have no value here, but show that the place has several families.
             if (value or family_of(form) != PLAIN) and (value is not None or is_constants_name(form) or "(" in form):
@@ -113,7 +105,7 @@ class Vocabulary:
             Counter({form: n for form, n in each.of(value).items() if family_of(form) == family}) for each in self._all
         ]
         alike: Counter[str] = Counter()
-        if not any(seen) and isinstance(value, int):
+        if not any(seen):
             # What other structs have in a member of that name vouches only for the very names that they have.
             places = [each for each in self._circles[0] if not each.looseness or family.endswith("(")]
             narrowest = (each.by_family[family] for each in reversed(places) if family in each.by_family)
@@ -127,7 +119,7 @@ class Vocabulary:
 
     def likeliest(self, value: Value, least: float) -> tuple[str, float]:
         """The form and its chance. The form is empty unless one has at least that chance."""
-        value = _rounded(value) or 0
+        value = rounded(value)
         found = [(least, "")]
         for family in set(self._families(value)) - {PLAIN, SIZE}:
             chance = self.chance_of_family(family, value)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from suiko import process
 from suiko.c import tree
 from suiko.macros.catalogue import Proposal
-from suiko.macros.sighting import ENCODINGS, OTHER_THAN_UTF8
+from suiko.macros.sighting import ENCODINGS, OTHER_THAN_UTF8, UNDECODED
 from suiko.macros.usage import Usage
 
 # Bytes that can be read in several of these are likeliest to be in the first.
@@ -22,6 +22,7 @@ _HIGH_BYTE = re.compile(r"\\[23][0-7]{2}")
 _ESCAPE = re.compile(r"\\(?:([23][0-7]{2})|(\\)|.)")
 # Stands for any other escape while the bytes are decoded, and then gives way to it again.
 _KEPT = "\0"
+_WIDE_SPACE = "\u3000"
 
 
 def _spellings(literal: str, as_bytes: bool) -> Iterator[str]:
@@ -38,9 +39,11 @@ def _spellings(literal: str, as_bytes: bool) -> Iterator[str]:
 
     data = _ESCAPE.sub(as_byte, literal).encode("latin-1")
     for encoding in _ENCODINGS:
-        text = data.decode(encoding, "replace").replace("\\", "\\\\")
-        # Japanese has a space of its own.
-        if "\N{REPLACEMENT CHARACTER}" in text or not text.replace(_KEPT, "").replace("\u3000", "").isprintable():
+        text = data.decode(encoding, "surrogateescape").replace("\\", "\\\\")
+        # A game may have a few codes of its own among the characters.
+        text, codes = UNDECODED.subn(lambda byte: f"\\{process.encode(byte[0])[0]:o}", text)
+        characters = [character for character in text if not character.isascii()]
+        if len(characters) <= codes or not all(each.isprintable() or each == _WIDE_SPACE for each in characters):
             continue
         if as_bytes:
             # In Shift-JIS, half of a character may be a backslash. Only some compilers need it doubled.
@@ -49,9 +52,9 @@ def _spellings(literal: str, as_bytes: bool) -> Iterator[str]:
         yield restored(text)
 
 
-def strings_as_text(function: tree.Function, usage: Usage) -> Iterator[Proposal]:
+def strings_as_text(unit: tree.Unit, usage: Usage) -> Iterator[Proposal]:
     as_bytes = OTHER_THAN_UTF8 in usage.at(ENCODINGS)
-    for node in tree.walk(function):
+    for node in tree.walk(unit):
         if isinstance(node, tree.Constant) and node.spelling.isascii() and _HIGH_BYTE.search(node.spelling):
             spellings = dict.fromkeys(_spellings(node.spelling, as_bytes))
             yield from [Proposal(node, list(map(tree.Constant, spellings)))] if spellings else []

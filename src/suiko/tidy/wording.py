@@ -105,7 +105,7 @@ class Wording:
             self._for_aliases,
             self._for_constants,
             self._for_words,
-            lambda draft, _: strings_as_text(draft.function, self._usage),
+            lambda draft, _: strings_as_text(draft.unit, self._usage),
         ]
         worded = _Worded.of(unit, outer)
         for step in steps:
