@@ -72,6 +72,10 @@ MACROS = """#define NULL ((void *)0)
 #define PI 3.14159265358979323846f
 #define TO_RADIANS (PI / 180.0f)
 #define RADIANS(degrees) ((degrees) * TO_RADIANS)
+#define PRESSED(key) ({ leader & (key); })
+#define DOUBLED(frog) ({ s32 own = (frog)->id; own + own; })
+#define SAVE(thing) copy(&(thing), current, sizeof(thing))
+#define PACK(a, b, c) ((c) << 10 | (b) << 5 | (a))
 #define PORT_LAMP 0x20
 #define PORT_PUMP 0x24
 #define PUMP_FAST 4
@@ -147,6 +151,7 @@ def worded(expanded, others, body, still_match=lambda units: [True] * len(units)
         (["ask(NEXT_BYTE(a));"], "n = *a->script; a->script++;", "n = NEXT_BYTE(a);"),
         (["ask(READ_16(p));"], "return a->script[3] << 8 | a->script[2];", "return READ_16(a->script + 2);"),
         (["ask(WORD_AT(s16, 2));"], "return *(s16 *)&current->flags;", "return WORD_AT(s16, 8);"),
+        (["release(WORD_AT(void *, 4));"], "release(*(void **)&current->id);", "release(WORD_AT(void *, 4));"),
         (["ask(GET(a, 2) + GET(a));"], "return get2(a, 5) + get1(a);", "return GET(a, 5) + GET(a);"),
         ([], "return a->next->id == leader;", "return IS_LEADER(a->next);"),
         (["ask(Depth(a) + IsDeep(a));"], "if (a->depth >= 10) { ask(a->next->depth + 3); }", "if (IsDeep(a)) { ask(Depth(a->next)); }"),
@@ -155,6 +160,8 @@ def worded(expanded, others, body, still_match=lambda units: [True] * len(units)
         (["turn(RADIANS(n));", "turn(RADIANS(45));"], "turn(n * 0.017453292f); turn(1.5707964f);", "turn(RADIANS(n)); turn(RADIANS(90));"),
         (["ask(TO_RADIANS);"], "return n / 0.017453292f;", "return n / TO_RADIANS;"),
         (["ask(COUNT(sines));"], "if (n > 5) { return ages[leader % 6]; } return ages[n];", "if (n >= COUNT(ages)) { return ages[leader % COUNT(ages)]; } return ages[n];"),
+        (["if (PRESSED(1)) ask(DOUBLED(a));"], "if (leader & 2) { ask(a->id + a->id); }", "if (PRESSED(2)) { ask(DOUBLED(a)); }"),
+        (["SAVE(n);"], "copy(&frogs[1].speed, current, 2);", "SAVE(frogs[1].speed);"),
         (["turn(n * PI);"], "return n / 3.1415927f;", "return n / PI;"),
         (["set(PORT_LAMP, LAMP_DIM);", "set(PORT_PUMP, PUMP_FAST);"] * 2, "set(0x24, 4); set(0x20, 4);", "set(PORT_PUMP, PUMP_FAST); set(PORT_LAMP, LAMP_DIM);"),
         (["set(n, PUMP_FAST | PUMP_OFF);"] * 2, "set(n, 4);", "set(n, PUMP_FAST | PUMP_OFF);"),
@@ -184,11 +191,13 @@ def test_what_the_project_writes_in_a_place_is_written_there(expanded, others, p
         (["ask(I(a->qx)); a->next = 0;"], "a->next = 0;"),
         (["SET(a, WET);"] + ["a->flags |= 4;"] * 3, "a->flags |= 4;"),
         (["FILL(0, a, 8, 16);"], "s32 zero; zero = 0; ask(1); copy(&zero, a, 0x1000020);"),
+        (["ask(PACK(n, n, 2));"] * 5, "return n | 0x420;"),
+        (["ask(READ_16(p));"] + ["ask(p[0] | p[1] << 8);"] * 9, "return ages[0] | (ages[1] << 8);"),
         (["a->fThirst++;", "a->tThirst++;"] * 20, "a->slots[2]++;"),
         (["if (a->id == FROG_EYES || a->id == FROG_LEGS) ask(1);"] * 3, "return (u8)(a->id - 7) > 2;"),
     ],
     ids=["no C", "another member", "written plainly there", "another shape", "a clamp", "an address", "one of many names", "no round number",
-         "mostly plain", "a bit with no name", "another struct's flags", "part of an array", "a count", "no NULL", "mostly written out", "a call between", "one of two aliases", "a range"],
+         "mostly plain", "a bit with no name", "another struct's flags", "part of an array", "a count", "no NULL", "mostly written out", "a call between", "only a number of a macro", "often written out", "one of two aliases", "a range"],
 )  # fmt: skip
 def test_plain_c_is_better_than_a_wrong_name(expanded, others, plain):
     assert worded(expanded, others, plain) == plain

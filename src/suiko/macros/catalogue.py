@@ -12,7 +12,7 @@ from suiko.c.semantics import Typer
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Pointer, Type
 from suiko.macros.definitions import Definitions
-from suiko.macros.flattening import flattened
+from suiko.macros.flattening import flattened, without_statement_expressions
 from suiko.macros.needs import Needs, is_address
 from suiko.macros.patterns import Bindings
 from suiko.macros.sighting import BLANK, NUMBER
@@ -97,6 +97,18 @@ class Macro:
         return any(is_address(term.integer) for term in self.pattern.walk())
 
     @cached_property
+    def is_unmistakable(self) -> bool:
+        """Whether it would still be telling with some of its parts folded away."""
+        holes = self.pattern.holes
+        return self.is_telling and (self.names_something or self.has_an_address or len(set(holes)) < len(holes))
+
+    @cached_property
+    def operator_forms(self) -> set[str]:
+        """Of its operators with a number, all of which anyone has who writes it out."""
+        numbered = (term for term in self.pattern.walk() if len(term.operands) == 2 and term.op != "Index")
+        return {f"{BLANK} {term.op} {term.operands[1].integer}" for term in numbered if term.operands[1].integer}
+
+    @cached_property
     def is_telling(self) -> bool:
         """Whether its shape alone gives it away."""
         if self.names_something:
@@ -158,6 +170,7 @@ class Catalogue:
         holes = {word for word in arguments or () if HOLE.fullmatch(word)}
         if tokens.count(";") > _MAX_STATEMENTS or {token for token in tokens if HOLE.search(token)} != holes:
             return None
+        tokens, is_a_value = without_statement_expressions(tokens)
         block = self._definitions.block(tokens) if self._needs.has_all_of(tokens) else None
         # Only an inline function gives a value with `return`.
         has_result = name not in self._definitions.macros
@@ -167,7 +180,7 @@ class Catalogue:
         pattern = self._patterns.statement(flat)
         if not pattern.operands or not holes.issubset(pattern.holes):
             return None
-        return Macro(name, arguments, pattern, is_statement=";" in tokens and "return" not in tokens)
+        return Macro(name, arguments, pattern, is_statement=";" in tokens and "return" not in tokens and not is_a_value)
 
     def _pasted_holes(self, name: str, count: int) -> set[str] | None:
         """None if it cannot fit, whatever words it pastes. One with no member, call or whole argument is a constant."""
@@ -196,7 +209,7 @@ class Catalogue:
 
     def _is_a_type(self, word: str) -> bool:
         entity = self._definitions.scope.lookup(word) if word.islower() else None
-        return entity is not None and entity.kind == "typedef"
+        return " " in word or (entity is not None and entity.kind == "typedef")
 
     @cached_property
     def macros(self) -> list[Macro]:
@@ -239,7 +252,8 @@ class Catalogue:
 
 
 def _arguments_in(form: str) -> list[str]:
-    return form.partition("(")[2].removesuffix(")").replace(",", " ").split()
+    listed = form.partition("(")[2].removesuffix(")")
+    return listed.split(", ") if listed else []
 
 
 @lru_cache(maxsize=16384)

@@ -15,11 +15,22 @@ _LIKELY = 0.6
 _DOUBT_ANYWHERE, _DOUBT_AT_A_PLACE = 4, 0.5
 # The function's neighbours have been counted once already, so it takes this many times more of them.
 _NEARBY = 3
+# Of the functions that have the rarest of a macro's operators, so many are taken to have all of it.
+_SHARE_WRITTEN_OUT = 0.4
 _MAX_RIVALS = 3
 
 
 def votes(usage: Usage, keys: Keys, forms: Collection[str]) -> int:
     return sum(counts[form] for counts in map(usage.at, keys) if counts for form in forms)
+
+
+def _written_out(usage: Usage, macro: Macro, plain: Collection[str]) -> float:
+    """About how many functions have the expansion of one that names nothing."""
+    if macro.names_something:
+        return 0
+    if macro.operators == 1:
+        return votes(usage, (OPERATIONS,), plain)
+    return _SHARE_WRITTEN_OUT * min((usage.at(OPERATIONS)[form] for form in macro.operator_forms), default=0)
 
 
 def likeliest(
@@ -43,8 +54,8 @@ def likeliest(
         for circle in usage.circles:
             nearness = 1 if circle is usage else _NEARBY
             if macro.is_telling:
-                total = votes(circle, (ANYWHERE,), every) + circle.at(OUTLINES)[outline] * macro.names_something
-                total += votes(circle, (OPERATIONS,), plain) if macro.operators == 1 else 0
+                total: float = votes(circle, (ANYWHERE,), every) + circle.at(OUTLINES)[outline] * macro.names_something
+                total += _written_out(circle, macro, plain)
                 chance = refined(chance, votes(circle, (ANYWHERE,), forms[macro]), total, nearness)
             elif plain and circle is usage:
                 own, total = votes(circle, (OPERATIONS,), forms[macro]), votes(circle, (OPERATIONS,), every)

@@ -13,13 +13,13 @@ from itertools import pairwise
 from suiko.c import tree
 from suiko.c.printer import text
 from suiko.c.tree import Expr, Node
-from suiko.c.types import Pointer, Void, decayed
+from suiko.c.types import Pointer, Void, decayed, is_nameable
 from suiko.macros.catalogue import TELLING_SIZE, Catalogue, Fit, Macro, Proposal
 from suiko.macros.choosing import likeliest, votes
-from suiko.macros.patterns import match, spellings
+from suiko.macros.patterns import as_unoptimised, match, spellings
 from suiko.macros.places import Keys, Places, is_constants_name
 from suiko.macros.restating import read_and_step, restated
-from suiko.macros.sighting import BLANK, operator_form, outline_of
+from suiko.macros.sighting import BLANK, NUMBER, operator_form, outline_of
 from suiko.macros.terms import Term, Terms, without_casts
 from suiko.macros.usage import ANYWHERE, Usage
 
@@ -73,7 +73,7 @@ class ExpressionMacros:
         return outline_of(node, self._places, self._terms.value)
 
     def _fitting(self, term: Term) -> list[Fit]:
-        operators = dict.fromkeys(spelling.op for spelling in spellings(term) if spelling.operands)
+        operators = dict.fromkeys(each.op for each in (*spellings(term), *as_unoptimised(term)) if each.operands)
         return _fitting([macro for op in operators for macro in self._by_operator.get(op, ())], term)
 
     def for_offset_cast(self, cast: tree.Cast) -> list[Expr]:
@@ -148,7 +148,7 @@ class ExpressionMacros:
     def _other_forms(self, macro: Macro, term: Term) -> set[str]:
         """The ways to write it without a macro of this size: bare operators, and smaller macros for its operands."""
         if macro.operators == 1 and not macro.names_something:
-            return {_bare_form(term), _bare_form(macro.pattern)} - {""}
+            return {_bare_form(term), _bare_form(macro.pattern), f"{BLANK} {term.op} {NUMBER}"} - {""}
         if macro.is_telling:
             return set()
         forms = {form for form in map(_bare_form, (term, *term.operands)) if form[-1:] not in ("", BLANK)}
@@ -157,7 +157,10 @@ class ExpressionMacros:
     def _ways_to_write(self, fit: Fit, node: Expr) -> list[Expr]:
         """Without the casts around it and in its arguments, and with them."""
         ways = [] if self._needs_its_cast(fit.macro, node) else fit.uses
-        return ways + ([tree.Cast(node.type, use) for use in fit.uses] if isinstance(node, tree.Cast) else [])
+        ctype = self._terms.typer(node)
+        if isinstance(node, tree.Cast) or (isinstance(fit.macro.type, Pointer) and is_nameable(ctype)):
+            return [*ways, *(tree.Cast(ctype, use) for use in fit.uses)]
+        return ways
 
     def _needs_its_cast(self, macro: Macro, node: Expr) -> bool:
         """Old compilers only warn of a pointer of the wrong type, so the match would not show that."""
@@ -183,7 +186,7 @@ def _can_be_told_apart(alike: list[Macro]) -> bool:
 def _fitting(macros: list[Macro], term: Term) -> list[Fit]:
     found = []
     for macro in macros:
-        bound = match(macro.pattern, term, {}, macro.is_telling)
+        bound = match(macro.pattern, term, {}, macro.is_unmistakable)
         # It takes a large macro to justify renaming a local.
         if bound is not None and (macro.operators >= TELLING_SIZE or not Fit(macro, bound).renames):
             found.append(Fit(macro, bound))

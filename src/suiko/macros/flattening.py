@@ -10,8 +10,24 @@ from collections.abc import Iterator, Sequence
 
 from suiko.c import tree
 from suiko.c.semantics import literal_value
+from suiko.c.tokens import skip_group
 from suiko.c.tree import Expr, Node, Stmt
 from suiko.macros.terms import hole
+
+
+def without_statement_expressions(tokens: list[str]) -> tuple[list[str], bool]:
+    """GCC's `({ a; })` as `(a)`. One of several statements that is the whole macro becomes a block, and says so."""
+    result: list[str] = []
+    closings: set[int] = set()
+    for position, token in enumerate(tokens):
+        if token == "{" and result[-1:] == ["("]:
+            end = skip_group(tokens, position)
+            if tokens[position:end].count(";") == 1:
+                closings.update((end - 2, end - 1))
+                continue
+        result += [] if position in closings else [token]
+    is_whole = result[:2] == ["(", "{"] and skip_group(result, 0) == len(result)
+    return (result[1:-1], True) if is_whole else (result, False)
 
 
 def _opened(block: tree.Block) -> Iterator[Stmt]:

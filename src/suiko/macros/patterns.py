@@ -56,13 +56,15 @@ def spellings(term: Term) -> Iterator[Term]:
             yield view._replace(op=op, operands=(view.operands[0], number(limit + step)))
 
 
-def _as_unoptimised(term: Term) -> Iterator[Term]:
-    """What a compiler may have made it from. Only a macro with a telling shape is looked for in these."""
+def as_unoptimised(term: Term) -> Iterator[Term]:
+    """What a compiler may have made it from. Only an unmistakable macro is looked for in these."""
     if term.op in (">>", "&") and (amount := term.operands[1].integer) is not None:
         if term.op == ">>" and amount <= _MAX_SHIFT:
             yield Term("/", "", (term.operands[0], number(1 << amount)))
         elif (amount + 1).bit_count() == 1:
             yield Term("%", "", (term.operands[0], number(amount + 1)))
+    if term.op == "|":
+        yield from (Term("+", "", operands) for operands in (term.operands, term.operands[::-1]))
     if isinstance(term.node, tree.Cast) and isinstance(term.node.type, Int) and term.node.type.size in _MASKS:
         yield Term("&", "", (term._replace(node=term.node.operand), number(_MASKS[term.node.type.size])))
     if term.op == "name" and term.node:
@@ -117,33 +119,35 @@ def _filled(pattern: Term, term: Term, bound: Bindings) -> Bindings | None:
     return {**bound, name: term} if may_fill else None
 
 
-def match(pattern: Term, term: Term, bound: Bindings, is_telling: bool = False) -> Bindings | None:
+def match(pattern: Term, term: Term, bound: Bindings, is_unmistakable: bool = False) -> Bindings | None:
     """The bindings, with those that make the pattern the term. None if there are none.
 
-    A pattern that is not met by chance, and so `is_telling`, is also looked for in what a compiler has folded.
+    A pattern that is not met by chance, and so `is_unmistakable`, is also looked for in what a compiler has folded.
     """
     if pattern.op in ("hole", "local"):
         return _filled(pattern, term, bound)
-    for spelling in (*spellings(term), *(_as_unoptimised(term) if is_telling else ())):
+    for spelling in (*spellings(term), *(as_unoptimised(term) if is_unmistakable else ())):
         found = None
         if (pattern.op, pattern.label) == (spelling.op, spelling.label):
-            found = match_all(pattern.operands, spelling.operands, bound, is_telling)
-            if found is None and is_telling and pattern.op == "Index":
+            found = match_all(pattern.operands, spelling.operands, bound, is_unmistakable)
+            if found is None and is_unmistakable and pattern.op == "Index":
                 found = _with_moved_base(pattern, spelling, bound)
-        elif _is_narrowed(pattern, spelling):
+        elif _is_narrowed(pattern, spelling) or (pattern.op == "size" and spelling.integer is not None):
             found = bound
-        elif is_telling and pattern.operands and spelling.integer is not None:
+        elif is_unmistakable and pattern.operands and spelling.integer is not None:
             found = _with_solved_holes(pattern, spelling.integer, bound)
         if found is not None:
             return found
     return None
 
 
-def match_all(patterns: Sequence[Term], terms: Sequence[Term], bound: Bindings, is_telling: bool) -> Bindings | None:
+def match_all(
+    patterns: Sequence[Term], terms: Sequence[Term], bound: Bindings, is_unmistakable: bool
+) -> Bindings | None:
     if len(patterns) != len(terms):
         return None
     for pattern, term in zip(patterns, terms, strict=True):
-        found = match(pattern, term, bound, is_telling)
+        found = match(pattern, term, bound, is_unmistakable)
         if found is None:
             return None
         bound = found

@@ -15,7 +15,7 @@ from functools import cached_property
 
 from suiko.c import tree
 from suiko.c.printer import text
-from suiko.c.semantics import COMPARISONS, Typer
+from suiko.c.semantics import COMPARISONS, Typer, literal_value
 from suiko.c.transforms.naming import is_generated
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Array, Pointer, Struct, Type
@@ -186,7 +186,8 @@ class Places:
         return ()
 
     def beside(self, other: Expr, op: str) -> Keys:
-        if op in COMPARISONS and _is_offset(other):
+        is_pointer = self._typer is not None and isinstance(self._typer(other), Pointer | Array)
+        if (op in COMPARISONS and _is_offset(other)) or (op in ("+", "-") and is_pointer):
             return ()
         keys = self.named(other)
         return keys if op in _ALIKE else tuple(f"{key} {op}" for key in keys)
@@ -205,7 +206,12 @@ class Places:
             case tree.Call():
                 return tuple(f"{key}()" for key in self._called(node, len(node.arguments)))
             case tree.Index():
-                return self.named(node.base)
+                keys, index = self.named(node.base), literal_value(node.index)
+                return (
+                    (f"{keys[0]}{_WITH}{index}", *keys)
+                    if keys and index is not None and not is_loose(keys[0])
+                    else keys
+                )
             case tree.Cast() | tree.Postfix() | tree.Unary(op="-" | "*" | "++" | "--"):
                 return self.named(node.operand)
             case tree.Binary(op="+" | "-" | "&" | "|"):

@@ -34,6 +34,14 @@ class _LenientParser(StatementParser):
     def declare(self, name: str, ctype: Type, storage: str) -> None:
         """Nothing: in `UNUSED s32 pad`, that would make a variable of `s32`."""
 
+    def assignment(self) -> tree.Expr:
+        """A macro's argument may be a type, as in `READ(void *, 4)`. It is kept as if it were a name."""
+        if not self.at_type():
+            return super().assignment()
+        start = self.position
+        self.type_name()
+        return tree.Name(self.since(start))
+
     def statement(self) -> list[tree.Stmt]:
         start = self.position
         try:

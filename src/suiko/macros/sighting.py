@@ -42,8 +42,8 @@ BITS = "|"
 AS_A_SET = " as a set"
 _LOWER_CASE_CONSTANTS = ("true", "false")
 # An argument that a macro may paste into a name, or use as a type.
-_WORD = re.compile(r"[A-Z][A-Z0-9_]+|\d\d?|[usf](?:8|16|32|64)")
-_ARITHMETIC = frozenset({"*", "/", "<<", ">>", "&", "%", "+", "-", "|"})
+_WORD = re.compile(r"[A-Z][A-Z0-9_]+|\d\d?|[usf](?:8|16|32|64)|[\w ]+ \*|struct \w+")
+_ARITHMETIC = frozenset({"*", "/", "<<", ">>", "&", "%", "+", "-", "|", "^"})
 _MAX_SHIFT = 31
 
 
@@ -56,7 +56,9 @@ def operator_form(node: Expr) -> str:
     if not isinstance(node, tree.Binary) or node.op not in _ARITHMETIC:
         return ""
     if (value := literal_value(node.right)) is None:
-        return f"{BLANK} {node.op} {'itself' if text(node.left) == text(node.right) else BLANK}"
+        right = text(node.right)
+        other = "itself" if right == text(node.left) else NUMBER if is_constants_name(right) else BLANK
+        return f"{BLANK} {node.op} {other}"
     if node.op == "<<" and 0 <= value <= _MAX_SHIFT:
         return f"{BLANK} * {1 << value}"
     return f"{BLANK} {node.op} {value}"

@@ -56,7 +56,7 @@ class StatementMacros:
         bound: Bindings = {}
         run: list[Stmt] = []
         for item in items:
-            found = match(macro.pattern.operands[len(run)], self._terms.statement(item), bound, is_telling=True)
+            found = match(macro.pattern.operands[len(run)], self._terms.statement(item), bound, macro.is_unmistakable)
             if found is not None:
                 bound = found
                 run.append(item)

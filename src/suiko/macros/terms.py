@@ -28,7 +28,7 @@ def hole(position: int) -> str:
 
 
 class Term(NamedTuple):
-    # An operator, a kind of node or of statement, or one of `number`, `name`, `hole`, `local`, `member` and `other`.
+    # An operator, a kind of node or statement, or `number`, `size`, `name`, `hole`, `local`, `member` and `other`.
     op: str
     # A number's value, or the name of a variable, a hole or a member.
     label: str | float = ""
@@ -116,7 +116,8 @@ class Terms:
 
     def _term(self, node: Expr) -> Term:
         if (value := number_of(node, self.typer)) is not None:
-            return number(value)
+            # The size of an argument may be any.
+            return Term("size") if self._is_pattern and HOLE.search(text(node)) else number(value)
         if isinstance(node, tree.Name):
             return self._name(node)
         term = self._operation(node, tuple(self(child) for child in tree.children(node) if isinstance(child, Expr)))

@@ -21,6 +21,7 @@ from suiko.macros.usage import Usage, refined
 
 # How a place starts: one whose forms are names, and one whose forms are the kinds of thing that have one name.
 _ROLE, _CALLED = "variable ", "called "
+_SET_FROM = "set from "
 # The form of all the names that a decompiler made up, which are no more worth learning than a plain number is.
 _UNNAMED = "_"
 # Such a type says nothing of what a variable is for.
@@ -52,7 +53,7 @@ def _roles(function: tree.Function, places: Places) -> dict[str, list[str]]:
             roles[parameter.name].append(f"parameter {position} of {len(types)} after a {types[0]}")
     for name, values in places.values.items():
         for value in values if name in roles else ():
-            roles[name] += (f"set from {source}" for source in _sources(value, places))
+            roles[name] += (_SET_FROM + source for source in _sources(value, places))
     for use in places.expressions:
         if isinstance(use, tree.Name) and use.name in roles:
             roles[use.name] += _uses(use, places)
@@ -122,9 +123,12 @@ def usual_names(
     types = {node.name: node.type for node in places.parent if isinstance(node, tree.Declare)}
     found: dict[tuple[str, str], float] = {}
     for old, roles in _roles(function, places).items():
+        # Where a value comes from says most. A name that none of many such variables has would mislead.
+        sources = [usage.at(_ROLE + role) for role in roles if role.startswith(_SET_FROM)]
+        sources = [counts for counts in sources if counts.total() - counts[_UNNAMED] >= _ENOUGH_ALIKE]
         for role in sorted(set(roles)) if old in unnamed else ():
             for new, chance in _chances(role, usage).items():
-                if chance >= _WORTH_COUNTING:
+                if chance >= _WORTH_COUNTING and (not sources or any(new in counts for counts in sources)):
                     # Each role is one more chance of being right.
                     found[old, new] = 1 - (1 - found.get((old, new), 0)) * (1 - chance)
     likely = [pair for pair in found if found[pair] >= _LEAST_CHANCE and _suits(pair[1], types[pair[0]], usage)]
