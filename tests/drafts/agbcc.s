@@ -614,6 +614,680 @@ negative_byte:
     bx lr
 
 .text
+thumb_func_start narrow_variable
+narrow_variable:
+    push {r4, lr}
+    adds r4, r0, #0
+    bl ask_byte
+    adds r1, r0, #0
+    lsls r1, r1, #0x18
+    lsrs r1, r1, #0x18
+    ldr r3, .L27_30
+    lsls r2, r1, #2
+    adds r2, r2, r1
+    lsls r2, r2, #3
+    adds r0, r3, #4
+    adds r0, r2, r0
+    str r4, [r0, #0]
+    adds r2, r2, r3
+    movs r0, #2
+    strh r0, [r2, #0xa]
+    adds r0, r1, #0
+    bl tell
+    pop {r4}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L27_30:
+    .word gJobs
+
+.text
+thumb_func_start narrow_result_in_arms
+narrow_result_in_arms:
+    push {r4, lr}
+    cmp r0, #0
+    beq .L28_14
+    ldr r1, .L28_10
+    movs r0, #1
+    str r0, [r1, #0]
+    b .L28_18
+    .short 0x0000
+.L28_10:
+    .word gCount
+.L28_14:
+    ldr r0, .L28_38
+    ldr r0, [r0, #0]
+.L28_18:
+    bl ask
+    lsls r0, r0, #0x10
+    lsrs r4, r0, #0x10
+    adds r0, r4, #0
+    movs r1, #0
+    bl tell
+    adds r0, r4, #0
+    movs r1, #1
+    bl tell
+    pop {r4}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L28_38:
+    .word gCount
+
+.text
+thumb_func_start value_before_pointer
+value_before_pointer:
+    push {lr}
+    adds r1, r0, #0
+    adds r1, #0xe4
+    ldr r1, [r1, #0]
+    adds r0, #0x9c
+    str r1, [r0, #0]
+    movs r1, #1
+    strb r1, [r0, #8]
+    movs r1, #2
+    strh r1, [r0, #0xa]
+    bl visit
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start chosen_element
+chosen_element:
+    push {r4, lr}
+    cmp r0, #0
+    beq .L30_20
+    ldr r0, .L30_18
+    ldrh r1, [r0, #0]
+    lsls r0, r1, #1
+    adds r0, r0, r1
+    lsls r0, r0, #4
+    ldr r1, .L30_1c
+    adds r4, r0, r1
+    b .L30_30
+    .short 0x0000
+.L30_18:
+    .word gOffset
+.L30_1c:
+    .word gThings
+.L30_20:
+    ldr r2, .L30_40
+    adds r0, r2, #0
+    adds r0, #0x38
+    ldrb r1, [r0, #0]
+    lsls r0, r1, #1
+    adds r0, r0, r1
+    lsls r0, r0, #4
+    adds r4, r0, r2
+.L30_30:
+    adds r0, r4, #0
+    bl visit
+    movs r0, #0
+    strb r0, [r4, #8]
+    pop {r4}
+    pop {r0}
+    bx r0
+.L30_40:
+    .word gThings
+
+.text
+thumb_func_start chosen_value
+chosen_value:
+    push {lr}
+    adds r1, r0, #0
+    ldrb r0, [r1, #8]
+    ldr r3, .L31_20
+    adds r2, r3, #0
+    cmp r0, #3
+    bne .L31_14
+    movs r0, #0xf7
+    lsls r0, r0, #2
+    adds r2, r0, #0
+.L31_14:
+    strh r2, [r1, #0xa]
+    movs r0, #1
+    strb r0, [r1, #9]
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L31_20:
+    .word 0x00000365
+
+.text
+thumb_func_start absolute_test
+absolute_test:
+    push {lr}
+    adds r2, r0, #0
+    movs r0, #4
+    ldrsh r1, [r2, r0]
+    cmp r1, #0
+    bge .L32_e
+    negs r1, r1
+.L32_e:
+    movs r0, #0x80
+    lsls r0, r0, #4
+    cmp r1, r0
+    ble .L32_1c
+    adds r0, r2, #0
+    bl visit
+.L32_1c:
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start narrowed_shift
+narrowed_shift:
+    push {r4, r5, lr}
+    ldr r5, [r0, #0x1c]
+    lsls r5, r5, #8
+    lsrs r5, r5, #0x10
+    ldr r4, [r0, #0x20]
+    lsls r4, r4, #8
+    lsrs r4, r4, #0x10
+    bl visit
+    lsls r5, r5, #0x10
+    asrs r5, r5, #0x10
+    lsls r4, r4, #0x10
+    asrs r4, r4, #0x10
+    adds r0, r5, #0
+    adds r1, r4, #0
+    bl tell
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start signed_numbers
+signed_numbers:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    movs r5, #0xfd
+    lsls r5, r5, #8
+    ldrb r0, [r4, #8]
+    cmp r0, #0
+    beq .L34_10
+    ldr r5, .L34_2c
+.L34_10:
+    adds r0, r4, #0
+    bl visit
+    movs r0, #6
+    ldrsh r1, [r4, r0]
+    lsls r0, r5, #0x10
+    asrs r0, r0, #0x10
+    cmp r1, r0
+    bge .L34_24
+    strh r5, [r4, #6]
+.L34_24:
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L34_2c:
+    .word 0x0000fe80
+
+.text
+thumb_func_start narrow_sum
+narrow_sum:
+    ldr r2, .L35_14
+    ldrh r1, [r2, #4]
+    ldrh r3, [r0, #4]
+    adds r1, r1, r3
+    strh r1, [r0, #4]
+    ldrh r1, [r2, #6]
+    ldrh r2, [r0, #6]
+    adds r1, r1, r2
+    strh r1, [r0, #6]
+    bx lr
+.L35_14:
+    .word gTable
+
+.text
+thumb_func_start old_value_tested
+old_value_tested:
+    push {r4, lr}
+    adds r4, r0, #0
+    ldrb r0, [r4, #8]
+    subs r0, #1
+    strb r0, [r4, #8]
+    lsls r0, r0, #0x18
+    lsrs r0, r0, #0x18
+    cmp r0, #0xff
+    bne .L36_18
+    adds r0, r4, #0
+    bl visit
+.L36_18:
+    ldrh r0, [r4, #0xa]
+    adds r1, r0, #1
+    strh r1, [r4, #0xa]
+    lsls r0, r0, #0x10
+    lsrs r0, r0, #0x10
+    cmp r0, #0x5a
+    bls .L36_2e
+    movs r0, #1
+    movs r1, #2
+    bl tell
+.L36_2e:
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start search_loop
+search_loop:
+    push {lr}
+    adds r2, r0, #0
+    movs r3, #0
+    ldrb r0, [r2, #8]
+    movs r1, #1
+    ands r0, r1
+    cmp r0, #0
+    beq .L37_16
+    movs r0, #0
+    strb r0, [r2, #9]
+    b .L37_34
+.L37_16:
+    lsls r0, r3, #0x10
+    movs r1, #0x80
+    lsls r1, r1, #9
+    adds r0, r0, r1
+    lsrs r3, r0, #0x10
+    asrs r1, r0, #0x10
+    cmp r1, #7
+    bgt .L37_34
+    ldrb r0, [r2, #8]
+    asrs r0, r1
+    movs r1, #1
+    ands r0, r1
+    cmp r0, #0
+    beq .L37_16
+    strb r3, [r2, #9]
+.L37_34:
+    adds r0, r2, #0
+    bl visit
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start search_from_two
+search_from_two:
+    push {r4, r5, lr}
+    adds r2, r0, #0
+    movs r3, #2
+    ldrb r0, [r2, #8]
+    asrs r0, r0, #2
+    movs r1, #1
+    ands r0, r1
+    ldr r5, .L38_3c
+    cmp r0, #0
+    bne .L38_30
+    movs r4, #1
+.L38_16:
+    lsls r0, r3, #0x10
+    movs r1, #0x80
+    lsls r1, r1, #9
+    adds r0, r0, r1
+    lsrs r3, r0, #0x10
+    asrs r1, r0, #0x10
+    cmp r1, #6
+    bgt .L38_30
+    ldrb r0, [r2, #8]
+    asrs r0, r1
+    ands r0, r4
+    cmp r0, #0
+    beq .L38_16
+.L38_30:
+    lsls r0, r3, #0x10
+    asrs r0, r0, #0x10
+    str r0, [r5, #0]
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+.L38_3c:
+    .word gCount
+
+.text
+thumb_func_start overlap
+overlap:
+    push {lr}
+    ldr r3, [r0, #0x1c]
+    ldr r2, [r1, #0x1c]
+    cmp r3, r2
+    bgt .L39_16
+    ldr r0, [r0, #0]
+    adds r0, r3, r0
+    cmp r0, r2
+    bge .L39_1e
+    cmp r3, r2
+    blt .L39_26
+.L39_16:
+    ldr r0, [r1, #0]
+    adds r0, r2, r0
+    cmp r0, r3
+    blt .L39_26
+.L39_1e:
+    movs r0, #1
+    bl ask
+    b .L39_28
+.L39_26:
+    movs r0, #0
+.L39_28:
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start pointer_in_loop
+pointer_in_loop:
+    push {r4, r5, r6, lr}
+    movs r5, #0
+    adds r4, r0, #0
+    adds r4, #0x9c
+    adds r6, r0, #0
+    adds r6, #0xd0
+.L40_c:
+    strh r5, [r4, #0xa]
+    ldrb r0, [r6, #0]
+    strb r0, [r4, #8]
+    adds r0, r4, #0
+    bl visit
+    adds r0, r5, #1
+    lsls r0, r0, #0x18
+    lsrs r5, r0, #0x18
+    cmp r5, #1
+    bls .L40_c
+    pop {r4, r5, r6}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start first_member
+first_member:
+    push {lr}
+    ldr r0, .L41_20
+    ldrh r0, [r0, #0]
+    movs r1, #0xc0
+    lsls r1, r1, #0x12
+    adds r0, r0, r1
+    movs r1, #1
+    str r1, [r0, #0x30]
+    adds r1, r0, #0
+    ldr r0, .L41_24
+    ldr r0, [r0, #0]
+    cmp r0, #0
+    beq .L41_28
+    movs r0, #2
+    b .L41_2c
+    .short 0x0000
+.L41_20:
+    .word gOffset
+.L41_24:
+    .word gCount
+.L41_28:
+    ldr r0, .L41_3c
+    ldrh r0, [r0, #2]
+.L41_2c:
+    str r0, [r1, #0]
+    movs r0, #3
+    strb r0, [r1, #8]
+    movs r0, #4
+    strh r0, [r1, #0xa]
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L41_3c:
+    .word gTable
+
+.text
+thumb_func_start through_global_pointer
+through_global_pointer:
+    push {r4, r5, lr}
+    movs r2, #0
+    ldr r5, .L42_38
+    adds r4, r5, #0
+    ldr r0, .L42_3c
+    adds r3, r0, #0
+.L42_c:
+    ldr r1, [r4, #0]
+    lsls r0, r2, #1
+    adds r1, #0x38
+    adds r1, r1, r0
+    ldrh r0, [r1, #0]
+    orrs r0, r3
+    strh r0, [r1, #0]
+    adds r0, r2, #1
+    lsls r0, r0, #0x18
+    lsrs r2, r0, #0x18
+    cmp r2, #3
+    bls .L42_c
+    ldr r1, [r5, #0]
+    movs r0, #0
+    strh r0, [r1, #0xa]
+    ldr r0, [r1, #0x30]
+    adds r0, #1
+    str r0, [r1, #0x30]
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L42_38:
+    .word gCrew
+.L42_3c:
+    .word 0x0000ffff
+
+.text
+thumb_func_start job_data
+job_data:
+    push {lr}
+    lsls r0, r0, #0x18
+    lsrs r3, r0, #0x18
+    lsls r0, r3, #2
+    adds r0, r0, r3
+    lsls r0, r0, #3
+    ldr r1, .L43_34
+    adds r2, r0, r1
+    ldrh r1, [r2, #2]
+    adds r1, #1
+    strh r1, [r2, #2]
+    ldrh r0, [r2, #4]
+    adds r0, #1
+    strh r0, [r2, #4]
+    lsls r1, r1, #0x10
+    asrs r1, r1, #0x10
+    cmp r1, #0x46
+    bne .L43_2e
+    movs r1, #4
+    ldrsh r0, [r2, r1]
+    adds r1, r3, #0
+    bl tell
+.L43_2e:
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L43_34:
+    .word gJobs+0x8
+
+.text
+thumb_func_start fields_that_fit
+fields_that_fit:
+    push {r4, lr}
+    adds r0, #0xcc
+    ldrb r4, [r0, #0]
+    lsls r2, r4, #0x1d
+    lsrs r2, r2, #0x1f
+    movs r3, #1
+    eors r3, r2
+    lsls r3, r3, #2
+    movs r2, #5
+    negs r2, r2
+    ands r2, r4
+    orrs r2, r3
+    strb r2, [r0, #0]
+    ldr r0, .L44_48
+    ldr r3, [r0, #0]
+    adds r0, r3, #0
+    adds r0, #0x75
+    ldrb r0, [r0, #0]
+    adds r3, #0x35
+    movs r2, #0xc
+    ands r2, r0
+    ldrb r4, [r3, #0]
+    movs r0, #0xd
+    negs r0, r0
+    ands r0, r4
+    orrs r0, r2
+    strb r0, [r3, #0]
+    ldrh r0, [r1, #0x34]
+    lsls r0, r0, #0x16
+    lsrs r0, r0, #0x11
+    bl ask
+    pop {r4}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L44_48:
+    .word gCrew
+
+.text
+thumb_func_start several_masks
+several_masks:
+    ldr r1, [r0, #0]
+    movs r2, #0x22
+    negs r2, r2
+    ands r1, r2
+    ldr r2, .L45_18
+    ands r1, r2
+    movs r2, #0x80
+    lsls r2, r2, #1
+    orrs r1, r2
+    str r1, [r0, #0]
+    bx lr
+    .short 0x0000
+.L45_18:
+    .word 0xefffffff
+
+.text
+thumb_func_start mask_as_truth
+mask_as_truth:
+    ldrb r2, [r0, #8]
+    movs r1, #0xf0
+    ands r1, r2
+    negs r1, r1
+    lsrs r1, r1, #0x1f
+    strb r1, [r0, #9]
+    bx lr
+
+.text
+thumb_func_start case_with_default
+case_with_default:
+    push {lr}
+    ldrb r0, [r0, #8]
+    cmp r0, #1
+    beq .L47_18
+    cmp r0, #1
+    ble .L47_10
+    cmp r0, #2
+    beq .L47_22
+.L47_10:
+    movs r0, #1
+    bl ask
+    b .L47_28
+.L47_18:
+    movs r0, #1
+    movs r1, #2
+    bl tell
+    b .L47_28
+.L47_22:
+    ldr r1, .L47_2c
+    movs r0, #0
+    str r0, [r1, #0]
+.L47_28:
+    pop {r0}
+    bx r0
+.L47_2c:
+    .word gCount
+
+.text
+thumb_func_start chain_of_tests
+chain_of_tests:
+    push {lr}
+    adds r1, r0, #0
+    ldrb r0, [r1, #8]
+    cmp r0, #8
+    beq .L48_1c
+    cmp r0, #0x18
+    beq .L48_1c
+    cmp r0, #0x2c
+    beq .L48_1c
+    cmp r0, #0x35
+    bne .L48_22
+    ldr r0, [r1, #0]
+    cmp r0, #0
+    beq .L48_22
+.L48_1c:
+    adds r0, r1, #0
+    bl visit
+.L48_22:
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start one_counter
+one_counter:
+    push {r4, lr}
+    movs r4, #0
+.L49_4:
+    adds r0, r4, #0
+    bl ask
+    adds r0, r4, #1
+    lsls r0, r0, #0x18
+    lsrs r4, r0, #0x18
+    cmp r4, #1
+    bls .L49_4
+    movs r4, #0
+.L49_16:
+    adds r0, r4, #0
+    movs r1, #0
+    bl tell
+    adds r0, r4, #1
+    lsls r0, r0, #0x18
+    lsrs r4, r0, #0x18
+    cmp r4, #3
+    bls .L49_16
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start early_return
+early_return:
+    push {r4, lr}
+    adds r4, r0, #0
+    ldr r0, [r4, #0]
+    cmp r0, #0
+    beq .L50_1e
+    movs r0, #1
+    bl ask
+    ldrb r0, [r4, #8]
+    cmp r0, #0
+    bne .L50_1e
+    adds r0, r4, #0
+    bl visit
+    b .L50_2c
+.L50_1e:
+    movs r0, #1
+    movs r1, #2
+    bl tell
+    ldr r1, .L50_34
+    movs r0, #0
+    str r0, [r1, #0]
+.L50_2c:
+    pop {r4}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L50_34:
+    .word gCount
+
+.text
 thumb_func_start arithmetic
 arithmetic:
     push {r4, lr}
@@ -628,13 +1302,13 @@ arithmetic:
     subs r0, r0, r3
     bics r1, r2
     adds r0, r0, r1
-    ldr r1, .L27_24
+    ldr r1, .L51_24
     orrs r1, r4
     subs r0, r0, r1
     pop {r4}
     pop {r1}
     bx r1
-.L27_24:
+.L51_24:
     .word 0x00001230
 
 .text
@@ -669,9 +1343,9 @@ divisions:
     adds r6, r1, #0
     adds r1, r5, #0
     cmp r5, #0
-    bge .L29_e
+    bge .L53_e
     adds r1, r5, #3
-.L29_e:
+.L53_e:
     asrs r1, r1, #2
     lsrs r0, r6, #0x1f
     adds r0, r6, r0
@@ -679,9 +1353,9 @@ divisions:
     adds r1, r1, r0
     adds r4, r5, #0
     cmp r5, #0
-    bge .L29_20
+    bge .L53_20
     adds r4, r5, #7
-.L29_20:
+.L53_20:
     asrs r4, r4, #3
     lsls r4, r4, #3
     subs r4, r5, r4
@@ -712,23 +1386,23 @@ comparisons:
     adds r3, r0, #0
     movs r0, #0
     cmp r3, r1
-    bge .L30_c
+    bge .L54_c
     movs r0, #1
-.L30_c:
+.L54_c:
     adds r2, r0, #0
     cmp r3, r1
-    blo .L30_14
+    blo .L54_14
     adds r2, #2
-.L30_14:
+.L54_14:
     adds r0, r2, #0
     cmp r3, #3
-    bne .L30_1c
+    bne .L54_1c
     adds r0, #4
-.L30_1c:
+.L54_1c:
     cmp r1, #0
-    beq .L30_22
+    beq .L54_22
     adds r0, #8
-.L30_22:
+.L54_22:
     pop {r1}
     bx r1
 
@@ -750,12 +1424,12 @@ narrow:
     lsrs r1, r1, #0x10
     adds r3, r1, #0
     cmp r0, #0x64
-    bhi .L31_28
+    bhi .L55_28
     lsls r0, r2, #0x18
     asrs r0, r0, #0x18
     adds r3, r1, #0
     muls r3, r0
-.L31_28:
+.L55_28:
     lsls r0, r3, #0x10
     asrs r0, r0, #0x10
     pop {r1}
@@ -768,27 +1442,27 @@ branches:
     adds r5, r0, #0
     adds r4, r1, #0
     cmp r5, #0
-    ble .L32_1c
+    ble .L56_1c
     cmp r4, #2
-    ble .L32_12
+    ble .L56_12
     cmp r2, #7
-    bne .L32_1c
-.L32_12:
+    bne .L56_1c
+.L56_12:
     adds r0, r5, #0
     adds r1, r4, #0
     bl tell
-    b .L32_2c
-.L32_1c:
+    b .L56_2c
+.L56_1c:
     movs r0, #4
     ands r0, r2
     cmp r0, #0
-    beq .L32_2c
+    beq .L56_2c
     adds r0, r2, #0
     bl ask
-    b .L32_2e
-.L32_2c:
+    b .L56_2e
+.L56_2c:
     subs r0, r5, r4
-.L32_2e:
+.L56_2e:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -801,20 +1475,20 @@ merged_tails:
     movs r0, #1
     ands r0, r1
     cmp r0, #0
-    beq .L33_1a
+    beq .L57_1a
     movs r0, #5
     strh r0, [r2, #0xa]
     ldr r1, [r2, #0]
     movs r0, #1
     bl tell
-    b .L33_26
-.L33_1a:
+    b .L57_26
+.L57_1a:
     movs r0, #5
     strh r0, [r2, #0x14]
     ldr r1, [r2, #0]
     movs r0, #2
     bl tell
-.L33_26:
+.L57_26:
     pop {r0}
     bx r0
 
@@ -828,10 +1502,10 @@ counted_loop:
     movs r0, #0xf
     ands r1, r0
     cmp r6, r1
-    bge .L34_28
+    bge .L58_28
     adds r7, r1, #0
-    ldr r5, .L34_30
-.L34_14:
+    ldr r5, .L58_30
+.L58_14:
     adds r0, r4, #0
     bl ask
     ldrh r1, [r5, #0]
@@ -840,13 +1514,13 @@ counted_loop:
     adds r5, #2
     adds r4, #1
     cmp r4, r7
-    blt .L34_14
-.L34_28:
+    blt .L58_14
+.L58_28:
     adds r0, r6, #0
     pop {r4, r5, r6, r7}
     pop {r1}
     bx r1
-.L34_30:
+.L58_30:
     .word gTable
 
 .text
@@ -859,10 +1533,10 @@ loop_exits:
     mov r8, r0
     adds r7, r1, #0
     movs r5, #0
-    ldr r0, .L35_30
+    ldr r0, .L59_30
     mov r9, r0
-    ldr r6, .L35_34
-.L35_14:
+    ldr r6, .L59_34
+.L59_14:
     lsls r0, r5, #1
     mov r1, r8
     adds r1, #0x10
@@ -870,32 +1544,32 @@ loop_exits:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, #0
-    blt .L35_46
+    blt .L59_46
     bl ask
     cmp r0, r7
-    bne .L35_38
+    bne .L59_38
     adds r0, r5, #0
-    b .L35_50
-.L35_30:
+    b .L59_50
+.L59_30:
     .word 0x00004e20
-.L35_34:
+.L59_34:
     .word gCount
-.L35_38:
+.L59_38:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, r9
-    bgt .L35_4c
+    bgt .L59_4c
     ldr r0, [r6, #0]
     adds r0, #1
     str r0, [r6, #0]
-.L35_46:
+.L59_46:
     adds r5, #1
     cmp r5, #5
-    ble .L35_14
-.L35_4c:
+    ble .L59_14
+.L59_4c:
     movs r0, #1
     negs r0, r0
-.L35_50:
+.L59_50:
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -914,17 +1588,17 @@ nested_loops:
     ands r0, r1
     lsls r0, r0, #0x10
     mov r8, r0
-.L36_10:
+.L60_10:
     mov r4, r8
     asrs r0, r4, #0x10
     adds r6, r2, #1
     cmp r0, #0
-    blt .L36_3e
+    blt .L60_3e
     lsls r0, r2, #1
     adds r0, r0, r2
     lsls r5, r0, #4
-    ldr r7, .L36_50
-.L36_22:
+    ldr r7, .L60_50
+.L60_22:
     asrs r4, r4, #0x10
     adds r0, r4, #0
     bl ask
@@ -937,18 +1611,18 @@ nested_loops:
     subs r4, #1
     lsls r4, r4, #0x10
     cmp r4, #0
-    bge .L36_22
-.L36_3e:
+    bge .L60_22
+.L60_3e:
     lsls r0, r6, #0x18
     lsrs r2, r0, #0x18
     cmp r2, #3
-    bls .L36_10
+    bls .L60_10
     pop {r3}
     mov r8, r3
     pop {r4, r5, r6, r7}
     pop {r0}
     bx r0
-.L36_50:
+.L60_50:
     .word gThings+0x10
 
 .text
@@ -958,15 +1632,15 @@ linked_list:
     adds r1, r0, #0
     movs r2, #0
     cmp r1, #0
-    beq .L37_16
-.L37_a:
+    beq .L61_16
+.L61_a:
     movs r0, #9
     ldrsb r0, [r1, r0]
     adds r2, r2, r0
     ldr r1, [r1, #0x28]
     cmp r1, #0
-    bne .L37_a
-.L37_16:
+    bne .L61_a
+.L61_16:
     adds r0, r2, #0
     pop {r1}
     bx r1
@@ -978,57 +1652,57 @@ dense_switch:
     adds r4, r1, #0
     subs r0, #1
     cmp r0, #6
-    bhi .L38_6c
+    bhi .L62_6c
     lsls r0, r0, #2
-    ldr r1, .L38_14
+    ldr r1, .L62_14
     adds r0, r0, r1
     ldr r0, [r0, #0]
     mov pc, r0
-.L38_14:
-    .word .L38_18
-.L38_18:
-    .word .L38_34
-    .word .L38_3e
-    .word .L38_46
-    .word .L38_4c
-    .word .L38_54
-    .word .L38_6c
-    .word .L38_60
-.L38_34:
+.L62_14:
+    .word .L62_18
+.L62_18:
+    .word .L62_34
+    .word .L62_3e
+    .word .L62_46
+    .word .L62_4c
+    .word .L62_54
+    .word .L62_6c
+    .word .L62_60
+.L62_34:
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L38_6e
-.L38_3e:
+    b .L62_6e
+.L62_3e:
     movs r0, #4
     bl ask
     adds r4, r4, r0
-.L38_46:
+.L62_46:
     lsls r0, r4, #1
     adds r4, r0, r4
-    b .L38_6e
-.L38_4c:
+    b .L62_6e
+.L62_4c:
     adds r0, r4, #0
     bl ask
-    b .L38_70
-.L38_54:
-    ldr r0, .L38_5c
+    b .L62_70
+.L62_54:
+    ldr r0, .L62_5c
     str r4, [r0, #0]
-    b .L38_6e
+    b .L62_6e
     .short 0x0000
-.L38_5c:
+.L62_5c:
     .word gCount
-.L38_60:
+.L62_60:
     movs r0, #7
     movs r1, #7
     bl tell
     movs r0, #9
-    b .L38_70
-.L38_6c:
+    b .L62_70
+.L62_6c:
     negs r4, r4
-.L38_6e:
+.L62_6e:
     adds r0, r4, #1
-.L38_70:
+.L62_70:
     pop {r4}
     pop {r1}
     bx r1
@@ -1039,47 +1713,47 @@ sparse_switch:
     push {lr}
     adds r1, r0, #0
     cmp r1, #7
-    beq .L39_34
+    beq .L63_34
     cmp r1, #7
-    bgt .L39_1a
+    bgt .L63_1a
     movs r0, #1
     negs r0, r0
     cmp r1, r0
-    beq .L39_44
+    beq .L63_44
     cmp r1, #0
-    beq .L39_2a
-    b .L39_4a
-.L39_1a:
+    beq .L63_2a
+    b .L63_4a
+.L63_1a:
     cmp r1, #0x65
-    bgt .L39_4a
+    bgt .L63_4a
     cmp r1, #0x64
-    blt .L39_4a
+    blt .L63_4a
     adds r0, r1, #0
     bl ask
-    b .L39_4a
-.L39_2a:
+    b .L63_4a
+.L63_2a:
     movs r0, #0
     movs r1, #5
     bl tell
-    b .L39_4a
-.L39_34:
-    ldr r1, .L39_40
+    b .L63_4a
+.L63_34:
+    ldr r1, .L63_40
     ldr r0, [r1, #0]
     adds r0, #2
     str r0, [r1, #0]
-    b .L39_4a
+    b .L63_4a
     .short 0x0000
-.L39_40:
+.L63_40:
     .word gCount
-.L39_44:
-    ldr r1, .L39_50
+.L63_44:
+    ldr r1, .L63_50
     movs r0, #9
     strh r0, [r1, #6]
-.L39_4a:
+.L63_4a:
     pop {r0}
     bx r0
     .short 0x0000
-.L39_50:
+.L63_50:
     .word gTable
 
 .text
@@ -1150,7 +1824,7 @@ stack_struct:
 thumb_func_start struct_copy
 struct_copy:
     push {r4, lr}
-    ldr r3, .L43_20
+    ldr r3, .L67_20
     movs r2, #3
     ands r1, r2
     lsls r2, r1, #1
@@ -1165,7 +1839,7 @@ struct_copy:
     pop {r0}
     bx r0
     .short 0x0000
-.L43_20:
+.L67_20:
     .word gThings
 
 .text
@@ -1177,12 +1851,12 @@ struct_argument:
     ldr r1, [r2, #0x20]
     ldr r2, [r2, #0x24]
     bl show_value
-    ldr r1, .L44_18
+    ldr r1, .L68_18
     movs r0, #1
     str r0, [r1, #0]
     pop {r0}
     bx r0
-.L44_18:
+.L68_18:
     .word gCount
 
 .text
@@ -1194,7 +1868,7 @@ bit_fields:
     ands r1, r0
     lsls r1, r1, #3
     ldrh r2, [r4, #0xc]
-    ldr r0, .L45_40
+    ldr r0, .L69_40
     ands r0, r2
     orrs r0, r1
     strh r0, [r4, #0xc]
@@ -1219,7 +1893,7 @@ bit_fields:
     pop {r1}
     bx r1
     .short 0x0000
-.L45_40:
+.L69_40:
     .word 0xfffffc07
 
 .text
@@ -1232,7 +1906,7 @@ countdown:
     strh r0, [r4, #0xa]
     lsls r0, r0, #0x10
     cmp r0, #0
-    bne .L46_22
+    bne .L70_22
     ldrb r0, [r4, #8]
     adds r1, r0, #1
     strb r1, [r4, #8]
@@ -1241,7 +1915,7 @@ countdown:
     movs r1, #9
     ldrsb r1, [r4, r1]
     bl tell
-.L46_22:
+.L70_22:
     ldrh r0, [r4, #6]
     lsls r0, r0, #0x10
     asrs r0, r0, #0x11
@@ -1271,8 +1945,8 @@ swapping:
     movs r4, #7
     ands r4, r2
     cmp r4, #0
-    beq .L48_20
-.L48_e:
+    beq .L72_20
+.L72_e:
     adds r0, r5, #0
     bl ask
     adds r0, r6, r0
@@ -1280,8 +1954,8 @@ swapping:
     adds r5, r0, #0
     subs r4, #1
     cmp r4, #0
-    bne .L48_e
-.L48_20:
+    bne .L72_e
+.L72_20:
     adds r0, r6, #0
     pop {r4, r5, r6}
     pop {r1}
@@ -1361,12 +2035,12 @@ tangle:
     movs r0, #1
     ands r0, r4
     cmp r0, #0
-    bne .L50_16
-.L50_e:
+    bne .L74_16
+.L74_e:
     adds r0, r5, #0
     bl ask
     adds r5, r5, r0
-.L50_16:
+.L74_16:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
@@ -1374,7 +2048,7 @@ tangle:
     ands r0, r4
     subs r4, r0, #3
     cmp r4, #0
-    bgt .L50_e
+    bgt .L74_e
     adds r0, r5, #0
     pop {r4, r5}
     pop {r1}
@@ -1383,21 +2057,21 @@ tangle:
 .text
 thumb_func_start recursion
 recursion:
-.L51_0:
+.L75_0:
     push {r4, lr}
     adds r4, r0, #0
     movs r0, #7
     ands r0, r4
     cmp r0, #0
-    beq .L51_1a
+    beq .L75_1a
     subs r0, #1
     bl recursion
     bl ask
     adds r0, r0, r4
-    b .L51_1c
-.L51_1a:
+    b .L75_1c
+.L75_1a:
     movs r0, #1
-.L51_1c:
+.L75_1c:
     pop {r4}
     pop {r1}
     bx r1
@@ -1481,12 +2155,12 @@ assigned_parameter:
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
     cmp r0, #9
-    bls .L57_14
+    bls .L81_14
     movs r0, #0
     bl ask
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
-.L57_14:
+.L81_14:
     adds r1, r0, #1
     bl tell
     pop {r0}
@@ -1536,7 +2210,7 @@ signed_steps:
     push {r4, r5, lr}
     adds r4, r0, #0
     movs r5, #0
-.L60_6:
+.L84_6:
     adds r0, r4, #0
     bl visit
     adds r4, #0x30
@@ -1547,7 +2221,7 @@ signed_steps:
     lsrs r5, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #2
-    ble .L60_6
+    ble .L84_6
     pop {r4, r5}
     pop {r0}
     bx r0
@@ -1562,12 +2236,12 @@ narrow_copy:
     lsrs r1, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #9
-    ble .L61_1a
+    ble .L85_1a
     movs r0, #2
     bl ask
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
-.L61_1a:
+.L85_1a:
     lsls r0, r1, #0x10
     asrs r0, r0, #0x10
     movs r1, #1
@@ -1585,9 +2259,9 @@ narrow_result:
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
     cmp r0, #0
-    bge .L62_14
+    bge .L86_14
     movs r1, #0
-.L62_14:
+.L86_14:
     strh r1, [r4, #0xa]
     pop {r4}
     pop {r0}
@@ -1599,10 +2273,10 @@ known_zero:
     push {lr}
     ldrb r1, [r0, #8]
     cmp r1, #0
-    bne .L63_c
+    bne .L87_c
     str r1, [r0, #0]
     strh r1, [r0, #0xa]
-.L63_c:
+.L87_c:
     pop {r0}
     bx r0
 
@@ -1614,11 +2288,11 @@ shared_zero:
     str r1, [r0, #0]
     ldrb r0, [r0, #8]
     cmp r0, #0
-    beq .L64_14
+    beq .L88_14
     movs r0, #1
     bl ask
     adds r1, r0, #0
-.L64_14:
+.L88_14:
     adds r0, r1, #0
     pop {r1}
     bx r1
@@ -1632,12 +2306,12 @@ updated_constant:
     lsls r3, r3, #5
     str r3, [r2, #0]
     cmp r1, #0
-    bne .L65_16
+    bne .L89_16
     movs r0, #0x80
     lsls r0, r0, #3
     orrs r0, r3
     str r0, [r2, #0]
-.L65_16:
+.L89_16:
     adds r0, r2, #0
     bl visit
     pop {r0}
@@ -1664,14 +2338,14 @@ else_arm:
     movs r2, #0
     ldr r0, [r1, #0]
     cmp r0, #0x59
-    bgt .L67_14
+    bgt .L91_14
     adds r0, #4
     str r0, [r1, #0]
     cmp r0, #0x59
-    ble .L67_16
-.L67_14:
+    ble .L91_16
+.L91_14:
     movs r2, #1
-.L67_16:
+.L91_16:
     adds r0, r2, #0
     bl ask
     pop {r1}
@@ -1687,37 +2361,37 @@ grid:
     adds r6, r0, #0
     mov r9, r1
     movs r7, #0
-    b .L68_3c
-.L68_10:
+    b .L92_3c
+.L92_10:
     movs r5, #0
     ldr r0, [r6, #0x1c]
     adds r0, #1
     adds r1, r7, #1
     mov r8, r1
     cmp r5, r0
-    bge .L68_3a
+    bge .L92_3a
     mov r4, r9
-.L68_20:
+.L92_20:
     ldr r0, [r4, #0]
     cmp r0, #0
-    beq .L68_2e
+    beq .L92_2e
     adds r0, r7, #0
     bl ask
     str r0, [r4, #0]
-.L68_2e:
+.L92_2e:
     adds r4, #4
     adds r5, #1
     ldr r0, [r6, #0x1c]
     adds r0, #1
     cmp r5, r0
-    blt .L68_20
-.L68_3a:
+    blt .L92_20
+.L92_3a:
     mov r7, r8
-.L68_3c:
+.L92_3c:
     ldr r0, [r6, #0x20]
     adds r0, #1
     cmp r7, r0
-    blt .L68_10
+    blt .L92_10
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -1732,9 +2406,9 @@ kept_in_register:
     adds r2, r0, #0
     ldr r0, [r2, #0]
     cmp r0, r1
-    bge .L69_c
+    bge .L93_c
     str r1, [r2, #0]
-.L69_c:
+.L93_c:
     ldr r0, [r2, #0]
     adds r0, #1
     pop {r1}
@@ -1745,18 +2419,18 @@ thumb_func_start tested_last
 tested_last:
     push {r4, lr}
     adds r4, r0, #0
-    b .L70_8
-.L70_6:
+    b .L94_8
+.L94_6:
     ldr r4, [r4, #0x28]
-.L70_8:
+.L94_8:
     ldr r0, [r4, #0]
     bl ask
     cmp r0, #0
-    beq .L70_18
+    beq .L94_18
     ldrb r0, [r4, #8]
     cmp r0, #0
-    bne .L70_6
-.L70_18:
+    bne .L94_6
+.L94_18:
     ldr r0, [r4, #0]
     pop {r4}
     pop {r1}
@@ -1769,13 +2443,13 @@ from_first_member:
     adds r6, r0, #0
     adds r4, r1, #0
     adds r5, r6, #0
-.L71_8:
+.L95_8:
     adds r0, r4, #0
     bl ask
     stmia r5!, {r0}
     subs r4, #1
     cmp r4, #0
-    bne .L71_8
+    bne .L95_8
     adds r0, r6, #0
     bl show
     pop {r4, r5, r6}
@@ -1789,34 +2463,34 @@ shared_exit:
     adds r4, r0, #0
     adds r5, r1, #0
     cmp r4, #0
-    beq .L72_1c
+    beq .L96_1c
     bl ask
     cmp r0, #0
-    bne .L72_2e
+    bne .L96_2e
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L72_3a
-.L72_1c:
+    b .L96_3a
+.L96_1c:
     adds r0, r5, #0
     movs r1, #2
     bl tell
     adds r0, r5, #0
     bl ask
     cmp r0, #0
-    beq .L72_3a
-.L72_2e:
+    beq .L96_3a
+.L96_2e:
     movs r0, #0
     movs r1, #0
     bl tell
     movs r0, #0
-    b .L72_44
-.L72_3a:
+    b .L96_44
+.L96_3a:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
     movs r0, #1
-.L72_44:
+.L96_44:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -1839,12 +2513,12 @@ recast_parameter:
 thumb_func_start fixed_base
 fixed_base:
     push {r4, lr}
-    ldr r0, .L74_20
+    ldr r0, .L98_20
     ldrh r0, [r0, #0]
     movs r4, #0xc0
     lsls r4, r4, #0x12
     adds r4, r0, r4
-    ldr r1, .L74_24
+    ldr r1, .L98_24
     adds r0, r0, r1
     bl show
     adds r0, r4, #0
@@ -1852,9 +2526,9 @@ fixed_base:
     pop {r4}
     pop {r0}
     bx r0
-.L74_20:
+.L98_20:
     .word gOffset
-.L74_24:
+.L98_24:
     .word 0x03000028
 
 .text
@@ -1868,7 +2542,7 @@ next_value:
     bl __mulsf3
     str r0, [r5, #0x2c]
     ldr r1, [r4, #4]
-    ldr r5, .L75_2c
+    ldr r5, .L99_2c
     adds r0, r1, #0
     bl __mulsf3
     str r0, [r5, #0]
@@ -1879,7 +2553,7 @@ next_value:
     pop {r1}
     bx r1
     .short 0x0000
-.L75_2c:
+.L99_2c:
     .word gScale
 
 .text
@@ -1918,11 +2592,11 @@ shared_object:
 thumb_func_start stepped_hardware
 stepped_hardware:
     push {r4, r5, lr}
-    ldr r2, .L78_2c
-    ldr r5, .L78_30
-    ldr r4, .L78_34
+    ldr r2, .L102_2c
+    ldr r5, .L102_30
+    ldr r4, .L102_34
     movs r3, #2
-.L78_a:
+.L102_a:
     ldrh r1, [r2, #0]
     adds r0, r5, #0
     ands r0, r1
@@ -1935,14 +2609,14 @@ stepped_hardware:
     adds r2, #0xc
     subs r3, #1
     cmp r3, #0
-    bge .L78_a
+    bge .L102_a
     pop {r4, r5}
     pop {r0}
     bx r0
     .short 0x0000
-.L78_2c:
+.L102_2c:
     .word 0x040000ba
-.L78_30:
+.L102_30:
     .word 0x0000c5ff
-.L78_34:
+.L102_34:
     .word 0x00007fff

@@ -56,3 +56,51 @@ s32 hoisted_load(s32 n) { s32 i, total = 0; for (i = 0; i < n; i++) { if (gThing
 void filled(Thing *thing) { volatile u16 a, b; a = 0; fill((void *)&a); b = 0; fill((void *)&b); }
 
 void negative_byte(Thing *thing) { s32 wide = -2; s16 half = wide; thing->kind = half; }
+
+void narrow_variable(s32 a) { u8 job = ask_byte(a); gJobs[job].state = a; gJobs[job].data[1] = 2; tell(job, job); }
+
+void narrow_result_in_arms(s32 a) { u16 id; if (a) { gCount = 1; id = ask(1); } else { id = ask(gCount); } tell(id, 0); tell(id, 1); }
+
+void value_before_pointer(Big *big) { s32 id = big->words[0]; Thing *thing = &big->thing; thing->id = id; thing->kind = 1; thing->timer = 2; visit(thing); }
+
+void chosen_element(s32 a) { Thing *thing = a ? &gThings[gOffset] : &gThings[gThings[1].kind]; visit(thing); thing->kind = 0; }
+
+void chosen_value(Thing *thing) { thing->timer = thing->kind == 3 ? 0x3DC : 0x365; thing->charge = 1; }
+
+void absolute_test(Thing *thing) { if ((thing->at.x < 0 ? -thing->at.x : thing->at.x) > 0x800) { visit(thing); } }
+
+void narrowed_shift(Thing *thing) { s16 x = thing->speed.x >> 8; s16 y = thing->speed.y >> 8; visit(thing); tell(x, y); }
+
+void signed_numbers(Thing *thing) { s16 limit = -0x300; if (thing->kind) { limit = -0x180; } visit(thing); if (thing->at.y < limit) { thing->at.y = limit; } }
+
+void narrow_sum(Thing *thing) { thing->at.x += gTable[2]; thing->at.y += gTable[3]; }
+
+void old_value_tested(Thing *thing) { if (thing->kind-- == 0) { visit(thing); } if (thing->timer++ > 90) { tell(1, 2); } }
+
+void search_loop(Thing *thing) { s16 i; for (i = 0; i < 8; i++) { if (thing->kind >> i & 1) { thing->charge = i; break; } } visit(thing); }
+
+void search_from_two(Thing *thing) { s16 i; for (i = 2; i <= 6; i++) { if (thing->kind >> i & 1) { break; } } gCount = i; }
+
+s32 overlap(Thing *a, Thing *b) { s32 left = a->speed.x, right = b->speed.x; if ((left <= right && left + a->id >= right) || (left >= right && right + b->id >= left)) { return ask(1); } return 0; }
+
+void pointer_in_loop(Big *big) { u8 i; for (i = 0; i < 2; i++) { Thing *thing = &big->thing; thing->timer = i; thing->kind = big->left; visit(thing); } }
+
+void first_member(void) { Crew *crew = (Crew *)(0x03000000 + gOffset); Thing *thing; crew->count = 1; thing = &crew->first; if (gCount) { thing->id = 2; } else { thing->id = gTable[1]; } thing->kind = 3; thing->timer = 4; }
+
+void through_global_pointer(void) { u8 i; for (i = 0; i < 4; i++) { gCrew->slots[i] = 0xFFFF; } gCrew->first.timer = 0; gCrew->count++; }
+
+void job_data(u8 job) { s16 *data = gJobs[job].data; data[1]++; data[2]++; if (data[1] == 70) { tell(data[2], job); } }
+
+void fields_that_fit(Big *big, Crew *crew) { big->flags.visible ^= 1; gCrew->tile.priority = gCrew[1].tile.priority; ask(crew->tile.tile * 32); }
+
+void several_masks(Thing *thing) { thing->id &= ~0x21; thing->id &= ~0x10000000; thing->id |= 0x100; }
+
+void mask_as_truth(Thing *thing) { thing->charge = thing->kind & 0xF0 ? 1 : 0; }
+
+void case_with_default(Thing *thing) { switch (thing->kind) { case 0: default: ask(1); break; case 1: tell(1, 2); break; case 2: gCount = 0; break; } }
+
+void chain_of_tests(Thing *thing) { if (thing->kind == 8 || thing->kind == 24 || thing->kind == 44 || (thing->kind == 53 && thing->id)) { visit(thing); } }
+
+void one_counter(void) { u8 i; for (i = 0; i < 2; i++) { ask(i); } for (i = 0; i < 4; i++) { tell(i, 0); } }
+
+void early_return(Thing *thing) { if (thing->id) { ask(1); if (thing->kind == 0) { visit(thing); return; } } tell(1, 2); gCount = 0; }

@@ -183,7 +183,9 @@ class Paths:
         if access.is_plain and _adds_to_member_index(path):
             return False
         if path.bit_field:
-            return access.bits == (-path.rest, path.bit_field.width)
+            # A bit-field that fills its bytes is reached with no shift or mask.
+            whole = None if access.is_block else (0, 8 * access.size)
+            return (access.bits or whole) == (-path.rest, path.bit_field.width)
         if access.bits or path.rest:
             return False
         kinds = Struct if access.is_block else (Int, Float, Pointer)

@@ -13,14 +13,19 @@ from suiko.lift.control.conditions import join_conditions
 from suiko.lift.control.else_arms import restore_else_arms
 from suiko.lift.control.gotos import avoid_gotos
 from suiko.lift.control.jump_tables import recover_jump_tables
+from suiko.lift.control.peeling import rejoin_first_iterations
 from suiko.lift.control.returns import split_returns
 from suiko.lift.control.rotation import rotate_loops
+from suiko.lift.control.selections import restore_else_values
 from suiko.lift.control.switch_trees import recover_switch_trees
 from suiko.lift.control.tails import unmerge_tails
+from suiko.lift.control.threading import unthread_jumps
 from suiko.lift.emit.statements import write_statements
 from suiko.lift.emit.unit import write_unit
 from suiko.lift.polish.aliases import alias_parameters
+from suiko.lift.polish.folding import fold_increments
 from suiko.lift.polish.jumps import drop_idle_jumps, restore_continues
+from suiko.lift.polish.selections import fold_selections
 from suiko.lift.polish.statements import polish_statements
 from suiko.lift.types.locals import declare_locals
 from suiko.lift.types.seeding import trust_shared_types
@@ -30,9 +35,10 @@ from suiko.lift.values.branch_idioms import fold_branch_idioms
 from suiko.lift.values.caches import restore_cached_loads
 from suiko.lift.values.coalescing import coalesce
 from suiko.lift.values.copies import gather_copies
-from suiko.lift.values.extensions import share_extensions, share_shifts
+from suiko.lift.values.extensions import restore_narrowed_shifts, share_extensions, share_shifts
 from suiko.lift.values.inductions import restore_indices, sink_updates
 from suiko.lift.values.inlining import inline_values
+from suiko.lift.values.invariants import sink_invariants
 from suiko.lift.values.known_values import restore_constants, restore_starts
 from suiko.lift.values.ordering import order_operands, sink_into_branches
 from suiko.lift.values.pointers import loosen_starts, restore_bases, restore_stepped_pointers
@@ -51,6 +57,8 @@ __all__ = [
     "declare_signature",
     "drop_idle_jumps",
     "fold_branch_idioms",
+    "fold_increments",
+    "fold_selections",
     "gather_copies",
     "inline_values",
     "join_conditions",
@@ -64,6 +72,7 @@ __all__ = [
     "read_parameters_from_memory",
     "recover_jump_tables",
     "recover_switch_trees",
+    "rejoin_first_iterations",
     "resolve_calls",
     "resolve_stack_pointer",
     "restore_bases",
@@ -71,7 +80,9 @@ __all__ = [
     "restore_constants",
     "restore_continues",
     "restore_else_arms",
+    "restore_else_values",
     "restore_indices",
+    "restore_narrowed_shifts",
     "restore_reloads",
     "restore_repeated",
     "restore_starts",
@@ -82,6 +93,7 @@ __all__ = [
     "share_extensions",
     "share_shifts",
     "sink_into_branches",
+    "sink_invariants",
     "sink_updates",
     "split_bit_field_writes",
     "split_registers",
@@ -91,6 +103,7 @@ __all__ = [
     "trust_prototypes",
     "trust_shared_types",
     "unmerge_tails",
+    "unthread_jumps",
     "widen_results",
     "write_statements",
     "write_unit",

@@ -90,6 +90,8 @@ class State:
     held: dict[Var, bool] = field(default_factory=dict)
     # Constants that are stored and then combined with another, as in `x = 1; x |= 2`.
     stored_constants: set[Var] = field(default_factory=set)
+    # Those that got their constant from another register, which had it for a use of its own.
+    reused_constants: set[Var] = field(default_factory=set)
     # By the offset of each instruction that writes a temporary, where the registers show their order.
     ranks: dict[int, Rank] = field(default_factory=dict)
 
@@ -102,4 +104,5 @@ class State:
             interface=self.interface.copy(),
             held=dict(self.held),
             stored_constants=set(self.stored_constants),
+            reused_constants=set(self.reused_constants),
         )

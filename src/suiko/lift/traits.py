@@ -26,6 +26,9 @@ class Traits:
     # What is taken out of a loop is put after the start of the loop's counter.
     hoists_after_counter: bool = False
 
+    # A `switch` of three cases or more is searched by halves, and never tested case by case.
+    halves_switches: bool = False
+
     # Registers
 
     # These hold named variables and common subexpressions, never a passing value.
@@ -40,6 +43,9 @@ class Traits:
     updates_in_place: bool = False
     # A float variable keeps one register for all its values, so floats that take turns in one were one variable.
     keeps_floats_in_one_register: bool = False
+
+    # Any variable has one register for the whole function, so loops that count in the same one had one counter.
+    keeps_variables_in_one_register: bool = False
 
     # The stack
 
@@ -60,6 +66,9 @@ class Traits:
     keeps_index_apart: bool = False
     # The address of `a[i]` is computed once for all its uses, with no variable to hold it.
     shares_element_addresses: bool = False
+
+    # It does not load `gPointer` again after a store to `gPointer->member`, unless that is a byte.
+    keeps_global_pointers: bool = False
 
     # Narrow and wide values
 

@@ -16,6 +16,7 @@ from suiko.c import build, tree
 from suiko.c.printer import text
 from suiko.c.semantics import MIRRORS, Typer, literal_value
 from suiko.c.tree import Binary, Expr, Loop, Node, Stmt
+from suiko.c.types import Int
 
 Items = tuple[Stmt, ...]
 # `i <= 0xFF` is what a person writes for a type's whole range, and not `i < 0x100`.
@@ -155,7 +156,7 @@ def _entry_condition(
         return condition if typer.constant(on_entry) else None
     if tree.has_effects(guard):
         return None
-    if _same_test(guard, on_entry):
+    if _same_test(guard, on_entry) or _is_count_of_zero(guard, on_entry, typer):
         return condition
     # A guard may name the counter, but only if that is set before it.
     if has_preheader:
@@ -163,6 +164,14 @@ def _entry_condition(
     if _same_test(guard, condition):
         return condition
     return bottom_test if _same_test(guard, bottom_test) else None
+
+
+def _is_count_of_zero(guard: Expr, on_entry: Expr, typer: Typer) -> bool:
+    """Compilers make `n != 0` of `0 < n`, where n has no sign."""
+    if not isinstance(on_entry, Binary) or on_entry.op != "<" or literal_value(on_entry.left) != 0:
+        return False
+    ctype = typer(on_entry.right)
+    return isinstance(ctype, Int) and not ctype.signed and text(guard) == f"{text(on_entry.right)} != 0"
 
 
 def _counting_up(condition: Expr, counter: _Counter) -> Expr:

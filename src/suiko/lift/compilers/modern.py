@@ -13,6 +13,8 @@ OPTIMISED = replace(gcc2.OPTIMISED, traits=_TRAITS).replacing(
     {
         passes.unmerge_tails: passes.split_returns,
         passes.restore_else_arms: None,
+        passes.restore_else_values: None,
+        passes.rejoin_first_iterations: None,
         passes.restore_constants: None,
         passes.restore_starts: None,
         passes.restore_updates: None,

@@ -104,12 +104,19 @@ class _Joiner:
 
     def _nesting_needs_goto(self, second: Block, shared: Block) -> bool:
         """Two nested `if`s can share what comes after them, but neither an arm of their own nor an `else`."""
-        if self._order[shared] < self._order[second]:
+        if self._order[shared] < self._order[second] or self._is_break(second, other_successor(second, shared)):
             return False
         previous = self._previous[shared]
         is_then_arm = previous is second
         is_else_arm = previous.kind == "goto" and shared not in previous.successors
         return is_then_arm or is_else_arm
+
+    def _is_break(self, source: Block, target: Block) -> bool:
+        """Whether the target comes just after a loop that holds the source."""
+        latch, here = self._previous.get(target), self._order[source]
+        if latch is None or self._order[latch] <= here:
+            return False
+        return any(self._order[successor] <= here for successor in latch.successors)
 
     def _absorb_next(self, index: int) -> None:
         """Removes the block after this one, whose work this one's test now does."""

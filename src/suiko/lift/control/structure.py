@@ -166,12 +166,22 @@ class Structure:
         """An arm that ends by jumping over the next blocks makes them its `else`. With none, this is `then_end`."""
         if then_end == region.end or self._blocks[then_end] in self._blocks[then_end - 1].successors:
             return then_end
+        # A jump into an `else` needs a `goto`. Without the `else`, leaving the arm may be a `return` or a `break`.
+        is_entered = any(self._blocks[then_end] in block.successors for block in self._blocks[then_start:then_end])
+        if is_entered and self._leaves_freely(self._blocks[then_end - 1], region):
+            return then_end
         for index in reversed(range(then_start, then_end)):
             for successor in self._blocks[index].successors:
                 landing = self._layout.landing(successor, then_end + 1, region)
                 if landing is not None:
                     return landing
         return then_end
+
+    def _leaves_freely(self, block: Block, region: Region) -> bool:
+        if block.kind != "goto":
+            return block.kind == "return"
+        (target,) = block.successors
+        return target in (region.on_break, region.on_continue) or is_bare_return(target)
 
     # Switches
 

@@ -17,7 +17,6 @@ from typing import NamedTuple
 from suiko.lift.ir import graph
 from suiko.lift.ir.algebra import EQUALITIES, MIRRORED, OPPOSITE, UNSIGNED_ORDERS, narrowness
 from suiko.lift.ir.dataflow import Dataflow
-from suiko.lift.picks import Picks
 from suiko.lift.state import State
 from suiko.machine.lowering.operations import Block, Const, Op, Value
 from suiko.machine.lowering.operators import Operator
@@ -56,9 +55,11 @@ def recover_switch_trees(state: State) -> None:
             continue
         flow = flow or Dataflow(blocks)
         switch = _as_switch(tree, _possible_values(tree[0].subject, flow))
-        if switch and _was_switch(tree, switch, state.picks):
+        if switch and _was_switch(tree, switch, state):
             _replace_tree(tree, switch)
             index += len(tree) - 1
+        elif _is_chain(tree):
+            index += len(tree) - 1  # Nor are its last tests a switch.
     graph.tidy(blocks)
 
 
@@ -126,7 +127,17 @@ def _as_switch(tree: list[_Comparison], possible: range) -> _Switch | None:
     for comparison in tree:
         if comparison.relation in EQUALITIES:
             cases.setdefault(comparison.bound, default)
+    if len(cases) == 2 and (unseen := _unseen_case(tree, cases, possible)) is not None:
+        cases[unseen] = default
     return _Switch(cases, default)
+
+
+def _unseen_case(tree: list[_Comparison], cases: dict[int, Block], possible: range) -> int | None:
+    """Two cases are tested one by one. If the first splits the range too, a third lay beyond: `case 0: default:`."""
+    if all(comparison.relation in EQUALITIES for comparison in tree) or tree[0].bound not in cases:
+        return None
+    unseen = tree[0].bound - 1 if tree[0].bound == min(cases) else tree[0].bound + 1
+    return unseen if unseen in possible else None
 
 
 def _values_by_leaf(tree: list[_Comparison], possible: range) -> dict[Block, list[range]]:
@@ -167,10 +178,15 @@ def _intersection(first: list[range], second: list[range]) -> list[range]:
     return overlaps
 
 
-def _was_switch(tree: list[_Comparison], switch: _Switch, picks: Picks) -> bool:
+def _is_chain(tree: list[_Comparison]) -> bool:
+    return len(tree) > 2 and all(comparison.relation in EQUALITIES for comparison in tree)
+
+
+def _was_switch(tree: list[_Comparison], switch: _Switch, state: State) -> bool:
     """With one destination for all its cases, it was more likely `if (a == 1 || a == 5)`."""
     has_several_destinations = len(set(switch.cases.values())) > 1
-    return picks.whether("switch", tree[0].block.steps[-1].at, has_several_destinations)
+    is_likely = has_several_destinations and not (_is_chain(tree) and state.setting.traits.halves_switches)
+    return state.picks.whether("switch", tree[0].block.steps[-1].at, is_likely)
 
 
 def _replace_tree(tree: list[_Comparison], switch: _Switch) -> None:

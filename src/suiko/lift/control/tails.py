@@ -16,14 +16,18 @@ that several others lead to, and its *arms* are those that lead nowhere else.
 from suiko.lift.control.joins import Join, Joins
 from suiko.lift.control.returns import is_epilogue, split_return
 from suiko.lift.ir import graph
+from suiko.lift.ir.algebra import by_constant, is_operation
 from suiko.lift.state import State
 from suiko.machine.lowering.abi import Abi
-from suiko.machine.lowering.operations import Block, Call, Load, Step, Var
+from suiko.machine.lowering.operations import Address, Block, Call, Load, Step, Var
+from suiko.machine.lowering.operators import Operator
 
 # A tail is offered with up to this many stores and calls.
 _MAX_STATEMENTS = 8
 # A tail of up to this many steps is copied whole if that spares a `goto`.
 _MAX_SHORT_TAIL = 8
+# A shift up, and a shift down.
+_EXTENSION_STEPS = 2
 
 
 def unmerge_tails(state: State) -> None:
@@ -50,6 +54,8 @@ def _tail_length(join: Join, joins: Joins, live: set[Var], state: State) -> int:
     else:
         # The shortest that uses up what the arms set. If no statement ends that late, nothing is copied.
         default_index = next((index for index, length in enumerate(lengths) if length >= needed), 0)
+        if needed not in lengths and _ends_a_statement(join.block.steps[needed - 1], state.setting.abi):
+            default_index = len(lengths)
     # A tail may also end in an assignment to a variable, short of any store or call. That comes last, so that the
     # default keeps its index.
     if needed not in lengths:
@@ -82,20 +88,59 @@ def _steps_fed_by_arms(join: Join, live: set[Var], abi: Abi) -> int:
     if join.has_other_predecessors:
         return 0
     fed = _scratch_set_by_all(join.arms, live, abi)
+    if all(arm.steps and arm.steps[-1].implicit for arm in join.arms) and _narrows_result_at(join.block, 0):
+        return _EXTENSION_STEPS
     is_cut_statement = len(fed) > 1
     count = 0
     for index, step in enumerate(join.block.steps):
-        is_fed = not fed.isdisjoint(step.reads)
+        is_fed = not fed.isdisjoint(step.reads) and not _is_compilers_copy(step, join)
+        if not count and len(fed) == 1 and not is_fed and _sets_variable(step, abi):
+            return 0  # Another statement, or another operand, comes before the first use.
         if is_fed:
             count = index + 1
             # A register that a load reads is part of an address.
-            if step.has_effect or type(step.value) is Load:
+            if step.has_effect or type(step.value) is Load or _is_scaled_into_variable(step, index, abi):
                 is_cut_statement = True
-        _pass_on(fed, step, is_fed)
+        _pass_on(fed, step, is_fed and not _sets_variable(step, abi))
     # The block's own test cannot be copied.
     if not is_cut_statement or count > len(join.block.body):
         return 0
     return count
+
+
+def _sets_variable(step: Step, abi: Abi) -> bool:
+    """What goes into a register that calls preserve is kept for later statements."""
+    return type(step.target) is Var and step.target.register in abi.saved
+
+
+def _ends_a_statement(step: Step, abi: Abi) -> bool:
+    return _sets_variable(step, abi) or is_operation(step.value, Operator.SHR)
+
+
+def _narrows_result_at(block: Block, start: int) -> bool:
+    """Whether the steps there cut a call's result down into a narrow variable."""
+    steps = block.body[start : start + _EXTENSION_STEPS]
+    if len(steps) < _EXTENSION_STEPS:
+        return False
+    up, down = by_constant(steps[0].value, Operator.SHL), by_constant(steps[1].value, Operator.SHR)
+    if not up or up.operand is not steps[0].target or down != (up.operand, up.constant):
+        return False
+    # If it is stored at once, it had no variable.
+    soon = block.steps[start : start + 2 * _EXTENSION_STEPS]
+    return not any(step.value is steps[1].target and step.has_effect for step in soon)
+
+
+def _is_scaled_into_variable(step: Step, index: int, abi: Abi) -> bool:
+    """The end of `p = &array[...]`, which takes several steps."""
+    return index > 1 and _sets_variable(step, abi) and is_operation(step.value, Operator.ADD)
+
+
+def _is_compilers_copy(step: Step, join: Join) -> bool:
+    """An address that every arm has loaded is moved to where later statements expect it."""
+    if type(step.target) is not Var or type(step.value) is not Var:
+        return False
+    writes = [other for arm in join.arms for other in arm.steps if other.target is step.value]
+    return bool(writes) and all(type(write.value) is Address for write in writes)
 
 
 def _scratch_set_by_all(arms: list[Block], live: set[Var], abi: Abi) -> set[Var]:
@@ -117,8 +162,8 @@ def _pass_on(fed: set[Var], step: Step, is_fed: bool) -> None:
 
 
 def _past_call_results(block: Block, length: int) -> int:
-    """The steps that put a call's result in its registers stay with the call."""
+    """The steps that put a call's result in its registers, or in a narrow variable, stay with the call."""
     body = block.body
     while length < len(body) and body[length].implicit:
         length += 1
-    return length
+    return length + _EXTENSION_STEPS * (body[length - 1].implicit and _narrows_result_at(block, length))

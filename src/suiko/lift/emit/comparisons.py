@@ -5,11 +5,12 @@ ltu(r0.1, 5)                     (u32)temp < 5
 """
 
 from suiko.c import build
-from suiko.c.tree import Binary, Expr, Unary
+from suiko.c.tree import Binary, Cast, Expr, Unary
 from suiko.c.types import Int, Pointer, decayed
 from suiko.lift.emit.conversions import ConversionWriter
-from suiko.lift.ir.algebra import EQUALITIES, EXTENSIONS, SIGNED_ORDERS, by_constant
+from suiko.lift.ir.algebra import EQUALITIES, EXTENSIONS, SIGNED_ORDERS, by_constant, narrowness
 from suiko.lift.ir.bitfields import masked_bits, read_bits
+from suiko.machine.lowering.abi import WORD
 from suiko.machine.lowering.operations import ZERO, Address, Const, Frame, Op, Value, op
 from suiko.machine.lowering.operators import Operator
 
@@ -36,7 +37,7 @@ class ComparisonWriter(ConversionWriter):
         ctype = self.typer(field)
         return not isinstance(ctype, Int) or ctype.signed
 
-    def comparison(self, value: Op) -> Expr:
+    def comparison(self, value: Op, is_only_tested: bool) -> Expr:
         operator, (left, right) = value.operator, value.args
         if right == ZERO:
             left = self._flag_as_mask(left)
@@ -49,10 +50,34 @@ class ComparisonWriter(ConversionWriter):
             return test
         if operator not in EQUALITIES:
             return Binary(RELATIONS[operator], self.with_sign(left, False), self.with_sign(right, False))
-        node = self.integer(left)
-        if right == ZERO and by_constant(left, Operator.AND):
+        left = self.without_idle_extension(left)
+        node = self._compared_for_equality(left, right)
+        # `a & 4` tests as `(a & 4) != 0` does, but has another value.
+        if right == ZERO and by_constant(left, Operator.AND) and (is_only_tested or operator is Operator.EQ):
             return node if operator is Operator.NE else Unary("!", node)
         return Binary(RELATIONS[operator], node, self.integer(right))
+
+    def without_idle_extension(self, value: Value) -> Value:
+        """The compiler does `byte & 0x10` and `byte % 6` in a byte, and extends the result by itself."""
+        if not self.traits.shortens or type(value) is not Op or value.operator not in EXTENSIONS:
+            return value
+        (result,), narrow = value.args, EXTENSIONS[value.operator]
+        for operator in (Operator.AND, Operator.DIVU, Operator.MODU):
+            operation = by_constant(result, operator)
+            if operation and operation.constant > 0 and narrow.holds(operation.constant):
+                return result if narrowness(operation.operand) == narrow and not narrow.is_signed else value
+        return value
+
+    def _compared_for_equality(self, left: Value, right: Value) -> Expr:
+        """With a small number, a narrow value of either sign gives the same answer."""
+        node = self.integer(left)
+        if not (
+            self.traits.shortens and isinstance(node, Cast) and isinstance(node.type, Int) and type(right) is Const
+        ):
+            return node
+        own = self.typer(node.operand)
+        is_small = 0 <= right.value < 1 << (8 * node.type.size - 1)
+        return node.operand if is_small and isinstance(own, Int) and own.size == node.type.size < WORD else node
 
     def _flag_as_mask(self, value: Value) -> Value:
         """One bit that is no bit-field is tested as `x & 8`."""

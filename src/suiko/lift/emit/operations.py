@@ -15,7 +15,7 @@ from suiko.errors import UnsupportedError
 from suiko.lift import literals
 from suiko.lift.emit.comparisons import RELATIONS, ComparisonWriter
 from suiko.lift.emit.places import WORD_BITS
-from suiko.lift.ir.algebra import EXTENSIONS, FLOAT_HELPERS, FLOAT_TESTS, MIRRORED, TESTS
+from suiko.lift.ir.algebra import EXTENSIONS, FLOAT_HELPERS, FLOAT_TESTS, MIRRORED, TESTS, negation, operands
 from suiko.lift.ir.sums import is_absolute
 from suiko.lift.types.uses import other_float_size
 from suiko.machine.lowering.abi import WORD
@@ -63,7 +63,9 @@ class OperationWriter(ComparisonWriter):
 
     def condition(self, value: Value) -> Expr:
         is_test = type(value) is Op and (value.operator in TESTS or value.operator is Operator.AFTER)
-        return self.value(value if is_test else op(Operator.NE, value, 0))
+        test = value if is_test else op(Operator.NE, value, 0)
+        assert type(test) is Op
+        return self.comparison(test, is_only_tested=True) if test.operator in MIRRORED else self.value(test)
 
     def _variable(self, variable: Var, bits: int) -> Expr:
         name, narrow = self.writing.variables[variable], self.writing.narrow.get(variable)
@@ -116,6 +118,8 @@ class OperationWriter(ComparisonWriter):
 
     def _extension(self, value: Op, bits: int) -> Expr:
         (operand,), (size, is_signed) = value.args, EXTENSIONS[value.operator]
+        if self.without_idle_extension(value) is operand:
+            return self.integer(operand, bits)
         inner = self.integer(operand, min(bits, 8 * size))
         if bits <= 8 * size:
             return inner
@@ -133,7 +137,13 @@ class OperationWriter(ComparisonWriter):
         return Unary(_SYMBOLS[value.operator], self.integer(value.args[0], bits))
 
     def _left_shift(self, value: Op, bits: int) -> Expr:
-        return Binary("<<", self.integer(value.args[0], bits), self.integer(value.args[1]))
+        shifted, amount = value.args
+        match operands(shifted, Operator.BITS), shifted, amount:
+            case (whole, Const(0), Const(width)), Op() as low_bits, Const(up) if not self.field_read(low_bits):
+                # With no bit-field there, the source is likelier to have had the code's own two shifts.
+                if up < (spare := WORD_BITS - width):
+                    return self.value(op(Operator.SHR, op(Operator.SHL, whole, spare), spare - up))
+        return Binary("<<", self.integer(shifted, bits), self.integer(amount))
 
     def _right_shift(self, value: Op, _: int) -> Expr:
         shifted, amount = value.args
@@ -159,7 +169,7 @@ class OperationWriter(ComparisonWriter):
     # Conditions
 
     def _comparison(self, value: Op, _: int) -> Expr:
-        return self.comparison(value)
+        return self.comparison(value, is_only_tested=False)
 
     def _logic(self, value: Op, _: int) -> Expr:
         return Binary(_SYMBOLS[value.operator], *map(self.condition, value.args))
@@ -174,6 +184,10 @@ class OperationWriter(ComparisonWriter):
             bound = literal_value(then.right)
             if then.op in COMPARISONS and bound is not None and bound == literal_value(otherwise.right):
                 return Binary(then.op, tree.Conditional(test, then.left, otherwise.left), then.right)
+        if not tree.has_effects(test) and not value.args[0].has_effect:
+            # Few people write `?:` between tests. The compiler makes one of this, since it knows the second `c`.
+            opposite = self.condition(negation(value.args[0]))
+            return Binary("||", Binary("&&", test, then), Binary("&&", opposite, otherwise))
         return tree.Conditional(test, then, otherwise)
 
     def _after(self, value: Op, _: int) -> Expr:

@@ -12,7 +12,7 @@ from suiko.lift.ir.bitfields import written_bits
 from suiko.lift.types.uses import is_block
 from suiko.lift.types.writing import Writing
 from suiko.machine.lowering.abi import WORD
-from suiko.machine.lowering.operations import NOTHING, Block, Entry, Load, Step, Value, Var
+from suiko.machine.lowering.operations import NOTHING, Block, Const, Entry, Load, Step, Value, Var
 
 
 def write_statements(writing: Writing) -> None:
@@ -45,6 +45,9 @@ class _StatementWriter(CallWriter):
             bits, new_value = written
             if field := self.bit_field(bits):
                 return build.assignment(field, self.integer(new_value, bits.width))
+            # GCC stores a whole halfword as it does a bit-field, if it has to keep an index apart.
+            if self.traits.shortens and bits.width == 8 * place.size and type(new_value) is Const:
+                value = new_value
         copied = self.typer(self.lvalue(value)) if type(value) is Load and is_block(value) else None
         target = self.lvalue(place, copied, writes=True)
         return build.assignment(target, self.converted(value, self.typer(target)))

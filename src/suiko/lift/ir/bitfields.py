@@ -10,7 +10,7 @@ For `struct { u8 mode : 2; u8 visible : 1; u8 layer : 5; }` on a little-endian m
 
 from typing import NamedTuple
 
-from suiko.lift.ir.algebra import by_constant, operands
+from suiko.lift.ir.algebra import WORD_BITS, by_constant, narrowness, operands
 from suiko.machine.lowering.abi import WORD
 from suiko.machine.lowering.operations import ZERO, Const, Load, Op, Value, const, op
 from suiko.machine.lowering.operators import Operator
@@ -139,10 +139,30 @@ def _moved_down(inserted: Value, bits: Bits) -> Value | None:
         if not shift or shift.constant != bits.shift:
             # The bits were taken from the same position in another value, and none from below it.
             if is_cut_off and mask_after and not mask_after.constant & _ones(bits.shift):
-                return op(Operator.SHR, inserted, bits.shift)
+                return _taken_from(inserted, bits)
             return None
         inserted = shift.operand
     mask_before = by_constant(inserted, Operator.AND)
     if mask_before and mask_before.constant == _ones(bits.width):
         return mask_before.operand
-    return inserted if is_cut_off else None
+    return inserted if is_cut_off or _widest(inserted) <= bits.width else None
+
+
+def _taken_from(whole: Value, bits: Bits) -> Value:
+    if type(whole) is Load and bits.shift + bits.width < _width_of(whole):
+        return op(Operator.BITS, whole, bits.shift, bits.width)
+    return op(Operator.SHR, whole, bits.shift)
+
+
+def _widest(value: Value) -> int:
+    """How many bits it can take up. The compiler leaves out the mask where it can see that a value fits."""
+    if type(value) is Const and value.value >= 0:
+        return value.value.bit_length()
+    if bits := read_bits(value):
+        return WORD_BITS if bits.signed else bits.width
+    if halves := operands(value, Operator.XOR) or operands(value, Operator.OR):
+        return max(map(_widest, halves))
+    if halves := operands(value, Operator.AND):
+        return min(map(_widest, halves))
+    narrow = narrowness(value)
+    return 8 * narrow.size if narrow and not narrow.is_signed else WORD_BITS

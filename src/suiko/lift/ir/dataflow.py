@@ -6,8 +6,9 @@ from functools import cached_property
 from suiko.lift.ir import graph
 from suiko.lift.ir.accesses import loads_in, loads_or_calls, makes_call
 from suiko.lift.ir.algebra import by_constant
-from suiko.lift.ir.sums import may_overlap
-from suiko.machine.lowering.operations import NOTHING, Block, Load, Step, Value, Var, at_address, rebuilt
+from suiko.lift.ir.sums import may_overlap, split
+from suiko.machine.lowering.abi import WORD
+from suiko.machine.lowering.operations import NOTHING, Address, Block, Load, Step, Value, Var, at_address, rebuilt
 from suiko.machine.lowering.operators import Operator
 
 
@@ -17,7 +18,9 @@ class Dataflow:
     A pass that removes a step calls `blank` on it, so that the positions of the others hold until it calls `sweep`.
     """
 
-    def __init__(self, blocks: list[Block]) -> None:
+    def __init__(self, blocks: list[Block], keeps_global_pointers: bool = False) -> None:
+        """`keeps_global_pointers` is the trait of that name."""
+        self._keeps_global_pointers = keeps_global_pointers
         place: dict[Step, tuple[Block, int]] = {}
         writes: dict[Var, list[Step]] = {}
         reads: dict[Var, list[Step]] = {}
@@ -184,9 +187,20 @@ class Dataflow:
     def _may_change(self, step: Step, loads: list[Load]) -> bool:
         if type(step.target) is Load:
             for load in loads:
-                if self.may_overlap(load, step.target):
+                if self.may_overlap(load, step.target) and not self._is_member_behind(load, step.target):
                     return True
         return makes_call(step)
+
+    def _is_member_behind(self, pointer: Load, place: Load) -> bool:
+        """Whether the place is `gPointer->member`, and more than a byte. A pointer does not lie in its own object."""
+        is_global = type(pointer.address) is Address and pointer.size == WORD
+        if not (self._keeps_global_pointers and is_global and place.size > 1):
+            return False
+        base = split(place.address).base
+        # A variable's one definition comes before it, so this ends.
+        while definition := self.definition(base):
+            base = split(definition.value).base
+        return base == pointer
 
     def may_overlap(self, first: Load, second: Load) -> bool:
         """Sees through a pointer that is another one plus a constant."""

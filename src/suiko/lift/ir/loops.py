@@ -138,4 +138,8 @@ def _possible_counters(loop: Loop, flow: Dataflow) -> set[Var]:
         if type(step.target) is Var:
             in_latch.add(step.target)
     written = in_latch.intersection(graph.writes(loop.blocks))
-    return {variable for variable in written if not flow.definition(variable)}
+    counters = {variable for variable in written if not flow.definition(variable)}
+    # A counter that the guard tests was started before that, so what starts after it is the compiler's.
+    guard = guard_of(loop, flow)
+    guarded = counters.intersection(guard.steps[-1].reads, loop.test.reads) if guard else None
+    return guarded or counters

@@ -46,13 +46,23 @@ def narrow_variable(variable: Var, flow: Dataflow) -> Narrow | None:
         elif type(write.value) is not Entry:
             return None
     if not types:
-        return None
+        return _of_signed_numbers(variable, numbers, flow)
     widest = max(types)
     for narrow in types:
         is_smaller_unsigned = narrow.size < widest.size and not narrow.is_signed
         if narrow != widest and not is_smaller_unsigned:
             return None
     return widest if all(map(widest.holds, numbers)) else None
+
+
+def _of_signed_numbers(variable: Var, numbers: list[int], flow: Dataflow) -> Narrow | None:
+    """`s16 speed = -3;` is kept as 0xFFFD, and its sign is extended where it is used."""
+    uses = [part for read in flow.reads_of(variable) for part in step_parts(read)]
+    sizes = {narrow.size for narrow in _extensions_of(variable, uses) if narrow.is_signed}
+    if len(sizes) != 1 or not numbers or variable.is_parameter:
+        return None
+    kept_as = Narrow(sizes.pop(), is_signed=False)
+    return kept_as if all(map(kept_as.holds, numbers)) else None
 
 
 def is_sign_extended(variable: Var, flow: Dataflow) -> bool:

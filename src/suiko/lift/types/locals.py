@@ -125,6 +125,10 @@ class _Variables:
         if holders[0] is variable or not self._interference.can_join(variable, holders):
             return None
         is_likely = self._traits.keeps_floats_in_one_register and isinstance(ctype, Float)
+        if self._traits.keeps_variables_in_one_register:
+            is_saved = variable.register in self._writing.setting.abi.saved
+            points_at_struct = isinstance(ctype, Pointer) and isinstance(ctype.to, Struct)
+            is_likely = (is_saved and points_at_struct) or (self._is_counter(variable) and self._is_counter(holders[0]))
         # All that could join one variable are asked about at its first write, so the search also tries them together.
         return _Sharing(holders, self._flow.writes[holders[0]][0].at, is_likely)
 
@@ -151,7 +155,7 @@ class _Variables:
         return any(type(write.value) is not Load for write in self._flow.writes[variable])
 
     def _is_compared_signed(self, variable: Var) -> bool:
-        tests = (read.value for read in self._flow.reads.get(variable, ()))
+        tests = (part for read in self._flow.reads.get(variable, ()) for part in parts(read.value))
         return any(type(test) is Op and test.operator in SIGNED_ORDERS and variable in test.args for test in tests)
 
     def _stem(self, variable: Var, ctype: Type) -> str:

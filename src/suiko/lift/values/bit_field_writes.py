@@ -1,10 +1,12 @@
-"""Splits a store that sets several bit-fields."""
+"""Splits a store that sets several bit-fields or flags."""
+
+from itertools import pairwise
 
 from suiko.lift.ir.accesses import loads_or_calls
 from suiko.lift.ir.algebra import by_constant, extended_from, operands
 from suiko.lift.ir.bitfields import written_bits
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import Load, Op, Step, Value, replaced
+from suiko.machine.lowering.operations import Load, Op, Step, Value, op, replaced
 from suiko.machine.lowering.operators import Operator
 
 
@@ -20,7 +22,7 @@ def split_bit_field_writes(state: State) -> None:
             place = step.target
             if type(place) is not Load or place.volatile or type(step.value) is not Op:
                 continue
-            values = _one_for_each_field(place, step.value)
+            values = _one_for_each_field(place, step.value) or _one_for_each_mask(place, step.value)
             if len(values) > 1 and state.picks.whether("bit-fields", step.at, default=True):
                 *earlier, step.value = values
                 position = block.steps.index(step)
@@ -41,6 +43,17 @@ def _one_for_each_field(place: Load, value: Value) -> list[Value]:
         if earlier := _one_for_each_field(place, stored_before):
             return [*earlier, last]
     return []
+
+
+def _one_for_each_mask(place: Load, value: Value) -> list[Value]:
+    """The compiler would have made one mask of `x & ~1 & ~8`, had they been in one statement."""
+    updates: list[Op] = []
+    while masked := by_constant(value, Operator.AND) or by_constant(value, Operator.OR):
+        assert type(value) is Op
+        updates.insert(0, op(value.operator, Load(place.address, place.size), masked.constant))
+        value = masked.operand
+    repeats = any(first.operator is second.operator for first, second in pairwise(updates))
+    return [*updates] if repeats and value == Load(place.address, place.size) else []
 
 
 def _possible_starts(value: Value) -> list[Value]:

@@ -31,6 +31,7 @@ def inherit_home(kept: Var, dropped: Var) -> None:
 class _Coalescing:
     def __init__(self, state: State) -> None:
         self._blocks, self._picks = state.blocks, state.picks
+        self._abi, self._schedules = state.setting.abi, state.setting.traits.schedules
         self._flow = Dataflow(state.blocks)
         self._interference = Interference(state.blocks)
         self._kept_apart = _fixed_parameters(state) | {variable for variable, is_held in state.held.items() if is_held}
@@ -65,8 +66,17 @@ class _Coalescing:
         """Whether the compiler had a reason of its own for the copy: a spill, or getting a parameter out of the way."""
         if source.is_stack_slot or target.is_stack_slot or source.register == target.register:
             return True
+        if self._is_on_its_way(source, target, copy):
+            return True
         is_in_prologue = self._flow.block_of(copy) is self._blocks[0]
         return (source.is_parameter or target.is_parameter) and is_in_prologue and self._moves_parameters
+
+    def _is_on_its_way(self, source: Var, target: Var, copy: Step) -> bool:
+        """Some registers cannot be computed in, so a value is made in a scratch register and moved at once."""
+        definition = self._flow.definition(source)
+        if definition is None or target.register not in self._abi.saved or source.register not in self._abi.clobbered:
+            return False
+        return self._flow.are_adjacent(definition, copy) and not self._schedules
 
     def _merge(self, kept: Var, dropped: Var) -> None:
         kept.partial = kept.partial or dropped.partial

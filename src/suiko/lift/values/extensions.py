@@ -6,10 +6,10 @@ use name the variable again.
 """
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import EXTENSIONS, SIZE_BY_SHIFT, by_constant, extension
+from suiko.lift.ir.algebra import EXTENSIONS, SIZE_BY_SHIFT, WORD_BITS, by_constant, extension, narrowness
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import Op, Step, Value, Var, op, replace_in
+from suiko.machine.lowering.operations import Const, Op, Step, Value, Var, op, rebuild_step, replace_in
 from suiko.machine.lowering.operators import Operator
 
 
@@ -32,6 +32,28 @@ def share_shifts(state: State) -> None:
         extended = op(extension(SIZE_BY_SHIFT[shift.constant], is_signed=True), narrow)
         for read in _reads_while_in(narrow, shift.operand, step, flow):
             replace_in(read, shifted_with_sign, extended)
+
+
+def restore_narrowed_shifts(state: State) -> None:
+    """A shift down, and the cut to a narrow type after it, are done as a shift up and a shift down.
+
+    source                  compiled                restored
+    s16 x = p->id >> 8;     x = bits(id, 8, 16)     x = zext16(sar(id, 8))
+    """
+    flow = Dataflow(state.blocks)
+
+    def restored(value: Value) -> Value:
+        if type(value) is not Op or value.operator not in (Operator.BITS, Operator.SBITS):
+            return value
+        whole, shift, width = value.args
+        if type(width) is not Const or WORD_BITS - width.value not in SIZE_BY_SHIFT:
+            return value
+        narrow = narrowness(flow.defined_as(whole))
+        down = Operator.SHR if narrow and not narrow.is_signed else Operator.SAR
+        return op(extension(width.value // 8, value.operator is Operator.SBITS), op(down, whole, shift))
+
+    for step in graph.all_steps(state.blocks):
+        rebuild_step(step, restored)
 
 
 def share_extensions(state: State) -> None:

@@ -33,7 +33,15 @@ def _decide_copy(variable: Var, copy: Step, state: State, flow: Dataflow) -> boo
     """A compiler that keeps registers for variables has no reason to move a pointer into one but `p = q`."""
     abi, variable_registers = state.setting.abi, state.setting.traits.variable_registers
     source = copy.value
-    if not variable_registers or copy.at == ON_ENTRY or copy.implicit:
+    if copy.at == ON_ENTRY or copy.implicit:
+        return False
+    if not state.setting.traits.schedules:
+        # It may be `sprite = &thing->sprite`, of a first member.
+        is_possible = (
+            type(source) is Var and not source.is_parameter and _is_base(source, flow) and _is_base(variable, flow)
+        )
+        return is_possible and state.picks.whether("copy", copy.at, default=True)
+    if not variable_registers:
         return False
     if variable.register not in variable_registers and variable.register not in abi.arguments:
         return False
@@ -70,13 +78,16 @@ def _decide_by_position(variable: Var, definition: Step, state: State, flow: Dat
     is_base = _is_base(variable, flow)
     if is_base and is_address_like(value):
         # The compiler would have added the offset to a plain number itself.
-        return state.picks.whether("hold", definition.at, default=True)
+        return state.picks.whether("hold", definition.at, variable not in state.reused_constants)
     if not reads or not (is_base or flow.waits(definition, reads[0])):
         return False
     points_inside_object = is_base and type(value) is Address and value.offset != 0
     is_saved = variable.register not in state.setting.abi.clobbered
-    is_likely = points_inside_object or (is_saved and _is_set_early(definition, reads[0], flow))
-    return state.picks.whether("hold", definition.at, is_likely)
+    # In `gPointer = ask();` the address on the left comes first.
+    is_assigned_to = type(reads[0].target) is Load and reads[0].target.address is variable
+    is_saved = is_saved and type(value) is not Const
+    is_likely = points_inside_object or (is_saved and not is_assigned_to and _is_set_early(definition, reads[0], flow))
+    return state.picks.whether("hold", definition.at, is_likely and variable not in state.reused_constants)
 
 
 def _is_base(variable: Var, flow: Dataflow) -> bool:

@@ -10,7 +10,7 @@ from suiko.lift.ir.algebra import by_constant, offset_by, replace_and_simplify, 
 from suiko.lift.ir.dataflow import Dataflow, blank, sweep
 from suiko.lift.ir.loops import Induction, Loop, hoisted_steps, inductions, loops, may_have_loops
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import Block, Const, Entry, Load, Step, Value, Var, op, parts
+from suiko.machine.lowering.operations import Block, Const, Entry, Step, Value, Var, op, parts
 from suiko.machine.lowering.operators import Operator
 
 
@@ -148,7 +148,7 @@ class _IndexRestorer:
         for read in self.flow.reads_of(pointer):
             if read is loop.test or self.flow.block_of(read) not in loop.blocks:
                 return False
-        if start.value.has_effect or type(start.value) in (Load, Entry):
+        if start.value.has_effect or type(start.value) is Entry:
             return False
         return self.flow.unchanged(start.value, start, update)
 

@@ -49,7 +49,7 @@ def inline_values(state: State) -> None:
 class _Inliner:
     def __init__(self, state: State) -> None:
         self._state, self._picks, self._traits = state, state.picks, state.setting.traits
-        self._flow = Dataflow(state.blocks)
+        self._flow = Dataflow(state.blocks, self._traits.keeps_global_pointers)
         self._considered: set[Var] = set()
 
     def _movable_to(self, variable: Var, step: Step) -> Sequence[Step]:

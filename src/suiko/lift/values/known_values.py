@@ -1,7 +1,7 @@
 """Where GCC knows that a register holds a constant, it uses the register. The source had the constant."""
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import by_constant
+from suiko.lift.ir.algebra import by_constant, operands
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.ir.webs import NEVER_SET, reaching_writes
 from suiko.lift.state import State
@@ -38,12 +38,13 @@ def restore_constants(state: State) -> None:
 
 
 def _plain_uses_after(test: Step, arm: Block, variable: Var, flow: Dataflow) -> list[Step]:
-    """The steps that copy, store or pass the variable, where it still has the value that led into the arm."""
+    """The steps that copy, store, pass or mask with the variable, while it has the value that led into the arm."""
     if len(flow.sources[arm]) > 1:
         return []
     uses = []
     for read in flow.reads_of(variable):
         is_plain = read.value is variable or (type(read.value) is Call and variable in read.value.args)
+        is_plain = is_plain or variable in operands(read.value, Operator.AND)
         if is_plain and flow.always_after(read, arm) and not flow.is_written_between(variable, test, read):
             uses.append(read)
     return uses
@@ -85,4 +86,5 @@ def _only_constant(writes: frozenset[Step]) -> Const | None:
 
 def _is_tested_twice(variable: Var, tests: set[Step], flow: Dataflow) -> bool:
     """As a counter is, by its loop's test and by the guard, which must stay a copy of that."""
-    return len([read for read in flow.reads_of(variable) if read in tests]) > 1
+    blocks = [flow.block_of(read) for read in flow.reads_of(variable) if read in tests]
+    return len(blocks) > 1 and any(successor.at <= block.at for block in blocks for successor in block.successors)

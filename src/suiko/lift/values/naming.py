@@ -12,13 +12,15 @@ scheduler, how long it waits for its first use.
 
 from collections.abc import Sequence
 
-from suiko.lift.ir.accesses import accesses_at, accesses_at_offset, constants_added_to, loads_in
-from suiko.lift.ir.algebra import EXTENSIONS, SIGNED_ORDERS, by_constant, is_operation, is_test, narrowness
+from suiko.lift.ir.accesses import accesses_at, accesses_at_offset, constants_added_to, loads_in, loads_of
+from suiko.lift.ir.algebra import EXTENSIONS, SIGNED_ORDERS, by_constant, is_operation, is_test, narrowness, operands
+from suiko.lift.ir.bitfields import masked_bits
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.ir.loops import hoisted_steps
 from suiko.lift.ir.sums import is_absolute, split
 from suiko.lift.setting import Setting
-from suiko.machine.lowering.operations import Call, Const, Load, Op, Step, Value, Var, parts
+from suiko.machine.lowering.abi import WORD
+from suiko.machine.lowering.operations import Address, Call, Const, Load, Op, Step, Value, Var, parts, rebuilt
 from suiko.machine.lowering.operators import Operator
 
 # With nothing else to go by: a field that is used more often than this, people put in a variable.
@@ -34,10 +36,25 @@ class Naming:
     def looks_unnamed(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool:
         """For the one step that sets the variable, and all that read it."""
         if step in self._hoisted:
+            return not (_is_member_address(step.value) and any(accesses_at_offset(read, variable) for read in reads))
+        if self._is_loaded_twice(step):
+            return True
+        if self._traits.hoists_after_counter and _is_next_count(variable, step, reads):
             return True
         if len(reads) == 1:
             return self._is_passing(variable, step, reads[0])
         return self._is_common_subexpression(variable, step, reads)
+
+    def _is_loaded_twice(self, step: Step) -> bool:
+        """To use a signed narrow field in `int` arithmetic and again in narrow, GCC loads it in both ways at once."""
+        load = step.value
+        if not self._traits.shortens or type(load) is not Load or load.signed or load.size >= WORD:
+            return False
+        return any(
+            other.signed and other.size == load.size and other.address == load.address
+            for neighbour in self._flow.block_of(step).steps
+            for other in loads_of(neighbour)
+        )
 
     # One use
 
@@ -45,13 +62,24 @@ class Naming:
         value = step.value
         if _is_member_address(value) and accesses_at_offset(read, variable):
             return False  # Nothing but a variable keeps a compiler from adding the two offsets.
-        if self._flow.repeats_without(step, read) and not loads_in(value):
+        is_hoisted = not self._traits.hoists_after_counter or not self._is_before_a_statement(step)
+        if is_hoisted and self._flow.repeats_without(step, read) and not loads_in(value):
             return True  # The compiler took it out of the loop, and will again.
+        if _is_narrow_update(step, read):
+            return True
         if self._traits.schedules:
-            return _is_narrow_update(step, read) or not self._register_shows_name(variable, read)
+            return not self._register_shows_name(variable, read)
         if self._traits.shortens and _is_compared_as_int(variable, value, [read]):
             return False
         return self._in_one_statement(step, read)
+
+    def _is_before_a_statement(self, step: Step) -> bool:
+        """The compiler puts what it takes out of a loop after all that the source has before it."""
+        flow = self._flow
+        later = flow.block_of(step).steps[flow.position_of(step) + 1 :]
+        return any(
+            other.has_effect or (type(other.target) is Var and not flow.definition(other.target)) for other in later
+        )
 
     def _in_one_statement(self, step: Step, read: Step) -> bool:
         """Whether nothing comes between them but other operands of the read."""
@@ -62,7 +90,16 @@ class Naming:
             is_reassignment = type(other.target) is Var and not flow.definition(other.target)
             if (other.has_effect or is_reassignment) and flow.reads_of(other.target) != [read]:
                 return False
+            if self._is_shared_variable(other) and not _is_extension(read.value):
+                return False
         return True
+
+    def _is_shared_variable(self, step: Step) -> bool:
+        """Whether the step sets a variable that has several uses, and so is a statement."""
+        variable, reads = step.target, self._flow.reads_of(step.target)
+        if type(variable) is not Var or len(reads) < 2 or step.value.has_effect or type(step.value) in (Var, Const):
+            return False
+        return step not in self._hoisted and not self._is_common_subexpression(variable, step, reads)
 
     def _register_shows_name(self, variable: Var, read: Step) -> bool:
         """Whether it is in a register that variables get, and the read gives no other reason for that."""
@@ -83,6 +120,8 @@ class Naming:
         value, traits = step.value, self._traits
         if is_test(value):
             return False  # A compiler branches on a condition afresh each time.
+        if traits.shortens and _is_compared_bit_field(variable, value, reads):
+            return True
         if _is_member_address(value):
             return self._is_repeated_member(variable, reads)
         if traits.shares_element_addresses and is_operation(value, Operator.ADD) and not is_absolute(value):
@@ -93,7 +132,18 @@ class Naming:
                 return True
         if type(value) is Load:
             return self._is_repeated_load(variable, step, reads)
-        return _is_index_or_cast(value)
+        return _is_index_or_cast(value) and not self._makes_narrow_variable(value)
+
+    def _makes_narrow_variable(self, value: Value) -> bool:
+        """The value is an extension, and nothing else looks at the bits that it drops: `u8 id = ask();`."""
+        if not self._traits.shortens or type(value) is not Op or value.operator not in EXTENSIONS:
+            return False
+        (wide,) = value.args
+        return type(wide) is Var and not wide.is_parameter and self._is_only_extended(wide)
+
+    def _is_only_extended(self, wide: Var) -> bool:
+        definition = self._flow.definition(wide)
+        return definition is not None and len(self._flow.reads_of(wide)) == 1 and not narrowness(definition.value)
 
     def _is_repeated_member(self, variable: Var, reads: Sequence[Step]) -> bool:
         """The value is `p + 200`. A compiler computes that by itself for a member that is out of a load's reach."""
@@ -106,10 +156,16 @@ class Naming:
 
     def _is_repeated_element(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool:
         """The value is `a + i * 48`. An element that is only reached into, from its first mention on, needs no name."""
+        if _starts_inside_object(step.value) and any(accesses_at_offset(read, variable) for read in reads):
+            return False  # As in `data = gTasks[i].data`. Nothing but a variable keeps the two offsets apart.
         others = [read for read in reads if not accesses_at(read, variable)]
-        if not others:
+        if not others or _is_part_of_element_address(variable, self._with_scales(step.value), reads):
             return True
         return all(accesses_at_offset(read, variable) for read in others) and not self._flow.waits(step, reads[0])
+
+    def _with_scales(self, value: Value) -> Value:
+        """With the products that its variables hold."""
+        return rebuilt(value, lambda part: known if _is_product(known := self._flow.defined_as(part)) else part)
 
     def _is_repeated_load(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool:
         if self._traits.schedules:
@@ -122,13 +178,34 @@ def _is_member_address(value: Value) -> bool:
     return by_constant(value, Operator.ADD) is not None and not is_absolute(value)
 
 
+def _is_product(value: Value) -> bool:
+    return bool(by_constant(value, Operator.SHL) or by_constant(value, Operator.MUL))
+
+
+def _starts_inside_object(element: Value) -> bool:
+    return any(type(term) is Address and term.offset for term in operands(element, Operator.ADD))
+
+
 def _adds_index(value: Value) -> bool:
     return is_operation(value, Operator.ADD) and not by_constant(value, Operator.ADD)
 
 
 def _is_narrow_update(step: Step, read: Step) -> bool:
     """`x += y` on a narrow variable makes its sum in a variable's register, and extends that into x."""
-    return type(read.value) is Op and read.value.operator in EXTENSIONS and read.target in parts(step.value)
+    return _is_extension(read.value) and read.target in parts(step.value)
+
+
+def _is_extension(value: Value) -> bool:
+    return type(value) is Op and value.operator in EXTENSIONS
+
+
+def _is_next_count(variable: Var, step: Step, reads: Sequence[Step]) -> bool:
+    """GCC computes `i + 1` as early as it can, and leaves only the copy back to `i` at the end of the loop."""
+    added = by_constant(step.value, Operator.ADD)
+    if not added or type(added.operand) is not Var:
+        return False
+    updates = (read.value for read in reads if read.target is added.operand)
+    return any(value is variable or (_is_extension(value) and value.variables == (variable,)) for value in updates)
 
 
 def _is_compared_as_int(variable: Var, value: Value, reads: Sequence[Step]) -> bool:
@@ -142,6 +219,15 @@ def _is_compared_as_int(variable: Var, value: Value, reads: Sequence[Step]) -> b
             if left is variable and type(right) is Const:
                 return True
     return False
+
+
+def _is_compared_bit_field(variable: Var, value: Value, reads: Sequence[Step]) -> bool:
+    """`p->mode == 1 || p->mode == 2` masks the field once, and compares it where it lies."""
+    bits = masked_bits(value)
+    if bits is None or bits.shift == 0:
+        return False
+    tests = (by_constant(read.value, Operator.EQ) or by_constant(read.value, Operator.NE) for read in reads)
+    return all(test and test.operand is variable for test in tests)
 
 
 def _is_part_of_element_address(variable: Var, value: Value, reads: Sequence[Step]) -> bool:

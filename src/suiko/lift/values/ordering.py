@@ -4,6 +4,7 @@ from suiko.lift.ir import graph
 from suiko.lift.ir.algebra import COMMUTATIVE, by_constant
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.state import State
+from suiko.machine.lowering.abi import WORD
 from suiko.machine.lowering.operations import ON_ENTRY, Block, Load, Op, Step, Value, Var
 from suiko.machine.lowering.operators import Operator
 
@@ -97,6 +98,9 @@ def order_operands(state: State) -> None:
         if type(value) is not Op or value.operator not in COMMUTATIVE:
             continue
         left, right = value.args
+        if _is_narrow_update(step, flow.defined_as(right), flow):
+            step.value = Op(value.operator, (right, left))
+            continue
         left_step, right_step = _computed_for_one_use(left, flow), _computed_for_one_use(right, flow)
         if not left_step or not right_step or right_step.at == ON_ENTRY:
             continue
@@ -107,6 +111,11 @@ def order_operands(state: State) -> None:
 
 def _computed_for_one_use(operand: Value, flow: Dataflow) -> Step | None:
     return flow.definition(operand) if len(flow.reads_of(operand)) == 1 else None
+
+
+def _is_narrow_update(step: Step, operand: Value, flow: Dataflow) -> bool:
+    """In `x += y` on a narrow x, the compiler puts y on the left."""
+    return type(operand) is Load and operand.size < WORD and _is_stored_back(step, operand, flow)
 
 
 def _is_stored_back(step: Step, operand: Value, flow: Dataflow) -> bool:

@@ -37,7 +37,7 @@ def restore_stepped_pointers(state: State) -> None:
     """
     flow = Dataflow(state.blocks)
     for pointer, chain in _chains(flow).items():
-        is_copied = any(read.value is pointer for read in flow.reads_of(pointer))
+        is_copied = any(_takes_old_value(read, pointer, state) for read in flow.reads_of(pointer))
         if len(chain.steps) == 1 and not is_copied:
             continue
         # A compiler makes such chains by itself to reach neighbouring small members, but with small steps.
@@ -47,6 +47,14 @@ def restore_stepped_pointers(state: State) -> None:
                 substitute(step, renamed)
             for step in chain.steps:
                 step.target = pointer
+
+
+def _takes_old_value(read: Step, pointer: Var, state: State) -> bool:
+    """A copy from a scratch register to one that lasts is no `p++`: the scratch register is then free to be reused."""
+    if read.value is not pointer:
+        return False
+    abi = state.setting.abi
+    return not (type(read.target) is Var and read.target.register in abi.saved and pointer.register in abi.clobbered)
 
 
 def _chains(flow: Dataflow) -> dict[Var, _Chain]:
@@ -132,7 +140,7 @@ def _members_by_base(flow: Dataflow) -> dict[_Base, list[_Member]]:
         if not added or not is_absolute(step.value):
             continue
         number, address = added
-        if type(number) is Var and flow.definition(number) and flow.definition(step.target):
+        if type(number) is Var and flow.definition(number) and type(step.target) is Var:
             offset = address % _REGION_ALIGNMENT
             members.setdefault(_Base(number, address - offset), []).append(_Member(step, offset))
     return members

@@ -99,6 +99,8 @@ class _Round:
             inherit_home(source, variable)
         elif type(source) not in _CONSTANTS or not self._can_forward_constant(variable, writes):
             return variable
+        elif self._step.value is variable and type(self._step.target) is Var and len(self._flow.reads_of(variable)) > 1:
+            self._state.reused_constants.add(self._step.target)
         self._take_over([first])
         return source
 

@@ -117,5 +117,5 @@ def _is_likely_reloaded(place: Load, variable: Var, reloads: int, traits: Traits
             return True
     # Nor has a value in a register that is never given to a variable.
     if not traits.variable_registers:
-        return False
+        return not traits.schedules and type(flow.defined_as(variable)) is Op
     return variable.register in traits.temporary_registers and variable.register not in traits.variable_registers

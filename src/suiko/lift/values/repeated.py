@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from suiko.lift.ir import graph
+from suiko.lift.ir.algebra import replace_and_simplify
 from suiko.lift.ir.dataflow import Dataflow, sweep
 from suiko.lift.state import State
 from suiko.lift.values.inlining import inline_values
-from suiko.machine.lowering.operations import Block, Load, Op, Step, Var, replace_in
+from suiko.machine.lowering.operations import Block, Load, Op, Step, Value, Var
 
 
 def restore_repeated(state: State) -> None:
@@ -28,34 +28,37 @@ def restore_repeated(state: State) -> None:
 
 
 def _restore_one(state: State) -> bool:
-    candidates = [
-        variable for variable, writes in graph.writes(state.blocks).items() if _has_one_expression(variable, writes)
-    ]
-    if not candidates:
-        return False
     flow = Dataflow(state.blocks)
-    for variable in candidates:
-        first, reads = flow.writes[variable][0], flow.reads_of(variable)
-        expression = first.value
+    for variable, writes in flow.writes.items():
+        expression = _only_expression(variable, writes, flow)
+        if expression is None:
+            continue
+        first, reads = writes[0], flow.reads_of(variable)
         is_up_to_date = all(
             flow.outlasts(expression, variable, partial(_steps_since_written, variable, read, flow)) for read in reads
         )
         if is_up_to_date and state.picks.whether("repeated", first.at, default=True, about=variable):
             for read in reads:
-                replace_in(read, variable, expression)
+                replace_and_simplify(read, variable, expression)
             sweep(state.blocks)
             return True
     return False
 
 
-def _has_one_expression(variable: Var, writes: list[Step]) -> bool:
-    """Whether it is set in several places, and always to the same thing."""
+def _only_expression(variable: Var, writes: list[Step], flow: Dataflow) -> Value | None:
+    """If it is set in several places, and always to the same thing."""
     if len(writes) < 2 or variable.partial:
-        return False
-    expression = writes[0].value
+        return None
+    expression, *others = (_computed_by(write, flow) for write in writes)
     if type(expression) not in (Op, Load) or expression.has_effect:
-        return False
-    return all(write.value == expression for write in writes[1:])
+        return None
+    return expression if all(other == expression for other in others) else None
+
+
+def _computed_by(write: Step, flow: Dataflow) -> Value:
+    """On a path that has the value in another register already, it is only copied."""
+    earlier = flow.definition(write.value)
+    return earlier.value if earlier and flow.unchanged(earlier.value, earlier, write) else write.value
 
 
 def _steps_since_written(variable: Var, read: Step, flow: Dataflow) -> list[Step]:

@@ -208,6 +208,7 @@ def _up_and_down(value: Op, down: int, see: See) -> Value | None:
     sar(x << 16, 14)        sext16(x) << 2
     sar(x << 18, 16)        sext16(x << 2)
     shr(x << 27, 29)        bits(x, 2, 3)
+    shr(x << 22, 17)        bits(x, 0, 10) << 5
     """
     shifted, is_signed = value.args[0], value.operator is Operator.SAR
     shift = by_constant(see(shifted), Operator.SHL)
@@ -222,13 +223,16 @@ def _up_and_down(value: Op, down: int, see: See) -> Value | None:
         return None
     if down in SIZE_BY_SHIFT and up > down:
         return op(extension(SIZE_BY_SHIFT[down], is_signed), op(Operator.SHL, shift.operand, up - down))
+    extraction = Operator.SBITS if is_signed else Operator.BITS
     if 0 < up <= down:
-        return op(Operator.SBITS if is_signed else Operator.BITS, shift.operand, down - up, WORD_BITS - down)
+        return op(extraction, shift.operand, down - up, WORD_BITS - down)
+    if down < up < WORD_BITS:
+        return op(Operator.SHL, op(extraction, shift.operand, 0, WORD_BITS - up), up - down)
     return None
 
 
 # `(a << n) + (b << n)` is `(a + b) << n`, and likewise for the others.
-_COMMUTE_WITH_SHIFT = frozenset({Operator.ADD, Operator.SUB, Operator.OR, Operator.AND, Operator.NEG})
+_COMMUTE_WITH_SHIFT = frozenset({Operator.ADD, Operator.SUB, Operator.OR, Operator.AND, Operator.XOR, Operator.NEG})
 
 
 def _before_shift(value: Value, amount: int, see: See) -> Value | None:
@@ -257,6 +261,10 @@ def _before_shift(value: Value, amount: int, see: See) -> Value | None:
 
 def _is_nonzero(shifted: Value, see: See) -> Value | None:
     """`shr(-x | x, 31)` is `x != 0`: either x or -x has its sign bit set, unless x is zero."""
+    # Where x cannot be negative, `-x` is enough.
+    for positive in operands(see(shifted), Operator.NEG):
+        if (masked := by_constant(see(positive), Operator.AND)) and masked.constant > 0:
+            return op(Operator.NE, positive, 0)
     halves = operands(see(shifted), Operator.OR)
     if not halves:
         return None
