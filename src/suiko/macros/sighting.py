@@ -14,7 +14,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from suiko.c import tree
 from suiko.c.printer import text
@@ -22,6 +22,7 @@ from suiko.c.semantics import literal_value
 from suiko.c.tree import Expr, Node
 from suiko.macros.places import Keys, Places, is_constants_name
 from suiko.macros.reading import read_function
+from suiko.macros.style.counts import style_sightings
 from suiko.macros.usage import ANYWHERE, Sightings
 from suiko.macros.variables import name_sightings
 
@@ -228,7 +229,7 @@ def sightings_in(source: str, callees: Collection[str]) -> Sightings:
     found: dict[str, set[str]] = {}
     with suppress(RecursionError):
         if function := read_function(source):
-            for keys, form in _Observer(function, callees).sightings():
+            for keys, form in chain(_Observer(function, callees).sightings(), style_sightings(function)):
                 for key in keys:
                     found.setdefault(key, set()).add(form)
     if UNDECODED.search(source):

@@ -9,6 +9,7 @@ from pathlib import Path
 from suiko.machine.summary import summarise
 from suiko.runs.drafting import callee_prototypes, shared_types
 from suiko.runs.job import Job
+from suiko.runs.learning import style_for
 from suiko.runs.scratch import scratch_folder
 from suiko.runs.setup import Setup
 from suiko.runs.tasks import Parcel, Task
@@ -20,7 +21,7 @@ def packed(job: Job) -> Task:
     judge, target = job.judge, job.target
     project = judge.project.excerpt(summarise(target).symbols)
     prototypes, shared = callee_prototypes(job.task, judge), shared_types(job.task, judge)
-    parcel = Parcel(target.file, target.name, judge.expanded, project, prototypes, shared)
+    parcel = Parcel(target.file, target.name, judge.expanded, project, prototypes, shared, style_for(job))
     return Task(job.task.function, job.task.folder, round=job.task.round, parcel=parcel)
 
 

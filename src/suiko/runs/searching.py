@@ -11,10 +11,13 @@ from suiko.errors import ParseError, UnsupportedError
 from suiko.judge.batch import BatchScorer
 from suiko.judge.verdict import Verdict
 from suiko.lift.questions import FORMS
+from suiko.macros.definitions import Definitions
 from suiko.runs.drafts import GUESSED, Judged, Unjudged
 from suiko.runs.job import Job
+from suiko.runs.learning import style_for
 from suiko.runs.scoring import scoring
 from suiko.search.engine import Search
+from suiko.search.expansions import use_macros
 from suiko.search.moves import located
 from suiko.search.picking import Relifter
 from suiko.search.points import Chosen, Point, Start
@@ -35,7 +38,7 @@ def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = F
     """Yields after each batch, until the job's time is up or there is a match: one that is defined, if it `mends`."""
     job.judge.require_c("The search")
     drafts, starts = _starts(job, given)
-    scorer = BatchScorer(job.judge)
+    scorer, style = BatchScorer(job.judge), style_for(job)
     if alone := drafts[0].verdict.score:
         scorer.calibrate((preamble_text(starts[0].unit), text(starts[0].unit.function)), alone)
     with scoring(job, scorer, cores) as score:
@@ -48,6 +51,8 @@ def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = F
             seed=job.options.seed,
             patience=_LEAST_PATIENCE + _PATIENCE_PER_INSTRUCTION * job.target.instructions,
             mends=mends,
+            style=style,
+            own_rewrites=[use_macros(Definitions(job.judge.expanded.macros, job.judge.context), style.macros)],
         )
         by_llm = any(draft.by_llm for draft in drafts)
         try:

@@ -16,6 +16,7 @@ from suiko.lift.setting import Inferred
 from suiko.lift.shared import Shared
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.objects import ObjectFile
+from suiko.macros.style.counts import Style
 from suiko.project.entries import Entry
 from suiko.project.homes import Home
 from suiko.project.recipes import Unit
@@ -53,6 +54,7 @@ class Parcel(NamedTuple):
     project: ProjectSymbols
     prototypes: dict[str, Inferred]
     shared: Shared | None
+    style: Style
 
 
 class Draft(NamedTuple):

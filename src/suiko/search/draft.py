@@ -111,6 +111,9 @@ class Draft:
             found.setdefault(self.statement(node).origin, []).append(node)
         return found
 
+    def is_first_mention(self, node: Expr) -> bool:
+        return self.occurrences[text(node)][0] is node
+
     def ancestors(self, node: Node) -> Iterator[Node]:
         while node in self.parent:
             node = self.parent[node]

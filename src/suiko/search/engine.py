@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from suiko.c.printer import preamble_text, text
 from suiko.c.undefined import undefined_in
+from suiko.macros.style.counts import NO_STYLE, Style
 from suiko.search import pool
 from suiko.search.draft import Draft
 from suiko.search.experience import Experience
@@ -18,6 +19,7 @@ from suiko.search.moves import Move, Moves, combined, count_tricks, keep_meaning
 from suiko.search.picking import Picker, Relifter
 from suiko.search.points import Base, Point, Scored, Start, best_of
 from suiko.search.replay import recorded
+from suiko.search.rewrites import Rewrite
 from suiko.search.tallies import Tally
 
 _NEIGHBOURS_PER_VISIT = 48
@@ -48,6 +50,9 @@ class Search:
     patience: int = 1000
     # Whether it has a match already, and is after one with no undefined behaviour.
     mends: bool = False
+    # What the project's C shows: its style, and the rewrites that put its macros in.
+    style: Style = NO_STYLE
+    own_rewrites: Sequence[Rewrite] = ()
 
     def __post_init__(self) -> None:
         self.candidates = 0
@@ -60,7 +65,7 @@ class Search:
         self.rewrite_tallies: dict[str, Tally] = defaultdict(Tally)
         self.pick_tallies: dict[str, Tally] = defaultdict(Tally)
         self._rng = random.Random(self.seed)
-        self._experience = Experience(self.compiler)
+        self._experience = Experience(self.compiler, self.style, self.own_rewrites)
         self._pool = pool.Pool(self.patience, self._rng)
         self._picker = Picker(self.lifter, self.is_declared, self._experience)
         self._seen_texts: set[int] = set()

@@ -1,9 +1,10 @@
 """What one search has seen of each rewrite, edit and pick, and so expects of it."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from suiko.c.tree import Node
+from suiko.macros.style.counts import NO_STYLE, Style
 from suiko.search.rewrites import REWRITES, Rewrite, Safety
 
 # The promise of an edit or a pick multiplies its weight. One that has not been tried has a promise of 1.
@@ -14,13 +15,15 @@ _IMAGINED_TRIES, _LEAST_SHARE = 4, 0.1
 
 
 class Experience:
-    def __init__(self, compiler: str) -> None:
-        # The rewrites that this compiler notices, by the kind of node that they start from.
+    def __init__(self, compiler: str, style: Style = NO_STYLE, own: Sequence[Rewrite] = ()) -> None:
+        """It starts from what the project's C shows: its style, and its `own` rewrites."""
+        self.style = style
+        # The rewrites that this compiler notices, and the same by the kind of node that they start from.
+        self.rewrites = [each for each in (*REWRITES, *own) if not each.compilers or compiler in each.compilers]
         self.by_kind: dict[type[Node], list[Rewrite]] = {}
-        for rewrite in REWRITES:
-            if not rewrite.compilers or compiler in rewrite.compilers:
-                for kind in rewrite.kinds:
-                    self.by_kind.setdefault(kind, []).append(rewrite)
+        for rewrite in self.rewrites:
+            for kind in rewrite.kinds:
+                self.by_kind.setdefault(kind, []).append(rewrite)
         self.allows_tricks = False
         self._tried: Counter[str] = Counter()
         self._changed_the_code: Counter[str] = Counter()

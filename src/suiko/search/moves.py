@@ -13,7 +13,8 @@ from suiko.c.printer import text
 from suiko.c.tree import Node, Stmt, Unit
 from suiko.search.draft import Draft, Edit
 from suiko.search.experience import Experience
-from suiko.search.rewrites import REWRITES, Rewrite, Safety
+from suiko.search.leanings import edit_leanings
+from suiko.search.rewrites import Rewrite, Safety
 
 _NEAR_BYTES = 12
 # The weight of a statement: one of its instructions differs; one near it does; that is not known; none does.
@@ -105,11 +106,12 @@ class Moves:
         self._queue: list[tuple[float, int, float, Rewrite, Node, Move | None]] = []
         self._serial = 0
         self._tried_everywhere: set[Hashable] = set()
-        rewrite_weights = {rewrite.name: experience.weight(rewrite) for rewrite in REWRITES}
+        rewrite_weights = {rewrite.name: experience.weight(rewrite) for rewrite in experience.rewrites}
         for node, node_weight in _node_weights(draft, sorted(blame)).items():
+            leanings = edit_leanings(experience.style, draft, node)
             for rewrite in experience.by_kind.get(type(node), ()):
-                if rewrite_weights[rewrite.name]:
-                    self._push(node_weight * rewrite_weights[rewrite.name], rewrite, node, None)
+                if weight := rewrite_weights[rewrite.name]:
+                    self._push(node_weight * weight * leanings.get(rewrite.name, 1), rewrite, node, None)
 
     def _push(self, weight: float, rewrite: Rewrite, node: Node, move: Move | None, after: float = 0.0) -> None:
         self._serial += 1

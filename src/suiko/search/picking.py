@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from suiko.search.draft import Draft
 from suiko.search.experience import Experience
+from suiko.search.leanings import pick_leaning
 from suiko.search.moves import blame_weight, combined, count_tricks, keep_meaning
 from suiko.search.points import Base, Chosen, PickKey, Point, Start
 from suiko.search.replay import moves_again, recorded
@@ -64,7 +65,9 @@ class Picker:
             for option in range(options)
             if option != taken
         }
-        picks = sorted((pick for pick in weights if weights[pick] >= least), key=lambda pick: -weights[pick])
+        picks = [pick for pick in weights if weights[pick] >= least]
+        style = self._experience.style
+        picks.sort(key=lambda pick: -weights[pick] * pick_leaning(style, pick.key.kind, pick.option))
         changes: list[Chosen] = []
         if is_best and not point.trail:
             # A programmer has habits, so a wrong guess is seldom wrong just once.

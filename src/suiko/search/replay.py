@@ -61,7 +61,7 @@ def recorded(draft: Draft, moves: Sequence[Move]) -> tuple[RecordedMove, ...]:
 def _place_of(draft: Draft, record: RecordedMove) -> Node | None:
     peers = _nodes_from(draft, record.origin, record.kind)
     # A declaration comes from no instruction, so only its text says which it is.
-    if record.origin and len(peers) == record.peers:
+    if len(peers) == record.peers and (record.origin or _spelling(peers[record.position]) == record.spelling):
         return peers[record.position]
     for origin, nodes in draft.by_origin.items():
         # A pick may have joined its statement with another, or split it.

@@ -1,9 +1,11 @@
 """suiko's own search, from the drafts that the job has so far."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from suiko.errors import UnsupportedError
 from suiko.runs.job import Job, Judged
+from suiko.runs.learning import learn_from_project
 from suiko.runs.searching import searching
 from suiko.stages.base import Stage
 
@@ -17,6 +19,9 @@ class SearchStage(Stage):
 
     def is_enabled(self) -> bool:
         return self.config.plugins.search.enable
+
+    def prepare(self, scratch: Path) -> None:
+        learn_from_project(self.config, scratch)
 
     def run(self, job: Job) -> None:
         job.judge.require_c("The search")

@@ -4,7 +4,6 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
 from pathlib import Path
 
 from suiko import process
@@ -16,15 +15,11 @@ from suiko.c.semantics import Typer, scope_of
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import strip_comments
 from suiko.c.transforms.naming import with_typedefs
-from suiko.config import Config
-from suiko.errors import ParseError, SuikoError
+from suiko.errors import ParseError
 from suiko.judge.batch import BatchScorer
-from suiko.macros.usage import Usage
-from suiko.project.index import Index
-from suiko.project.usage import ProjectUsage
-from suiko.runs.catalogue import shared_catalogue
 from suiko.runs.drafts import GIVEN
 from suiko.runs.job import Job
+from suiko.runs.learning import learn_from_project, usage_around
 from suiko.runs.retyping import faults_of_types, swap_structs
 from suiko.runs.searching import searching
 from suiko.stages.base import Phase, Stage
@@ -49,9 +44,7 @@ class TidyStage(Stage):
         return self.config.plugins.tidy.enable
 
     def prepare(self, scratch: Path) -> None:
-        # What is wrong with the project is told by the job that meets it.
-        with suppress(SuikoError):
-            _project_usage(self.config, scratch)
+        learn_from_project(self.config, scratch)
 
     def run(self, job: Job) -> None:
         job.deadline = job.cpu_seconds + job.options.closing_seconds
@@ -123,16 +116,6 @@ def _mend(job: Job) -> None:
     job.credit(match.stage)
 
 
-@lru_cache(maxsize=1)
-def _usage_of(index: Index) -> ProjectUsage:
-    return ProjectUsage(index)
-
-
-def _project_usage(config: Config, scratch: Path) -> ProjectUsage | None:
-    catalogue = shared_catalogue(config, scratch)
-    return _usage_of(catalogue.index) if catalogue else None
-
-
 def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
     """Versions for the judge to rule on, the plainest first."""
     judge, scorer, original = job.judge, BatchScorer(job.judge), pretty(unit)
@@ -151,9 +134,7 @@ def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
 
     lists = ListMacros(judge.expanded.macros, lambda source: judge.expand(source).text, judge.context)
     is_declared = judge.context.declares(job.target.name)
-    project = _project_usage(job.config, job.setup.scratch)
-    place = job.task.entry.place if job.task.entry else None
-    usage = project.around(place, job.target.name, *job.task.hidden) if project else Usage()
+    usage = usage_around(job)
     wording, trial = Wording(judge.expanded.macros, judge.context, usage), Trial(still_match, lambda: job.cpu_left > 0)
     with _share_of_the_time(job, _SHARE_FOR_PLAINNESS):
         plain = plainest(unit, scope, is_declared, wording.for_offset_casts, lists, trial)

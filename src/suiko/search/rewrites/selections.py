@@ -7,7 +7,7 @@ from suiko.c.build import block, negated
 from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, literal_value
 from suiko.c.tree import Assign, Binary, Block, Conditional, Evaluate, Expr, If, Return, Stmt
-from suiko.c.types import Int, Struct, decayed
+from suiko.c.types import Int, Struct, decayed, is_nameable
 from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.branches import absorbing
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
@@ -90,6 +90,22 @@ def _from_a_default(draft: Draft, node: If, then: _Assignment, default: _Assignm
             yield Edit({default.statement: (), node: form})
     # The other value as the default.
     yield Edit({default.statement: (overriding,), node: If(opposite, block(default.statement))})
+
+
+@rewrite(Safety.PRESERVING, 0.5, If)
+def choose_and_copy(draft: Draft, node: If) -> Offers:
+    """The choice goes to one local, and is copied to a second.
+
+    if (c) { x = a; } else { x = b; }    ->    if (c) { temp = a; } else { temp = b; } x = temp;
+    """
+    then, otherwise = _only_assignment(node.then), _only_assignment(node.otherwise)
+    if then and otherwise and text(then.target) == text(otherwise.target) and text(then.target) in draft.locals:
+        ctype = draft.typer(then.target)
+        if is_nameable(ctype) and not ctype.volatile:
+            local = draft.new_local("temp", ctype)
+            arms = [block(Evaluate(Assign("", tree.Name(local.name), arm.value))) for arm in (then, otherwise)]
+            copy = Evaluate(Assign("", then.target, tree.Name(local.name)))
+            yield Edit({node: (If(node.condition, *arms), copy)}, local)
 
 
 @rewrite(Safety.RISKY, 1.5, If, Return)

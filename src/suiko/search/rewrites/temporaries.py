@@ -174,7 +174,7 @@ def name_address(draft: Draft, node: Expr) -> Offers:
     ctype = draft.typer(node)
     if not isinstance(ctype, Struct | Int | Float | Pointer) or not is_nameable(ctype):
         return
-    if _lies_in_memory(draft, node) and (isinstance(ctype, Struct) or node is draft.occurrences[text(node)][0]):
+    if _lies_in_memory(draft, node) and (isinstance(ctype, Struct) or draft.is_first_mention(node)):
         yield from _named(draft, _Naming(node, "ptr", [Pointer(ctype)], is_pointer=True))
 
 
