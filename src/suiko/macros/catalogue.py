@@ -214,7 +214,7 @@ class Catalogue:
     @cached_property
     def macros(self) -> list[Macro]:
         """Those in use; and those that no other function has used, if they are about what this one has."""
-        macros = self._in_use()
+        macros = self.in_use()
         used = {form.partition("(")[0] for form in self._usage.at(ANYWHERE)}
         for name in self._definitions.macros.keys() - used:
             if self._needs.is_about_it(name) and self._needs.may_have(name) and (found := self._definitions.get(name)):
@@ -223,7 +223,7 @@ class Catalogue:
                 macros += [macro] if macro and macro.is_telling and macro.size >= _LEAST_UNUSED_SIZE else []
         return sorted(macros, key=lambda macro: macro.name)
 
-    def _in_use(self) -> list[Macro]:
+    def in_use(self) -> list[Macro]:
         macros = []
         for form in self._usage.at(ANYWHERE):
             if macro := self._sighted_as(form):

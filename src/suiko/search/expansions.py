@@ -16,7 +16,7 @@ from suiko.c.tree import Expr, Node, Stmt
 from suiko.macros.catalogue import Catalogue, Macro
 from suiko.macros.definitions import Definitions
 from suiko.macros.needs import words_of
-from suiko.macros.patterns import Bindings, match, spellings
+from suiko.macros.patterns import Bindings, match, match_all, spellings
 from suiko.macros.restating import restated
 from suiko.macros.terms import Terms
 from suiko.macros.usage import ANYWHERE, Usage
@@ -65,7 +65,7 @@ class _Expansions:
         """The largest first. Edits bring no new members or callees, so the first draft shows which can occur."""
         words = {word for word in words_of(draft.function) if not self._definitions.get(word)}
         found: dict[str, list[Macro]] = {}
-        for macro in sorted(Catalogue(self._definitions, self._usage, words).macros, key=lambda macro: -macro.size):
+        for macro in sorted(Catalogue(self._definitions, self._usage, words).in_use(), key=lambda macro: -macro.size):
             if macro.is_telling:
                 found.setdefault(macro.pattern.op, []).append(macro)
         return found
@@ -100,7 +100,7 @@ class _Expansions:
     def _expression(self, node: Expr, terms: Terms) -> tuple[str, Expr] | None:
         term = terms(node)
         for macro in self._candidates([spelling.op for spelling in spellings(term) if spelling.operands]):
-            bound = None if macro.is_statement else match(macro.pattern, term, {}, is_telling=True)
+            bound = None if macro.is_statement else match(macro.pattern, term, {}, macro.is_unmistakable)
             match self._expanded(macro, bound) if bound is not None else None:
                 case (tree.Evaluate(value=value),):
                     return macro.name, value
@@ -111,9 +111,7 @@ class _Expansions:
         for macro in self._candidates(["Block", terms.statement(items[0]).op]):
             patterns = macro.pattern.operands if macro.pattern.op == "Block" else (macro.pattern,)
             run = items[: len(patterns)]
-            bound: Bindings | None = {} if len(run) == len(patterns) else None
-            for pattern, item in zip(patterns, run, strict=False):
-                bound = None if bound is None else match(pattern, terms.statement(item), bound, is_telling=True)
+            bound = match_all(patterns, [terms.statement(item) for item in run], {}, macro.is_unmistakable)
             expanded = self._expanded(macro, bound) if bound is not None else None
             if expanded and list(map(text, expanded)) != list(map(text, run)):
                 return _Use(macro.name, {run[0]: expanded, **dict.fromkeys(run[1:], ())})
