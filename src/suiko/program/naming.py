@@ -137,8 +137,13 @@ class Naming:
         # With no access to refuse a struct, a caller that passes who knows what speaks against it.
         least = _AGREEING_CALLERS * len(owners if kind.uses else clues)
         agreed = {struct.tag: replace(struct, qualifiers="") for struct in found if callers[struct.tag] >= least}
+        fitting = [
+            struct for struct in agreed.values() if self._explaining.share(kind, struct, is_guess=True) >= _ENOUGH
+        ]
+        if len(fitting) > 1 and not kind.uses:
+            return []
         usual = self._guessing.conventions.share_of
-        return sorted(agreed.values(), key=lambda struct: (-callers[struct.tag], -usual(struct)))
+        return sorted(fitting, key=lambda struct: (-callers[struct.tag], -usual(struct)))
 
     def _mentioned(self, kind: Kind) -> Type | None:
         """Of the structs that its functions in C point at, the one that explains most, if no other does as well."""
