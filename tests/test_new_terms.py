@@ -49,6 +49,12 @@ def test_members_are_found_by_their_offsets(body, way, expected):
     assert [row.opcode for row in before.rows] == [row.opcode for row in after.rows]
 
 
+def test_macros_are_not_taken_for_functions_or_numbers():
+    old = OLD.replace("BODY", "p = DATA_OF(i); show(NULL); return HALF(p->unk2) + *REGISTER;")
+    new = NewTerms(old, "f", Context(CONTEXT), Shared({})).written(Way.PLAIN, ["DATA_OF", "NULL", "HALF", "REGISTER"])
+    assert "p = DATA_OF(i); show(NULL); return HALF(p->at.y) + *REGISTER;" in " ".join(new.split())
+
+
 def test_the_only_struct_on_offer_that_fits_is_taken():
     old = "struct Unk1_f { u8 pad0[4]; int unk4; }; void *get(void); int f(void) { return ((struct Unk1_f *)get())->unk4; }"
     offered = Shared({"call@0x2": Struct("Arm"), "call@0x8": Struct("Boss")})

@@ -7,6 +7,6 @@
 |             | and `layouts`                                                                          |
 | `knowledge` | Describes each kind, and `indexing` keeps that in the index                            |
 | `naming`    | Finds the project's own type for a kind, in one function's context, with `explaining`  |
-|             | Its guesses come from `guessing`, with `origins`, `conventions` and `written`         |
+|             | Its guesses come from `guessing`, with `origins`, `conventions` and `written`          |
 | `sharing`   | Gives a function those types, and one invented struct for each other kind              |
 """

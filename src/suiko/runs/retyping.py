@@ -8,7 +8,7 @@ from suiko.c.printer import pretty
 from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, scope_of
 from suiko.c.transforms.restructuring import Way
-from suiko.errors import ParseError, UnsupportedError
+from suiko.errors import ParseError, ScriptError, UnsupportedError
 from suiko.lift.shared import Shared
 from suiko.runs.drafting import shared_types
 from suiko.runs.drafts import LIFTED
@@ -37,17 +37,20 @@ def _new_terms(job: Job, source: str) -> NewTerms | None:
 
 def renew(job: Job, earlier: str, origin: str, by_llm: bool) -> None:
     """Submits an earlier match in the new terms, and searches only if that fails. Then it falls back on casts."""
-    terms = _new_terms(job, earlier)
-    if not terms:
-        return
-    with suppress(ParseError):
-        for way in (Way.PLAIN, Way.OLD_TYPES):
-            if not job.is_solved:
-                job.submit(terms.written(way), edits=[origin, _IN_NEW_TERMS], by_llm=by_llm)
+    with suppress(ParseError, ScriptError):
+        # A macro may name a member, which then shows only once it is expanded.
+        expanded = _new_terms(job, job.judge.expand(earlier).text)
+        if not expanded:
+            return
+        for terms in filter(None, (_new_terms(job, earlier), expanded)):
+            for way in (Way.PLAIN, Way.OLD_TYPES):
+                if not job.is_solved:
+                    source = terms.written(way, job.judge.expanded.macros)
+                    job.submit(source, edits=[origin, _IN_NEW_TERMS], by_llm=by_llm)
         if not job.is_solved and "search" in job.stage_names:
             _search_in_new_terms(job)
         if not job.is_solved:
-            job.submit(terms.written(Way.OLD_STRUCTS), edits=[origin, "casts to its old structs"], by_llm=by_llm)
+            job.submit(expanded.written(Way.OLD_STRUCTS), edits=[origin, "casts to its old structs"], by_llm=by_llm)
 
 
 def _search_in_new_terms(job: Job) -> None:
@@ -69,7 +72,7 @@ def swap_structs(job: Job) -> None:
         return
     with suppress(ParseError):
         for way in (Way.PLAIN, Way.OLD_TYPES):
-            if job.improve(terms.written(way)):
+            if job.improve(terms.written(way, job.judge.expanded.macros)):
                 return
 
 

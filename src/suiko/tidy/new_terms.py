@@ -4,7 +4,7 @@ Which struct takes the place of one that the match defines shows in a declaratio
 program gives a parameter, in a member of another struct that is replaced, or in its being the only one left that fits.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from suiko.c import structs, tree
 from suiko.c.blemishes import structs_used
@@ -62,14 +62,14 @@ class NewTerms:
         old_members = [(m.name, m.offset, replaced(m.type, self._replacements)) for m in self._old.members(Struct(tag))]
         return is_shared and old_members == [(m.name, m.offset, m.type) for m in self._new.members(new)]
 
-    def written(self, way: Way) -> str:
+    def written(self, way: Way, macros: Collection[str] = ()) -> str:
         restructuring = Restructuring(self._typer, self._paths, self._replacements, way)
         function = restructuring.rewritten(self._unit.function)
         kept = [item for item in self._unit.preamble.items if not self._is_declared(item)]
         items = [*self._shared.structs, *map(restructuring.rewritten, kept)]
         source = pretty(tree.Unit(needed_by(names_in(function), items), function))
         unit, scope = parse_candidate(source, function.name, self._context)
-        return pretty(with_casts(as_declared(unit, self._context), scope))
+        return pretty(with_casts(as_declared(unit, self._context), scope, macros))
 
     def _is_declared(self, item: tree.Stmt) -> bool:
         """By the project, since. A variable's definition is no mere declaration."""

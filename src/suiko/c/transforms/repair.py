@@ -9,6 +9,8 @@
 A bare address counts in bytes, and what it points to is taken for a word.
 """
 
+from collections.abc import Collection
+
 from suiko.c import tree
 from suiko.c.scope import Scope
 from suiko.c.semantics import COMPARISONS, Typer, literal_value, scope_of
@@ -40,8 +42,9 @@ def as_declared(unit: tree.Unit, scope: Scope) -> tree.Unit:
     return tree.Unit(unit.preamble, tree.altered(function, returns=declared.returns, parameters=parameters))
 
 
-def with_casts(unit: tree.Unit, scope: Scope) -> tree.Unit:
-    return tree.Unit(unit.preamble, tree.transform(unit.function, _Repair(unit, scope).repaired))
+def with_casts(unit: tree.Unit, scope: Scope, macros: Collection[str] = ()) -> tree.Unit:
+    """The uses of `macros` have no type that is known, and are left alone."""
+    return tree.Unit(unit.preamble, tree.transform(unit.function, _Repair(unit, scope, macros).repaired))
 
 
 def _accepts(signature: Signature, count: int) -> bool:
@@ -51,7 +54,8 @@ def _accepts(signature: Signature, count: int) -> bool:
 
 
 class _Repair:
-    def __init__(self, unit: tree.Unit, scope: Scope) -> None:
+    def __init__(self, unit: tree.Unit, scope: Scope, macros: Collection[str]) -> None:
+        self._macros = macros
         self._typer, self._returns = Typer(scope_of(unit, scope)), unit.function.returns
         self._word, self._byte_pointer = scope.integer(_WORD_SIZE, True), Pointer(scope.integer(1, False))
 
@@ -60,15 +64,19 @@ class _Repair:
         match node:
             case Binary():
                 return self._binary(node)
-            case tree.Call():
+            case tree.Call() if not self._is_macro(node):
                 return self._call(node)
             case tree.Assign():
                 return self._assignment(node)
-            case tree.Unary(op="*"):
+            case tree.Unary(op="*") if not self._is_macro(node.operand):
                 return self._dereference(node)
             case tree.Return() if node.value and not isinstance(self._returns, Void):
                 return tree.altered(node, value=self._converted(node.value, self._returns))
         return node
+
+    def _is_macro(self, node: Expr) -> bool:
+        name = node.callee if isinstance(node, tree.Call) else node
+        return isinstance(name, tree.Name) and name.name in self._macros
 
     def _type(self, node: Expr) -> Type:
         return decayed(self._typer(node))
@@ -82,7 +90,7 @@ class _Repair:
         own = self._type(node)
         if isinstance(wanted, Int) and isinstance(own, Pointer):
             return Cast(self._word, node)
-        if not isinstance(wanted, Pointer) or literal_value(node) == 0:
+        if not isinstance(wanted, Pointer) or literal_value(node) == 0 or self._is_macro(node):
             return node
         if isinstance(own, Pointer) and converts_silently(own.to, wanted.to):
             return node
