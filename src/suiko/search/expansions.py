@@ -15,10 +15,11 @@ from suiko.c.printer import text
 from suiko.c.tree import Expr, Node, Stmt
 from suiko.macros.catalogue import Catalogue, Macro
 from suiko.macros.definitions import Definitions
+from suiko.macros.flattening import without_statement_expressions
 from suiko.macros.needs import words_of
 from suiko.macros.patterns import Bindings, match, match_all, spellings
 from suiko.macros.restating import restated
-from suiko.macros.terms import Terms
+from suiko.macros.terms import HOLE, Terms
 from suiko.macros.usage import ANYWHERE, Usage
 from suiko.search.draft import Draft, Edit, Replacement
 from suiko.search.rewrites.registry import Offers, Rewrite, Safety
@@ -122,12 +123,13 @@ class _Expansions:
         if macro.name not in self._definitions.macros:
             return (tree.Evaluate(macro.use(bound, with_casts=True)),)  # An inline function is called.
         if macro not in self._bodies:
-            self._bodies[macro] = self._definitions.block(
-                self._definitions.tokens(text(macro.use({}, with_casts=True)))
-            )
+            tokens, _ = without_statement_expressions(self._definitions.tokens(text(macro.use({}, with_casts=True))))
+            self._bodies[macro] = self._definitions.block(tokens)
         body = self._bodies[macro]
         if body is None:
             return None
         given = {name: term.node for name, term in bound.items() if term.node}
         filled = tree.transform(body, lambda node: given.get(node.name, node) if isinstance(node, tree.Name) else node)
+        if HOLE.search(text(filled)):
+            return None  # It lies in a part that the parser keeps as text.
         return (filled,) if any(isinstance(item, tree.Declare) for item in filled.items) else filled.items
