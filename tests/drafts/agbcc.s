@@ -1288,6 +1288,165 @@ early_return:
     .word gCount
 
 .text
+thumb_func_start narrow_on_stack
+narrow_on_stack:
+    push {lr}
+    sub sp, #4
+    cmp r0, #0
+    beq .L51_10
+    ldr r1, .L51_c
+    b .L51_12
+.L51_c:
+    .word 0x00007e04
+.L51_10:
+    ldr r1, .L51_28
+.L51_12:
+    mov r0, sp
+    strh r1, [r0, #0]
+    mov r0, sp
+    movs r1, #1
+    movs r2, #2
+    movs r3, #3
+    bl pass
+    add sp, #4
+    pop {r0}
+    bx r0
+.L51_28:
+    .word 0x0000547f
+
+.text
+thumb_func_start chosen_global
+chosen_global:
+    push {r4, lr}
+    cmp r0, #0
+    beq .L52_10
+    ldr r0, .L52_c
+    adds r0, #0x38
+    b .L52_14
+.L52_c:
+    .word gThings
+.L52_10:
+    ldr r0, .L52_2c
+    adds r0, #0x68
+.L52_14:
+    ldrb r4, [r0, #0]
+    movs r0, #1
+    bl ask
+    adds r0, r4, #0
+    adds r1, r4, #0
+    bl tell
+    pop {r4}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L52_2c:
+    .word gThings
+
+.text
+thumb_func_start half_of_narrow
+half_of_narrow:
+    push {r4, lr}
+    movs r0, #1
+    bl ask
+    lsls r0, r0, #0x10
+    asrs r4, r0, #0x10
+    lsrs r0, r0, #0x1f
+    adds r4, r4, r0
+    lsls r4, r4, #0xf
+    lsrs r4, r4, #0x10
+    movs r0, #2
+    bl ask
+    lsls r4, r4, #0x10
+    asrs r4, r4, #0x10
+    adds r1, r4, #0
+    bl __modsi3
+    movs r1, #0
+    bl tell
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start narrow_old_value
+narrow_old_value:
+    push {lr}
+    lsls r0, r0, #0x18
+    lsrs r3, r0, #0x18
+    ldr r1, .L54_2c
+    lsls r0, r3, #2
+    adds r0, r0, r3
+    lsls r0, r0, #3
+    adds r0, r0, r1
+    ldrh r1, [r0, #0x1c]
+    adds r2, r1, #1
+    strh r2, [r0, #0x1c]
+    lsls r1, r1, #0x10
+    movs r0, #0xc0
+    lsls r0, r0, #0xa
+    ands r0, r1
+    cmp r0, #0
+    bne .L54_28
+    adds r0, r3, #0
+    bl ask
+.L54_28:
+    pop {r0}
+    bx r0
+.L54_2c:
+    .word gJobs
+
+.text
+thumb_func_start shared_step
+shared_step:
+    push {r4, lr}
+    adds r4, r0, #0
+    ldrb r0, [r4, #8]
+    cmp r0, #1
+    beq .L55_26
+    cmp r0, #1
+    bgt .L55_14
+    cmp r0, #0
+    beq .L55_1e
+    b .L55_4c
+.L55_14:
+    cmp r0, #2
+    beq .L55_2e
+    cmp r0, #3
+    beq .L55_44
+    b .L55_4c
+.L55_1e:
+    movs r0, #1
+    bl ask
+    b .L55_52
+.L55_26:
+    movs r0, #2
+    bl ask
+    b .L55_4c
+.L55_2e:
+    movs r0, #3
+    bl ask
+    cmp r0, #0
+    bne .L55_52
+    ldr r1, .L55_40
+    movs r0, #1
+    str r0, [r1, #0]
+    b .L55_4c
+.L55_40:
+    .word gCount
+.L55_44:
+    movs r0, #1
+    movs r1, #2
+    bl tell
+.L55_4c:
+    ldrb r0, [r4, #8]
+    adds r0, #1
+    strb r0, [r4, #8]
+.L55_52:
+    movs r0, #0
+    pop {r4}
+    pop {r1}
+    bx r1
+
+.text
 thumb_func_start arithmetic
 arithmetic:
     push {r4, lr}
@@ -1302,13 +1461,13 @@ arithmetic:
     subs r0, r0, r3
     bics r1, r2
     adds r0, r0, r1
-    ldr r1, .L51_24
+    ldr r1, .L56_24
     orrs r1, r4
     subs r0, r0, r1
     pop {r4}
     pop {r1}
     bx r1
-.L51_24:
+.L56_24:
     .word 0x00001230
 
 .text
@@ -1343,9 +1502,9 @@ divisions:
     adds r6, r1, #0
     adds r1, r5, #0
     cmp r5, #0
-    bge .L53_e
+    bge .L58_e
     adds r1, r5, #3
-.L53_e:
+.L58_e:
     asrs r1, r1, #2
     lsrs r0, r6, #0x1f
     adds r0, r6, r0
@@ -1353,9 +1512,9 @@ divisions:
     adds r1, r1, r0
     adds r4, r5, #0
     cmp r5, #0
-    bge .L53_20
+    bge .L58_20
     adds r4, r5, #7
-.L53_20:
+.L58_20:
     asrs r4, r4, #3
     lsls r4, r4, #3
     subs r4, r5, r4
@@ -1386,23 +1545,23 @@ comparisons:
     adds r3, r0, #0
     movs r0, #0
     cmp r3, r1
-    bge .L54_c
+    bge .L59_c
     movs r0, #1
-.L54_c:
+.L59_c:
     adds r2, r0, #0
     cmp r3, r1
-    blo .L54_14
+    blo .L59_14
     adds r2, #2
-.L54_14:
+.L59_14:
     adds r0, r2, #0
     cmp r3, #3
-    bne .L54_1c
+    bne .L59_1c
     adds r0, #4
-.L54_1c:
+.L59_1c:
     cmp r1, #0
-    beq .L54_22
+    beq .L59_22
     adds r0, #8
-.L54_22:
+.L59_22:
     pop {r1}
     bx r1
 
@@ -1424,12 +1583,12 @@ narrow:
     lsrs r1, r1, #0x10
     adds r3, r1, #0
     cmp r0, #0x64
-    bhi .L55_28
+    bhi .L60_28
     lsls r0, r2, #0x18
     asrs r0, r0, #0x18
     adds r3, r1, #0
     muls r3, r0
-.L55_28:
+.L60_28:
     lsls r0, r3, #0x10
     asrs r0, r0, #0x10
     pop {r1}
@@ -1442,27 +1601,27 @@ branches:
     adds r5, r0, #0
     adds r4, r1, #0
     cmp r5, #0
-    ble .L56_1c
+    ble .L61_1c
     cmp r4, #2
-    ble .L56_12
+    ble .L61_12
     cmp r2, #7
-    bne .L56_1c
-.L56_12:
+    bne .L61_1c
+.L61_12:
     adds r0, r5, #0
     adds r1, r4, #0
     bl tell
-    b .L56_2c
-.L56_1c:
+    b .L61_2c
+.L61_1c:
     movs r0, #4
     ands r0, r2
     cmp r0, #0
-    beq .L56_2c
+    beq .L61_2c
     adds r0, r2, #0
     bl ask
-    b .L56_2e
-.L56_2c:
+    b .L61_2e
+.L61_2c:
     subs r0, r5, r4
-.L56_2e:
+.L61_2e:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -1475,20 +1634,20 @@ merged_tails:
     movs r0, #1
     ands r0, r1
     cmp r0, #0
-    beq .L57_1a
+    beq .L62_1a
     movs r0, #5
     strh r0, [r2, #0xa]
     ldr r1, [r2, #0]
     movs r0, #1
     bl tell
-    b .L57_26
-.L57_1a:
+    b .L62_26
+.L62_1a:
     movs r0, #5
     strh r0, [r2, #0x14]
     ldr r1, [r2, #0]
     movs r0, #2
     bl tell
-.L57_26:
+.L62_26:
     pop {r0}
     bx r0
 
@@ -1502,10 +1661,10 @@ counted_loop:
     movs r0, #0xf
     ands r1, r0
     cmp r6, r1
-    bge .L58_28
+    bge .L63_28
     adds r7, r1, #0
-    ldr r5, .L58_30
-.L58_14:
+    ldr r5, .L63_30
+.L63_14:
     adds r0, r4, #0
     bl ask
     ldrh r1, [r5, #0]
@@ -1514,13 +1673,13 @@ counted_loop:
     adds r5, #2
     adds r4, #1
     cmp r4, r7
-    blt .L58_14
-.L58_28:
+    blt .L63_14
+.L63_28:
     adds r0, r6, #0
     pop {r4, r5, r6, r7}
     pop {r1}
     bx r1
-.L58_30:
+.L63_30:
     .word gTable
 
 .text
@@ -1533,10 +1692,10 @@ loop_exits:
     mov r8, r0
     adds r7, r1, #0
     movs r5, #0
-    ldr r0, .L59_30
+    ldr r0, .L64_30
     mov r9, r0
-    ldr r6, .L59_34
-.L59_14:
+    ldr r6, .L64_34
+.L64_14:
     lsls r0, r5, #1
     mov r1, r8
     adds r1, #0x10
@@ -1544,32 +1703,32 @@ loop_exits:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, #0
-    blt .L59_46
+    blt .L64_46
     bl ask
     cmp r0, r7
-    bne .L59_38
+    bne .L64_38
     adds r0, r5, #0
-    b .L59_50
-.L59_30:
+    b .L64_50
+.L64_30:
     .word 0x00004e20
-.L59_34:
+.L64_34:
     .word gCount
-.L59_38:
+.L64_38:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, r9
-    bgt .L59_4c
+    bgt .L64_4c
     ldr r0, [r6, #0]
     adds r0, #1
     str r0, [r6, #0]
-.L59_46:
+.L64_46:
     adds r5, #1
     cmp r5, #5
-    ble .L59_14
-.L59_4c:
+    ble .L64_14
+.L64_4c:
     movs r0, #1
     negs r0, r0
-.L59_50:
+.L64_50:
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -1588,17 +1747,17 @@ nested_loops:
     ands r0, r1
     lsls r0, r0, #0x10
     mov r8, r0
-.L60_10:
+.L65_10:
     mov r4, r8
     asrs r0, r4, #0x10
     adds r6, r2, #1
     cmp r0, #0
-    blt .L60_3e
+    blt .L65_3e
     lsls r0, r2, #1
     adds r0, r0, r2
     lsls r5, r0, #4
-    ldr r7, .L60_50
-.L60_22:
+    ldr r7, .L65_50
+.L65_22:
     asrs r4, r4, #0x10
     adds r0, r4, #0
     bl ask
@@ -1611,18 +1770,18 @@ nested_loops:
     subs r4, #1
     lsls r4, r4, #0x10
     cmp r4, #0
-    bge .L60_22
-.L60_3e:
+    bge .L65_22
+.L65_3e:
     lsls r0, r6, #0x18
     lsrs r2, r0, #0x18
     cmp r2, #3
-    bls .L60_10
+    bls .L65_10
     pop {r3}
     mov r8, r3
     pop {r4, r5, r6, r7}
     pop {r0}
     bx r0
-.L60_50:
+.L65_50:
     .word gThings+0x10
 
 .text
@@ -1632,15 +1791,15 @@ linked_list:
     adds r1, r0, #0
     movs r2, #0
     cmp r1, #0
-    beq .L61_16
-.L61_a:
+    beq .L66_16
+.L66_a:
     movs r0, #9
     ldrsb r0, [r1, r0]
     adds r2, r2, r0
     ldr r1, [r1, #0x28]
     cmp r1, #0
-    bne .L61_a
-.L61_16:
+    bne .L66_a
+.L66_16:
     adds r0, r2, #0
     pop {r1}
     bx r1
@@ -1652,57 +1811,57 @@ dense_switch:
     adds r4, r1, #0
     subs r0, #1
     cmp r0, #6
-    bhi .L62_6c
+    bhi .L67_6c
     lsls r0, r0, #2
-    ldr r1, .L62_14
+    ldr r1, .L67_14
     adds r0, r0, r1
     ldr r0, [r0, #0]
     mov pc, r0
-.L62_14:
-    .word .L62_18
-.L62_18:
-    .word .L62_34
-    .word .L62_3e
-    .word .L62_46
-    .word .L62_4c
-    .word .L62_54
-    .word .L62_6c
-    .word .L62_60
-.L62_34:
+.L67_14:
+    .word .L67_18
+.L67_18:
+    .word .L67_34
+    .word .L67_3e
+    .word .L67_46
+    .word .L67_4c
+    .word .L67_54
+    .word .L67_6c
+    .word .L67_60
+.L67_34:
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L62_6e
-.L62_3e:
+    b .L67_6e
+.L67_3e:
     movs r0, #4
     bl ask
     adds r4, r4, r0
-.L62_46:
+.L67_46:
     lsls r0, r4, #1
     adds r4, r0, r4
-    b .L62_6e
-.L62_4c:
+    b .L67_6e
+.L67_4c:
     adds r0, r4, #0
     bl ask
-    b .L62_70
-.L62_54:
-    ldr r0, .L62_5c
+    b .L67_70
+.L67_54:
+    ldr r0, .L67_5c
     str r4, [r0, #0]
-    b .L62_6e
+    b .L67_6e
     .short 0x0000
-.L62_5c:
+.L67_5c:
     .word gCount
-.L62_60:
+.L67_60:
     movs r0, #7
     movs r1, #7
     bl tell
     movs r0, #9
-    b .L62_70
-.L62_6c:
+    b .L67_70
+.L67_6c:
     negs r4, r4
-.L62_6e:
+.L67_6e:
     adds r0, r4, #1
-.L62_70:
+.L67_70:
     pop {r4}
     pop {r1}
     bx r1
@@ -1713,47 +1872,47 @@ sparse_switch:
     push {lr}
     adds r1, r0, #0
     cmp r1, #7
-    beq .L63_34
+    beq .L68_34
     cmp r1, #7
-    bgt .L63_1a
+    bgt .L68_1a
     movs r0, #1
     negs r0, r0
     cmp r1, r0
-    beq .L63_44
+    beq .L68_44
     cmp r1, #0
-    beq .L63_2a
-    b .L63_4a
-.L63_1a:
+    beq .L68_2a
+    b .L68_4a
+.L68_1a:
     cmp r1, #0x65
-    bgt .L63_4a
+    bgt .L68_4a
     cmp r1, #0x64
-    blt .L63_4a
+    blt .L68_4a
     adds r0, r1, #0
     bl ask
-    b .L63_4a
-.L63_2a:
+    b .L68_4a
+.L68_2a:
     movs r0, #0
     movs r1, #5
     bl tell
-    b .L63_4a
-.L63_34:
-    ldr r1, .L63_40
+    b .L68_4a
+.L68_34:
+    ldr r1, .L68_40
     ldr r0, [r1, #0]
     adds r0, #2
     str r0, [r1, #0]
-    b .L63_4a
+    b .L68_4a
     .short 0x0000
-.L63_40:
+.L68_40:
     .word gCount
-.L63_44:
-    ldr r1, .L63_50
+.L68_44:
+    ldr r1, .L68_50
     movs r0, #9
     strh r0, [r1, #6]
-.L63_4a:
+.L68_4a:
     pop {r0}
     bx r0
     .short 0x0000
-.L63_50:
+.L68_50:
     .word gTable
 
 .text
@@ -1824,7 +1983,7 @@ stack_struct:
 thumb_func_start struct_copy
 struct_copy:
     push {r4, lr}
-    ldr r3, .L67_20
+    ldr r3, .L72_20
     movs r2, #3
     ands r1, r2
     lsls r2, r1, #1
@@ -1839,7 +1998,7 @@ struct_copy:
     pop {r0}
     bx r0
     .short 0x0000
-.L67_20:
+.L72_20:
     .word gThings
 
 .text
@@ -1851,12 +2010,12 @@ struct_argument:
     ldr r1, [r2, #0x20]
     ldr r2, [r2, #0x24]
     bl show_value
-    ldr r1, .L68_18
+    ldr r1, .L73_18
     movs r0, #1
     str r0, [r1, #0]
     pop {r0}
     bx r0
-.L68_18:
+.L73_18:
     .word gCount
 
 .text
@@ -1868,7 +2027,7 @@ bit_fields:
     ands r1, r0
     lsls r1, r1, #3
     ldrh r2, [r4, #0xc]
-    ldr r0, .L69_40
+    ldr r0, .L74_40
     ands r0, r2
     orrs r0, r1
     strh r0, [r4, #0xc]
@@ -1893,7 +2052,7 @@ bit_fields:
     pop {r1}
     bx r1
     .short 0x0000
-.L69_40:
+.L74_40:
     .word 0xfffffc07
 
 .text
@@ -1906,7 +2065,7 @@ countdown:
     strh r0, [r4, #0xa]
     lsls r0, r0, #0x10
     cmp r0, #0
-    bne .L70_22
+    bne .L75_22
     ldrb r0, [r4, #8]
     adds r1, r0, #1
     strb r1, [r4, #8]
@@ -1915,7 +2074,7 @@ countdown:
     movs r1, #9
     ldrsb r1, [r4, r1]
     bl tell
-.L70_22:
+.L75_22:
     ldrh r0, [r4, #6]
     lsls r0, r0, #0x10
     asrs r0, r0, #0x11
@@ -1945,8 +2104,8 @@ swapping:
     movs r4, #7
     ands r4, r2
     cmp r4, #0
-    beq .L72_20
-.L72_e:
+    beq .L77_20
+.L77_e:
     adds r0, r5, #0
     bl ask
     adds r0, r6, r0
@@ -1954,8 +2113,8 @@ swapping:
     adds r5, r0, #0
     subs r4, #1
     cmp r4, #0
-    bne .L72_e
-.L72_20:
+    bne .L77_e
+.L77_20:
     adds r0, r6, #0
     pop {r4, r5, r6}
     pop {r1}
@@ -2035,12 +2194,12 @@ tangle:
     movs r0, #1
     ands r0, r4
     cmp r0, #0
-    bne .L74_16
-.L74_e:
+    bne .L79_16
+.L79_e:
     adds r0, r5, #0
     bl ask
     adds r5, r5, r0
-.L74_16:
+.L79_16:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
@@ -2048,7 +2207,7 @@ tangle:
     ands r0, r4
     subs r4, r0, #3
     cmp r4, #0
-    bgt .L74_e
+    bgt .L79_e
     adds r0, r5, #0
     pop {r4, r5}
     pop {r1}
@@ -2057,21 +2216,21 @@ tangle:
 .text
 thumb_func_start recursion
 recursion:
-.L75_0:
+.L80_0:
     push {r4, lr}
     adds r4, r0, #0
     movs r0, #7
     ands r0, r4
     cmp r0, #0
-    beq .L75_1a
+    beq .L80_1a
     subs r0, #1
     bl recursion
     bl ask
     adds r0, r0, r4
-    b .L75_1c
-.L75_1a:
+    b .L80_1c
+.L80_1a:
     movs r0, #1
-.L75_1c:
+.L80_1c:
     pop {r4}
     pop {r1}
     bx r1
@@ -2155,12 +2314,12 @@ assigned_parameter:
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
     cmp r0, #9
-    bls .L81_14
+    bls .L86_14
     movs r0, #0
     bl ask
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
-.L81_14:
+.L86_14:
     adds r1, r0, #1
     bl tell
     pop {r0}
@@ -2210,7 +2369,7 @@ signed_steps:
     push {r4, r5, lr}
     adds r4, r0, #0
     movs r5, #0
-.L84_6:
+.L89_6:
     adds r0, r4, #0
     bl visit
     adds r4, #0x30
@@ -2221,7 +2380,7 @@ signed_steps:
     lsrs r5, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #2
-    ble .L84_6
+    ble .L89_6
     pop {r4, r5}
     pop {r0}
     bx r0
@@ -2236,12 +2395,12 @@ narrow_copy:
     lsrs r1, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #9
-    ble .L85_1a
+    ble .L90_1a
     movs r0, #2
     bl ask
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
-.L85_1a:
+.L90_1a:
     lsls r0, r1, #0x10
     asrs r0, r0, #0x10
     movs r1, #1
@@ -2259,9 +2418,9 @@ narrow_result:
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
     cmp r0, #0
-    bge .L86_14
+    bge .L91_14
     movs r1, #0
-.L86_14:
+.L91_14:
     strh r1, [r4, #0xa]
     pop {r4}
     pop {r0}
@@ -2273,10 +2432,10 @@ known_zero:
     push {lr}
     ldrb r1, [r0, #8]
     cmp r1, #0
-    bne .L87_c
+    bne .L92_c
     str r1, [r0, #0]
     strh r1, [r0, #0xa]
-.L87_c:
+.L92_c:
     pop {r0}
     bx r0
 
@@ -2288,11 +2447,11 @@ shared_zero:
     str r1, [r0, #0]
     ldrb r0, [r0, #8]
     cmp r0, #0
-    beq .L88_14
+    beq .L93_14
     movs r0, #1
     bl ask
     adds r1, r0, #0
-.L88_14:
+.L93_14:
     adds r0, r1, #0
     pop {r1}
     bx r1
@@ -2306,12 +2465,12 @@ updated_constant:
     lsls r3, r3, #5
     str r3, [r2, #0]
     cmp r1, #0
-    bne .L89_16
+    bne .L94_16
     movs r0, #0x80
     lsls r0, r0, #3
     orrs r0, r3
     str r0, [r2, #0]
-.L89_16:
+.L94_16:
     adds r0, r2, #0
     bl visit
     pop {r0}
@@ -2338,14 +2497,14 @@ else_arm:
     movs r2, #0
     ldr r0, [r1, #0]
     cmp r0, #0x59
-    bgt .L91_14
+    bgt .L96_14
     adds r0, #4
     str r0, [r1, #0]
     cmp r0, #0x59
-    ble .L91_16
-.L91_14:
+    ble .L96_16
+.L96_14:
     movs r2, #1
-.L91_16:
+.L96_16:
     adds r0, r2, #0
     bl ask
     pop {r1}
@@ -2361,37 +2520,37 @@ grid:
     adds r6, r0, #0
     mov r9, r1
     movs r7, #0
-    b .L92_3c
-.L92_10:
+    b .L97_3c
+.L97_10:
     movs r5, #0
     ldr r0, [r6, #0x1c]
     adds r0, #1
     adds r1, r7, #1
     mov r8, r1
     cmp r5, r0
-    bge .L92_3a
+    bge .L97_3a
     mov r4, r9
-.L92_20:
+.L97_20:
     ldr r0, [r4, #0]
     cmp r0, #0
-    beq .L92_2e
+    beq .L97_2e
     adds r0, r7, #0
     bl ask
     str r0, [r4, #0]
-.L92_2e:
+.L97_2e:
     adds r4, #4
     adds r5, #1
     ldr r0, [r6, #0x1c]
     adds r0, #1
     cmp r5, r0
-    blt .L92_20
-.L92_3a:
+    blt .L97_20
+.L97_3a:
     mov r7, r8
-.L92_3c:
+.L97_3c:
     ldr r0, [r6, #0x20]
     adds r0, #1
     cmp r7, r0
-    blt .L92_10
+    blt .L97_10
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -2406,9 +2565,9 @@ kept_in_register:
     adds r2, r0, #0
     ldr r0, [r2, #0]
     cmp r0, r1
-    bge .L93_c
+    bge .L98_c
     str r1, [r2, #0]
-.L93_c:
+.L98_c:
     ldr r0, [r2, #0]
     adds r0, #1
     pop {r1}
@@ -2419,18 +2578,18 @@ thumb_func_start tested_last
 tested_last:
     push {r4, lr}
     adds r4, r0, #0
-    b .L94_8
-.L94_6:
+    b .L99_8
+.L99_6:
     ldr r4, [r4, #0x28]
-.L94_8:
+.L99_8:
     ldr r0, [r4, #0]
     bl ask
     cmp r0, #0
-    beq .L94_18
+    beq .L99_18
     ldrb r0, [r4, #8]
     cmp r0, #0
-    bne .L94_6
-.L94_18:
+    bne .L99_6
+.L99_18:
     ldr r0, [r4, #0]
     pop {r4}
     pop {r1}
@@ -2443,13 +2602,13 @@ from_first_member:
     adds r6, r0, #0
     adds r4, r1, #0
     adds r5, r6, #0
-.L95_8:
+.L100_8:
     adds r0, r4, #0
     bl ask
     stmia r5!, {r0}
     subs r4, #1
     cmp r4, #0
-    bne .L95_8
+    bne .L100_8
     adds r0, r6, #0
     bl show
     pop {r4, r5, r6}
@@ -2463,34 +2622,34 @@ shared_exit:
     adds r4, r0, #0
     adds r5, r1, #0
     cmp r4, #0
-    beq .L96_1c
+    beq .L101_1c
     bl ask
     cmp r0, #0
-    bne .L96_2e
+    bne .L101_2e
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L96_3a
-.L96_1c:
+    b .L101_3a
+.L101_1c:
     adds r0, r5, #0
     movs r1, #2
     bl tell
     adds r0, r5, #0
     bl ask
     cmp r0, #0
-    beq .L96_3a
-.L96_2e:
+    beq .L101_3a
+.L101_2e:
     movs r0, #0
     movs r1, #0
     bl tell
     movs r0, #0
-    b .L96_44
-.L96_3a:
+    b .L101_44
+.L101_3a:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
     movs r0, #1
-.L96_44:
+.L101_44:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -2513,12 +2672,12 @@ recast_parameter:
 thumb_func_start fixed_base
 fixed_base:
     push {r4, lr}
-    ldr r0, .L98_20
+    ldr r0, .L103_20
     ldrh r0, [r0, #0]
     movs r4, #0xc0
     lsls r4, r4, #0x12
     adds r4, r0, r4
-    ldr r1, .L98_24
+    ldr r1, .L103_24
     adds r0, r0, r1
     bl show
     adds r0, r4, #0
@@ -2526,9 +2685,9 @@ fixed_base:
     pop {r4}
     pop {r0}
     bx r0
-.L98_20:
+.L103_20:
     .word gOffset
-.L98_24:
+.L103_24:
     .word 0x03000028
 
 .text
@@ -2542,7 +2701,7 @@ next_value:
     bl __mulsf3
     str r0, [r5, #0x2c]
     ldr r1, [r4, #4]
-    ldr r5, .L99_2c
+    ldr r5, .L104_2c
     adds r0, r1, #0
     bl __mulsf3
     str r0, [r5, #0]
@@ -2553,7 +2712,7 @@ next_value:
     pop {r1}
     bx r1
     .short 0x0000
-.L99_2c:
+.L104_2c:
     .word gScale
 
 .text
@@ -2592,11 +2751,11 @@ shared_object:
 thumb_func_start stepped_hardware
 stepped_hardware:
     push {r4, r5, lr}
-    ldr r2, .L102_2c
-    ldr r5, .L102_30
-    ldr r4, .L102_34
+    ldr r2, .L107_2c
+    ldr r5, .L107_30
+    ldr r4, .L107_34
     movs r3, #2
-.L102_a:
+.L107_a:
     ldrh r1, [r2, #0]
     adds r0, r5, #0
     ands r0, r1
@@ -2609,14 +2768,14 @@ stepped_hardware:
     adds r2, #0xc
     subs r3, #1
     cmp r3, #0
-    bge .L102_a
+    bge .L107_a
     pop {r4, r5}
     pop {r0}
     bx r0
     .short 0x0000
-.L102_2c:
+.L107_2c:
     .word 0x040000ba
-.L102_30:
+.L107_30:
     .word 0x0000c5ff
-.L102_34:
+.L107_34:
     .word 0x00007fff

@@ -104,3 +104,13 @@ void chain_of_tests(Thing *thing) { if (thing->kind == 8 || thing->kind == 24 ||
 void one_counter(void) { u8 i; for (i = 0; i < 2; i++) { ask(i); } for (i = 0; i < 4; i++) { tell(i, 0); } }
 
 void early_return(Thing *thing) { if (thing->id) { ask(1); if (thing->kind == 0) { visit(thing); return; } } tell(1, 2); gCount = 0; }
+
+void narrow_on_stack(s32 a) { u16 colour; if (a) { colour = 0x7E04; } else { colour = 0x547F; } pass((Thing *)&colour, 1, 2, 3); }
+
+void chosen_global(s32 a) { u8 kind; if (a) { kind = gThings[1].kind; } else { kind = gThings[2].kind; } ask(1); tell(kind, kind); }
+
+void half_of_narrow(void) { s16 half = (s16)ask(1) / 2; tell(ask(2) % half, 0); }
+
+void narrow_old_value(u8 job) { u16 count = gJobs[job].data[10]++; if (count & 3) { return; } ask(job); }
+
+s32 shared_step(Thing *thing) { switch (thing->kind) { case 0: ask(1); return 0; case 1: ask(2); break; case 2: if (ask(3)) { return 0; } gCount = 1; break; case 3: tell(1, 2); break; } thing->kind++; return 0; }

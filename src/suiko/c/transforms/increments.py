@@ -56,7 +56,7 @@ def _as_copy(item: Stmt, typer: Typer) -> _Copy | None:
     original_type, temporary_type = typer(original), typer(temporary)
     if original_type == temporary_type:
         return _Copy(temporary, original, has_same_type=True)
-    if isinstance(original_type, Int) and isinstance(temporary_type, Int) and original_type.size < temporary_type.size:
+    if isinstance(original_type, Int) and isinstance(temporary_type, Int) and original_type.size <= temporary_type.size:
         return _Copy(temporary, original, has_same_type=False)
     return None
 

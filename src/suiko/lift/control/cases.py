@@ -43,6 +43,11 @@ def _where_cases_meet(layout: Layout, index: int, last_start: int, region: Regio
                 landings[landing] += 1
 
     past_last_case = sorted(landing for landing in landings if landing > last_start)
+    # Cases that go on to the default's code were more likely broken out of, if the others can `return`.
+    is_joined = landings[last_start] > 1 and layout.blocks[last_start] is layout.blocks[index].successors[-1]
+    returns = [landing for landing in past_last_case if any(map(is_bare_return, layout.blocks[landing : landing + 1]))]
+    if is_joined and returns == past_last_case:
+        return last_start
     if past_last_case:
         return max(past_last_case, key=landings.__getitem__)
     # What seemed to be the last case is the code after the switch: others jump to it, or it is a missing default.

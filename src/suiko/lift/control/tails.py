@@ -101,7 +101,7 @@ def _steps_fed_by_arms(join: Join, live: set[Var], abi: Abi) -> int:
             # A register that a load reads is part of an address.
             if step.has_effect or type(step.value) is Load or _is_scaled_into_variable(step, index, abi):
                 is_cut_statement = True
-        _pass_on(fed, step, is_fed and not _sets_variable(step, abi))
+        _pass_on(fed, step, is_fed and not (_sets_variable(step, abi) and _is_finished(join.block, index)))
     # The block's own test cannot be copied.
     if not is_cut_statement or count > len(join.block.body):
         return 0
@@ -111,6 +111,12 @@ def _steps_fed_by_arms(join: Join, live: set[Var], abi: Abi) -> int:
 def _sets_variable(step: Step, abi: Abi) -> bool:
     """What goes into a register that calls preserve is kept for later statements."""
     return type(step.target) is Var and step.target.register in abi.saved
+
+
+def _is_finished(block: Block, index: int) -> bool:
+    """Whether the next step does not go on computing in the same register."""
+    target = block.steps[index].target
+    return not any(step.target is target and target in step.reads for step in block.steps[index + 1 : index + 2])
 
 
 def _ends_a_statement(step: Step, abi: Abi) -> bool:
@@ -138,6 +144,8 @@ def _is_scaled_into_variable(step: Step, index: int, abi: Abi) -> bool:
 def _is_compilers_copy(step: Step, join: Join) -> bool:
     """An address that every arm has loaded is moved to where later statements expect it."""
     if type(step.target) is not Var or type(step.value) is not Var:
+        return False
+    if any(other.target is step.value for other in join.block.steps[: join.block.steps.index(step)]):
         return False
     writes = [other for arm in join.arms for other in arm.steps if other.target is step.value]
     return bool(writes) and all(type(write.value) is Address for write in writes)

@@ -11,13 +11,13 @@ from suiko.c.printer import declarator
 from suiko.c.tree import Declare
 from suiko.c.types import VOID, Float, Int, Pointer, Struct, Type, is_nameable
 from suiko.errors import UnsupportedError
-from suiko.lift.ir.algebra import SIGNED_ORDERS, by_constant
+from suiko.lift.ir.algebra import SIGNED_ORDERS, by_constant, narrowness
 from suiko.lift.ir.interference import Interference
 from suiko.lift.ir.narrowness import is_sign_extended, narrow_variable
 from suiko.lift.traits import VaStart
 from suiko.lift.types.writing import Local, Writing
 from suiko.machine.lowering.abi import WORD
-from suiko.machine.lowering.operations import Entry, Frame, Load, Op, Var, parts
+from suiko.machine.lowering.operations import Entry, Frame, Load, Op, Value, Var, parts
 from suiko.machine.lowering.operators import Operator
 
 
@@ -156,7 +156,9 @@ class _Variables:
 
     def _is_compared_signed(self, variable: Var) -> bool:
         tests = (part for read in self._flow.reads.get(variable, ()) for part in parts(read.value))
-        return any(type(test) is Op and test.operator in SIGNED_ORDERS and variable in test.args for test in tests)
+        orders = (test.args for test in tests if type(test) is Op and test.operator in SIGNED_ORDERS)
+        # Against an `int` that is computed, a narrow variable is compared as signed too.
+        return any(variable in sides and not any(map(_is_computed_int, sides)) for sides in orders)
 
     def _stem(self, variable: Var, ctype: Type) -> str:
         if isinstance(ctype, Pointer):
@@ -172,6 +174,10 @@ class _Variables:
                 if added and abs(added.constant) == 1 and variable in added.operand.variables:
                     return True
         return False
+
+
+def _is_computed_int(value: Value) -> bool:
+    return type(value) is Op and not narrowness(value)
 
 
 def _can_hold(declared: Type, ctype: Type) -> bool:

@@ -65,7 +65,8 @@ def restore_starts(state: State) -> None:
     reassigned = {variable for variable, writes in graph.writes(blocks).items() if len(writes) > 1}
     for step, reaching in reaching_writes(blocks, frozenset(), lambda variable: variable in reassigned):
         is_test = step in tests
-        used = step.value.args if is_test and type(step.value) is Op else (step.value,)
+        has_operands = type(step.value) is Call or (is_test and type(step.value) is Op)
+        used = step.value.args if has_operands and isinstance(step.value, Call | Op) else (step.value,)
         for variable in used:
             if type(variable) is not Var:
                 continue

@@ -127,8 +127,10 @@ class _Finder:
         ends = [first_spill, limit]
         end_of_use = self._end_of_use(start, first_spill)
         if end_of_use is not None:
-            if self._traits.reserves_slots_for_locals:
-                # The room above may belong to locals that live in registers.
+            # One that is only read may be a small buffer, which a callee fills.
+            is_padded = first_spill - start <= WORD and bool(self._survey.words[word_start(start)].stores)
+            if self._traits.reserves_slots_for_locals or is_padded:
+                # The room above may belong to locals that live in registers, or be what pads a narrow one to a word.
                 ends.insert(0, end_of_use)
             else:
                 ends.append(end_of_use)

@@ -3,7 +3,16 @@
 Each function is given the operands of the idiom's last operation, and returns None if they are not the idiom.
 """
 
-from suiko.lift.ir.algebra.patterns import MASK, SIGN_BIT, WORD_BITS, See, WithConstant, by_constant, operands
+from suiko.lift.ir.algebra.patterns import (
+    MASK,
+    SIGN_BIT,
+    WORD_BITS,
+    See,
+    WithConstant,
+    by_constant,
+    extended_from,
+    operands,
+)
 from suiko.lift.ir.sums import scaled
 from suiko.machine.lowering.operations import Op, Value, const, op
 from suiko.machine.lowering.operators import Operator
@@ -21,6 +30,11 @@ def biased_dividend(left: Value, right: Value, see: See) -> Op | None:
         shift = by_constant(see(addend), Operator.SHR)
         if not shift or shift.constant <= 0:
             continue
+        # The sign of a narrow x is taken from where it lies.
+        for size in (1, 2):
+            narrow = extended_from(see(dividend), size, is_signed=True)
+            if narrow and shift.constant == 8 * size - 1 and extended_from(see(shift.operand), size, False) is narrow:
+                return op(Operator.BIASED, dividend, 1)
         sign_copies = by_constant(see(shift.operand), Operator.SAR)
         sign = WithConstant(dividend, SIGN_BIT)
         if sign in (shift, sign_copies):

@@ -338,7 +338,19 @@ def _compare(value: Op, see: See) -> Value | None:
         return narrow
     if right != ZERO:
         return None
+    if relation in EQUALITIES and (masked := _mask_in_upper_bits(inner, see)):
+        return op(relation, masked, 0)
     return _test_bits(relation, shift) if shift else _compare_with_zero(relation, inner)
+
+
+def _mask_in_upper_bits(tested: Op, see: See) -> Value | None:
+    """`(x << 16) & 0x30000` tests `x & 3` of a narrow x, and saves shifting it back."""
+    if tested.operator is not Operator.AND or not (shift := by_constant(see(tested.args[0]), Operator.SHL)):
+        return None
+    mask = _before_shift(tested.args[1], shift.constant, see) if shift.constant in SIZE_BY_SHIFT else None
+    if type(mask) is not Const or mask.value <= 0:
+        return None
+    return op(Operator.AND, op(extension(SIZE_BY_SHIFT[shift.constant], is_signed=False), shift.operand), mask)
 
 
 def _compare_in_upper_bits(relation: Operator, left: WithConstant, right: Value, see: See) -> Value | None:
