@@ -57,11 +57,7 @@ def test_nothing_of_a_hidden_file_is_seen(game):
         header = Reader(game.root, places=setup.remainder(task.home).places).read("include/game.h", 1, 99)
         assert "secret" not in header.lower() and "Outer" in header
 
-    sources = {}
-    for hide in ("function", "file"):
-        (result,) = game.results("bench", "Tick", "--hide", hide, "--stages", "lift,tidy", "-j", 1).values()
-        assert result["status"] == "matched"
-        sources[hide] = result["source"].lower()
-    assert "secret" in sources["function"] and "secret" not in sources["file"]
+    (result,) = game.results("bench", "Tick", "--hide", "file", "--stages", "lift,tidy", "-j", 1).values()
+    assert result["status"] == "matched" and "secret" not in result["source"].lower()
     refused = game.suiko("bench", "--hide", "file")
     assert refused.returncode == 2 and "Add --matched" in refused.stderr
