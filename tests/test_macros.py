@@ -76,6 +76,9 @@ MACROS = """#define NULL ((void *)0)
 #define DOUBLED(frog) ({ s32 own = (frog)->id; own + own; })
 #define SAVE(thing) copy(&(thing), current, sizeof(thing))
 #define PACK(a, b, c) ((c) << 10 | (b) << 5 | (a))
+#define RANGE(low, high) ((high) | (low) << 8)
+#define EVERY_LAMP 0xFFFFFFFF
+#define FORGET(p) { release(p); p = NULL; }
 #define PORT_LAMP 0x20
 #define PORT_PUMP 0x24
 #define PUMP_FAST 4
@@ -152,6 +155,9 @@ def worded(expanded, others, body, still_match=lambda units: [True] * len(units)
         (["ask(READ_16(p));"], "return a->script[3] << 8 | a->script[2];", "return READ_16(a->script + 2);"),
         (["ask(WORD_AT(s16, 2));"], "return *(s16 *)&current->flags;", "return WORD_AT(s16, 8);"),
         (["release(WORD_AT(void *, 4));"], "release(*(void **)&current->id);", "release(WORD_AT(void *, 4));"),
+        (["set(PORT_LAMP, SONG(n, n));", "set(PORT_PUMP, RANGE(n, n));"] * 2, "set(0x24, n << 8 | leader);", "set(PORT_PUMP, RANGE(n, leader));"),
+        (["play(EVERY_LAMP);"] * 2, "play(-1);", "play(EVERY_LAMP);"),
+        (["copy(a, a, sizeof(*a));", "copy(a, a, POND_SIZE * 3);"] * 3, "copy(ages, a, 12);", "copy(ages, a, sizeof(ages));"),
         (["ask(GET(a, 2) + GET(a));"], "return get2(a, 5) + get1(a);", "return GET(a, 5) + GET(a);"),
         ([], "return a->next->id == leader;", "return IS_LEADER(a->next);"),
         (["ask(Depth(a) + IsDeep(a));"], "if (a->depth >= 10) { ask(a->next->depth + 3); }", "if (IsDeep(a)) { ask(Depth(a->next)); }"),
@@ -193,11 +199,12 @@ def test_what_the_project_writes_in_a_place_is_written_there(expanded, others, p
         (["FILL(0, a, 8, 16);"], "s32 zero; zero = 0; ask(1); copy(&zero, a, 0x1000020);"),
         (["ask(PACK(n, n, 2));"] * 5, "return n | 0x420;"),
         (["ask(READ_16(p));"] + ["ask(p[0] | p[1] << 8);"] * 9, "return ages[0] | (ages[1] << 8);"),
+        (["FORGET(a);"] + ["release(a->next); a->next = NULL;"] * 3, "release(current); current = NULL;"),
         (["a->fThirst++;", "a->tThirst++;"] * 20, "a->slots[2]++;"),
         (["if (a->id == FROG_EYES || a->id == FROG_LEGS) ask(1);"] * 3, "return (u8)(a->id - 7) > 2;"),
     ],
     ids=["no C", "another member", "written plainly there", "another shape", "a clamp", "an address", "one of many names", "no round number",
-         "mostly plain", "a bit with no name", "another struct's flags", "part of an array", "a count", "no NULL", "mostly written out", "a call between", "only a number of a macro", "often written out", "one of two aliases", "a range"],
+         "mostly plain", "a bit with no name", "another struct's flags", "part of an array", "a count", "no NULL", "mostly written out", "a call between", "only a number of a macro", "often written out", "often two statements", "one of two aliases", "a range"],
 )  # fmt: skip
 def test_plain_c_is_better_than_a_wrong_name(expanded, others, plain):
     assert worded(expanded, others, plain) == plain

@@ -12,6 +12,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 from suiko.c import tree
@@ -26,6 +27,7 @@ from suiko.macros.places import Keys, Places, by_breadth
 from suiko.macros.sighting import AS_A_SET, BARE, POINTER_TESTS, is_among_bits
 from suiko.macros.sizes import Sizes
 from suiko.macros.spellings import Spellings, as_use, family_of
+from suiko.macros.terms import WORD, without_casts
 from suiko.macros.usage import ANYWHERE, Usage, refined
 from suiko.macros.vocabulary import Vocabulary
 
@@ -79,6 +81,14 @@ class Constants:
             elif not isinstance(node, tree.Cast):
                 yield from self._for_number(_Number(node, value, wanted))
 
+    def selectors(self) -> dict[Expr, str]:
+        """The names of the numbers that come before a computed argument, and may say what that is: a register, say."""
+        for call in self._places.expressions:
+            for node, following in pairwise(call.arguments if isinstance(call, tree.Call) else ()):
+                if (value := literal_value(node)) is not None and isinstance(without_casts(following), tree.Binary):
+                    self._ways(_Number(node, value, self._wanted_type(node)))
+        return self._places.spelled
+
     def _for_null(self, zero: Expr) -> Iterator[Proposal]:
         """A project with no C yet is taken to want `NULL`. One that tests its pointers bare gets that."""
         everywhere, test = self._usage.at(ANYWHERE), self._places.parent[zero]
@@ -129,6 +139,8 @@ class Constants:
 
     def _ways(self, number: _Number) -> list[Expr]:
         vocabulary = self._vocabulary(self._places.around(number.node))
+        if size := self._sizes.of_the_same_call(number.node, number.value, vocabulary):
+            return [size]
         if spelled := self._enumerator(number) or self._learned(number, vocabulary):
             self._places.spelled[number.node] = spelled.spelling if isinstance(spelled, tree.Constant) else ""
             return [self._as_a_known_set(number, spelled)]
@@ -166,10 +178,12 @@ class Constants:
         if vocabulary.has_bits and (flags := self._as_flags(number, vocabulary)):
             return flags
         # 0xFD00 is negative, if a signed halfword takes it.
-        signed = wrapped(number.value, number.type) if isinstance(number.type, Int) else number.value
+        signed = (
+            wrapped(number.value, number.type) if isinstance(number.type, Int) and number.value > 0 else number.value
+        )
         if signed >= 0 or is_among_bits(number.node, places):
             return None
-        if form := vocabulary.likeliest(signed, _LIKELY)[0]:
+        if form := vocabulary.likeliest(signed, _LIKELY)[0] or vocabulary.likeliest(signed % WORD, _LIKELY)[0]:
             return _as_tree(form)
         form = vocabulary.likeliest(-signed, _LIKELY)[0]
         return tree.Unary("-", _as_tree(form)) if "(" in form else None

@@ -104,7 +104,11 @@ def outline_of(node: Node, places: Places, value_of: Callable[[Expr], int | None
 
 
 def outline_of_run(statements: Sequence[Node], places: Places) -> str:
-    return "; ".join(outline_of(statement, places) for statement in statements[:2])
+    """Of its first two statements. After a call, it does not matter what is assigned to."""
+    outlines = [outline_of(statement, places) for statement in statements[:2]]
+    if outlines[0].endswith(")") and "=" in outlines[-1]:
+        outlines[-1] = outlines[-1][outlines[-1].index("=") :]
+    return "; ".join(outlines)
 
 
 def is_among_bits(node: Expr, places: Places) -> bool:

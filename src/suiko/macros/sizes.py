@@ -44,20 +44,27 @@ class Sizes:
             return [count, tree.Cast(self._typer.scope.integer(4, signed=True), count)]
         return []
 
-    def _size(self, node: Expr, value: int, vocabulary: Vocabulary) -> Expr | None:
+    def of_the_same_call(self, node: Expr, value: int, vocabulary: Vocabulary) -> Expr | None:
+        """The size of what its call makes, or is given. That is surer than any name for the number."""
         call, size_of = self._places.parent[node], self._typer.scope.size_of
-        if isinstance(call, tree.Call) and (made := self._allocated(call)) and size_of(made) == value:
-            return tree.SizeOf(unqualified(made))
-        if vocabulary.chance_of_family(SIZE) < _LIKELY_SIZE:
+        if not isinstance(call, tree.Call) or value <= 1:
             return None
-        for argument in map(without_casts, call.arguments if isinstance(call, tree.Call) else ()):
+        if (made := self._allocated(call)) and size_of(made) == value:
+            return tree.SizeOf(made)
+        for argument in map(without_casts, call.arguments):
             whole = argument.operand if isinstance(argument, tree.Unary) and argument.op == "&" else argument
             if isinstance(self._typer(whole), Struct | Array) and size_of(self._typer(whole)) == value:
-                return tree.Unary("sizeof", whole)
-        arguments = call.arguments if isinstance(call, tree.Call) else ()
-        for pointers in (arguments, map(tree.Name, self._places.locals)):
+                return tree.Unary("sizeof", whole) if vocabulary.chance_of_family(SIZE) >= _LIKELY_SIZE else None
+        return None
+
+    def _size(self, node: Expr, value: int, vocabulary: Vocabulary) -> Expr | None:
+        """That of the one struct of that size that another argument, or else a local, is or points to."""
+        if vocabulary.chance_of_family(SIZE) < _LIKELY_SIZE:
+            return None
+        call = self._places.parent[node]
+        for pointers in (call.arguments if isinstance(call, tree.Call) else (), map(tree.Name, self._places.locals)):
             structs = {struct for pointer in pointers if (struct := _struct_of(self._typer(without_casts(pointer))))}
-            if len(fitting := [struct for struct in structs if size_of(struct) == value]) == 1:
+            if len(fitting := [struct for struct in structs if self._typer.scope.size_of(struct) == value]) == 1:
                 return tree.SizeOf(fitting[0])
         return None
 

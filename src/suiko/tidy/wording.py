@@ -56,6 +56,7 @@ class Wording:
 
     def _expression_macros(self, draft: Draft, values: Mapping[tree.Name, tree.Expr]) -> ExpressionMacros:
         places, terms = Places(draft.function, draft.typer), Terms(draft.typer, values)
+        places.spelled = Constants(self._definitions, self._usage, draft.function, draft.typer).selectors()
         return ExpressionMacros(self._catalogue_for(draft), self._usage, places, terms)
 
     def for_offset_casts(self, draft: Draft) -> Iterator[Edit]:
