@@ -165,7 +165,7 @@ def worded(expanded, others, body, still_match=lambda units: [True] * len(units)
         (["LEGS(FROG); a->id = FROG;", "LEGS(TOAD); a->id = TOAD;"], "take(4); a->id = 71;", "LEGS(TOAD); a->id = TOAD;"),
         (["turn(RADIANS(n));", "turn(RADIANS(45));"], "turn(n * 0.017453292f); turn(1.5707964f);", "turn(RADIANS(n)); turn(RADIANS(90));"),
         (["ask(TO_RADIANS);"], "return n / 0.017453292f;", "return n / TO_RADIANS;"),
-        (["ask(COUNT(sines));"], "if (n > 5) { return ages[leader % 6]; } return ages[n];", "if (n >= COUNT(ages)) { return ages[leader % COUNT(ages)]; } return ages[n];"),
+        (["ask(COUNT(sines));"], "if (n > 5) { return ages[leader % 6]; } return ages[n];", "if (n > 5) { return ages[leader % COUNT(ages)]; } return ages[n];"),
         (["if (PRESSED(1)) ask(DOUBLED(a));"], "if (leader & 2) { ask(a->id + a->id); }", "if (PRESSED(2)) { ask(DOUBLED(a)); }"),
         (["SAVE(n);"], "copy(&frogs[1].speed, current, 2);", "SAVE(frogs[1].speed);"),
         (["turn(n * PI);"], "return n / 3.1415927f;", "return n / PI;"),
@@ -213,6 +213,8 @@ def test_plain_c_is_better_than_a_wrong_name(expanded, others, plain):
 def test_a_functions_neighbours_outweigh_the_rest_of_the_project(expanded):
     others = ["a->fThirst = Q(2);"] * 20
     assert worded(expanded, others, "a->slots[2]++;", neighbours=["a->tThirst++;"] * 2) == "a->tThirst++;"
+    test = "if (n > 5) { return 0; } return ages[n];"
+    assert "n >= COUNT(ages)" in worded(expanded, [], test, neighbours=["ask(COUNT(sines));"])
     others = ["a->speed = Q(2);"] * 20
     assert worded(expanded, others, "a->speed = 0x100;") == "a->speed = Q(1);"
     assert worded(expanded, others, "a->speed = 0x100;", neighbours=["a->speed = 0x300;"] * 2) == "a->speed = 0x100;"

@@ -104,18 +104,25 @@ class Sizes:
 
     def _counted(self, node: Expr, vocabulary: Vocabulary) -> Iterator[Expr]:
         """What the number may be the length of."""
-        places, parent = self._places, self._places.parent[node]
+        parent = self._places.parent[node]
         if isinstance(parent, tree.Call):
             if sum(vocabulary.chance_of_family(f"{name}(") for name in self._counting_macros) >= _LIKELY_COUNT:
                 yield from map(without_casts, parent.arguments)
         elif isinstance(parent, tree.Binary) and parent.op in _BOUNDS and self._counts_in_loops():
-            # An index that it bounds: in a loop, in a test, or as in `a[n % 6]`.
-            user = places.parent[parent]
-            elements = tree.walk(user) if parent.op == "%" or isinstance(user, tree.Loop) else places.expressions
-            index = text(parent if parent.op == "%" else parent.left)
-            yield from (each.base for each in elements if isinstance(each, tree.Index) and text(each.index) == index)
-            # A loop may walk the array with a pointer.
-            steps = [step for step in tree.walk(user) if isinstance(step, tree.Postfix) and isinstance(user, tree.Loop)]
+            yield from self._bounded(parent)
+
+    def _bounded(self, bound: tree.Binary) -> Iterator[Expr]:
+        """The arrays whose index it bounds: in a loop, as in `a[n % 6]`, or in a test."""
+        places, user = self._places, self._places.parent[bound]
+        # A named constant is as usual in a test, or where a pointer walks the array. There it takes the file's word.
+        is_habit = any(f"{self._counting_macro}({BLANK})" in circle.at(ANYWHERE) for circle in self._usage.circles[1:])
+        index = text(bound if bound.op == "%" else bound.left)
+        is_a_test = bound.op != "%" and not isinstance(user, tree.Loop)
+        for node in (places.expressions if is_habit else ()) if is_a_test else tree.walk(user):
+            if isinstance(node, tree.Index) and text(node.index) == index:
+                yield node.base
+        if is_habit and isinstance(user, tree.Loop):
+            steps = [step for step in tree.walk(user) if isinstance(step, tree.Postfix)]
             yield from (start for step in steps for start in places.values.get(text(step.operand), ()))
 
     def _count(self, node: Expr, value: int, vocabulary: Vocabulary) -> Expr | None:
