@@ -12,10 +12,10 @@ from suiko.c.transforms.naming import unnamed_variables, with_local_names, with_
 from suiko.c.tree import Node, Unit
 from suiko.macros.aliases import Aliases
 from suiko.macros.catalogue import Catalogue, Proposal
-from suiko.macros.constants import Constants
 from suiko.macros.definitions import Definitions
 from suiko.macros.expressions import ExpressionMacros
 from suiko.macros.needs import words_of
+from suiko.macros.numbers.constants import Constants
 from suiko.macros.places import Places
 from suiko.macros.statements import StatementMacros
 from suiko.macros.temporaries import Temporaries

@@ -23,13 +23,13 @@ from suiko.c.tree import Expr
 from suiko.c.types import Float, Int, Pointer, Type, decayed
 from suiko.macros.catalogue import Proposal
 from suiko.macros.definitions import Definitions, number_of, rounded
+from suiko.macros.numbers.sizes import Sizes
+from suiko.macros.numbers.spellings import Spellings, as_use, family_of
+from suiko.macros.numbers.vocabulary import Vocabulary
 from suiko.macros.places import Keys, Places, by_breadth
 from suiko.macros.sighting import AS_A_SET, BARE, POINTER_TESTS, is_among_bits
-from suiko.macros.sizes import Sizes
-from suiko.macros.spellings import Spellings, as_use, family_of
 from suiko.macros.terms import WORD, without_casts
 from suiko.macros.usage import ANYWHERE, Usage, refined
-from suiko.macros.vocabulary import Vocabulary
 
 # The chance from which a name is written. Each flag of a set needs less, if the set's family is likely.
 _LIKELY, _LIKELY_AMONG_FLAGS = 0.75, 0.4

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from suiko.macros.definitions import Definitions, rounded
+from suiko.macros.numbers.spellings import PLAIN, SIZE, Spellings, family_of
 from suiko.macros.places import Keys, by_breadth, is_constants_name, is_loose
 from suiko.macros.sighting import BARE, BITS
-from suiko.macros.spellings import PLAIN, SIZE, Spellings, family_of
 from suiko.macros.usage import Usage, refined
 
 # With nothing counted yet, the chance that a family has a place.

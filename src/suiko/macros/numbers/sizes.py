@@ -14,12 +14,12 @@ from suiko.c.semantics import Typer
 from suiko.c.tree import Expr
 from suiko.c.types import Array, Pointer, Struct, Type, Void, decayed, is_nameable, unqualified
 from suiko.macros.definitions import Definitions
+from suiko.macros.numbers.spellings import SIZE
+from suiko.macros.numbers.vocabulary import Vocabulary
 from suiko.macros.places import Places
 from suiko.macros.sighting import BLANK, LIMITS
-from suiko.macros.spellings import SIZE
 from suiko.macros.terms import without_casts
 from suiko.macros.usage import ANYWHERE, Usage, refined
-from suiko.macros.vocabulary import Vocabulary
 
 # A number that is exactly the size of what is beside it needs only this chance from its place.
 _LIKELY_SIZE, _LIKELY_COUNT = 0.25, 0.2

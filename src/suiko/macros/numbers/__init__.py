@@ -1,0 +1,1 @@
+"""The names that a project gives to numbers: constants, flags and sizes."""
