@@ -8,6 +8,7 @@ import yaml
 from support import compilers
 from support.games import FLAGS, HEADER, INCLUDE, MAKEFILE
 
+from suiko.api import load_project
 from suiko.judge.compiler import Toolchain, probe
 from suiko.project.recipes import for_candidates, read_units
 from suiko.project.steps import Build, Step
@@ -74,6 +75,13 @@ def test_commands_as_makefiles_write_them(game, makefile):
     game.write("include/extra.h", "struct Once { int only; };\n")
     game.makefile("export LEVEL := -O1\n", makefile)
     assert works(game.ready())
+
+
+@pytest.mark.parametrize("flags", ["-Wunused -Werror", "-Werror -Wall", "-Werror=unused-variable"])
+def test_a_static_that_only_other_functions_use_is_no_error_in_a_candidate(game, flags):
+    game.write("src/count.c", "static int sCount;\nint Count(void) { return ++sCount; }\nint One(void) { return 1; }\n")
+    game.makefile("", MAKEFILE.replace("CFLAGS := -Iinclude", f"CFLAGS := {flags} -Iinclude"))
+    assert load_project(game.ready().root).check("One", "int One(void) { return 1; }").matched
 
 
 def test_the_dry_run_builds_nothing(game):

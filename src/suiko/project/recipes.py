@@ -18,6 +18,8 @@ _LEADING_CD = re.compile(r"""cd\s+("[^"]*"|'[^']*'|(?:\\.|[^\s;&])+)\s*(?:&&|;)\
 _DOES_NOT_COMPILE = re.compile(r"(?:echo|printf)\s(?:\"[^\"]*\"|'[^']*'|[^>|;&])*$|(?:mkdir|:|true)(?:\s[^;&|]*)?$")
 _ONLY_CHECKS = frozenset({"-fsyntax-only", "-M", "-MM"})
 _HEADERS = (".h", ".inc", ".hpp", ".pch", ".mch")
+_ALL_WARNINGS = re.compile(r"(?<!\S)-Wall(?!\S)")
+_WARNING_OF_UNUSED = re.compile(r"\s-W(?:error=)?unused[-\w=]*")
 _FORCED_INCLUDE = re.compile(r"""\s-(?:include|imacros|prefix)\s+(?:"[^"]*"|'[^']*'|\S+)""")
 # What a file's name may be joined to.
 _OPTION_BEFORE_NAME = re.compile(r"-o|-MF|/Fo|-[\w,-]+[=,]|\w+=")
@@ -188,7 +190,10 @@ def for_candidates(script: str) -> str:
     """A candidate comes preprocessed, and without the code that used the file's static names."""
     script = _FORCED_INCLUDE.sub("", script)
     script = msvc.FORCED_INCLUDE.sub("", script) if msvc.is_command(script) else script
-    return re.sub(r"(?<!\S)-Werror(?!\S)", "-Werror -Wno-unused", script) if "-Wall" in script else script
+    if "-Werror" not in script:
+        return script
+    # The last word on a warning counts, so they are turned off wherever they are turned on.
+    return _ALL_WARNINGS.sub("-Wall -Wno-unused", _WARNING_OF_UNUSED.sub("", script))
 
 
 def read_units(root: Path, build: Build) -> list[Unit]:

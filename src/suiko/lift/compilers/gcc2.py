@@ -14,6 +14,7 @@ OPTIMISED = Profile(
         calls_before_operands=True,
         spills_only_when_short=True,
         halves_switches=True,
+        updates_in_place=True,
         keeps_variables_in_one_register=True,
         keeps_global_pointers=True,
         shortens=True,
