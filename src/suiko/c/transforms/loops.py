@@ -10,6 +10,7 @@ The guard is missing where the compiler could see that it holds.
 """
 
 from collections.abc import Callable
+from functools import partial, reduce
 from typing import NamedTuple
 
 from suiko.c import build, tree
@@ -33,14 +34,21 @@ class _Counter(NamedTuple):
     # The statement that gives it its first value, and that value.
     start: tree.Evaluate | None = None
     first_value: Expr | None = None
+    # What the loop's head does after the update, as in `i++, p++`.
+    later_steps: tuple[Expr, ...] = ()
 
 
 def top_tested(
-    items: Items, index: int, typer: Typer, is_entered: Callable[[Node], bool] = build.has_labels
+    items: Items,
+    index: int,
+    typer: Typer,
+    is_entered: Callable[[Node], bool] = build.has_labels,
+    keeps_order: bool = False,
 ) -> Items | None:
     """The statements with the loop, or guarded loop, at an index turned into one that tests first.
 
-    `is_entered` says whether a jump from outside leads into a body, and so past the guard.
+    `is_entered` says whether a jump from outside leads into a body, and so past the guard. With `keeps_order`,
+    what is assigned after the counter's update stays after it.
     """
     before, after = items[:index], items[index + 1 :]
     guard, preheader, loop = _split_guard(items[index])
@@ -51,7 +59,7 @@ def top_tested(
     if loop.form == "while" and literal_value(loop.condition) == 1:
         return _without_break(items, index, loop, typer)
 
-    counter = _find_counter(loop, loop.condition, (*before, *preheader))
+    counter = _find_counter(loop, loop.condition, (*before, *preheader), keeps_order)
     if preheader and not _only_starts(preheader, counter):
         return None
     if loop.form == "while":
@@ -83,9 +91,10 @@ def _restored(loop: Loop, condition: Expr, counter: _Counter | None, origin: tup
     if counter is None:
         return Loop("while", condition, tree.Block(loop.body.items), origin=origin)
     body = tree.Block(counter.body)
+    step = reduce(partial(Binary, ","), counter.later_steps, counter.step)
     if counter.start is None:
-        return Loop("for", condition, body, None, counter.step, origin=origin)
-    return Loop("for", condition, body, counter.start.value, counter.step, origin=origin + counter.start.origin)
+        return Loop("for", condition, body, None, step, origin=origin)
+    return Loop("for", condition, body, counter.start.value, step, origin=origin + counter.start.origin)
 
 
 def _without_break(items: Items, index: int, loop: Loop, typer: Typer) -> Items | None:
@@ -101,7 +110,7 @@ def _without_break(items: Items, index: int, loop: Loop, typer: Typer) -> Items 
 # The counter
 
 
-def _find_counter(loop: Loop, condition: Expr, before: Items) -> _Counter | None:
+def _find_counter(loop: Loop, condition: Expr, before: Items, keeps_order: bool) -> _Counter | None:
     """A variable that the condition tests, and whose update is among the assignments that end the body."""
     # A `continue` skips an update in the body, but not one in a `for`.
     if build.jumps_out(loop.body, "continue"):
@@ -115,7 +124,11 @@ def _find_counter(loop: Loop, condition: Expr, before: Items) -> _Counter | None
         if tree.mentions(condition, name) and tree.mentions(value, name):
             if not _can_move_past(item, later):
                 return None
-            return _Counter(name, item.value, items[:index] + later, *_find_start(before, name))
+            start = _find_start(before, name)
+            if keeps_order:
+                steps = tuple(other.value for other in later if isinstance(other, tree.Evaluate))
+                return _Counter(name, item.value, items[:index], *start, steps)
+            return _Counter(name, item.value, items[:index] + later, *start)
     return None
 
 

@@ -25,6 +25,7 @@ class _Polisher:
     def __init__(self, writing: Writing) -> None:
         self._typer, self._picks = writing.typer, writing.picks
         self._gotos = gotos_in(writing.body)
+        self._keeps_order = not writing.setting.traits.schedules
 
     def polished(self, node: Stmt) -> Stmt:
         if isinstance(node, tree.If):
@@ -70,7 +71,7 @@ class _Polisher:
     def _with_top_tested_loops(self, block: Block) -> Block:
         items, index = block.items, len(block.items) - 1
         while index >= 0:
-            if changed := top_tested(items, index, self._typer, self._is_entered):
+            if changed := top_tested(items, index, self._typer, self._is_entered, self._keeps_order):
                 # The loop may have taken in the statement before it.
                 index -= len(items) - len(changed)
                 items = changed
