@@ -1,6 +1,6 @@
 """Declarations and expressions, which need each other: a cast holds a type, and an array's type a size."""
 
-import itertools
+import hashlib
 from dataclasses import replace
 from typing import NamedTuple, NoReturn
 
@@ -38,7 +38,6 @@ _MODE_SIZES = {"QI": 1, "HI": 2, "SI": 4, "DI": 8}
 _LARGEST_ALIGNMENT = 8
 # Empty tokens after the last, so that looking ahead needs no check.
 _END = ("", "")
-_anonymous_numbers = itertools.count()
 
 
 class Attributes(NamedTuple):
@@ -205,7 +204,7 @@ class Parser:
         """A struct, union or enum, with or without its body."""
         start, keyword = self.position, self.take()
         attributes = self.attributes()
-        tag = self.take() if is_name(self.next) else f"{ANONYMOUS} {next(_anonymous_numbers)}>"
+        tag = self.take() if is_name(self.next) else self._anonymous_tag()
         has_body = self.accept("{")
         if keyword == "enum":
             ctype = self.enumerators(tag, attributes) if has_body else self.enum_type(tag)
@@ -217,6 +216,11 @@ class Parser:
         max_align = 1 if attributes.packed else self.pack
         self.scope.define(tag, Definition(members, keyword == "union", max_align, attributes.align or 1))
         return Struct(tag, keyword == "union")
+
+    def _anonymous_tag(self) -> str:
+        """The same in every process, since types are sent to workers, and whatever has been read before."""
+        digest = hashlib.blake2b(self.text.encode(errors="replace"), digest_size=8).hexdigest()
+        return f"{ANONYMOUS} {digest} {self.position}>"
 
     def enum_type(self, tag: str) -> Type:
         self.scope.lookup(tag)  # A context reads declarations on demand.

@@ -16,14 +16,12 @@ from functools import cached_property
 from suiko.c import tree
 from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, Typer, literal_value
-from suiko.c.transforms.naming import is_generated
+from suiko.c.transforms.naming import is_generated, is_placeholder
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Array, Pointer, Struct, Type
 
 # The operators whose two sides are the same kind of thing. Empty is plain assignment.
 _ALIKE = frozenset({"", "+", "-", "&", "|", "^", *COMPARISONS})
-# Such a name says nothing without its struct's.
-_PLACEHOLDER = re.compile(r"_*(unk|field|pad|filler)", re.I)
 # A letter or two is the name of too many variables.
 _MIN_VARIABLE_LENGTH = 3
 # The place of a local that is only ever true or false.
@@ -60,7 +58,7 @@ def type_name(ctype: Type) -> str:
 
 
 def _by_name(local: str) -> Keys:
-    is_telling = len(local) >= _MIN_VARIABLE_LENGTH and not is_generated(local) and not _PLACEHOLDER.match(local)
+    is_telling = len(local) >= _MIN_VARIABLE_LENGTH and not is_generated(local) and not is_placeholder(local)
     return (f".{local}",) if is_telling else ()
 
 
@@ -198,7 +196,7 @@ class Places:
             case tree.Field():
                 owners = [self._owner(node.base), type_name(self._typer(node.base)) if self._typer else ""]
                 exact = tuple(f"{owner}.{node.name}" for owner in dict.fromkeys(owners) if owner)
-                return exact if _PLACEHOLDER.match(node.name) else (*exact, f".{node.name}")
+                return exact if is_placeholder(node.name) else (*exact, f".{node.name}")
             case tree.Name() if node.name in self.locals:
                 return self._of_local(node.name)
             case tree.Name() if not node.name.isupper() or isinstance(self.parent.get(node), tree.Call | tree.Assign):

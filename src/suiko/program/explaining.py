@@ -41,7 +41,11 @@ class Explaining:
 
     def passed(self, kind: Kind) -> set[tuple[int, Struct]]:
         """Each offset whose address is passed as a struct, with that struct."""
-        passed = ((offset, self._parameter_pointee(callee, word)) for offset, callee, word in kind.addressed)
+        passed = (
+            (offset, self._parameter_pointee(callee, word))
+            for offset, stride, callee, word in kind.addressed
+            if not stride
+        )
         return {(offset, ctype) for offset, ctype in passed if isinstance(ctype, Struct)}
 
     def structs_at(self, owner: Type, offset: int) -> list[Struct]:

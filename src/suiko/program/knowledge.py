@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -11,14 +11,19 @@ from suiko.lift.routes import Route
 from suiko.program import conventions, origins
 from suiko.program.kinds import Kinds
 from suiko.program.pointers import Pointer
-from suiko.program.survey import Use
+from suiko.program.survey import Passed, Use
 from suiko.program.written import Written
 from suiko.project.entries import Entry
 
 # Of each way, for one kind. A user may declare any one of its functions, so many of those are kept.
 _MAX_CLUES, _MAX_PARAMETER_CLUES = 12, 400
 
-Way = Literal["parameter", "global", "result", "member", "inside", "passed", "callback", "stored callback", "mentioned"]
+# Of what one member is set from or copied to.
+_MAX_SOURCES = 3
+
+Way = Literal[
+    "parameter", "global", "code", "result", "member", "inside", "passed", "callback", "stored callback", "mentioned"
+]
 
 
 class Clue(NamedTuple):
@@ -26,6 +31,7 @@ class Clue(NamedTuple):
 
     parameter          that word of the function's own parameters
     global, result     the address of that global, or what that function returns
+    code               the address of a function
     member, inside     loaded from that offset in another kind, or the address of that offset
     passed             passed as that word to the function
     callback           the parameter `word` of what is passed to the function as its word `offset`
@@ -46,10 +52,13 @@ class Kind(NamedTuple):
     size: int
     # Each with the number of pointers that have it.
     uses: list[tuple[Use, int]]
-    # By offset: the kind that a member points at; and each callee and word that a member's address is passed as.
+    # By offset, the kind that a member points at.
     members: list[tuple[int, int]]
-    addressed: list[tuple[int, str, int]]
+    # The offset and the stride of a member whose address is passed, with the callee and the word.
+    addressed: list[tuple[int, int, str, int]]
     clues: list[Clue]
+    # By offset, where else a member's value is, in the functions that are still in assembly.
+    sources: list[tuple[int, Clue]]
 
 
 class Knowledge:
@@ -65,9 +74,10 @@ class Knowledge:
 
     def kind(self, number: int) -> Kind:
         if number not in self._kinds:
-            tag, size, uses, members, addressed, clues = json.loads(self._stored["kinds"][number])
+            tag, size, uses, members, addressed, clues, sources = json.loads(self._stored["kinds"][number])
             counted = [(Use(*use), count) for use, count in uses]
-            self._kinds[number] = Kind(tag, size, counted, members, addressed, [Clue(*clue) for clue in clues])
+            sourced = [(offset, Clue(*clue)) for offset, clue in sources]
+            self._kinds[number] = Kind(tag, size, counted, members, addressed, [Clue(*one) for one in clues], sourced)
         return self._kinds[number]
 
     def written(self, function: str) -> Written | None:
@@ -124,6 +134,7 @@ class _Description:
 
     def kinds(self) -> list[Kind]:
         kinds = [self._kind(root, group) for root, group in self._groups.items()]
+        groups = list(self._groups.values())
         for (owner, step), held in self._found.members.items():
             if (offset := routes.offset_of(step)) is not None:
                 kinds[self.numbers[owner]].members.append((offset, self.numbers[held]))
@@ -131,46 +142,87 @@ class _Description:
             number = self.numbers[pointer.root]
             if parameter and parameter.root is pointer.root and not offset:
                 continue
-            kinds[number].addressed.append((offset, callee, word))
+            kinds[number].addressed.append((offset, 0, callee, word))
             if not offset:
                 kinds[number].clues.append(Clue("passed", callee, word))
             if parameter:
                 kinds[self.numbers[parameter.root]].clues.append(Clue("inside", kind=number, offset=offset))
         self._add_callback_clues(kinds)
+        self._add_elements(kinds)
+        self._add_sources(kinds)
+        for _, held in [member for kind in kinds if kind.tag for member in kind.members]:
+            # The struct that holds it has to name it, even if only one function follows it.
+            kinds[held] = kinds[held]._replace(tag=kinds[held].tag or self._tag(groups[held]))
         return [kind._replace(addressed=sorted(set(kind.addressed)), clues=_few(kind.clues)) for kind in kinds]
 
     def _kind(self, root: Pointer, group: list[Pointer]) -> Kind:
         uses = Counter(use for one in group for use in self._subjects[one.subject].survey.uses.get(one.route, ()))
         clues = [clue for pointer in group for clue in self._own_clues(pointer)]
-        return Kind(self._tag(group), root.layout.size, sorted(uses.items()), [], [], clues)
+        tag = self._tag(group) if len({pointer.subject for pointer in group}) > 1 else ""
+        return Kind(tag, root.layout.size, sorted(uses.items()), [], [], clues, [])
 
     def _tag(self, group: list[Pointer]) -> str:
         """By its global, or by the first function that has it."""
-        if len({pointer.subject for pointer in group}) < 2:
-            return ""
         stem = routes.global_name(group[0].route) or self._subjects[group[0].subject].name
         self._tags[stem] += 1
         tag = f"Unk_{stem}" if self._tags[stem] == 1 else f"Unk_{stem}_{self._tags[stem]}"
         return tag if tag.isidentifier() else ""
 
     def _own_clues(self, pointer: Pointer) -> list[Clue]:
-        subject, route = self._subjects[pointer.subject], pointer.route
-        clues = [Clue("mentioned", subject.name)] if subject.is_in_c else []
+        subject, clues = self._subjects[pointer.subject], self._route_clues(pointer.subject, pointer.route)
+        is_mentioned = subject.is_in_c and not routes.global_name(pointer.route)
+        return [Clue("mentioned", subject.name), *clues] if is_mentioned else clues
+
+    def _route_clues(self, number: int, route: Route) -> list[Clue]:
         owner, step = routes.last_step(route)
         if owner and (offset := routes.offset_of(step)) is not None:
-            holder = self._found.pointers.by_subject[pointer.subject][owner].root
-            clues.append(Clue("member", kind=self.numbers[holder], offset=offset))
-        elif (word := routes.parameter_word(route)) is not None:
-            clues.append(Clue("parameter", subject.name, word))
-        elif name := routes.global_name(route):
+            holder = self._found.pointers.by_subject[number][owner].root
+            return [Clue("member", kind=self.numbers[holder], offset=offset)]
+        if (word := routes.parameter_word(route)) is not None:
+            return [Clue("parameter", self._subjects[number].name, word)]
+        if name := routes.global_name(route):
             return [Clue("global", name)]
-        elif callee := self._callees[pointer.subject].get(route):
-            clues.append(Clue("result", callee))
-        return clues
+        callee = self._callees[number].get(route)
+        return [Clue("result", callee)] if callee else []
 
     @cached_property
     def _callees(self) -> list[dict[Route, str]]:
         return [{routes.of_result(call.at): call.callee for call in s.survey.calls} for s in self._subjects]
+
+    def _add_elements(self, kinds: list[Kind]) -> None:
+        for subject, own in zip(self._subjects, self._found.pointers.by_subject, strict=True):
+            for (route, offset), stride, callee, word in subject.survey.elements:
+                if route in own:
+                    kinds[self.numbers[own[route].root]].addressed.append((offset, stride, callee, word))
+
+    def _add_sources(self, kinds: list[Kind]) -> None:
+        found: dict[tuple[int, int], dict[Clue, None]] = {}
+        for number in (number for number, subject in enumerate(self._subjects) if not subject.is_in_c):
+            for clues in self._places_of_values(number):
+                for member in (clue for clue in clues if clue.way == "member"):
+                    others = (clue for clue in clues[: _MAX_SOURCES + 1] if clue != member)
+                    found.setdefault((member.kind, member.offset), {}).update(dict.fromkeys(others))
+        for (number, offset), others_found in found.items():
+            kinds[number].sources.extend((offset, clue) for clue in list(others_found)[:_MAX_SOURCES])
+
+    def _places_of_values(self, number: int) -> Iterable[list[Clue]]:
+        """For each value that a function stores: where it comes from, and then the members that it goes to."""
+        survey, own = self._subjects[number].survey, self._found.pointers.by_subject[number]
+        places: dict[Passed, list[Clue]] = {}
+        for place, value in (*survey.stores, *survey.other_stores):
+            if value not in places:
+                places[value] = self._origin(number, value)
+            if place.route in own:
+                places[value].append(Clue("member", kind=self.numbers[own[place.route].root], offset=place.offset))
+        return places.values()
+
+    def _origin(self, number: int, value: Passed) -> list[Clue]:
+        pointers = self._found.pointers
+        if pointers.function_at(number, value) is not None:
+            return [Clue("code")]
+        if not value.offset or routes.global_name(value.route):
+            return self._route_clues(number, value.route)
+        return [Clue("inside")] if value.route in pointers.by_subject[number] else []
 
     def _add_callback_clues(self, kinds: list[Kind]) -> None:
         by_subject = self._found.pointers.by_subject

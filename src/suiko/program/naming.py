@@ -33,6 +33,7 @@ class Naming:
     def __init__(self, knowledge: Knowledge, context: Context, viewpoint: Viewpoint) -> None:
         self._knowledge, self._context, self._hidden = knowledge, context, viewpoint.hidden
         self._explaining = Explaining(context, self.parameter_pointee)
+        self.paths = self._explaining.paths
         self._guessing = Guessing(knowledge, context, viewpoint, self._explaining)
         self._kinds = knowledge.kinds_of(viewpoint.key)
         # For each kind that the function has, its shortest route there.
@@ -80,7 +81,7 @@ class Naming:
     def _declared(self, kind: Kind, depth: int) -> Iterator[Type]:
         offered: set[Type] = set()
         for clue in kind.clues:
-            if clue.way in _FIRST_WAYS and (ctype := self._declared_by(clue, depth)) and ctype not in offered:
+            if clue.way in _FIRST_WAYS and (ctype := self.declared_by(clue, depth)) and ctype not in offered:
                 offered.add(ctype)
                 yield ctype
 
@@ -110,7 +111,7 @@ class Naming:
 
     # Clues
 
-    def _declared_by(self, clue: Clue, depth: int) -> Type | None:
+    def declared_by(self, clue: Clue, depth: int = 0) -> Type | None:
         if clue.way == "parameter":
             return self.parameter_pointee(clue.name, clue.word)
         if clue.way == "result":
@@ -123,7 +124,7 @@ class Naming:
 
     def _member(self, clue: Clue, depth: int) -> Type | None:
         owner = self.type_of(clue.kind, depth + 1)
-        found = self._explaining.paths.accessed(owner, Access(clue.offset, (), WORD)) if owner else []
+        found = self.paths.accessed(owner, Access(clue.offset, (), WORD)) if owner else []
         pointers = {path.type for path in found if isinstance(path.type, Pointer)}
         # A union does not say which it is.
         return pointers.pop() if len(pointers) == 1 else None

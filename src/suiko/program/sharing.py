@@ -1,9 +1,10 @@
 """Gives one function the types of its pointers: the project's own, or one invented struct for each kind of object."""
 
+from collections import Counter
 from itertools import count
 
 from suiko.c.context import Context
-from suiko.c.member_paths import Access, Part, Paths
+from suiko.c.member_paths import Part, Paths
 from suiko.c.tree import StructDefinition
 from suiko.c.types import Array, Pointer, Struct, Type
 from suiko.lift import routes
@@ -17,6 +18,7 @@ from suiko.machine.lowering.abi import WORD
 from suiko.program.explaining import access_of
 from suiko.program.guessing import Viewpoint
 from suiko.program.knowledge import Kind, Knowledge
+from suiko.program.members import Members
 from suiko.program.naming import Naming
 from suiko.program.survey import Use
 
@@ -35,6 +37,7 @@ def shared_types(knowledge: Knowledge, viewpoint: Viewpoint, context: Context) -
 class _Sharing:
     def __init__(self, knowledge: Knowledge, context: Context, naming: Naming) -> None:
         self._knowledge, self._naming = knowledge, naming
+        self._members = Members(knowledge, context, naming)
         self._scope = ExtendedContext(context)
         self.structs: list[StructDefinition] = []
         self._begun: set[int] = set()
@@ -42,11 +45,36 @@ class _Sharing:
     def types_of(self, key: str) -> dict[Route, Type]:
         types = {}
         for route, number in self._knowledge.kinds_of(key).items():
-            is_declared_global = self._scope.declares(routes.global_name(route))
-            if not is_declared_global and (ctype := self._complete(number)):
+            if self._scope.declares(routes.global_name(route)):
+                continue
+            if routes.global_name(route) and (table := self._table(self._knowledge.kind(number))):
+                types[route] = table
+            elif ctype := self._complete(number):
                 # A pointer that is set to a global array points at an element.
                 types[route] = ctype.of if isinstance(ctype, Array) and not routes.global_name(route) else ctype
         return types
+
+    def _table(self, kind: Kind) -> Type | None:
+        """For a global that is an array of structs."""
+        if row := self._members.row_of(kind):
+            return Array(row, None)
+        strides = {use.stride for use, _ in kind.uses} - {0}
+        if not kind.tag or len(strides) != 1 or any(use.offset < 0 for use, _ in kind.uses):
+            return None
+        (stride,) = strides
+        uses = Counter[Use]()
+        for use, users in kind.uses:
+            uses[use._replace(offset=use.offset % stride, stride=0)] += users
+        is_indexed_from_start = any(use.stride and use.offset < stride for use, _ in kind.uses)
+        if (
+            not is_indexed_from_start
+            or len({use.offset for use in uses}) < _LEAST_MEMBERS
+            or stride % self._scope.model.struct_align
+        ):
+            return None
+        if not self._scope.record(kind.tag):
+            self._define(Struct(kind.tag), kind._replace(size=stride, uses=sorted(uses.items()), addressed=[]))
+        return Array(Struct(kind.tag), None)
 
     def _named(self, number: int) -> Type | None:
         """Its type, which may be incomplete so far."""
@@ -81,15 +109,17 @@ class _Sharing:
             # Only a load says that it is signed, and a signed member is often loaded without its sign.
             accessed.sign_votes += users if use.is_signed else 0
             accessed.moved_as_float = use.size if use.is_float else accessed.moved_as_float
-        for offset, held in kind.members:
-            accessed_member = pointer.accesses.get(Access(offset, (), WORD))
-            if accessed_member and (pointee := self._named(held)):
-                accessed_member.type = Pointer(pointee)
-        for offset, callee, word in kind.addressed:
-            part = Part(offset, ())
+        held = self._members.pointer_types(kind)
+        held |= {offset: Pointer(pointee) for offset, number in kind.members if (pointee := self._named(number))}
+        for access, accessed in pointer.accesses.items():
+            if access.size == WORD and access.offset in held:
+                accessed.type = held[access.offset]
+        for offset, stride, callee, word in kind.addressed:
+            part = Part(offset, (stride,) if stride else ())
             if offset >= 0 and (part not in pointer.parts or not pointer.parts[part].type):
                 embedded = self._embedded(callee, word)
-                pointer.parts[part] = TypeVariable(embedded and Pointer(embedded))
+                if embedded or not stride:
+                    pointer.parts[part] = TypeVariable(embedded and Pointer(embedded))
         return pointer
 
     def _embedded(self, callee: str, word: int) -> Type | None:
@@ -102,7 +132,7 @@ class _Sharing:
 
 def _is_struct(kind: Kind) -> bool:
     """An array of objects, or of numbers, is left to each function."""
-    fixed = {use.offset for use, _ in kind.uses if not use.stride} | {offset for offset, _, _ in kind.addressed}
+    fixed = {use.offset for use, _ in kind.uses if not use.stride} | {offset for offset, *_ in kind.addressed}
     is_indexed_from_start = any(use.stride and 0 <= use.offset < use.stride for use, _ in kind.uses)
     return len(fixed) >= _LEAST_MEMBERS and not (is_indexed_from_start and not kind.size)
 

@@ -5,6 +5,7 @@ ldr r4, [r0, #8]; ldrh r1, [r4, #2]; adds r0, #16; bl Show
 `arg0` has a word at 8, `arg0 8` has a halfword at 2, and `Show` is passed `arg0` plus 16
 """
 
+from collections.abc import Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -59,22 +60,37 @@ class Stored(NamedTuple):
     value: Passed
 
 
+class Element(NamedTuple):
+    """The address of an element of a member array, as it is passed."""
+
+    array: Passed
+    stride: int
+    callee: str
+    word: int
+
+
 class Survey(NamedTuple):
     uses: dict[Route, list[Use]]
     calls: list[CallSite]
+    # Of whole words, in no array.
     stores: list[Stored]
     # The parameters that it reads, if only to move them.
     read: list[Route]
+    # The stores that are narrower, or into an array.
+    other_stores: Sequence[Stored] = ()
+    elements: Sequence[Element] = ()
 
     @classmethod
     def recalled(cls, stored: Any) -> "Survey":
         """From the lists that JSON makes of it."""
-        uses, calls, stores, read = stored
+        uses, calls, stores, read, other_stores, elements = stored
         return cls(
             {route: [Use(*use) for use in found] for route, found in uses.items()},
             [CallSite(at, name, tuple(one and Passed(*one) for one in passed)) for at, name, passed in calls],
             [Stored(Passed(*place), Passed(*value)) for place, value in stores],
             read,
+            [Stored(Passed(*place), Passed(*value)) for place, value in other_stores],
+            [Element(Passed(*array), *rest) for array, *rest in elements],
         )
 
 
@@ -113,6 +129,8 @@ class _Surveyor:
         self._uses: dict[Route, set[Use]] = {}
         self._calls: list[CallSite] = []
         self._stores: dict[Stored, None] = {}
+        self._other_stores: dict[Stored, None] = {}
+        self._elements: dict[Element, None] = {}
         self._read: set[Route] = set()
         # For a value that is the address of one global on one path, and of another on another: all of those.
         self._either: dict[Route, list[_Known]] = {}
@@ -132,7 +150,7 @@ class _Surveyor:
             leaving[block] = self._held
         uses = {route: sorted(found) for route, found in self._uses.items()}
         parameters = sorted(route for route in self._read if routes.parameter_word(route) is not None)
-        return Survey(uses, self._calls, list(self._stores), parameters)
+        return Survey(uses, self._calls, list(self._stores), parameters, list(self._other_stores), list(self._elements))
 
     def _common(self, states: list[_Held]) -> _Held:
         """What holds on every path."""
@@ -184,15 +202,19 @@ class _Surveyor:
         if type(step.target) is Var:
             self._held[step.target] = value
         elif type(step.target) is Load:
-            place = self._note_use(step.target, self._evaluate(step.target.address))
-            if step.target.size != WORD or place.stride:
-                return
-            if place.route == _STACK:
-                self._held[place.offset] = value
-            elif place.route and (owner := _passed(place)):
-                for stored in map(_passed, self._either.get(value.route) or [self._named(value)]):
-                    if stored and stored.route:
-                        self._stores[Stored(owner, stored)] = None
+            self._note_store(step.target, value)
+
+    def _note_store(self, target: Load, value: _Known) -> None:
+        place = self._note_use(target, self._evaluate(target.address))
+        if target.size != WORD or place.stride:
+            if _is_followed(place) and _is_followed(value) and not value.offset:
+                self._other_stores[Stored(Passed(place.route, place.offset), Passed(value.route, 0))] = None
+        elif place.route == _STACK:
+            self._held[place.offset] = value
+        elif place.route and (owner := _passed(place)):
+            for stored in map(_passed, self._either.get(value.route) or [self._named(value)]):
+                if stored and stored.route:
+                    self._stores[Stored(owner, stored)] = None
 
     def _note_call(self, call: Call) -> None:
         stack = self._held.get(self._registers[self._abi.stack_pointer], _Known(_STACK)).offset
@@ -204,6 +226,9 @@ class _Surveyor:
                 variants.append([*arguments[:word], _passed(function), *arguments[word + 1 :]])
         for callee in self._callees(self._evaluate(call.args[0])):
             self._calls += [CallSite(call.at, callee, _without_last_unknowns(variant)) for variant in variants]
+            for word, known in enumerate(held[: self._abi.register_words]):
+                if callee and known and known.stride and _is_followed(known) and not _is_fixed(known):
+                    self._elements[Element(Passed(known.route, known.offset), known.stride, callee, word)] = None
         self._clobber()
         self._held[self._registers[self._abi.results[0]]] = _Known(routes.of_result(call.at))
 
@@ -285,6 +310,9 @@ class _Surveyor:
             return self._new()
         if operator is Operator.SHL:
             return _times(left, 1 << (right.offset & 31))
+        if operator in (Operator.SHR, Operator.SAR) and left.route and left.factor > 1 << (right.offset & 31):
+            # A narrow index is extended and scaled at once: shifted up by 16, and then down by 13.
+            return self._new()._replace(factor=left.factor >> (right.offset & 31))
         if operator is Operator.MUL:
             return _times(left, right.offset)
         # MIPS moves a register, and builds a constant, with `or`.

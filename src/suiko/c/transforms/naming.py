@@ -19,7 +19,9 @@ from suiko.c.tokens import IDENTIFIER, KEYWORDS
 from suiko.c.tree import Expr, Node, Unit
 from suiko.c.types import Float, Int, Pointer, Struct, Type
 
-# The names that decompilers make up for locals.
+# The names that decompilers make up for members.
+_PLACEHOLDER = re.compile(r"_*(unk|field|pad|filler)", re.I)
+# And for locals.
 _GENERATED = re.compile(r"(temp|var|ptr|arg|sp|phi|new_var)(_\w+|[0-9A-F]*)")
 # The names that projects give to what they have yet to understand, and single letters.
 _MEANINGLESS = re.compile(r"(?i)(unk|pad|filler|field_|sub_|func_|fn_|d_|param\d|[ag]\d|gunknown|\w+_[0-9a-f]{6})|.$")
@@ -30,6 +32,11 @@ _GETTER = re.compile("[Gg]et")
 _MEMBER = re.compile(r"(\.|->)\w+")
 # Not `long` or a bare `char`, which a compiler tells from the typedef of the same size.
 _PLAIN_SPELLING = re.compile(r"(?:(?:un)?signed|short|int|float|double| )*")
+
+
+def is_placeholder(member: str) -> bool:
+    """Such a name says nothing without its struct's."""
+    return _PLACEHOLDER.match(member) is not None
 
 
 def is_generated(name: str) -> bool:

@@ -81,6 +81,8 @@ class Invention:
         if not isinstance(known, Pointer) or self._fitting.is_vague(known) or not is_nameable(known):
             return None
         element, element_size = unqualified(known.to), self._scope.size_of(known.to)
+        if isinstance(element, Array) and not element_size and not size:
+            return element if self._fitting.explains_all(pointer, element) else None
         if not element_size or not self._fitting.explains_all(pointer, element):
             return None
         if size and element_size > round_up(size, WORD):
