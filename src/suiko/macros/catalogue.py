@@ -55,11 +55,6 @@ class Macro:
     def size(self) -> int:
         return sum(term.op != "hole" for term in self.pattern.walk())
 
-    @property
-    def rank(self) -> tuple[bool, int]:
-        """The more of some C that a macro accounts for, the sooner it is considered."""
-        return self.arguments is None, self.size
-
     @cached_property
     def operators(self) -> int:
         return sum(bool(term.operands) for term in self.pattern.walk())
@@ -109,6 +104,12 @@ class Macro:
         return {f"{BLANK} {term.op} {term.operands[1].integer}" for term in numbered if term.operands[1].integer}
 
     @cached_property
+    def member(self) -> str:
+        """If all that it does is reach one, through others."""
+        path = {term.op for term in self.pattern.walk()} <= {"member", "unary &", "hole"}
+        return str(self.pattern.label) if path and self.pattern.op == "member" else ""
+
+    @cached_property
     def is_telling(self) -> bool:
         """Whether its shape alone gives it away."""
         if self.names_something:
@@ -138,6 +139,17 @@ class Macro:
 class Fit(NamedTuple):
     macro: Macro
     bound: Bindings
+    # It fits only with arguments that the compiler would have folded, and its shape is no longer to be seen.
+    is_folded: bool = False
+
+    @property
+    def is_telling(self) -> bool:
+        return self.macro.is_telling and not self.is_folded
+
+    @property
+    def rank(self) -> tuple[bool, int]:
+        """Of macros for the same C, the one that leaves least of it to its arguments is considered first."""
+        return self.macro.arguments is None, -sum(1 for term in self.bound.values() for _ in term.walk())
 
     @property
     def renames(self) -> dict[str, str]:
@@ -154,7 +166,7 @@ class Fit(NamedTuple):
 class Catalogue:
     def __init__(self, definitions: Definitions, usage: Usage, words: set[str]) -> None:
         """`words` are the `words_of` the function."""
-        self._definitions, self._usage, self._needs = definitions, usage, Needs(definitions, words)
+        self.definitions, self._usage, self._needs = definitions, usage, Needs(definitions, words)
         self._patterns = Terms(Typer(definitions.scope))
         self._read_already: dict[str, Macro | None] = {}
         self._pasted: dict[tuple[str, int], set[str] | None] = {}
@@ -162,7 +174,7 @@ class Catalogue:
     def _read(self, name: str, arguments: tuple[str, ...] | None) -> Macro | None:
         use = name if arguments is None else f"{name}({', '.join(arguments)})"
         if use not in self._read_already:
-            self._read_already[use] = self._as_pattern(name, arguments, self._definitions.tokens(use))
+            self._read_already[use] = self._as_pattern(name, arguments, self.definitions.tokens(use))
         return self._read_already[use]
 
     def _as_pattern(self, name: str, arguments: tuple[str, ...] | None, tokens: list[str]) -> Macro | None:
@@ -171,9 +183,9 @@ class Catalogue:
         if tokens.count(";") > _MAX_STATEMENTS or {token for token in tokens if HOLE.search(token)} != holes:
             return None
         tokens, is_a_value = without_statement_expressions(tokens)
-        block = self._definitions.block(tokens) if self._needs.has_all_of(tokens) else None
+        block = self.definitions.block(tokens) if self._needs.has_all_of(tokens) else None
         # Only an inline function gives a value with `return`.
-        has_result = name not in self._definitions.macros
+        has_result = name not in self.definitions.macros
         flat = flattened(block, len(arguments or ()), has_result) if block else None
         if flat is None:
             return None
@@ -186,7 +198,7 @@ class Catalogue:
         """None if it cannot fit, whatever words it pastes. One with no member, call or whole argument is a constant."""
         if (name, count) not in self._pasted:
             holes = set(map(hole, range(count)))
-            tokens = self._definitions.tokens(f"{name}({', '.join(map(hole, range(count)))})")
+            tokens = self.definitions.tokens(f"{name}({', '.join(map(hole, range(count)))})")
             is_constant = holes and holes.isdisjoint(tokens) and not any(self._needs.needed_by(tokens))
             may_fit = tokens and not is_constant and self._needs.has_all_of(tokens)
             pasted = {found for token in set(tokens) - holes for found in HOLE.findall(token)}
@@ -196,7 +208,7 @@ class Catalogue:
     def _sighted_as(self, form: str) -> Macro | None:
         name, bracket, _ = form.partition("(")
         if not bracket:
-            may_fit = _is_more_than_a_number(self._definitions.macros.get(name, "")) and self._needs.may_have(name)
+            may_fit = _is_more_than_a_number(self.definitions.macros.get(name, "")) and self._needs.may_have(name)
             return self._read(name, None) if may_fit else None
         if not self._needs.may_have(name):
             return None
@@ -208,7 +220,7 @@ class Catalogue:
         return self._read(name, tuple(word if own in kept else own for own, word in words.items()))
 
     def _is_a_type(self, word: str) -> bool:
-        entity = self._definitions.scope.lookup(word) if word.islower() else None
+        entity = self.definitions.scope.lookup(word) if word.islower() else None
         return " " in word or (entity is not None and entity.kind == "typedef")
 
     @cached_property
@@ -216,8 +228,8 @@ class Catalogue:
         """Those in use; and those that no other function has used, if they are about what this one has."""
         macros = self.in_use()
         used = {form.partition("(")[0] for form in self._usage.at(ANYWHERE)}
-        for name in self._definitions.macros.keys() - used:
-            if self._needs.is_about_it(name) and self._needs.may_have(name) and (found := self._definitions.get(name)):
+        for name in self.definitions.macros.keys() - used:
+            if self._needs.is_about_it(name) and self._needs.may_have(name) and (found := self.definitions.get(name)):
                 holes = None if found.parameters is None else tuple(map(hole, range(len(found.parameters))))
                 macro = self._read(name, holes)
                 macros += [macro] if macro and macro.is_telling and macro.size >= _LEAST_UNUSED_SIZE else []
@@ -234,7 +246,7 @@ class Catalogue:
     @cached_property
     def accessors(self) -> list[Macro]:
         """All that take one argument and name a member, a global or an address, whether they are in use or not."""
-        lines = self._definitions.macros
+        lines = self.definitions.macros
         names = [name for name, line in lines.items() if f"{name}(" in line and "," not in line.partition(")")[0]]
         macros = [self._read(name, (hole(0),)) for name in names if self._needs.may_have(name)]
         return [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from suiko.macros.catalogue import Fit, Macro
 from suiko.macros.places import Keys, by_breadth
-from suiko.macros.sighting import OPERATIONS, OUTLINES
+from suiko.macros.sighting import NAMES, OPERATIONS, OUTLINES
 from suiko.macros.usage import ANYWHERE, Usage, refined
 
 # With nothing counted yet, the chance that C of a macro's shape was that macro: if the shape is telling, and if not.
@@ -24,6 +24,10 @@ def votes(usage: Usage, keys: Keys, forms: Collection[str]) -> int:
     return sum(counts[form] for counts in map(usage.at, keys) if counts for form in forms)
 
 
+def times_outlined(outline: str, usage: Usage) -> int:
+    return usage.at(OUTLINES)[outline]
+
+
 def _written_out(usage: Usage, macro: Macro, plain: Collection[str]) -> float:
     """About how many functions have the expansion of one that names nothing."""
     if macro.names_something:
@@ -38,36 +42,40 @@ def likeliest(
     rivals: Sequence[Fit],
     keys: Keys,
     plain: Collection[str],
-    outline: str,
+    written_out: Callable[[Usage], int],
     kin: Callable[[Macro], list[str]],
 ) -> list[Fit]:
     """The rivals to try, the likeliest first; none if plain C is likelier.
 
-    `plain` has the other forms in which the same may be written, and `outline` is that of the C as it stands.
-    `kin` gives the forms that vouch for a macro.
+    `plain` has the other forms in which the same may be written, and `written_out` says how many functions have the
+    C as it stands. `kin` gives the forms that vouch for a macro.
     """
     forms = {rival.macro: kin(rival.macro) for rival in rivals}
     every = {*plain, *(form for own in forms.values() for form in own)}
 
-    def chance_of(macro: Macro) -> float:
-        chance = _TELLING if macro.is_telling else _UNTELLING
+    def chance_of(fit: Fit) -> float:
+        macro = fit.macro
+        chance = _TELLING if fit.is_telling else _UNTELLING
         for circle in usage.circles:
             nearness = 1 if circle is usage else _NEARBY
-            if macro.is_telling:
-                total: float = votes(circle, (ANYWHERE,), every) + circle.at(OUTLINES)[outline] * macro.names_something
+            if fit.is_telling:
+                total: float = votes(circle, (ANYWHERE,), every) + written_out(circle) * macro.names_something
                 total += _written_out(circle, macro, plain)
                 chance = refined(chance, votes(circle, (ANYWHERE,), forms[macro]), total, nearness)
-            elif plain and circle is usage:
+            elif macro.member:
+                own = votes(circle, (ANYWHERE,), forms[macro])
+                chance = refined(chance, own, own + circle.at(NAMES)[f".{macro.member}"], nearness)
+            elif plain and circle is usage and not fit.is_folded:
                 own, total = votes(circle, (OPERATIONS,), forms[macro]), votes(circle, (OPERATIONS,), every)
                 chance = refined(chance, own, total, _DOUBT_ANYWHERE)
             for group in by_breadth(keys):
-                doubt = nearness * (2 if macro.is_telling else _DOUBT_AT_A_PLACE)
+                doubt = nearness * (2 if fit.is_telling else _DOUBT_AT_A_PLACE)
                 chance = refined(chance, votes(circle, group, forms[macro]), votes(circle, group, every), doubt)
         return chance
 
-    chances = {rival.macro: chance_of(rival.macro) for rival in rivals}
+    chances = {rival.macro: chance_of(rival) for rival in rivals}
     ranked = sorted(rivals, key=lambda rival: -chances[rival.macro])
-    if ranked[0].macro.is_telling:
+    if ranked[0].is_telling:
         # They may differ in what only the compiler can tell, such as a cast or the order of two arms.
         best = ranked[0].macro
         others = {macro.name: chance for macro, chance in chances.items() if macro.shape != best.shape}

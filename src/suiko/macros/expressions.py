@@ -6,21 +6,22 @@
 A shift may be one of many things, so such a macro needs the place to vouch for it.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from itertools import pairwise
 
-from suiko.c import tree
+from suiko.c import build, tree
 from suiko.c.printer import text
+from suiko.c.semantics import COMPARISONS
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Pointer, Void, decayed, is_nameable
 from suiko.macros.catalogue import TELLING_SIZE, Catalogue, Fit, Macro, Proposal
-from suiko.macros.choosing import likeliest, votes
+from suiko.macros.choosing import likeliest, times_outlined, votes
 from suiko.macros.patterns import as_unoptimised, match, spellings
 from suiko.macros.places import Keys, Places, is_constants_name
 from suiko.macros.restating import read_and_step, restated
-from suiko.macros.sighting import BLANK, NUMBER, operator_form, outline_of
-from suiko.macros.terms import Term, Terms, without_casts
+from suiko.macros.sighting import BLANK, ITS_CONSTANT, NUMBER, operator_form, outline_of
+from suiko.macros.terms import WORD, Term, Terms, without_casts
 from suiko.macros.usage import ANYWHERE, Usage
 
 # Pasted words are trusted if at least this share of those in use give an expansion of their own.
@@ -62,15 +63,25 @@ class ExpressionMacros:
                 # The word is likeliest to be one that comes soon after.
                 later = [text(other) for other in self._places.expressions[self._places.expressions.index(node) :]]
                 fitting.sort(key=lambda fit: (*later, *fit.macro.words).index(fit.macro.words[0]))
-                if chosen := likeliest(self._usage, fitting, (), (), self._outline(node), self._kin):
+                if chosen := likeliest(self._usage, fitting, (), (), self._written_out(node, macros[0]), self._kin):
                     yield Proposal(node, chosen[0].uses)
 
     def _kin(self, macro: Macro) -> list[str]:
         """Its forms; and if its shape is telling, those with other words too."""
         return [form for other in (self._by_name[macro.name] if macro.is_telling else [macro]) for form in other.forms]
 
-    def _outline(self, node: Expr) -> str:
-        return outline_of(node, self._places, self._terms.value)
+    def _written_out(self, node: Expr, macro: Macro) -> Callable[[Usage], int]:
+        """`a->flags &= ~HOT` says nothing against a macro that clears another flag."""
+        outline, pattern = outline_of(node, self._places, self._terms.value), macro.pattern
+        fixed = pattern.operands[-1].integer if isinstance(without_casts(node), tree.Assign | tree.Binary) else None
+        if fixed is None or pattern.op == "=" or macro.words:
+            return partial(times_outlined, outline)
+
+        def has_the_value(form: str) -> bool:
+            value = self._catalogue.definitions.value(form)
+            return value is not None and value % WORD == fixed
+
+        return lambda usage: sum(n for form, n in usage.at(outline + ITS_CONSTANT).items() if has_the_value(form))
 
     def _fitting(self, term: Term) -> list[Fit]:
         operators = dict.fromkeys(each.op for each in (*spellings(term), *as_unoptimised(term)) if each.operands)
@@ -89,10 +100,22 @@ class ExpressionMacros:
                 if chosen := self._chosen(node, self._places.around(node), isinstance(parent, tree.Evaluate)):
                     ways = [way for fit in chosen for way in self._ways_to_write(fit, node)]
                     yield Proposal(node, ways, chosen[0].renames)
+                else:
+                    yield from self._for_test(node)
             elif isinstance(parent, tree.Block) and (assignment := restated(node)):
                 yield from self._for_statement(node, assignment)
             elif isinstance(node, tree.Block):
                 yield from self._for_steps(node)
+
+    def _for_test(self, test: Expr) -> Iterator[Proposal]:
+        """`a->kind != 3` may be `!IS_FROG(a)`, and a bare `a->flags & 1` a macro that compares that with zero."""
+        is_negated = isinstance(test, tree.Binary) and test.op in (*COMPARISONS, "&&", "||")
+        if not is_negated and not (self._places.is_test(test) and isinstance(test, tree.Binary | tree.Field)):
+            return
+        other = build.negated(test, self._terms.typer) if is_negated else tree.Binary("!=", test, build.integer(0))
+        chosen = [fit for fit in self._chosen(other, (), False) if fit.is_telling]
+        if ways := [tree.Unary("!", use) if is_negated else use for fit in chosen for use in fit.uses]:
+            yield Proposal(test, ways, chosen[0].renames)
 
     def _for_steps(self, block: tree.Block) -> Iterator[Proposal]:
         """`a = *p; p++;` may be a macro for `*p++`."""
@@ -115,9 +138,9 @@ class ExpressionMacros:
         """The macros that may be written for it, the likeliest first."""
         fitting = [fit for fit in self._fitting(self._terms(node)) if self._may_stand_for(fit, node, is_statement)]
         # `COS(a)` goes before `SIN(a + 256)`.
-        for rank in sorted({fit.macro.rank for fit in fitting}, reverse=True):
-            rivals = [fit for fit in fitting if fit.macro.rank == rank]
-            smaller = [fit.macro for fit in fitting if fit.macro.rank < rank]
+        for rank in sorted({fit.rank for fit in fitting}, reverse=True):
+            rivals = [fit for fit in fitting if fit.rank == rank]
+            smaller = [fit.macro for fit in fitting if fit.rank < rank]
             if chosen := self._likeliest(rivals, smaller, node, around):
                 return chosen
             for operand in tree.children(node):
@@ -129,10 +152,10 @@ class ExpressionMacros:
         rivals = [fit for fit in rivals if fit.macro.type in (None, self._terms.typer(node))] or rivals
         arguments = [part.node for fit in rivals for part in fit.bound.values() if part.node]
         keys = tuple(dict.fromkeys(self._places.inside(arguments) + around))
-        plain = self._other_forms(rivals[0].macro, self._terms(node)) | self._passed_over.get(node, set())
+        plain = self._other_forms(rivals[0], self._terms(node)) | self._passed_over.get(node, set())
         if not rivals[0].macro.names_something:
             plain.update(form for macro in smaller for form in macro.forms)
-        return likeliest(self._usage, rivals, keys, plain, self._outline(node), self._kin)
+        return likeliest(self._usage, rivals, keys, plain, self._written_out(node, rivals[0].macro), self._kin)
 
     def _may_stand_for(self, fit: Fit, node: Expr, is_statement: bool) -> bool:
         macro, typer = fit.macro, self._terms.typer
@@ -145,11 +168,12 @@ class ExpressionMacros:
         constants = {name for name, term in fit.bound.items() if term.integer is not None}
         return not macro.names_something or constants.isdisjoint(macro.never_constant)
 
-    def _other_forms(self, macro: Macro, term: Term) -> set[str]:
+    def _other_forms(self, fit: Fit, term: Term) -> set[str]:
         """The ways to write it without a macro of this size: bare operators, and smaller macros for its operands."""
+        macro = fit.macro
         if macro.operators == 1 and not macro.names_something:
             return {_bare_form(term), _bare_form(macro.pattern), f"{BLANK} {term.op} {NUMBER}"} - {""}
-        if macro.is_telling:
+        if fit.is_telling:
             return set()
         forms = {form for form in map(_bare_form, (term, *term.operands)) if form[-1:] not in ("", BLANK)}
         return forms.union(*(self._kin(fit.macro) for operand in term.operands for fit in self._fitting(operand)))
@@ -187,6 +211,10 @@ def _fitting(macros: list[Macro], term: Term) -> list[Fit]:
     found = []
     for macro in macros:
         bound = match(macro.pattern, term, {}, macro.is_unmistakable)
+        if bound is None and macro.forms and macro.is_telling and not macro.is_unmistakable:
+            # Any number could be its folded part, so then it needs the place to vouch for it.
+            folded = match(macro.pattern, term, {}, is_unmistakable=True)
+            found += [Fit(macro, folded, is_folded=True)] if folded and not Fit(macro, folded).renames else []
         # It takes a large macro to justify renaming a local.
         if bound is not None and (macro.operators >= TELLING_SIZE or not Fit(macro, bound).renames):
             found.append(Fit(macro, bound))

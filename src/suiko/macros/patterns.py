@@ -24,6 +24,8 @@ _MASKS = {1: 0xFF, 2: 0xFFFF}
 _MAX_SHIFT = 31
 # Any larger argument that is solved for has only soaked up another macro's flags.
 _LARGEST_ARGUMENT = 1 << 20
+# An argument that any unit divides, and that the mask of a size leaves whole.
+_PROBE = 1 << 12
 # What each hole, and each local of the macro's user, stands for.
 Bindings = dict[str, Term]
 
@@ -32,7 +34,7 @@ def _is_narrowed(wide: Term, narrow: Term) -> bool:
     """Whether one is a negative number, and the other what a byte or a halfword holds of it."""
     if wide.integer is None or narrow.integer is None:
         return False
-    return any(wide.integer >= WORD - size // 2 and wide.integer % size == narrow.integer for size in (1 << 8, 1 << 16))
+    return any(wide.integer > WORD - size and wide.integer % size == narrow.integer for size in (1 << 8, 1 << 16))
 
 
 def _is_same(one: Term, other: Term) -> bool:
@@ -99,6 +101,27 @@ def _with_solved_holes(pattern: Term, wanted: int, bound: Bindings) -> Bindings 
     return bound | dict(zip(unknown, map(number, numbers), strict=True))
 
 
+def _with_scaled_hole(pattern: Term, term: Term, bound: Bindings) -> Bindings | None:
+    """`size / 4 & 0x1FFFFF` is found in `n << 3`, with `n * 32` for `size`. A compiler drops a mask that does nothing."""
+    names = set(pattern.holes)
+    if len(names) != 1 or names <= bound.keys() or pattern.op not in ("&", "|") or term.integer is not None:
+        return None
+    (name,) = names
+    start, probed = _value(pattern, {name: 0}), _value(pattern, {name: _PROBE})
+    if start is None or probed is None or not start < probed < start + _PROBE or _PROBE % (probed - start):
+        return None
+    if start:
+        if term.op not in ("|", "+") or term.operands[1].integer != start:
+            return None
+        term = term.operands[0]
+    factor = _PROBE // (probed - start)
+    if term.op == "*" and term.operands[1].integer:
+        term, factor = term.operands[0], factor * term.operands[1].integer
+    if term.node is None:
+        return None
+    return {**bound, name: Term("*", "", (term, number(factor)), tree.Binary("*", term.node, build.integer(factor)))}
+
+
 def _with_moved_base(pattern: Term, term: Term, bound: Bindings) -> Bindings | None:
     """`p[0] | p[1] << 8` is found in `a[2] | a[3] << 8`, with `a + 2` for `p`."""
     (hole, own), (base, index) = pattern.operands, term.operands
@@ -138,7 +161,7 @@ def match(pattern: Term, term: Term, bound: Bindings, is_unmistakable: bool = Fa
             found = _with_solved_holes(pattern, spelling.integer, bound)
         if found is not None:
             return found
-    return None
+    return _with_scaled_hole(pattern, term, bound) if is_unmistakable and pattern.operands else None
 
 
 def match_all(

@@ -41,6 +41,8 @@ BLANK, NUMBER = "_", "#"
 BITS = "|"
 # After a place: its sets of flags, whole.
 AS_A_SET = " as a set"
+# After an outline: the place of the constant that it ends in.
+ITS_CONSTANT = " its constant"
 _LOWER_CASE_CONSTANTS = ("true", "false")
 # An argument that a macro may paste into a name, or use as a type.
 _WORD = re.compile(r"[A-Z][A-Z0-9_]+|\d\d?|[usf](?:8|16|32|64)|[\w ]+ \*|struct \w+")
@@ -183,6 +185,8 @@ class _Observer:
             yield (NAMES,), form
         if form := outline_of(node, self._places):
             yield (OUTLINES,), form
+            if isinstance(node, tree.Assign | tree.Binary) and (last := tree.children(node)[-1]) in self._constants:
+                yield (form + ITS_CONSTANT,), text(last)
         if self._places.counter_uses(node):
             is_number = literal_value(node) is not None
             uses = [part for part in tree.walk(node) if isinstance(part, tree.Call)]

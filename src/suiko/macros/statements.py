@@ -5,11 +5,12 @@ if (p != 0) { Free(p); p = 0; }                ->    FREE_IF_SET(p);
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from suiko.c import tree
 from suiko.c.tree import Stmt
 from suiko.macros.catalogue import Catalogue, Fit, Macro, Proposal
-from suiko.macros.choosing import likeliest
+from suiko.macros.choosing import likeliest, times_outlined
 from suiko.macros.patterns import Bindings, match
 from suiko.macros.places import Places
 from suiko.macros.sighting import outline_of_run
@@ -42,10 +43,10 @@ class StatementMacros:
     def _starting(self, items: Sequence[Stmt]) -> Proposal | None:
         """For the largest macro that starts with the first of them."""
         runs = [found for macro in self._macros if (found := self._run(macro, items))]
-        for size in sorted({fit.macro.size for fit, _ in runs}, reverse=True):
-            rivals = [fit for fit, _ in runs if fit.macro.size == size]
+        for rank in sorted({(len(run), fit.rank) for fit, run in runs}, reverse=True):
+            rivals = [fit for fit, run in runs if (len(run), fit.rank) == rank]
             run = next(run for fit, run in runs if fit is rivals[0])
-            outline = outline_of_run(run, self._places)
+            outline = partial(times_outlined, outline_of_run(run, self._places))
             if chosen := likeliest(self._usage, rivals, (), (), outline, lambda macro: macro.forms):
                 ways = [tree.Evaluate(use) for fit in chosen for use in fit.uses]
                 return Proposal(run[0], ways, others=run[1:])

@@ -208,7 +208,12 @@ class Terms:
 
 
 def _binary(op: str, left: Term, right: Term) -> Term:
+    if op in ("+", "*", "|") and left.integer is not None and right.integer is None:
+        left, right = right, left
     if right.integer is not None:
+        # One macro may give another an argument that does nothing.
+        if right.integer == (1 if op in ("*", "/") else 0) and op in ("+", "-", "|", "<<", "*", "/"):
+            return left
         if op == "<<" and right.integer <= _MAX_SHIFT:
             return Term("*", "", (left, number(1 << right.integer)))
         if op == "-":

@@ -5,7 +5,7 @@ there; for any struct's member of that name, and then for this struct's; in the 
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from suiko.macros.definitions import Definitions, rounded
@@ -75,14 +75,19 @@ class Vocabulary:
     def has_bits(self) -> bool:
         return any(witnesses.has_bits for witnesses in self._all)
 
-    def chance_of_family(self, family: str, value: Value | None = None, chance: float = _UNKNOWN) -> float:
-        """That the number here is written in that family."""
+    def chance_of_family(self, family: str, value: Value | None = None, ruled_out: Collection[str] = ()) -> float:
+        """That the number here is written in that family, and given that it is in none of those that are ruled out."""
+        chance = _UNKNOWN
         for circle in self._circles:
             is_nearby = circle is not self._circles[0]
             for witnesses in circle:
                 counts = witnesses.families
                 # Neighbours only tell whether this author names such things.
-                total = counts[family] + counts[PLAIN] if is_nearby else counts.total()
+                total = (
+                    counts[family] + counts[PLAIN]
+                    if is_nearby
+                    else counts.total() - sum(counts[other] for other in ruled_out)
+                )
                 doubt = witnesses.looseness + (_DOUBT_NEARBY if is_nearby else _DOUBT_OF_A_FAMILY)
                 chance = refined(chance, counts[family], total, doubt)
             if value is None:
@@ -121,8 +126,11 @@ class Vocabulary:
         """The form and its chance. The form is empty unless one has at least that chance."""
         value = rounded(value)
         found = [(least, "")]
-        for family in set(self._families(value)) - {PLAIN, SIZE}:
-            chance = self.chance_of_family(family, value)
+        families = set(self._families(value)) - {PLAIN, SIZE}
+        # A macro of numbers that cannot give this one is no rival.
+        ruled_out = {family for family in families if family.endswith("(") and not self._members(family, value)}
+        for family in families - ruled_out:
+            chance = self.chance_of_family(family, value, ruled_out)
             if chance >= least:
                 found += ((chance * share, form) for form, share in self._members(family, value).items())
         chance, form = max(found)
