@@ -23,6 +23,7 @@ from suiko.lift.control.threading import unthread_jumps
 from suiko.lift.emit.statements import write_statements
 from suiko.lift.emit.unit import write_unit
 from suiko.lift.polish.aliases import alias_parameters
+from suiko.lift.polish.endings import swap_endings
 from suiko.lift.polish.folding import fold_increments
 from suiko.lift.polish.jumps import drop_idle_jumps, restore_continues
 from suiko.lift.polish.selections import fold_selections
@@ -99,6 +100,7 @@ __all__ = [
     "split_registers",
     "split_returns",
     "split_slots",
+    "swap_endings",
     "take_unnamed_arguments",
     "trust_prototypes",
     "trust_shared_types",

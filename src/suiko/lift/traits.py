@@ -66,6 +66,8 @@ class Traits:
     keeps_index_apart: bool = False
     # The address of `a[i]` is computed once for all its uses, with no variable to hold it.
     shares_element_addresses: bool = False
+    # For a word in `gArray[i]`, the member's offset is added to the array's address, and not left to the access.
+    adds_word_offsets_first: bool = False
 
     # It does not load `gPointer` again after a store to `gPointer->member`, unless that is a byte.
     keeps_global_pointers: bool = False

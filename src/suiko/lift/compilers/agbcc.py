@@ -13,6 +13,7 @@ _TRAITS = replace(
     hoists_after_counter=True,
     keeps_index_apart=True,
     shares_element_addresses=True,
+    adds_word_offsets_first=True,
     swaps_double_words=True,
 )
 

@@ -84,6 +84,7 @@ OPTIMISED = Profile(
         passes.polish_statements,
         passes.fold_increments,
         passes.fold_selections,
+        passes.swap_endings,
         passes.restore_continues,
         passes.alias_parameters,
         passes.write_unit,
@@ -101,6 +102,7 @@ def unoptimised(profile: Profile) -> Profile:
             passes.unmerge_tails: passes.split_returns,
             passes.restore_else_arms: None,
             passes.split_bit_field_writes: None,
+            passes.swap_endings: None,
         }
     )
 

@@ -13,9 +13,9 @@ from itertools import pairwise
 
 from suiko.lift.control.edges import other_successor
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import negation, operands
+from suiko.lift.ir.algebra import by_constant, negation, operands
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import Block, Op, Value, Var, op
+from suiko.machine.lowering.operations import Block, Load, Op, Value, Var, op, parts
 from suiko.machine.lowering.operators import Operator
 
 # Nobody writes more than these inside a condition, as in `a && (x = f(), x > 0)`.
@@ -94,7 +94,7 @@ class _Joiner:
         """Whether the steps before the second test were in the condition. Nested `if`s are likelier, where they do."""
         if len(second.body) > _MAX_ASSIGNMENTS_IN_CONDITION:
             return False
-        if any(type(step.target) is not Var for step in second.body):
+        if any(type(step.target) is not Var for step in second.body) and not _tests_its_update(second):
             return False
         if not self._nesting_needs_goto(second, shared):
             return False
@@ -138,11 +138,21 @@ def _make_taken(branch: Block, target: Block) -> None:
         branch.successors.reverse()
 
 
+def _tests_its_update(branch: Block) -> bool:
+    """As in `--p->timer == 0`."""
+    update, test = branch.steps[0], branch.steps[-1].value
+    place, added = update.target, by_constant(update.value, Operator.ADD)
+    if len(branch.body) != 1 or type(place) is not Load or not added or update.value.has_effect:
+        return False
+    is_updated = type(added.operand) is Load and added.operand.address == place.address
+    return is_updated and any(type(part) is Load and part.address == place.address for part in parts(test))
+
+
 def _with_assignments(branch: Block) -> Value:
     """The whole block as one value: `(x = a, y = b, test)`."""
     condition = branch.steps[-1].value
     for step in reversed(branch.body):
-        assert type(step.target) is Var
+        assert step.target is not None
         condition = Op(Operator.AFTER, (step.target, step.value, condition))
     return condition
 

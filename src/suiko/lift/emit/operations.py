@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from suiko.c import build, tree
+from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, literal_value, wrapped
 from suiko.c.tree import Binary, Cast, Expr, Unary
 from suiko.c.types import Float, Int, Pointer
@@ -191,9 +192,15 @@ class OperationWriter(ComparisonWriter):
         return tree.Conditional(test, then, otherwise)
 
     def _after(self, value: Op, _: int) -> Expr:
-        variable, assigned, test = value.args
-        assert type(variable) is Var
-        return Binary(",", self.assignment(variable, assigned), self.condition(test))
+        target, assigned, tested = value.args
+        if type(target) is Var:
+            return Binary(",", self.assignment(target, assigned), self.condition(tested))
+        assert type(target) is Load
+        place = self.lvalue(target, writes=True)
+        update, test = build.assignment(place, self.converted(assigned, self.typer(place))), self.condition(tested)
+        if not isinstance(test, Binary) or test.op not in COMPARISONS or text(test.left) != text(place):
+            return Binary(",", update, test)
+        return Binary(test.op, Unary(update.op, place) if isinstance(update, tree.Postfix) else update, test.right)
 
     # Floats
 

@@ -1,9 +1,10 @@
 """Whether a variable was narrower than its register, going by where it is extended."""
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import EXTENSIONS, Narrow, narrowness
+from suiko.lift.ir.algebra import EXTENSIONS, Narrow, by_constant, narrowness
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.machine.lowering.operations import Block, Const, Entry, Load, Op, Value, Var, parts, step_parts
+from suiko.machine.lowering.operators import Operator
 
 
 def _extensions_of(variable: Var, values: list[Value]) -> list[Narrow]:
@@ -43,6 +44,8 @@ def narrow_variable(variable: Var, flow: Dataflow) -> Narrow | None:
             numbers.append(write.value.value)
         elif narrow := narrowness(write.value):
             types.append(narrow)
+        elif (mask := _bits_changed(variable, write.value)) is not None:
+            numbers.append(mask)
         elif type(write.value) is not Entry:
             return None
     if not types:
@@ -53,6 +56,12 @@ def narrow_variable(variable: Var, flow: Dataflow) -> Narrow | None:
         if narrow != widest and not is_smaller_unsigned:
             return None
     return widest if all(map(widest.holds, numbers)) else None
+
+
+def _bits_changed(variable: Var, value: Value) -> int | None:
+    """`x |= 1` needs no extension, if the compiler knows that x fits."""
+    found = by_constant(value, Operator.OR) or by_constant(value, Operator.XOR) or by_constant(value, Operator.AND)
+    return found.constant if found and found.operand is variable else None
 
 
 def _of_signed_numbers(variable: Var, numbers: list[int], flow: Dataflow) -> Narrow | None:

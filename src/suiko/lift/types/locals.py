@@ -157,8 +157,13 @@ class _Variables:
     def _is_compared_signed(self, variable: Var) -> bool:
         tests = (part for read in self._flow.reads.get(variable, ()) for part in parts(read.value))
         orders = (test.args for test in tests if type(test) is Op and test.operator in SIGNED_ORDERS)
-        # Against an `int` that is computed, a narrow variable is compared as signed too.
-        return any(variable in sides and not any(map(_is_computed_int, sides)) for sides in orders)
+        # Against an `int` that is computed, a narrow variable is compared as signed too; and against a variable, if
+        # it is cut down where it is set.
+        is_cut_down = any(type(write.value) is Op for write in self._flow.writes[variable])
+        others = ([side for side in sides if side is not variable] for sides in orders if variable in sides)
+        return any(
+            not _is_computed_int(side) and not (is_cut_down and type(side) is Var) for sides in others for side in sides
+        )
 
     def _stem(self, variable: Var, ctype: Type) -> str:
         if isinstance(ctype, Pointer):

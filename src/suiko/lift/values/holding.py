@@ -85,7 +85,9 @@ def _decide_by_position(variable: Var, definition: Step, state: State, flow: Dat
     is_saved = variable.register not in state.setting.abi.clobbered
     # In `gPointer = ask();` the address on the left comes first.
     is_assigned_to = type(reads[0].target) is Load and reads[0].target.address is variable
-    is_saved = is_saved and type(value) is not Const
+    # Nobody keeps a function, or the address of a global pointer, in a variable for a single use.
+    is_only_used = len(reads) == 1 and not is_base
+    is_saved = is_saved and type(value) is not Const and not is_only_used
     is_likely = points_inside_object or (is_saved and not is_assigned_to and _is_set_early(definition, reads[0], flow))
     return state.picks.whether("hold", definition.at, is_likely and variable not in state.reused_constants)
 

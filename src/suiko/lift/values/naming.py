@@ -20,7 +20,19 @@ from suiko.lift.ir.loops import hoisted_steps
 from suiko.lift.ir.sums import is_absolute, split
 from suiko.lift.setting import Setting
 from suiko.machine.lowering.abi import WORD
-from suiko.machine.lowering.operations import Address, Call, Const, Load, Op, Step, Value, Var, parts, rebuilt
+from suiko.machine.lowering.operations import (
+    Address,
+    Call,
+    Const,
+    Load,
+    Op,
+    Step,
+    Value,
+    Var,
+    parts,
+    rebuilt,
+    step_parts,
+)
 from suiko.machine.lowering.operators import Operator
 
 # With nothing else to go by: a field that is used more often than this, people put in a variable.
@@ -39,6 +51,8 @@ class Naming:
             return not (_is_member_address(step.value) and any(accesses_at_offset(read, variable) for read in reads))
         if self._is_loaded_twice(step):
             return True
+        if self._traits.adds_word_offsets_first and self._is_element_with_word(variable, step, reads):
+            return False
         if self._traits.hoists_after_counter and _is_next_count(variable, step, reads):
             return True
         if len(reads) == 1:
@@ -55,6 +69,17 @@ class Naming:
             for neighbour in self._flow.block_of(step).steps
             for other in loads_of(neighbour)
         )
+
+    def _is_element_with_word(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool:
+        """The value is `a + i * 48`, and a word is reached at an offset from it. Only a pointer variable does that."""
+        if not is_operation(step.value, Operator.ADD) or by_constant(step.value, Operator.ADD):
+            return False
+        if not any(type(self._flow.defined_as(term)) is Address for term in operands(step.value, Operator.ADD)):
+            return False
+        for load in (load for read in reads for load in step_parts(read) if type(load) is Load and load.size == WORD):
+            if (member := by_constant(load.address, Operator.ADD)) and member.operand is variable:
+                return True
+        return False
 
     # One use
 

@@ -37,7 +37,8 @@ def restore_stepped_pointers(state: State) -> None:
     """
     flow = Dataflow(state.blocks)
     for pointer, chain in _chains(flow).items():
-        is_copied = any(_takes_old_value(read, pointer, state) for read in flow.reads_of(pointer))
+        copies = [read for read in flow.reads_of(pointer) if _takes_old_value(read, pointer, state)]
+        is_copied = any(not _starts_a_sum(copy, flow) for copy in copies)
         if len(chain.steps) == 1 and not is_copied:
             continue
         # A compiler makes such chains by itself to reach neighbouring small members, but with small steps.
@@ -55,6 +56,12 @@ def _takes_old_value(read: Step, pointer: Var, state: State) -> bool:
         return False
     abi = state.setting.abi
     return not (type(read.target) is Var and read.target.register in abi.saved and pointer.register in abi.clobbered)
+
+
+def _starts_a_sum(copy: Step, flow: Dataflow) -> bool:
+    """Thumb adds a large offset in two steps: a copy, and then the sum in the copy's register."""
+    reads = flow.reads_of(copy.target)
+    return len(reads) == 1 and by_constant(reads[0].value, Operator.ADD) is not None
 
 
 def _chains(flow: Dataflow) -> dict[Var, _Chain]:

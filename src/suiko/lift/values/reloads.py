@@ -53,7 +53,8 @@ def restore_reloads(state: State) -> None:
         if type(place) is not Load or type(variable) is not Var or place.size > WORD or place.volatile:
             continue
         stored = flow.defined_as(variable)
-        if type(stored) not in (Op, Load, Call):
+        is_chosen = place.size < WORD and len(flow.writes_of(variable)) > 1 and len(flow.reads_of(variable)) == 2
+        if type(stored) not in (Op, Load, Call) and not is_chosen:
             continue
         reloads = _reloads_after(store, place, variable, flow)
         if not reloads:
@@ -78,7 +79,7 @@ def _reloads_after(store: Step, place: Load, variable: Var, flow: Dataflow) -> d
             replacements = forms
         else:
             continue
-        if _still_holds(place, store, read, flow):
+        if _still_holds(place, store, read, flow) and flow.unchanged(variable, store, read):
             reloads[read] = replacements
     return reloads
 

@@ -136,7 +136,7 @@ class Op(_Compound):
     size: int = 4
 
     def __post_init__(self) -> None:
-        self._gather(self.args, has_effect=False)
+        self._gather(self.args, has_effect=self.operator is Operator.AFTER and type(self.args[0]) is Load)
 
     def __hash__(self) -> int:
         return self._hash or self._remember(hash((self.operator, self.args, self.size)))
