@@ -83,6 +83,13 @@ MACROS = """#define NULL ((void *)0)
 #define PORT_PUMP 0x24
 #define PUMP_FAST 4
 #define PUMP_OFF 0
+#define COOL(frog) ((frog)->depth &= ~0x80)
+#define NEXT_ID(frog) ((frog)->next->id)
+#define IS_WET(frog) (((frog)->flags & FLAG_WET) != 0)
+#define COPY(from, to, size) copy(from, to, (size) / 4 & 0x1FFFFF | 0x4000000)
+#define CELL(map, x, y) (32 * (y) + (x) + (map))
+#define LOAD_MANY(from, at, count) set(from, 32 * (at) + 32 * (count))
+#define LOAD(from, at) LOAD_MANY(from, at, 0)
 #define here current
 #define fHunger slots[SHIFT - 7]
 #define fThirst slots[2]
@@ -171,6 +178,13 @@ def worded(expanded, others, body, still_match=lambda units: [True] * len(units)
         (["turn(n * PI);"], "return n / 3.1415927f;", "return n / PI;"),
         (["set(PORT_LAMP, LAMP_DIM);", "set(PORT_PUMP, PUMP_FAST);"] * 2, "set(0x24, 4); set(0x20, 4);", "set(PORT_PUMP, PUMP_FAST); set(PORT_LAMP, LAMP_DIM);"),
         (["set(n, PUMP_FAST | PUMP_OFF);"] * 2, "set(n, 4);", "set(n, PUMP_FAST | PUMP_OFF);"),
+        (["COOL(a);"] * 3 + ["a->depth &= ~FLAG_HOT;"] * 9, "a->depth &= 0x7F;", "COOL(a);"),
+        (["ask(NEXT_ID(a));"] * 3, "return a->next->id;", "return NEXT_ID(a);"),
+        (["ask(IS_LEADER(a));"], "return a->id != leader;", "return !IS_LEADER(a);"),
+        (["ask(IS_WET(a));"], "if (a->flags & 4) { ask(1); }", "if (IS_WET(a)) { ask(1); }"),
+        (["COPY(a, lamp, 8);"], "copy(a, lamp, n << 3 | 0x4000000);", "COPY(a, lamp, n * 0x20);"),
+        (["release(CELL(sines, 1, 2));"] * 3, "release(sines + 0x43);", "release(CELL(sines, 3, 2));"),
+        (["LOAD(n, n);", "LOAD_MANY(n, n, 2);"], "set(leader, n * 32);", "LOAD(leader, n);"),
         (["here->fHunger++;"] * 20, "current->slots[1] = current->slots[0];", "here->fHunger = here->slots[0];"),
     ],
 )  # fmt: skip

@@ -8,6 +8,7 @@ from support import compilers
 from support.games import HEADER, INCLUDE
 from support.repositories import commit_all, git
 
+from suiko.c.context import Context
 from suiko.c.printer import pretty
 from suiko.config import load_config
 from suiko.machine.data import ProjectSymbols
@@ -57,6 +58,28 @@ def test_functions_that_share_an_object_share_one_struct(boss):
     assert " ".join(struct.split()).endswith(
         "{ s16 unk0; s16 unk2; s32 unk4; u8 unk8; u8 pad9[3]; Actor unkC; };".replace("s16", "short")
     )
+
+
+def test_members_and_tables_take_the_types_of_what_they_are_copied_to(game):
+    shape = "typedef struct { u8 *tiles; short anim; u8 variant; s32 timer; } Shape;\nvoid show(Shape *);\n"
+    declared = shape + "typedef struct { short anim; u8 variant; s32 size; } Look;\n"
+    declare(game, declared)
+    own = declared + "typedef struct { s32 id; u8 *next; Shape shapes[3]; s32 last; } Menu; extern Look looks[]; void Show(Menu *);"
+    functions = {
+        "Start": "void Start(Menu *m, u8 i) { Shape *s = &m->shapes[0]; s->tiles = m->next; s->anim = looks[i].anim;"
+        " s->variant = looks[i].variant; show(s); m->last = m->id; Show(m); ask(0); }",
+        "Show": "void Show(Menu *m) { show(&m->shapes[m->id]); m->last = 0; }",
+    }
+    game.write("src/menu.c", INCLUDE + "".join(game.stub(name, own + source) for name, source in functions.items()))
+    draft = " ".join(game.ready().suiko("lift", "Start").stdout.split())
+    assert "u8 *unk4; Shape unk8[3]; s32 unk2C; };" in draft and "extern Look looks[];" in draft
+    assert draft.count("struct Unk_Start {") == 1 == draft.count("{ s32 unk0;")
+
+
+def test_a_struct_with_no_tag_is_the_same_type_in_every_reading_of_a_context():
+    first, second = (Context("typedef struct { int a; } A; typedef struct { int a; } B;") for _ in range(2))
+    one, other = first.lookup("A").type, first.lookup("B").type
+    assert second.lookup("B").type.tag == other.tag != one.tag == second.lookup("A").type.tag
 
 
 def test_matches_that_share_a_struct_go_into_one_file(boss):

@@ -1447,6 +1447,189 @@ shared_step:
     bx r1
 
 .text
+thumb_func_start steps_in_head
+steps_in_head:
+    push {lr}
+    adds r2, r0, #0
+    movs r0, #0
+.L56_6:
+    str r1, [r2, #0]
+    strb r0, [r2, #8]
+    adds r0, #1
+    lsls r0, r0, #0x18
+    lsrs r0, r0, #0x18
+    adds r2, #0x30
+    adds r1, #0x80
+    cmp r0, #6
+    bls .L56_6
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start narrow_flags
+narrow_flags:
+    push {r4, lr}
+    adds r2, r0, #0
+    ldrh r4, [r2, #0xa]
+    ldr r0, [r2, #0]
+    cmp r0, #0
+    beq .L57_34
+    ldr r0, .L57_44
+    ands r4, r0
+    movs r0, #4
+    ldrsh r1, [r2, r0]
+    movs r0, #0x80
+    lsls r0, r0, #2
+    cmp r1, r0
+    ble .L57_24
+    movs r0, #0x10
+    orrs r4, r0
+    lsls r0, r4, #0x10
+    lsrs r4, r0, #0x10
+.L57_24:
+    movs r1, #6
+    ldrsh r0, [r2, r1]
+    cmp r0, #0
+    bge .L57_34
+    movs r0, #0x20
+    orrs r4, r0
+    lsls r0, r4, #0x10
+    lsrs r4, r0, #0x10
+.L57_34:
+    movs r0, #0
+    bl ask
+    adds r0, r4, #0
+    pop {r4}
+    pop {r1}
+    bx r1
+    .short 0x0000
+.L57_44:
+    .word 0x0000ffcf
+
+.text
+thumb_func_start word_of_element
+word_of_element:
+    push {lr}
+    movs r1, #0
+    ldr r3, .L58_34
+    movs r2, #0x93
+    lsls r2, r2, #1
+.L58_a:
+    lsls r0, r1, #0x10
+    asrs r1, r0, #0x10
+    lsls r0, r1, #1
+    adds r0, r0, r1
+    lsls r0, r0, #4
+    adds r0, r0, r3
+    ldr r0, [r0, #0x1c]
+    cmp r0, r2
+    bgt .L58_2e
+    adds r0, r1, #1
+    lsls r0, r0, #0x10
+    lsrs r1, r0, #0x10
+    asrs r0, r0, #0x10
+    cmp r0, #1
+    ble .L58_a
+    movs r0, #1
+    bl ask
+.L58_2e:
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L58_34:
+    .word gThings
+
+.text
+thumb_func_start swapped_endings
+swapped_endings:
+    push {r4, r5, lr}
+    adds r5, r0, #0
+    movs r0, #1
+    bl ask
+    negs r1, r0
+    orrs r1, r0
+    lsrs r4, r1, #0x1f
+    movs r0, #2
+    bl ask
+    cmp r0, #0
+    beq .L59_1c
+    adds r4, #1
+.L59_1c:
+    cmp r4, #2
+    beq .L59_24
+    movs r0, #0
+    b .L59_2a
+.L59_24:
+    movs r0, #0
+    str r0, [r5, #0]
+    movs r0, #1
+.L59_2a:
+    pop {r4, r5}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start update_in_test
+update_in_test:
+    push {lr}
+    adds r2, r0, #0
+    ldrb r1, [r2, #8]
+    ldr r0, [r2, #0]
+    cmp r1, r0
+    bge .L60_18
+    ldrh r0, [r2, #0xa]
+    subs r0, #1
+    strh r0, [r2, #0xa]
+    lsls r0, r0, #0x10
+    cmp r0, #0
+    bne .L60_36
+.L60_18:
+    adds r0, r2, #0
+    bl visit
+    movs r0, #1
+    bl ask
+    cmp r0, #0
+    beq .L60_30
+    movs r0, #1
+    movs r1, #2
+    bl tell
+.L60_30:
+    ldr r1, .L60_40
+    movs r0, #0
+    str r0, [r1, #0]
+.L60_36:
+    movs r0, #2
+    bl ask
+    pop {r0}
+    bx r0
+.L60_40:
+    .word gCount
+
+.text
+thumb_func_start moved_along
+moved_along:
+    push {r4, r5, lr}
+    adds r5, r0, #0
+    adds r4, r1, #0
+    bl visit
+    adds r0, r4, #0
+    bl fill
+    ldr r0, [r5, #0]
+    lsls r0, r0, #5
+    adds r4, r4, r0
+    adds r0, r4, #0
+    bl fill
+    ldrb r0, [r5, #8]
+    lsls r0, r0, #5
+    adds r4, r4, r0
+    adds r0, r4, #0
+    bl fill
+    adds r0, r4, #0
+    pop {r4, r5}
+    pop {r1}
+    bx r1
+
+.text
 thumb_func_start arithmetic
 arithmetic:
     push {r4, lr}
@@ -1461,13 +1644,13 @@ arithmetic:
     subs r0, r0, r3
     bics r1, r2
     adds r0, r0, r1
-    ldr r1, .L56_24
+    ldr r1, .L62_24
     orrs r1, r4
     subs r0, r0, r1
     pop {r4}
     pop {r1}
     bx r1
-.L56_24:
+.L62_24:
     .word 0x00001230
 
 .text
@@ -1502,9 +1685,9 @@ divisions:
     adds r6, r1, #0
     adds r1, r5, #0
     cmp r5, #0
-    bge .L58_e
+    bge .L64_e
     adds r1, r5, #3
-.L58_e:
+.L64_e:
     asrs r1, r1, #2
     lsrs r0, r6, #0x1f
     adds r0, r6, r0
@@ -1512,9 +1695,9 @@ divisions:
     adds r1, r1, r0
     adds r4, r5, #0
     cmp r5, #0
-    bge .L58_20
+    bge .L64_20
     adds r4, r5, #7
-.L58_20:
+.L64_20:
     asrs r4, r4, #3
     lsls r4, r4, #3
     subs r4, r5, r4
@@ -1545,23 +1728,23 @@ comparisons:
     adds r3, r0, #0
     movs r0, #0
     cmp r3, r1
-    bge .L59_c
+    bge .L65_c
     movs r0, #1
-.L59_c:
+.L65_c:
     adds r2, r0, #0
     cmp r3, r1
-    blo .L59_14
+    blo .L65_14
     adds r2, #2
-.L59_14:
+.L65_14:
     adds r0, r2, #0
     cmp r3, #3
-    bne .L59_1c
+    bne .L65_1c
     adds r0, #4
-.L59_1c:
+.L65_1c:
     cmp r1, #0
-    beq .L59_22
+    beq .L65_22
     adds r0, #8
-.L59_22:
+.L65_22:
     pop {r1}
     bx r1
 
@@ -1583,12 +1766,12 @@ narrow:
     lsrs r1, r1, #0x10
     adds r3, r1, #0
     cmp r0, #0x64
-    bhi .L60_28
+    bhi .L66_28
     lsls r0, r2, #0x18
     asrs r0, r0, #0x18
     adds r3, r1, #0
     muls r3, r0
-.L60_28:
+.L66_28:
     lsls r0, r3, #0x10
     asrs r0, r0, #0x10
     pop {r1}
@@ -1601,27 +1784,27 @@ branches:
     adds r5, r0, #0
     adds r4, r1, #0
     cmp r5, #0
-    ble .L61_1c
+    ble .L67_1c
     cmp r4, #2
-    ble .L61_12
+    ble .L67_12
     cmp r2, #7
-    bne .L61_1c
-.L61_12:
+    bne .L67_1c
+.L67_12:
     adds r0, r5, #0
     adds r1, r4, #0
     bl tell
-    b .L61_2c
-.L61_1c:
+    b .L67_2c
+.L67_1c:
     movs r0, #4
     ands r0, r2
     cmp r0, #0
-    beq .L61_2c
+    beq .L67_2c
     adds r0, r2, #0
     bl ask
-    b .L61_2e
-.L61_2c:
+    b .L67_2e
+.L67_2c:
     subs r0, r5, r4
-.L61_2e:
+.L67_2e:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -1634,20 +1817,20 @@ merged_tails:
     movs r0, #1
     ands r0, r1
     cmp r0, #0
-    beq .L62_1a
+    beq .L68_1a
     movs r0, #5
     strh r0, [r2, #0xa]
     ldr r1, [r2, #0]
     movs r0, #1
     bl tell
-    b .L62_26
-.L62_1a:
+    b .L68_26
+.L68_1a:
     movs r0, #5
     strh r0, [r2, #0x14]
     ldr r1, [r2, #0]
     movs r0, #2
     bl tell
-.L62_26:
+.L68_26:
     pop {r0}
     bx r0
 
@@ -1661,10 +1844,10 @@ counted_loop:
     movs r0, #0xf
     ands r1, r0
     cmp r6, r1
-    bge .L63_28
+    bge .L69_28
     adds r7, r1, #0
-    ldr r5, .L63_30
-.L63_14:
+    ldr r5, .L69_30
+.L69_14:
     adds r0, r4, #0
     bl ask
     ldrh r1, [r5, #0]
@@ -1673,13 +1856,13 @@ counted_loop:
     adds r5, #2
     adds r4, #1
     cmp r4, r7
-    blt .L63_14
-.L63_28:
+    blt .L69_14
+.L69_28:
     adds r0, r6, #0
     pop {r4, r5, r6, r7}
     pop {r1}
     bx r1
-.L63_30:
+.L69_30:
     .word gTable
 
 .text
@@ -1692,10 +1875,10 @@ loop_exits:
     mov r8, r0
     adds r7, r1, #0
     movs r5, #0
-    ldr r0, .L64_30
+    ldr r0, .L70_30
     mov r9, r0
-    ldr r6, .L64_34
-.L64_14:
+    ldr r6, .L70_34
+.L70_14:
     lsls r0, r5, #1
     mov r1, r8
     adds r1, #0x10
@@ -1703,32 +1886,32 @@ loop_exits:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, #0
-    blt .L64_46
+    blt .L70_46
     bl ask
     cmp r0, r7
-    bne .L64_38
+    bne .L70_38
     adds r0, r5, #0
-    b .L64_50
-.L64_30:
+    b .L70_50
+.L70_30:
     .word 0x00004e20
-.L64_34:
+.L70_34:
     .word gCount
-.L64_38:
+.L70_38:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, r9
-    bgt .L64_4c
+    bgt .L70_4c
     ldr r0, [r6, #0]
     adds r0, #1
     str r0, [r6, #0]
-.L64_46:
+.L70_46:
     adds r5, #1
     cmp r5, #5
-    ble .L64_14
-.L64_4c:
+    ble .L70_14
+.L70_4c:
     movs r0, #1
     negs r0, r0
-.L64_50:
+.L70_50:
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -1747,17 +1930,17 @@ nested_loops:
     ands r0, r1
     lsls r0, r0, #0x10
     mov r8, r0
-.L65_10:
+.L71_10:
     mov r4, r8
     asrs r0, r4, #0x10
     adds r6, r2, #1
     cmp r0, #0
-    blt .L65_3e
+    blt .L71_3e
     lsls r0, r2, #1
     adds r0, r0, r2
     lsls r5, r0, #4
-    ldr r7, .L65_50
-.L65_22:
+    ldr r7, .L71_50
+.L71_22:
     asrs r4, r4, #0x10
     adds r0, r4, #0
     bl ask
@@ -1770,18 +1953,18 @@ nested_loops:
     subs r4, #1
     lsls r4, r4, #0x10
     cmp r4, #0
-    bge .L65_22
-.L65_3e:
+    bge .L71_22
+.L71_3e:
     lsls r0, r6, #0x18
     lsrs r2, r0, #0x18
     cmp r2, #3
-    bls .L65_10
+    bls .L71_10
     pop {r3}
     mov r8, r3
     pop {r4, r5, r6, r7}
     pop {r0}
     bx r0
-.L65_50:
+.L71_50:
     .word gThings+0x10
 
 .text
@@ -1791,15 +1974,15 @@ linked_list:
     adds r1, r0, #0
     movs r2, #0
     cmp r1, #0
-    beq .L66_16
-.L66_a:
+    beq .L72_16
+.L72_a:
     movs r0, #9
     ldrsb r0, [r1, r0]
     adds r2, r2, r0
     ldr r1, [r1, #0x28]
     cmp r1, #0
-    bne .L66_a
-.L66_16:
+    bne .L72_a
+.L72_16:
     adds r0, r2, #0
     pop {r1}
     bx r1
@@ -1811,57 +1994,57 @@ dense_switch:
     adds r4, r1, #0
     subs r0, #1
     cmp r0, #6
-    bhi .L67_6c
+    bhi .L73_6c
     lsls r0, r0, #2
-    ldr r1, .L67_14
+    ldr r1, .L73_14
     adds r0, r0, r1
     ldr r0, [r0, #0]
     mov pc, r0
-.L67_14:
-    .word .L67_18
-.L67_18:
-    .word .L67_34
-    .word .L67_3e
-    .word .L67_46
-    .word .L67_4c
-    .word .L67_54
-    .word .L67_6c
-    .word .L67_60
-.L67_34:
+.L73_14:
+    .word .L73_18
+.L73_18:
+    .word .L73_34
+    .word .L73_3e
+    .word .L73_46
+    .word .L73_4c
+    .word .L73_54
+    .word .L73_6c
+    .word .L73_60
+.L73_34:
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L67_6e
-.L67_3e:
+    b .L73_6e
+.L73_3e:
     movs r0, #4
     bl ask
     adds r4, r4, r0
-.L67_46:
+.L73_46:
     lsls r0, r4, #1
     adds r4, r0, r4
-    b .L67_6e
-.L67_4c:
+    b .L73_6e
+.L73_4c:
     adds r0, r4, #0
     bl ask
-    b .L67_70
-.L67_54:
-    ldr r0, .L67_5c
+    b .L73_70
+.L73_54:
+    ldr r0, .L73_5c
     str r4, [r0, #0]
-    b .L67_6e
+    b .L73_6e
     .short 0x0000
-.L67_5c:
+.L73_5c:
     .word gCount
-.L67_60:
+.L73_60:
     movs r0, #7
     movs r1, #7
     bl tell
     movs r0, #9
-    b .L67_70
-.L67_6c:
+    b .L73_70
+.L73_6c:
     negs r4, r4
-.L67_6e:
+.L73_6e:
     adds r0, r4, #1
-.L67_70:
+.L73_70:
     pop {r4}
     pop {r1}
     bx r1
@@ -1872,47 +2055,47 @@ sparse_switch:
     push {lr}
     adds r1, r0, #0
     cmp r1, #7
-    beq .L68_34
+    beq .L74_34
     cmp r1, #7
-    bgt .L68_1a
+    bgt .L74_1a
     movs r0, #1
     negs r0, r0
     cmp r1, r0
-    beq .L68_44
+    beq .L74_44
     cmp r1, #0
-    beq .L68_2a
-    b .L68_4a
-.L68_1a:
+    beq .L74_2a
+    b .L74_4a
+.L74_1a:
     cmp r1, #0x65
-    bgt .L68_4a
+    bgt .L74_4a
     cmp r1, #0x64
-    blt .L68_4a
+    blt .L74_4a
     adds r0, r1, #0
     bl ask
-    b .L68_4a
-.L68_2a:
+    b .L74_4a
+.L74_2a:
     movs r0, #0
     movs r1, #5
     bl tell
-    b .L68_4a
-.L68_34:
-    ldr r1, .L68_40
+    b .L74_4a
+.L74_34:
+    ldr r1, .L74_40
     ldr r0, [r1, #0]
     adds r0, #2
     str r0, [r1, #0]
-    b .L68_4a
+    b .L74_4a
     .short 0x0000
-.L68_40:
+.L74_40:
     .word gCount
-.L68_44:
-    ldr r1, .L68_50
+.L74_44:
+    ldr r1, .L74_50
     movs r0, #9
     strh r0, [r1, #6]
-.L68_4a:
+.L74_4a:
     pop {r0}
     bx r0
     .short 0x0000
-.L68_50:
+.L74_50:
     .word gTable
 
 .text
@@ -1983,7 +2166,7 @@ stack_struct:
 thumb_func_start struct_copy
 struct_copy:
     push {r4, lr}
-    ldr r3, .L72_20
+    ldr r3, .L78_20
     movs r2, #3
     ands r1, r2
     lsls r2, r1, #1
@@ -1998,7 +2181,7 @@ struct_copy:
     pop {r0}
     bx r0
     .short 0x0000
-.L72_20:
+.L78_20:
     .word gThings
 
 .text
@@ -2010,12 +2193,12 @@ struct_argument:
     ldr r1, [r2, #0x20]
     ldr r2, [r2, #0x24]
     bl show_value
-    ldr r1, .L73_18
+    ldr r1, .L79_18
     movs r0, #1
     str r0, [r1, #0]
     pop {r0}
     bx r0
-.L73_18:
+.L79_18:
     .word gCount
 
 .text
@@ -2027,7 +2210,7 @@ bit_fields:
     ands r1, r0
     lsls r1, r1, #3
     ldrh r2, [r4, #0xc]
-    ldr r0, .L74_40
+    ldr r0, .L80_40
     ands r0, r2
     orrs r0, r1
     strh r0, [r4, #0xc]
@@ -2052,7 +2235,7 @@ bit_fields:
     pop {r1}
     bx r1
     .short 0x0000
-.L74_40:
+.L80_40:
     .word 0xfffffc07
 
 .text
@@ -2065,7 +2248,7 @@ countdown:
     strh r0, [r4, #0xa]
     lsls r0, r0, #0x10
     cmp r0, #0
-    bne .L75_22
+    bne .L81_22
     ldrb r0, [r4, #8]
     adds r1, r0, #1
     strb r1, [r4, #8]
@@ -2074,7 +2257,7 @@ countdown:
     movs r1, #9
     ldrsb r1, [r4, r1]
     bl tell
-.L75_22:
+.L81_22:
     ldrh r0, [r4, #6]
     lsls r0, r0, #0x10
     asrs r0, r0, #0x11
@@ -2104,8 +2287,8 @@ swapping:
     movs r4, #7
     ands r4, r2
     cmp r4, #0
-    beq .L77_20
-.L77_e:
+    beq .L83_20
+.L83_e:
     adds r0, r5, #0
     bl ask
     adds r0, r6, r0
@@ -2113,8 +2296,8 @@ swapping:
     adds r5, r0, #0
     subs r4, #1
     cmp r4, #0
-    bne .L77_e
-.L77_20:
+    bne .L83_e
+.L83_20:
     adds r0, r6, #0
     pop {r4, r5, r6}
     pop {r1}
@@ -2194,12 +2377,12 @@ tangle:
     movs r0, #1
     ands r0, r4
     cmp r0, #0
-    bne .L79_16
-.L79_e:
+    bne .L85_16
+.L85_e:
     adds r0, r5, #0
     bl ask
     adds r5, r5, r0
-.L79_16:
+.L85_16:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
@@ -2207,7 +2390,7 @@ tangle:
     ands r0, r4
     subs r4, r0, #3
     cmp r4, #0
-    bgt .L79_e
+    bgt .L85_e
     adds r0, r5, #0
     pop {r4, r5}
     pop {r1}
@@ -2216,21 +2399,21 @@ tangle:
 .text
 thumb_func_start recursion
 recursion:
-.L80_0:
+.L86_0:
     push {r4, lr}
     adds r4, r0, #0
     movs r0, #7
     ands r0, r4
     cmp r0, #0
-    beq .L80_1a
+    beq .L86_1a
     subs r0, #1
     bl recursion
     bl ask
     adds r0, r0, r4
-    b .L80_1c
-.L80_1a:
+    b .L86_1c
+.L86_1a:
     movs r0, #1
-.L80_1c:
+.L86_1c:
     pop {r4}
     pop {r1}
     bx r1
@@ -2314,12 +2497,12 @@ assigned_parameter:
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
     cmp r0, #9
-    bls .L86_14
+    bls .L92_14
     movs r0, #0
     bl ask
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
-.L86_14:
+.L92_14:
     adds r1, r0, #1
     bl tell
     pop {r0}
@@ -2369,7 +2552,7 @@ signed_steps:
     push {r4, r5, lr}
     adds r4, r0, #0
     movs r5, #0
-.L89_6:
+.L95_6:
     adds r0, r4, #0
     bl visit
     adds r4, #0x30
@@ -2380,7 +2563,7 @@ signed_steps:
     lsrs r5, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #2
-    ble .L89_6
+    ble .L95_6
     pop {r4, r5}
     pop {r0}
     bx r0
@@ -2395,12 +2578,12 @@ narrow_copy:
     lsrs r1, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #9
-    ble .L90_1a
+    ble .L96_1a
     movs r0, #2
     bl ask
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
-.L90_1a:
+.L96_1a:
     lsls r0, r1, #0x10
     asrs r0, r0, #0x10
     movs r1, #1
@@ -2418,9 +2601,9 @@ narrow_result:
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
     cmp r0, #0
-    bge .L91_14
+    bge .L97_14
     movs r1, #0
-.L91_14:
+.L97_14:
     strh r1, [r4, #0xa]
     pop {r4}
     pop {r0}
@@ -2432,10 +2615,10 @@ known_zero:
     push {lr}
     ldrb r1, [r0, #8]
     cmp r1, #0
-    bne .L92_c
+    bne .L98_c
     str r1, [r0, #0]
     strh r1, [r0, #0xa]
-.L92_c:
+.L98_c:
     pop {r0}
     bx r0
 
@@ -2447,11 +2630,11 @@ shared_zero:
     str r1, [r0, #0]
     ldrb r0, [r0, #8]
     cmp r0, #0
-    beq .L93_14
+    beq .L99_14
     movs r0, #1
     bl ask
     adds r1, r0, #0
-.L93_14:
+.L99_14:
     adds r0, r1, #0
     pop {r1}
     bx r1
@@ -2465,12 +2648,12 @@ updated_constant:
     lsls r3, r3, #5
     str r3, [r2, #0]
     cmp r1, #0
-    bne .L94_16
+    bne .L100_16
     movs r0, #0x80
     lsls r0, r0, #3
     orrs r0, r3
     str r0, [r2, #0]
-.L94_16:
+.L100_16:
     adds r0, r2, #0
     bl visit
     pop {r0}
@@ -2497,14 +2680,14 @@ else_arm:
     movs r2, #0
     ldr r0, [r1, #0]
     cmp r0, #0x59
-    bgt .L96_14
+    bgt .L102_14
     adds r0, #4
     str r0, [r1, #0]
     cmp r0, #0x59
-    ble .L96_16
-.L96_14:
+    ble .L102_16
+.L102_14:
     movs r2, #1
-.L96_16:
+.L102_16:
     adds r0, r2, #0
     bl ask
     pop {r1}
@@ -2520,37 +2703,37 @@ grid:
     adds r6, r0, #0
     mov r9, r1
     movs r7, #0
-    b .L97_3c
-.L97_10:
+    b .L103_3c
+.L103_10:
     movs r5, #0
     ldr r0, [r6, #0x1c]
     adds r0, #1
     adds r1, r7, #1
     mov r8, r1
     cmp r5, r0
-    bge .L97_3a
+    bge .L103_3a
     mov r4, r9
-.L97_20:
+.L103_20:
     ldr r0, [r4, #0]
     cmp r0, #0
-    beq .L97_2e
+    beq .L103_2e
     adds r0, r7, #0
     bl ask
     str r0, [r4, #0]
-.L97_2e:
+.L103_2e:
     adds r4, #4
     adds r5, #1
     ldr r0, [r6, #0x1c]
     adds r0, #1
     cmp r5, r0
-    blt .L97_20
-.L97_3a:
+    blt .L103_20
+.L103_3a:
     mov r7, r8
-.L97_3c:
+.L103_3c:
     ldr r0, [r6, #0x20]
     adds r0, #1
     cmp r7, r0
-    blt .L97_10
+    blt .L103_10
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -2565,9 +2748,9 @@ kept_in_register:
     adds r2, r0, #0
     ldr r0, [r2, #0]
     cmp r0, r1
-    bge .L98_c
+    bge .L104_c
     str r1, [r2, #0]
-.L98_c:
+.L104_c:
     ldr r0, [r2, #0]
     adds r0, #1
     pop {r1}
@@ -2578,18 +2761,18 @@ thumb_func_start tested_last
 tested_last:
     push {r4, lr}
     adds r4, r0, #0
-    b .L99_8
-.L99_6:
+    b .L105_8
+.L105_6:
     ldr r4, [r4, #0x28]
-.L99_8:
+.L105_8:
     ldr r0, [r4, #0]
     bl ask
     cmp r0, #0
-    beq .L99_18
+    beq .L105_18
     ldrb r0, [r4, #8]
     cmp r0, #0
-    bne .L99_6
-.L99_18:
+    bne .L105_6
+.L105_18:
     ldr r0, [r4, #0]
     pop {r4}
     pop {r1}
@@ -2602,13 +2785,13 @@ from_first_member:
     adds r6, r0, #0
     adds r4, r1, #0
     adds r5, r6, #0
-.L100_8:
+.L106_8:
     adds r0, r4, #0
     bl ask
     stmia r5!, {r0}
     subs r4, #1
     cmp r4, #0
-    bne .L100_8
+    bne .L106_8
     adds r0, r6, #0
     bl show
     pop {r4, r5, r6}
@@ -2622,34 +2805,34 @@ shared_exit:
     adds r4, r0, #0
     adds r5, r1, #0
     cmp r4, #0
-    beq .L101_1c
+    beq .L107_1c
     bl ask
     cmp r0, #0
-    bne .L101_2e
+    bne .L107_2e
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L101_3a
-.L101_1c:
+    b .L107_3a
+.L107_1c:
     adds r0, r5, #0
     movs r1, #2
     bl tell
     adds r0, r5, #0
     bl ask
     cmp r0, #0
-    beq .L101_3a
-.L101_2e:
+    beq .L107_3a
+.L107_2e:
     movs r0, #0
     movs r1, #0
     bl tell
     movs r0, #0
-    b .L101_44
-.L101_3a:
+    b .L107_44
+.L107_3a:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
     movs r0, #1
-.L101_44:
+.L107_44:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -2672,12 +2855,12 @@ recast_parameter:
 thumb_func_start fixed_base
 fixed_base:
     push {r4, lr}
-    ldr r0, .L103_20
+    ldr r0, .L109_20
     ldrh r0, [r0, #0]
     movs r4, #0xc0
     lsls r4, r4, #0x12
     adds r4, r0, r4
-    ldr r1, .L103_24
+    ldr r1, .L109_24
     adds r0, r0, r1
     bl show
     adds r0, r4, #0
@@ -2685,9 +2868,9 @@ fixed_base:
     pop {r4}
     pop {r0}
     bx r0
-.L103_20:
+.L109_20:
     .word gOffset
-.L103_24:
+.L109_24:
     .word 0x03000028
 
 .text
@@ -2701,7 +2884,7 @@ next_value:
     bl __mulsf3
     str r0, [r5, #0x2c]
     ldr r1, [r4, #4]
-    ldr r5, .L104_2c
+    ldr r5, .L110_2c
     adds r0, r1, #0
     bl __mulsf3
     str r0, [r5, #0]
@@ -2712,7 +2895,7 @@ next_value:
     pop {r1}
     bx r1
     .short 0x0000
-.L104_2c:
+.L110_2c:
     .word gScale
 
 .text
@@ -2751,11 +2934,11 @@ shared_object:
 thumb_func_start stepped_hardware
 stepped_hardware:
     push {r4, r5, lr}
-    ldr r2, .L107_2c
-    ldr r5, .L107_30
-    ldr r4, .L107_34
+    ldr r2, .L113_2c
+    ldr r5, .L113_30
+    ldr r4, .L113_34
     movs r3, #2
-.L107_a:
+.L113_a:
     ldrh r1, [r2, #0]
     adds r0, r5, #0
     ands r0, r1
@@ -2768,14 +2951,14 @@ stepped_hardware:
     adds r2, #0xc
     subs r3, #1
     cmp r3, #0
-    bge .L107_a
+    bge .L113_a
     pop {r4, r5}
     pop {r0}
     bx r0
     .short 0x0000
-.L107_2c:
+.L113_2c:
     .word 0x040000ba
-.L107_30:
+.L113_30:
     .word 0x0000c5ff
-.L107_34:
+.L113_34:
     .word 0x00007fff

@@ -114,3 +114,15 @@ void half_of_narrow(void) { s16 half = (s16)ask(1) / 2; tell(ask(2) % half, 0); 
 void narrow_old_value(u8 job) { u16 count = gJobs[job].data[10]++; if (count & 3) { return; } ask(job); }
 
 s32 shared_step(Thing *thing) { switch (thing->kind) { case 0: ask(1); return 0; case 1: ask(2); break; case 2: if (ask(3)) { return 0; } gCount = 1; break; case 3: tell(1, 2); break; } thing->kind++; return 0; }
+
+void steps_in_head(Thing *thing, s32 x) { u8 i; for (i = 0; i < 7; i++, thing++, x += 0x80) { thing->id = x; thing->kind = i; } }
+
+u16 narrow_flags(Thing *thing) { u16 keys = thing->timer; if (thing->id) { keys &= 0xFFCF; if (thing->at.x > 0x200) { keys |= 0x10; } if (thing->at.y < 0) { keys |= 0x20; } } ask(0); return keys; }
+
+void word_of_element(void) { s16 i; for (i = 0; i < 2; i++) { Thing *thing = &gThings[i]; if (thing->speed.x > 0x126) { return; } } ask(1); }
+
+s32 swapped_endings(Thing *thing) { u8 done = 0; if (ask(1)) { done++; } if (ask(2)) { done++; } if (done == 2) { thing->id = 0; return 1; } return 0; }
+
+void update_in_test(Thing *thing) { if (thing->kind >= thing->id || --thing->timer == 0) { visit(thing); if (ask(1)) { tell(1, 2); } gCount = 0; } ask(2); }
+
+u8 *moved_along(Thing *thing, u8 *tiles) { visit(thing); fill(tiles); tiles += thing->id * 32; fill(tiles); tiles += thing->kind * 32; fill(tiles); return tiles; }

@@ -26,6 +26,8 @@ class Traits:
     # What is taken out of a loop is put after the start of the loop's counter.
     hoists_after_counter: bool = False
 
+    # Of two runs of code that a test leads to and that both return, the second is put first.
+    swaps_endings: bool = False
     # A `switch` of three cases or more is searched by halves, and never tested case by case.
     halves_switches: bool = False
 

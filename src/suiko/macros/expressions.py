@@ -166,7 +166,7 @@ class ExpressionMacros:
             return False
         # `FIELD(i)` for `fields[i]` is there for an index that varies.
         constants = {name for name, term in fit.bound.items() if term.integer is not None}
-        return not macro.names_something or constants.isdisjoint(macro.never_constant)
+        return not (macro.names_something or fit.is_folded) or constants.isdisjoint(macro.never_constant)
 
     def _other_forms(self, fit: Fit, term: Term) -> set[str]:
         """The ways to write it without a macro of this size: bare operators, and smaller macros for its operands."""

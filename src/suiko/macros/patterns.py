@@ -102,7 +102,7 @@ def _with_solved_holes(pattern: Term, wanted: int, bound: Bindings) -> Bindings 
 
 
 def _with_scaled_hole(pattern: Term, term: Term, bound: Bindings) -> Bindings | None:
-    """`size / 4 & 0x1FFFFF` is found in `n << 3`, with `n * 32` for `size`. A compiler drops a mask that does nothing."""
+    """`size / 4 & 0x1FFFFF` is found in `n << 3`, with `n * 32` for `size`. A compiler drops an idle mask."""
     names = set(pattern.holes)
     if len(names) != 1 or names <= bound.keys() or pattern.op not in ("&", "|") or term.integer is not None:
         return None
@@ -115,8 +115,8 @@ def _with_scaled_hole(pattern: Term, term: Term, bound: Bindings) -> Bindings | 
             return None
         term = term.operands[0]
     factor = _PROBE // (probed - start)
-    if term.op == "*" and term.operands[1].integer:
-        term, factor = term.operands[0], factor * term.operands[1].integer
+    if term.op == "*" and (own_factor := term.operands[1].integer):
+        term, factor = term.operands[0], factor * own_factor
     if term.node is None:
         return None
     return {**bound, name: Term("*", "", (term, number(factor)), tree.Binary("*", term.node, build.integer(factor)))}

@@ -9,4 +9,5 @@
 | `naming`    | Finds the project's own type for a kind, in one function's context, with `explaining`  |
 |             | Its guesses come from `guessing`, with `origins`, `conventions` and `written`          |
 | `sharing`   | Gives a function those types, and one invented struct for each other kind              |
+|             | `members` says what its members hold, and which struct a table's rows are              |
 """

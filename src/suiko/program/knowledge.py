@@ -134,7 +134,6 @@ class _Description:
 
     def kinds(self) -> list[Kind]:
         kinds = [self._kind(root, group) for root, group in self._groups.items()]
-        groups = list(self._groups.values())
         for (owner, step), held in self._found.members.items():
             if (offset := routes.offset_of(step)) is not None:
                 kinds[self.numbers[owner]].members.append((offset, self.numbers[held]))
@@ -150,9 +149,7 @@ class _Description:
         self._add_callback_clues(kinds)
         self._add_elements(kinds)
         self._add_sources(kinds)
-        for _, held in [member for kind in kinds if kind.tag for member in kind.members]:
-            # The struct that holds it has to name it, even if only one function follows it.
-            kinds[held] = kinds[held]._replace(tag=kinds[held].tag or self._tag(groups[held]))
+        self._tag_members(kinds)
         return [kind._replace(addressed=sorted(set(kind.addressed)), clues=_few(kind.clues)) for kind in kinds]
 
     def _kind(self, root: Pointer, group: list[Pointer]) -> Kind:
@@ -167,6 +164,12 @@ class _Description:
         self._tags[stem] += 1
         tag = f"Unk_{stem}" if self._tags[stem] == 1 else f"Unk_{stem}_{self._tags[stem]}"
         return tag if tag.isidentifier() else ""
+
+    def _tag_members(self, kinds: list[Kind]) -> None:
+        """A shared struct has to name what its members point at, even if only one function follows them."""
+        groups = list(self._groups.values())
+        for _, held in [member for kind in kinds if kind.tag for member in kind.members]:
+            kinds[held] = kinds[held]._replace(tag=kinds[held].tag or self._tag(groups[held]))
 
     def _own_clues(self, pointer: Pointer) -> list[Clue]:
         subject, clues = self._subjects[pointer.subject], self._route_clues(pointer.subject, pointer.route)

@@ -120,6 +120,9 @@ class _Sharing:
                 embedded = self._embedded(callee, word)
                 if embedded or not stride:
                     pointer.parts[part] = TypeVariable(embedded and Pointer(embedded))
+        # What is passed with no index is the array's first element.
+        for array in [part for part in pointer.parts if part.scales]:
+            pointer.parts.pop(Part(array.offset, ()), None)
         return pointer
 
     def _embedded(self, callee: str, word: int) -> Type | None:

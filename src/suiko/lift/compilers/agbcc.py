@@ -11,6 +11,7 @@ _TRAITS = replace(
     size_type=habits.AGBCC.size_type,
     schedules=False,
     hoists_after_counter=True,
+    swaps_endings=True,
     keeps_index_apart=True,
     shares_element_addresses=True,
     adds_word_offsets_first=True,

@@ -95,14 +95,17 @@ OPTIMISED = Profile(
 def unoptimised(profile: Profile) -> Profile:
     """Every local is on the stack, and neither tails nor stores are merged."""
     traits = replace(
-        profile.traits, keeps_locals=True, spills_only_when_short=False, makes_byte_constants_positive=False
+        profile.traits,
+        keeps_locals=True,
+        spills_only_when_short=False,
+        makes_byte_constants_positive=False,
+        swaps_endings=False,
     )
     return replace(profile, traits=traits).replacing(
         {
             passes.unmerge_tails: passes.split_returns,
             passes.restore_else_arms: None,
             passes.split_bit_field_writes: None,
-            passes.swap_endings: None,
         }
     )
 

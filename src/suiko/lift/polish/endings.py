@@ -15,7 +15,7 @@ from suiko.lift.types.writing import Writing
 def swap_endings(writing: Writing) -> None:
     items = writing.body.items
     last = max((index for index, item in enumerate(items) if isinstance(item, tree.If)), default=None)
-    if last is None:
+    if last is None or not writing.setting.traits.swaps_endings:
         return
     before, branch, rest = items[:last], items[last], items[last + 1 :]
     assert isinstance(branch, tree.If)
