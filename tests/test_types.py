@@ -64,7 +64,10 @@ def test_members_and_tables_take_the_types_of_what_they_are_copied_to(game):
     shape = "typedef struct { u8 *tiles; short anim; u8 variant; s32 timer; } Shape;\nvoid show(Shape *);\n"
     declared = shape + "typedef struct { short anim; u8 variant; s32 size; } Look;\n"
     declare(game, declared)
-    own = declared + "typedef struct { s32 id; u8 *next; Shape shapes[3]; s32 last; } Menu; extern Look looks[]; void Show(Menu *);"
+    own = (
+        declared
+        + "typedef struct { s32 id; u8 *next; Shape shapes[3]; s32 last; } Menu; extern Look looks[]; void Show(Menu *);"
+    )
     functions = {
         "Start": "void Start(Menu *m, u8 i) { Shape *s = &m->shapes[0]; s->tiles = m->next; s->anim = looks[i].anim;"
         " s->variant = looks[i].variant; show(s); m->last = m->id; Show(m); ask(0); }",
