@@ -47,6 +47,7 @@ def find_kinds(subjects: Sequence[Subject]) -> Kinds:
     arguments = _arguments(pointers)
     stored = list(_stored_pointers(pointers))
     _merge_globals(pointers)
+    _merge_single_objects(pointers, arguments)
     members: dict[tuple[Pointer, str], Pointer] = {}
     for number in range(_ROUNDS):
         _merge_parameters(pointers, arguments)
@@ -130,6 +131,23 @@ def _merge_globals(pointers: Pointers) -> None:
     for pointer in pointers:
         if routes.global_name(pointer.route):
             first.setdefault(pointer.route, pointer).merge(pointer)
+
+
+def _merge_single_objects(pointers: Pointers, arguments: list[Argument]) -> None:
+    """A function that is only ever given one global works on that very object, unless it is an array."""
+    given: dict[Pointer, set[tuple[Pointer, int]]] = {}
+    for pointer, offset, _, _, parameter in arguments:
+        if parameter and not pointers.subjects[parameter.subject].is_in_c:
+            given.setdefault(parameter, set()).add((pointer.root, offset))
+    arrays = {
+        pointer.root
+        for pointer in pointers
+        if routes.global_name(pointer.route) and any(use.stride for use in pointers.uses_of(pointer))
+    }
+    single = [(parameter, *only.pop()) for parameter, only in given.items() if len(only) == 1]
+    for parameter, whole, offset in single:
+        if routes.global_name(whole.route) and not offset and whole not in arrays:
+            merge_if_alike([whole, parameter])
 
 
 def _merge_parameters(pointers: Pointers, arguments: list[Argument]) -> None:

@@ -153,7 +153,7 @@ class _Description:
         return [kind._replace(addressed=sorted(set(kind.addressed)), clues=_few(kind.clues)) for kind in kinds]
 
     def _kind(self, root: Pointer, group: list[Pointer]) -> Kind:
-        uses = Counter(use for one in group for use in self._subjects[one.subject].survey.uses.get(one.route, ()))
+        uses = Counter(use for one in group for use in self._found.pointers.uses_of(one))
         clues = [clue for pointer in group for clue in self._own_clues(pointer)]
         tag = self._tag(group) if len({pointer.subject for pointer in group}) > 1 else ""
         return Kind(tag, root.layout.size, sorted(uses.items()), [], [], clues, [])

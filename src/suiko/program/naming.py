@@ -56,9 +56,11 @@ class Naming:
 
     def _choose(self, number: int, depth: int) -> Type | None:
         kind = self._knowledge.kind(number)
-        if kind.clues and kind.clues[0].way == "global":
-            entity = self._context.lookup(kind.clues[0].name)
-            return entity.type if entity and entity.kind == "object" else None
+        if name := next((clue.name for clue in kind.clues if clue.way == "global"), ""):
+            if (entity := self._context.lookup(name)) and entity.kind == "object":
+                return entity.type
+            if not any(clue.way == "parameter" for clue in kind.clues):
+                return None
         best, best_share = None, 0.0
         for ctype, least in self._offers(kind, depth):
             share = self._explaining.share(kind, ctype)

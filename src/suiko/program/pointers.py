@@ -6,7 +6,7 @@ from typing import NamedTuple
 from suiko.lift import routes
 from suiko.lift.routes import Route
 from suiko.program.layouts import Layout
-from suiko.program.survey import Passed, Survey
+from suiko.program.survey import Passed, Survey, Use
 
 # Of the pointers that meet in one parameter or member, this share may conflict with the rest before it is taken to
 # hold different things.
@@ -84,6 +84,9 @@ class Pointers:
         if route not in own:
             own[route] = Pointer(subject, route, Layout(self.subjects[subject].survey.uses.get(route, ())))
         return own[route]
+
+    def uses_of(self, pointer: Pointer) -> Sequence[Use]:
+        return self.subjects[pointer.subject].survey.uses.get(pointer.route, ())
 
     def __iter__(self) -> Iterator[Pointer]:
         return (pointer for own in self.by_subject for pointer in own.values())

@@ -306,8 +306,11 @@ class _Surveyor:
             return self._sum(left, right)
         if operator is Operator.SUB:
             return self._sum(left, _times(right, -1))
-        if right.route or left.stride:
+        if right.route:
             return self._new()
+        if left.stride:
+            # What seemed to be an element's address was a sum of two indices.
+            left = self._new()
         if operator is Operator.SHL:
             return _times(left, 1 << (right.offset & 31))
         if operator in (Operator.SHR, Operator.SAR) and left.route and left.factor > 1 << (right.offset & 31):

@@ -62,7 +62,8 @@ def case_labels(switch: Block, after: Block | None) -> dict[Block, list[Stmt]]:
     labels: dict[Block, list[Stmt]] = {}
     # A case that does what the default does still counts toward the shape of a tree, or the bounds of a table.
     real_cases = len(targets) - targets.count(default)
-    keeps_all = real_cases < _MIN_CASES_FOR_TABLE and len(targets) < _MIN_VALUES_FOR_GAPS
+    is_tree = len(switch.cases) <= switch.cases[-1] - switch.cases[0]
+    keeps_all = is_tree or (real_cases < _MIN_CASES_FOR_TABLE and len(targets) < _MIN_VALUES_FOR_GAPS)
     for value, target in zip(switch.cases, targets, strict=True):
         is_bound = value in (switch.cases[0], switch.cases[-1])
         if target is not default or is_bound or keeps_all:

@@ -105,15 +105,18 @@ class Invention:
         return known
 
     def _buffer_type(self, pointer: TypeVariable, size: int) -> Type | None:
-        """An object of a known size is an array if all its accesses are alike, or there are none."""
-        if not size:
+        """An object that is indexed, or has a known size, is an array if all its accesses are alike."""
+        if not size and not any(access.scales == (access.size,) for access in pointer.accesses):
             return None
         if not pointer.accesses:
             return Array(self._declarations.byte, size)
-        first, accessed = next(iter(pointer.accesses.items()))
+        first, accessed = max(pointer.accesses.items(), key=lambda item: (bool(item[1].root.accesses), item[1].is_pointer))
         for access in pointer.accesses:
             if access.size != first.size or access.offset % first.size or access.bits or access.is_block:
                 return None
+        if not size:
+            is_flat = all(set(use.scales) <= {first.size} for use in pointer.uses)
+            return Array(self.type_of(accessed, first.size), None) if is_flat else None
         if size <= first.size or size % first.size:
             return None
         return Array(self.type_of(accessed, first.size), size // first.size)

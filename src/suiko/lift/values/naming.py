@@ -43,6 +43,7 @@ class Naming:
     def __init__(self, setting: Setting, flow: Dataflow) -> None:
         self._traits, self._flow = setting.traits, flow
         self._argument_registers = frozenset(setting.abi.arguments + setting.abi.float_arguments)
+        self._saved_registers = setting.abi.saved
         self._hoisted = hoisted_steps(flow.blocks, flow) if setting.traits.hoists_after_counter else set()
 
     def looks_unnamed(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool:
@@ -117,7 +118,19 @@ class Naming:
                 return False
             if self._is_shared_variable(other) and not _is_extension(read.value):
                 return False
+            if self._starts_a_later_statement(other, step, read):
+                return False
         return True
+
+    def _starts_a_later_statement(self, other: Step, step: Step, read: Step) -> bool:
+        """`x = a >> 8; y = b >> 8; x += c; y += d;`: both wait in registers that calls preserve, and are updated."""
+        reads = self._flow.reads_of(other.target)
+        if type(other.value) is not Op or len(reads) != 1 or not self._flow.precedes(read, reads[0]):
+            return False
+        return all(
+            type(first.target) is Var and type(then.target) is Var and then.target.register in self._saved_registers
+            for first, then in ((step, read), (other, reads[0]))
+        )
 
     def _is_shared_variable(self, step: Step) -> bool:
         """Whether the step sets a variable that has several uses, and so is a statement."""
