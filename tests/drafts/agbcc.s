@@ -1630,6 +1630,229 @@ moved_along:
     bx r1
 
 .text
+thumb_func_start empty_cases
+empty_cases:
+    push {lr}
+    adds r1, r0, #0
+    ldrh r0, [r1, #0xa]
+    cmp r0, #0x78
+    beq .L62_4c
+    cmp r0, #0x78
+    bgt .L62_1c
+    cmp r0, #0x64
+    beq .L62_34
+    cmp r0, #0x64
+    ble .L62_6c
+    cmp r0, #0x6e
+    beq .L62_3c
+    b .L62_6c
+.L62_1c:
+    cmp r0, #0xc8
+    beq .L62_6c
+    cmp r0, #0xc8
+    bgt .L62_2a
+    cmp r0, #0x82
+    beq .L62_56
+    b .L62_6c
+.L62_2a:
+    cmp r0, #0xd2
+    beq .L62_60
+    cmp r0, #0xdc
+    beq .L62_68
+    b .L62_6c
+.L62_34:
+    movs r0, #1
+    bl ask
+    b .L62_6c
+.L62_3c:
+    movs r0, #2
+    bl ask
+    ldr r1, .L62_48
+    movs r0, #1
+    b .L62_6a
+.L62_48:
+    .word gCount
+.L62_4c:
+    movs r0, #1
+    movs r1, #2
+    bl tell
+    b .L62_6c
+.L62_56:
+    ldr r1, .L62_5c
+    movs r0, #2
+    b .L62_6a
+.L62_5c:
+    .word gCount
+.L62_60:
+    adds r0, r1, #0
+    bl visit
+    b .L62_6c
+.L62_68:
+    movs r0, #0
+.L62_6a:
+    str r0, [r1, #0]
+.L62_6c:
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start address_among_tests
+address_among_tests:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    adds r0, #0xd0
+    ldrb r0, [r0, #0]
+    cmp r0, #0x78
+    beq .L63_56
+    cmp r0, #0x78
+    bgt .L63_22
+    cmp r0, #0x64
+    beq .L63_36
+    adds r5, r4, #0
+    adds r5, #0x9c
+    cmp r0, #0x64
+    ble .L63_90
+    cmp r0, #0x6e
+    beq .L63_3e
+    b .L63_90
+.L63_22:
+    cmp r0, #0xc8
+    beq .L63_6c
+    cmp r0, #0xc8
+    bgt .L63_30
+    cmp r0, #0x82
+    beq .L63_62
+    b .L63_8c
+.L63_30:
+    cmp r0, #0xd2
+    beq .L63_80
+    b .L63_8c
+.L63_36:
+    movs r0, #1
+    bl ask
+    b .L63_8c
+.L63_3e:
+    adds r1, r4, #0
+    adds r1, #0xa6
+    ldrh r0, [r1, #0]
+    subs r0, #1
+    strh r0, [r1, #0]
+    lsls r0, r0, #0x10
+    cmp r0, #0
+    bne .L63_90
+    movs r0, #2
+    bl ask
+    b .L63_90
+.L63_56:
+    adds r1, r4, #0
+    adds r1, #0x9c
+    ldr r0, [r1, #0]
+    movs r2, #0x80
+    lsls r2, r2, #1
+    b .L63_74
+.L63_62:
+    movs r0, #1
+    movs r1, #2
+    bl tell
+    b .L63_8c
+.L63_6c:
+    adds r1, r4, #0
+    adds r1, #0x9c
+    ldr r0, [r1, #0]
+    ldr r2, .L63_7c
+.L63_74:
+    adds r0, r0, r2
+    str r0, [r1, #0]
+    adds r5, r1, #0
+    b .L63_90
+.L63_7c:
+    .word 0xffffff00
+.L63_80:
+    movs r0, #3
+    bl ask
+    ldr r1, .L63_9c
+    movs r0, #0
+    str r0, [r1, #0]
+.L63_8c:
+    adds r5, r4, #0
+    adds r5, #0x9c
+.L63_90:
+    ldr r1, .L63_9c
+    ldr r0, [r5, #0]
+    str r0, [r1, #0]
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+.L63_9c:
+    .word gCount
+
+.text
+thumb_func_start statements_between
+statements_between:
+    push {r4, r5, lr}
+    ldr r5, [r0, #0x1c]
+    asrs r5, r5, #8
+    ldr r4, [r0, #0x20]
+    asrs r4, r4, #8
+    ldrh r1, [r0, #0xa]
+    lsls r1, r1, #8
+    adds r5, r5, r1
+    ldrb r0, [r0, #8]
+    lsls r0, r0, #8
+    adds r4, r4, r0
+    lsls r0, r5, #8
+    lsls r1, r4, #8
+    bl tell
+    adds r0, r5, #0
+    adds r1, r4, #0
+    bl tell
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start empty_last_case
+empty_last_case:
+    push {lr}
+    ldrh r1, [r0, #0xa]
+    cmp r1, #0x64
+    beq .L65_30
+    cmp r1, #0x64
+    bgt .L65_16
+    cmp r1, #0
+    beq .L65_1c
+    cmp r1, #0xa
+    beq .L65_24
+    b .L65_3e
+.L65_16:
+    cmp r1, #0xc8
+    beq .L65_3a
+    b .L65_3e
+.L65_1c:
+    movs r0, #1
+    bl ask
+    b .L65_3e
+.L65_24:
+    ldr r1, .L65_2c
+    movs r0, #1
+    str r0, [r1, #0]
+    b .L65_3e
+.L65_2c:
+    .word gCount
+.L65_30:
+    movs r0, #1
+    movs r1, #2
+    bl tell
+    b .L65_3e
+.L65_3a:
+    bl visit
+.L65_3e:
+    movs r0, #2
+    bl ask
+    pop {r0}
+    bx r0
+
+.text
 thumb_func_start arithmetic
 arithmetic:
     push {r4, lr}
@@ -1644,13 +1867,13 @@ arithmetic:
     subs r0, r0, r3
     bics r1, r2
     adds r0, r0, r1
-    ldr r1, .L62_24
+    ldr r1, .L66_24
     orrs r1, r4
     subs r0, r0, r1
     pop {r4}
     pop {r1}
     bx r1
-.L62_24:
+.L66_24:
     .word 0x00001230
 
 .text
@@ -1685,9 +1908,9 @@ divisions:
     adds r6, r1, #0
     adds r1, r5, #0
     cmp r5, #0
-    bge .L64_e
+    bge .L68_e
     adds r1, r5, #3
-.L64_e:
+.L68_e:
     asrs r1, r1, #2
     lsrs r0, r6, #0x1f
     adds r0, r6, r0
@@ -1695,9 +1918,9 @@ divisions:
     adds r1, r1, r0
     adds r4, r5, #0
     cmp r5, #0
-    bge .L64_20
+    bge .L68_20
     adds r4, r5, #7
-.L64_20:
+.L68_20:
     asrs r4, r4, #3
     lsls r4, r4, #3
     subs r4, r5, r4
@@ -1728,23 +1951,23 @@ comparisons:
     adds r3, r0, #0
     movs r0, #0
     cmp r3, r1
-    bge .L65_c
+    bge .L69_c
     movs r0, #1
-.L65_c:
+.L69_c:
     adds r2, r0, #0
     cmp r3, r1
-    blo .L65_14
+    blo .L69_14
     adds r2, #2
-.L65_14:
+.L69_14:
     adds r0, r2, #0
     cmp r3, #3
-    bne .L65_1c
+    bne .L69_1c
     adds r0, #4
-.L65_1c:
+.L69_1c:
     cmp r1, #0
-    beq .L65_22
+    beq .L69_22
     adds r0, #8
-.L65_22:
+.L69_22:
     pop {r1}
     bx r1
 
@@ -1766,12 +1989,12 @@ narrow:
     lsrs r1, r1, #0x10
     adds r3, r1, #0
     cmp r0, #0x64
-    bhi .L66_28
+    bhi .L70_28
     lsls r0, r2, #0x18
     asrs r0, r0, #0x18
     adds r3, r1, #0
     muls r3, r0
-.L66_28:
+.L70_28:
     lsls r0, r3, #0x10
     asrs r0, r0, #0x10
     pop {r1}
@@ -1784,27 +2007,27 @@ branches:
     adds r5, r0, #0
     adds r4, r1, #0
     cmp r5, #0
-    ble .L67_1c
+    ble .L71_1c
     cmp r4, #2
-    ble .L67_12
+    ble .L71_12
     cmp r2, #7
-    bne .L67_1c
-.L67_12:
+    bne .L71_1c
+.L71_12:
     adds r0, r5, #0
     adds r1, r4, #0
     bl tell
-    b .L67_2c
-.L67_1c:
+    b .L71_2c
+.L71_1c:
     movs r0, #4
     ands r0, r2
     cmp r0, #0
-    beq .L67_2c
+    beq .L71_2c
     adds r0, r2, #0
     bl ask
-    b .L67_2e
-.L67_2c:
+    b .L71_2e
+.L71_2c:
     subs r0, r5, r4
-.L67_2e:
+.L71_2e:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -1817,20 +2040,20 @@ merged_tails:
     movs r0, #1
     ands r0, r1
     cmp r0, #0
-    beq .L68_1a
+    beq .L72_1a
     movs r0, #5
     strh r0, [r2, #0xa]
     ldr r1, [r2, #0]
     movs r0, #1
     bl tell
-    b .L68_26
-.L68_1a:
+    b .L72_26
+.L72_1a:
     movs r0, #5
     strh r0, [r2, #0x14]
     ldr r1, [r2, #0]
     movs r0, #2
     bl tell
-.L68_26:
+.L72_26:
     pop {r0}
     bx r0
 
@@ -1844,10 +2067,10 @@ counted_loop:
     movs r0, #0xf
     ands r1, r0
     cmp r6, r1
-    bge .L69_28
+    bge .L73_28
     adds r7, r1, #0
-    ldr r5, .L69_30
-.L69_14:
+    ldr r5, .L73_30
+.L73_14:
     adds r0, r4, #0
     bl ask
     ldrh r1, [r5, #0]
@@ -1856,13 +2079,13 @@ counted_loop:
     adds r5, #2
     adds r4, #1
     cmp r4, r7
-    blt .L69_14
-.L69_28:
+    blt .L73_14
+.L73_28:
     adds r0, r6, #0
     pop {r4, r5, r6, r7}
     pop {r1}
     bx r1
-.L69_30:
+.L73_30:
     .word gTable
 
 .text
@@ -1875,10 +2098,10 @@ loop_exits:
     mov r8, r0
     adds r7, r1, #0
     movs r5, #0
-    ldr r0, .L70_30
+    ldr r0, .L74_30
     mov r9, r0
-    ldr r6, .L70_34
-.L70_14:
+    ldr r6, .L74_34
+.L74_14:
     lsls r0, r5, #1
     mov r1, r8
     adds r1, #0x10
@@ -1886,32 +2109,32 @@ loop_exits:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, #0
-    blt .L70_46
+    blt .L74_46
     bl ask
     cmp r0, r7
-    bne .L70_38
+    bne .L74_38
     adds r0, r5, #0
-    b .L70_50
-.L70_30:
+    b .L74_50
+.L74_30:
     .word 0x00004e20
-.L70_34:
+.L74_34:
     .word gCount
-.L70_38:
+.L74_38:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, r9
-    bgt .L70_4c
+    bgt .L74_4c
     ldr r0, [r6, #0]
     adds r0, #1
     str r0, [r6, #0]
-.L70_46:
+.L74_46:
     adds r5, #1
     cmp r5, #5
-    ble .L70_14
-.L70_4c:
+    ble .L74_14
+.L74_4c:
     movs r0, #1
     negs r0, r0
-.L70_50:
+.L74_50:
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -1930,17 +2153,17 @@ nested_loops:
     ands r0, r1
     lsls r0, r0, #0x10
     mov r8, r0
-.L71_10:
+.L75_10:
     mov r4, r8
     asrs r0, r4, #0x10
     adds r6, r2, #1
     cmp r0, #0
-    blt .L71_3e
+    blt .L75_3e
     lsls r0, r2, #1
     adds r0, r0, r2
     lsls r5, r0, #4
-    ldr r7, .L71_50
-.L71_22:
+    ldr r7, .L75_50
+.L75_22:
     asrs r4, r4, #0x10
     adds r0, r4, #0
     bl ask
@@ -1953,18 +2176,18 @@ nested_loops:
     subs r4, #1
     lsls r4, r4, #0x10
     cmp r4, #0
-    bge .L71_22
-.L71_3e:
+    bge .L75_22
+.L75_3e:
     lsls r0, r6, #0x18
     lsrs r2, r0, #0x18
     cmp r2, #3
-    bls .L71_10
+    bls .L75_10
     pop {r3}
     mov r8, r3
     pop {r4, r5, r6, r7}
     pop {r0}
     bx r0
-.L71_50:
+.L75_50:
     .word gThings+0x10
 
 .text
@@ -1974,15 +2197,15 @@ linked_list:
     adds r1, r0, #0
     movs r2, #0
     cmp r1, #0
-    beq .L72_16
-.L72_a:
+    beq .L76_16
+.L76_a:
     movs r0, #9
     ldrsb r0, [r1, r0]
     adds r2, r2, r0
     ldr r1, [r1, #0x28]
     cmp r1, #0
-    bne .L72_a
-.L72_16:
+    bne .L76_a
+.L76_16:
     adds r0, r2, #0
     pop {r1}
     bx r1
@@ -1994,57 +2217,57 @@ dense_switch:
     adds r4, r1, #0
     subs r0, #1
     cmp r0, #6
-    bhi .L73_6c
+    bhi .L77_6c
     lsls r0, r0, #2
-    ldr r1, .L73_14
+    ldr r1, .L77_14
     adds r0, r0, r1
     ldr r0, [r0, #0]
     mov pc, r0
-.L73_14:
-    .word .L73_18
-.L73_18:
-    .word .L73_34
-    .word .L73_3e
-    .word .L73_46
-    .word .L73_4c
-    .word .L73_54
-    .word .L73_6c
-    .word .L73_60
-.L73_34:
+.L77_14:
+    .word .L77_18
+.L77_18:
+    .word .L77_34
+    .word .L77_3e
+    .word .L77_46
+    .word .L77_4c
+    .word .L77_54
+    .word .L77_6c
+    .word .L77_60
+.L77_34:
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L73_6e
-.L73_3e:
+    b .L77_6e
+.L77_3e:
     movs r0, #4
     bl ask
     adds r4, r4, r0
-.L73_46:
+.L77_46:
     lsls r0, r4, #1
     adds r4, r0, r4
-    b .L73_6e
-.L73_4c:
+    b .L77_6e
+.L77_4c:
     adds r0, r4, #0
     bl ask
-    b .L73_70
-.L73_54:
-    ldr r0, .L73_5c
+    b .L77_70
+.L77_54:
+    ldr r0, .L77_5c
     str r4, [r0, #0]
-    b .L73_6e
+    b .L77_6e
     .short 0x0000
-.L73_5c:
+.L77_5c:
     .word gCount
-.L73_60:
+.L77_60:
     movs r0, #7
     movs r1, #7
     bl tell
     movs r0, #9
-    b .L73_70
-.L73_6c:
+    b .L77_70
+.L77_6c:
     negs r4, r4
-.L73_6e:
+.L77_6e:
     adds r0, r4, #1
-.L73_70:
+.L77_70:
     pop {r4}
     pop {r1}
     bx r1
@@ -2055,47 +2278,47 @@ sparse_switch:
     push {lr}
     adds r1, r0, #0
     cmp r1, #7
-    beq .L74_34
+    beq .L78_34
     cmp r1, #7
-    bgt .L74_1a
+    bgt .L78_1a
     movs r0, #1
     negs r0, r0
     cmp r1, r0
-    beq .L74_44
+    beq .L78_44
     cmp r1, #0
-    beq .L74_2a
-    b .L74_4a
-.L74_1a:
+    beq .L78_2a
+    b .L78_4a
+.L78_1a:
     cmp r1, #0x65
-    bgt .L74_4a
+    bgt .L78_4a
     cmp r1, #0x64
-    blt .L74_4a
+    blt .L78_4a
     adds r0, r1, #0
     bl ask
-    b .L74_4a
-.L74_2a:
+    b .L78_4a
+.L78_2a:
     movs r0, #0
     movs r1, #5
     bl tell
-    b .L74_4a
-.L74_34:
-    ldr r1, .L74_40
+    b .L78_4a
+.L78_34:
+    ldr r1, .L78_40
     ldr r0, [r1, #0]
     adds r0, #2
     str r0, [r1, #0]
-    b .L74_4a
+    b .L78_4a
     .short 0x0000
-.L74_40:
+.L78_40:
     .word gCount
-.L74_44:
-    ldr r1, .L74_50
+.L78_44:
+    ldr r1, .L78_50
     movs r0, #9
     strh r0, [r1, #6]
-.L74_4a:
+.L78_4a:
     pop {r0}
     bx r0
     .short 0x0000
-.L74_50:
+.L78_50:
     .word gTable
 
 .text
@@ -2166,7 +2389,7 @@ stack_struct:
 thumb_func_start struct_copy
 struct_copy:
     push {r4, lr}
-    ldr r3, .L78_20
+    ldr r3, .L82_20
     movs r2, #3
     ands r1, r2
     lsls r2, r1, #1
@@ -2181,7 +2404,7 @@ struct_copy:
     pop {r0}
     bx r0
     .short 0x0000
-.L78_20:
+.L82_20:
     .word gThings
 
 .text
@@ -2193,12 +2416,12 @@ struct_argument:
     ldr r1, [r2, #0x20]
     ldr r2, [r2, #0x24]
     bl show_value
-    ldr r1, .L79_18
+    ldr r1, .L83_18
     movs r0, #1
     str r0, [r1, #0]
     pop {r0}
     bx r0
-.L79_18:
+.L83_18:
     .word gCount
 
 .text
@@ -2210,7 +2433,7 @@ bit_fields:
     ands r1, r0
     lsls r1, r1, #3
     ldrh r2, [r4, #0xc]
-    ldr r0, .L80_40
+    ldr r0, .L84_40
     ands r0, r2
     orrs r0, r1
     strh r0, [r4, #0xc]
@@ -2235,7 +2458,7 @@ bit_fields:
     pop {r1}
     bx r1
     .short 0x0000
-.L80_40:
+.L84_40:
     .word 0xfffffc07
 
 .text
@@ -2248,7 +2471,7 @@ countdown:
     strh r0, [r4, #0xa]
     lsls r0, r0, #0x10
     cmp r0, #0
-    bne .L81_22
+    bne .L85_22
     ldrb r0, [r4, #8]
     adds r1, r0, #1
     strb r1, [r4, #8]
@@ -2257,7 +2480,7 @@ countdown:
     movs r1, #9
     ldrsb r1, [r4, r1]
     bl tell
-.L81_22:
+.L85_22:
     ldrh r0, [r4, #6]
     lsls r0, r0, #0x10
     asrs r0, r0, #0x11
@@ -2287,8 +2510,8 @@ swapping:
     movs r4, #7
     ands r4, r2
     cmp r4, #0
-    beq .L83_20
-.L83_e:
+    beq .L87_20
+.L87_e:
     adds r0, r5, #0
     bl ask
     adds r0, r6, r0
@@ -2296,8 +2519,8 @@ swapping:
     adds r5, r0, #0
     subs r4, #1
     cmp r4, #0
-    bne .L83_e
-.L83_20:
+    bne .L87_e
+.L87_20:
     adds r0, r6, #0
     pop {r4, r5, r6}
     pop {r1}
@@ -2377,12 +2600,12 @@ tangle:
     movs r0, #1
     ands r0, r4
     cmp r0, #0
-    bne .L85_16
-.L85_e:
+    bne .L89_16
+.L89_e:
     adds r0, r5, #0
     bl ask
     adds r5, r5, r0
-.L85_16:
+.L89_16:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
@@ -2390,7 +2613,7 @@ tangle:
     ands r0, r4
     subs r4, r0, #3
     cmp r4, #0
-    bgt .L85_e
+    bgt .L89_e
     adds r0, r5, #0
     pop {r4, r5}
     pop {r1}
@@ -2399,21 +2622,21 @@ tangle:
 .text
 thumb_func_start recursion
 recursion:
-.L86_0:
+.L90_0:
     push {r4, lr}
     adds r4, r0, #0
     movs r0, #7
     ands r0, r4
     cmp r0, #0
-    beq .L86_1a
+    beq .L90_1a
     subs r0, #1
     bl recursion
     bl ask
     adds r0, r0, r4
-    b .L86_1c
-.L86_1a:
+    b .L90_1c
+.L90_1a:
     movs r0, #1
-.L86_1c:
+.L90_1c:
     pop {r4}
     pop {r1}
     bx r1
@@ -2497,12 +2720,12 @@ assigned_parameter:
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
     cmp r0, #9
-    bls .L92_14
+    bls .L96_14
     movs r0, #0
     bl ask
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
-.L92_14:
+.L96_14:
     adds r1, r0, #1
     bl tell
     pop {r0}
@@ -2552,7 +2775,7 @@ signed_steps:
     push {r4, r5, lr}
     adds r4, r0, #0
     movs r5, #0
-.L95_6:
+.L99_6:
     adds r0, r4, #0
     bl visit
     adds r4, #0x30
@@ -2563,7 +2786,7 @@ signed_steps:
     lsrs r5, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #2
-    ble .L95_6
+    ble .L99_6
     pop {r4, r5}
     pop {r0}
     bx r0
@@ -2578,12 +2801,12 @@ narrow_copy:
     lsrs r1, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #9
-    ble .L96_1a
+    ble .L100_1a
     movs r0, #2
     bl ask
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
-.L96_1a:
+.L100_1a:
     lsls r0, r1, #0x10
     asrs r0, r0, #0x10
     movs r1, #1
@@ -2601,9 +2824,9 @@ narrow_result:
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
     cmp r0, #0
-    bge .L97_14
+    bge .L101_14
     movs r1, #0
-.L97_14:
+.L101_14:
     strh r1, [r4, #0xa]
     pop {r4}
     pop {r0}
@@ -2615,10 +2838,10 @@ known_zero:
     push {lr}
     ldrb r1, [r0, #8]
     cmp r1, #0
-    bne .L98_c
+    bne .L102_c
     str r1, [r0, #0]
     strh r1, [r0, #0xa]
-.L98_c:
+.L102_c:
     pop {r0}
     bx r0
 
@@ -2630,11 +2853,11 @@ shared_zero:
     str r1, [r0, #0]
     ldrb r0, [r0, #8]
     cmp r0, #0
-    beq .L99_14
+    beq .L103_14
     movs r0, #1
     bl ask
     adds r1, r0, #0
-.L99_14:
+.L103_14:
     adds r0, r1, #0
     pop {r1}
     bx r1
@@ -2648,12 +2871,12 @@ updated_constant:
     lsls r3, r3, #5
     str r3, [r2, #0]
     cmp r1, #0
-    bne .L100_16
+    bne .L104_16
     movs r0, #0x80
     lsls r0, r0, #3
     orrs r0, r3
     str r0, [r2, #0]
-.L100_16:
+.L104_16:
     adds r0, r2, #0
     bl visit
     pop {r0}
@@ -2680,14 +2903,14 @@ else_arm:
     movs r2, #0
     ldr r0, [r1, #0]
     cmp r0, #0x59
-    bgt .L102_14
+    bgt .L106_14
     adds r0, #4
     str r0, [r1, #0]
     cmp r0, #0x59
-    ble .L102_16
-.L102_14:
+    ble .L106_16
+.L106_14:
     movs r2, #1
-.L102_16:
+.L106_16:
     adds r0, r2, #0
     bl ask
     pop {r1}
@@ -2703,37 +2926,37 @@ grid:
     adds r6, r0, #0
     mov r9, r1
     movs r7, #0
-    b .L103_3c
-.L103_10:
+    b .L107_3c
+.L107_10:
     movs r5, #0
     ldr r0, [r6, #0x1c]
     adds r0, #1
     adds r1, r7, #1
     mov r8, r1
     cmp r5, r0
-    bge .L103_3a
+    bge .L107_3a
     mov r4, r9
-.L103_20:
+.L107_20:
     ldr r0, [r4, #0]
     cmp r0, #0
-    beq .L103_2e
+    beq .L107_2e
     adds r0, r7, #0
     bl ask
     str r0, [r4, #0]
-.L103_2e:
+.L107_2e:
     adds r4, #4
     adds r5, #1
     ldr r0, [r6, #0x1c]
     adds r0, #1
     cmp r5, r0
-    blt .L103_20
-.L103_3a:
+    blt .L107_20
+.L107_3a:
     mov r7, r8
-.L103_3c:
+.L107_3c:
     ldr r0, [r6, #0x20]
     adds r0, #1
     cmp r7, r0
-    blt .L103_10
+    blt .L107_10
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -2748,9 +2971,9 @@ kept_in_register:
     adds r2, r0, #0
     ldr r0, [r2, #0]
     cmp r0, r1
-    bge .L104_c
+    bge .L108_c
     str r1, [r2, #0]
-.L104_c:
+.L108_c:
     ldr r0, [r2, #0]
     adds r0, #1
     pop {r1}
@@ -2761,18 +2984,18 @@ thumb_func_start tested_last
 tested_last:
     push {r4, lr}
     adds r4, r0, #0
-    b .L105_8
-.L105_6:
+    b .L109_8
+.L109_6:
     ldr r4, [r4, #0x28]
-.L105_8:
+.L109_8:
     ldr r0, [r4, #0]
     bl ask
     cmp r0, #0
-    beq .L105_18
+    beq .L109_18
     ldrb r0, [r4, #8]
     cmp r0, #0
-    bne .L105_6
-.L105_18:
+    bne .L109_6
+.L109_18:
     ldr r0, [r4, #0]
     pop {r4}
     pop {r1}
@@ -2785,13 +3008,13 @@ from_first_member:
     adds r6, r0, #0
     adds r4, r1, #0
     adds r5, r6, #0
-.L106_8:
+.L110_8:
     adds r0, r4, #0
     bl ask
     stmia r5!, {r0}
     subs r4, #1
     cmp r4, #0
-    bne .L106_8
+    bne .L110_8
     adds r0, r6, #0
     bl show
     pop {r4, r5, r6}
@@ -2805,34 +3028,34 @@ shared_exit:
     adds r4, r0, #0
     adds r5, r1, #0
     cmp r4, #0
-    beq .L107_1c
+    beq .L111_1c
     bl ask
     cmp r0, #0
-    bne .L107_2e
+    bne .L111_2e
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L107_3a
-.L107_1c:
+    b .L111_3a
+.L111_1c:
     adds r0, r5, #0
     movs r1, #2
     bl tell
     adds r0, r5, #0
     bl ask
     cmp r0, #0
-    beq .L107_3a
-.L107_2e:
+    beq .L111_3a
+.L111_2e:
     movs r0, #0
     movs r1, #0
     bl tell
     movs r0, #0
-    b .L107_44
-.L107_3a:
+    b .L111_44
+.L111_3a:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
     movs r0, #1
-.L107_44:
+.L111_44:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -2855,12 +3078,12 @@ recast_parameter:
 thumb_func_start fixed_base
 fixed_base:
     push {r4, lr}
-    ldr r0, .L109_20
+    ldr r0, .L113_20
     ldrh r0, [r0, #0]
     movs r4, #0xc0
     lsls r4, r4, #0x12
     adds r4, r0, r4
-    ldr r1, .L109_24
+    ldr r1, .L113_24
     adds r0, r0, r1
     bl show
     adds r0, r4, #0
@@ -2868,9 +3091,9 @@ fixed_base:
     pop {r4}
     pop {r0}
     bx r0
-.L109_20:
+.L113_20:
     .word gOffset
-.L109_24:
+.L113_24:
     .word 0x03000028
 
 .text
@@ -2884,7 +3107,7 @@ next_value:
     bl __mulsf3
     str r0, [r5, #0x2c]
     ldr r1, [r4, #4]
-    ldr r5, .L110_2c
+    ldr r5, .L114_2c
     adds r0, r1, #0
     bl __mulsf3
     str r0, [r5, #0]
@@ -2895,7 +3118,7 @@ next_value:
     pop {r1}
     bx r1
     .short 0x0000
-.L110_2c:
+.L114_2c:
     .word gScale
 
 .text
@@ -2934,11 +3157,11 @@ shared_object:
 thumb_func_start stepped_hardware
 stepped_hardware:
     push {r4, r5, lr}
-    ldr r2, .L113_2c
-    ldr r5, .L113_30
-    ldr r4, .L113_34
+    ldr r2, .L117_2c
+    ldr r5, .L117_30
+    ldr r4, .L117_34
     movs r3, #2
-.L113_a:
+.L117_a:
     ldrh r1, [r2, #0]
     adds r0, r5, #0
     ands r0, r1
@@ -2951,14 +3174,14 @@ stepped_hardware:
     adds r2, #0xc
     subs r3, #1
     cmp r3, #0
-    bge .L113_a
+    bge .L117_a
     pop {r4, r5}
     pop {r0}
     bx r0
     .short 0x0000
-.L113_2c:
+.L117_2c:
     .word 0x040000ba
-.L113_30:
+.L117_30:
     .word 0x0000c5ff
-.L113_34:
+.L117_34:
     .word 0x00007fff

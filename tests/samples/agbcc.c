@@ -126,3 +126,11 @@ s32 swapped_endings(Thing *thing) { u8 done = 0; if (ask(1)) { done++; } if (ask
 void update_in_test(Thing *thing) { if (thing->kind >= thing->id || --thing->timer == 0) { visit(thing); if (ask(1)) { tell(1, 2); } gCount = 0; } ask(2); }
 
 u8 *moved_along(Thing *thing, u8 *tiles) { visit(thing); fill(tiles); tiles += thing->id * 32; fill(tiles); tiles += thing->kind * 32; fill(tiles); return tiles; }
+
+void empty_cases(Thing *thing) { switch (thing->timer) { case 0: break; case 100: ask(1); break; case 110: ask(2); gCount = 1; break; case 120: tell(1, 2); break; case 130: gCount = 2; break; case 200: break; case 210: visit(thing); break; case 220: thing->id = 0; break; } }
+
+void address_among_tests(Big *big) { switch (big->left) { case 0: break; case 100: ask(1); break; case 110: if (--big->thing.timer == 0) { ask(2); } break; case 120: big->thing.id += 0x100; break; case 130: tell(1, 2); break; case 200: big->thing.id -= 0x100; break; case 210: ask(3); gCount = 0; break; } gCount = big->thing.id; }
+
+void statements_between(Thing *thing) { s32 x, y; x = thing->speed.x >> 8; y = thing->speed.y >> 8; x += thing->timer << 8; y += thing->kind << 8; tell(x << 8, y << 8); tell(x, y); }
+
+void empty_last_case(Thing *thing) { switch (thing->timer) { case 0: ask(1); break; case 10: gCount = 1; break; case 100: tell(1, 2); break; case 200: visit(thing); break; case 300: break; } ask(2); }

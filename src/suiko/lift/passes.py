@@ -45,7 +45,7 @@ from suiko.lift.values.ordering import order_operands, sink_into_branches
 from suiko.lift.values.pointers import loosen_starts, restore_bases, restore_stepped_pointers
 from suiko.lift.values.propagate import propagate, propagate_again
 from suiko.lift.values.reloads import restore_reloads, restore_updates
-from suiko.lift.values.repeated import restore_repeated
+from suiko.lift.values.repeated import restore_repeated, restore_repeated_addresses
 from suiko.lift.values.webs import split_registers
 from suiko.lift.values.wide import join_wide_stores, widen_results
 
@@ -86,6 +86,7 @@ __all__ = [
     "restore_narrowed_shifts",
     "restore_reloads",
     "restore_repeated",
+    "restore_repeated_addresses",
     "restore_starts",
     "restore_stepped_pointers",
     "restore_updates",

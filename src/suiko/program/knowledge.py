@@ -225,7 +225,7 @@ class _Description:
             return [Clue("code")]
         if not value.offset or routes.global_name(value.route):
             return self._route_clues(number, value.route)
-        return [Clue("inside")] if value.route in pointers.by_subject[number] else []
+        return [Clue("inside")] if value.route in self._subjects[number].survey.uses else []
 
     def _add_callback_clues(self, kinds: list[Kind]) -> None:
         by_subject = self._found.pointers.by_subject

@@ -32,8 +32,9 @@ class Members:
         for offset, clue in kind.sources:
             if pointee := self._pointee(clue):
                 found.setdefault(offset, Counter())[pointee] += 1
-        for offset, held in kind.members:
-            found.setdefault(offset, Counter())[self._number_type(self._knowledge.kind(held)) or VOID] += 1
+        for offset, number in kind.members:
+            if (held := self._knowledge.kind(number)).uses:
+                found.setdefault(offset, Counter())[self._number_type(held) or VOID] += 1
         return {
             offset: Pointer(max(counts, key=lambda pointee: (pointee != VOID, counts[pointee])))
             for offset, counts in found.items()

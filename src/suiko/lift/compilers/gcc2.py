@@ -54,6 +54,7 @@ OPTIMISED = Profile(
         passes.propagate_again,
         # Statements that the compiler spread over several steps
         passes.restore_else_values,
+        passes.restore_repeated_addresses,
         passes.recover_jump_tables,
         passes.recover_switch_trees,
         passes.sink_updates,

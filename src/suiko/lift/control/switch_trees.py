@@ -129,6 +129,10 @@ def _as_switch(tree: list[_Comparison], possible: range) -> _Switch | None:
             cases.setdefault(comparison.bound, default)
     if len(cases) == 2 and (unseen := _unseen_case(tree, cases, possible)) is not None:
         cases[unseen] = default
+    for comparison in tree:
+        if (unseen := _unseen_lower_case(comparison, cases, default)) is not None and unseen in possible:
+            cases[unseen] = default
+    cases.update(dict.fromkeys(_unseen_higher_cases(tree, cases), default))
     return _Switch(cases, default)
 
 
@@ -138,6 +142,28 @@ def _unseen_case(tree: list[_Comparison], cases: dict[int, Block], possible: ran
         return None
     unseen = tree[0].bound - 1 if tree[0].bound == min(cases) else tree[0].bound + 1
     return unseen if unseen in possible else None
+
+
+def _unseen_lower_case(comparison: _Comparison, cases: dict[int, Block], default: Block) -> int | None:
+    """After `x == 100`, GCC asks `x > 100` only if there is a lower case. An empty one leaves no test of its own."""
+    block, _, relation, bound = comparison
+    if relation not in (Operator.GT, Operator.LE) or bound not in cases or bound - 1 in cases:
+        return None
+    lower, higher = block.successors if relation is Operator.LE else block.successors[::-1]
+    if lower is not default or higher is default:
+        return None
+    return 0 if 0 < bound == min(cases) else bound - 1
+
+
+def _unseen_higher_cases(tree: list[_Comparison], cases: dict[int, Block]) -> range:
+    """GCC tests the middle case first. If fewer lie above that than below, the last ones were empty."""
+    middle, highest = tree[0].bound, max(cases)
+    is_halved = tree[0].relation in EQUALITIES and tree[1].relation not in EQUALITIES and tree[1].bound == middle
+    has_ranges = any(cases.get(value + 1) is target for value, target in cases.items())
+    if not is_halved or has_ranges or highest > _INTEGERS.stop - len(cases):
+        return range(0)
+    missing = sum(value < middle for value in cases) - sum(value > middle for value in cases)
+    return range(highest + 1, highest + 1 + missing)
 
 
 def _values_by_leaf(tree: list[_Comparison], possible: range) -> dict[Block, list[range]]:

@@ -110,7 +110,9 @@ class Invention:
             return None
         if not pointer.accesses:
             return Array(self._declarations.byte, size)
-        first, accessed = max(pointer.accesses.items(), key=lambda item: (bool(item[1].root.accesses), item[1].is_pointer))
+        first, accessed = max(
+            pointer.accesses.items(), key=lambda item: (bool(item[1].root.accesses), item[1].is_pointer)
+        )
         for access in pointer.accesses:
             if access.size != first.size or access.offset % first.size or access.bits or access.is_block:
                 return None

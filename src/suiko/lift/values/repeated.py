@@ -2,11 +2,13 @@
 
 from functools import partial
 
-from suiko.lift.ir.algebra import replace_and_simplify
+from suiko.lift.ir import graph
+from suiko.lift.ir.algebra import by_constant, replace_and_simplify
 from suiko.lift.ir.dataflow import Dataflow, sweep
 from suiko.lift.state import State
 from suiko.lift.values.inlining import inline_values
 from suiko.machine.lowering.operations import Block, Load, Op, Step, Value, Var
+from suiko.machine.lowering.operators import Operator
 
 
 def restore_repeated(state: State) -> None:
@@ -27,11 +29,18 @@ def restore_repeated(state: State) -> None:
         inline_values(state)
 
 
-def _restore_one(state: State) -> bool:
+def restore_repeated_addresses(state: State) -> None:
+    """The same for the address of a member. It is done early, since it may be set among the tests of a `switch`."""
+    while _restore_one(state, only_addresses=True):
+        # A block that only set it stood between the tests and the `default`.
+        graph.tidy(state.blocks)
+
+
+def _restore_one(state: State, only_addresses: bool = False) -> bool:
     flow = Dataflow(state.blocks)
     for variable, writes in flow.writes.items():
         expression = _only_expression(variable, writes, flow)
-        if expression is None:
+        if expression is None or (only_addresses and not by_constant(expression, Operator.ADD)):
             continue
         first, reads = writes[0], flow.reads_of(variable)
         is_up_to_date = all(
