@@ -119,6 +119,26 @@ def test_earlier_matches_are_written_again_in_the_users_terms(boss):
     assert "->phase = ask(" in results["Hurt"]["source"] and "->body)" in results["Move"]["source"]
 
 
+def test_a_match_that_the_users_struct_would_break_is_searched_and_then_kept_behind_a_cast(boss):
+    boss.results("run", "Tick", "Move", "--no-llm", "-j", 1)
+    declare(boss, f"void draw(Actor *);\n{BOSS.replace('short timer', 'volatile short timer')}void Tick(Boss *);\n")
+    result = boss.results("run", "Move", "--no-llm", "-j", 1, "--max-candidates", 40)["Move"]
+    assert result["status"] == "matched" and "void Move(Boss *" in result["source"]
+    assert any("casts to its old structs" in attempt["edits"] for attempt in result["attempts"])
+    assert result["candidates"] > len(result["attempts"])
+
+
+def test_a_twins_struct_gives_way_to_that_of_the_functions_own_object(game):
+    declare(game, "typedef struct { s32 wings, beak; } Bird; void Fly(Bird *);\n")
+    fish = "struct Fish { s32 fins, gills; };\nvoid NAME(struct Fish *f) { f->gills = ask(f->fins); }"
+    game.write("src/fish.c", INCLUDE + fish.replace("NAME", "Swim") + "\n")
+    caller = "void Nest(Bird *b) { Peck(b); Fly(b); ask(0); }\n"
+    game.write("src/bird.c", INCLUDE + game.stub("Peck", fish.replace("NAME", "Peck")) + caller)
+    result = game.ready().results("run", "Peck", "--stages", "reuse", "-j", 1)["Peck"]
+    assert result["status"] == "matched", result["attempts"]
+    assert "->beak = ask(" in result["source"] and "Fish" not in result["source"]
+
+
 def test_a_model_can_look_up_what_was_inferred(boss):
     catalogue = Catalogue(load_config(boss.root / "suiko.yaml"), is_exam=True)
     (task,) = catalogue.named(["Tick"])

@@ -1,5 +1,6 @@
 """Runs the `suiko` command. Imports would be half the suite's time, so it is forked from a process that has them."""
 
+import gc
 import multiprocessing
 import os
 import subprocess
@@ -7,12 +8,22 @@ import sys
 import tempfile
 from pathlib import Path
 
+import suiko
+
 SUIKO = [sys.executable, "-m", "suiko"]
 _SECONDS = 240
 _FORKS = multiprocessing.get_context("forkserver")
+
+
+def _modules_in(*packages):
+    root = Path(suiko.__file__).parent
+    paths = [path.relative_to(root.parent) for package in packages for path in root.glob(f"{package}/**/[a-z]*.py")]
+    return [".".join(path.with_suffix("").parts) for path in paths]
+
+
 _FORKS.set_forkserver_preload(
     [
-        *("suiko.cli.commands", "suiko.pipeline", "suiko.stages.agent", "suiko.stages.tidy", "suiko.stages.lift"),
+        *("suiko.pipeline", "support.commands", *_modules_in("cli", "stages", "tools", "program", "runs")),
         *("suiko.llm.claude", "suiko.llm.providers", "pydantic_ai.models.anthropic", "genai_prices"),
     ]
 )
@@ -21,6 +32,8 @@ _FORKS.set_forkserver_preload(
 def _main(arguments, cwd, env, output):
     from suiko.cli import main
 
+    # Otherwise a collection would touch, and so copy, all that has been imported.
+    gc.freeze()
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
