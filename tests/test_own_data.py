@@ -227,3 +227,22 @@ def test_an_address_before_the_projects_table_is_counted_from_the_table_that_the
     assert not project.check("int f(int i) { return before[i + 3]; }").matched
     assert not project.check("int f(int i) { (void)table; return before[i + 3]; }").matched
     assert not project.check("int f(int i) { return table[i - 2]; }").matched
+
+
+def test_a_global_that_the_context_defines_goes_by_its_name(project):
+    """In the whole file, a string that nothing uses follows the table's, and would seem a part of it."""
+    table = 'const char *names[] = {"abc"};\n'
+    source = "void f(void) { say(names[0]); }"
+    unused = '__asm__(".section .rodata.str1.4; .asciz \\"unused\\"; .text");\n'
+    task(project, "gcc-mips", "-O1 -fno-toplevel-reorder", table + unused + source, CONTEXT + table)
+    assert project.check(source).matched
+    assert not project.check(source.replace("names[0]", '"abc"')).matched
+
+
+@pytest.mark.outside
+def test_a_round_float_among_the_contexts_statics_is_no_string(project):
+    table = "static struct { float scale, height; int id; } sizes[] = {{1.0f, 60.0f, 24}, {0.6f, 40.0f, 25}};\n"
+    source = "float f(int i) { return sizes[i].height; }"
+    later = "int g(int i) { return sizes[i].id; }"
+    task(project, "ido", IDO, table + source + later, CONTEXT + table, is_stripped=True)
+    assert project.check(source).matched and not project.check(source.replace("height", "scale")).matched

@@ -21,6 +21,7 @@ SamePointer = Callable[[Reference, Reference, ObjectFile], bool]
 # As disassemblers name what has no name yet: lbl_80401234, jumptable_80401234.
 _NAMED_BY_ADDRESS = re.compile(r".*_[0-9A-Fa-f]{8}")
 _TEXT_AT_END = re.compile(rb"(?<![^\0])[\t\n -~]+\Z")
+_ROUND_FLOAT = re.compile(rb"[?@A-F].?\0\0", re.S)
 _WORD = 4
 
 
@@ -189,7 +190,11 @@ class Contents:
         if ours.symbol and ours.has_size and not ours.symbol.is_global:
             return ours.offset + end <= next_label(ours.file, ours.section, ours.start)
         # The context's statics may have no names, and then seem one thing up to the next that this function uses.
-        may_be_several = not (theirs.symbol or theirs.is_text) and self._is_projects(
+        # A round float among them reads as a short text: 60.0f is "Bp".
+        is_string = theirs.is_text and (
+            theirs.is_constant or _ROUND_FLOAT.match(theirs.holder.data, theirs.offset) is None
+        )
+        may_be_several = not (theirs.symbol or is_string) and self._is_projects(
             theirs.file.section_symbol(theirs.section)
         )
         if self._is_candidates(theirs) and not may_be_several and self._is_private(ours):

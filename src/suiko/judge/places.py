@@ -301,15 +301,17 @@ class Places:
         return bool(definitions) and all(self._contents.same_unnamed(datum, theirs) for datum in definitions)
 
     def _same_definition(self, ours: _Destination, symbol: Symbol) -> bool:
-        """A candidate that defines a global must give it the project's value and size."""
+        """A candidate that defines a global must give it the project's value and size. The context's own stays."""
+        if self.is_projects(symbol):
+            return True
         theirs = datum_at(self.candidate.file, symbol, 0)
         if not theirs.holder.data:
             # Without a value it may be meant as a mere declaration, unless it would take the place of the target's.
             replaced = self.target.file.by_name.get(symbol.name)
-            if replaced is None or not (replaced.is_defined and replaced.size) or self.is_projects(symbol):
+            if replaced is None or not (replaced.is_defined and replaced.size):
                 return True
         definitions = self._definitions(_Destination(ours.file, symbol, 0).as_external())
-        if not definitions and not self.is_projects(symbol):
+        if not definitions:
             self._note_unchecked(symbol.name, "Declare it `extern`, with no value.")
             return False
         return all(self._contents.same(datum, theirs) for datum in definitions)
