@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from support import compilers, old_compilers
 
+from suiko.c.preprocessor import expand_candidate, expand_context
 from suiko.judge.batch import BatchScorer
 from suiko.machine.function import read_function
 
@@ -246,3 +247,21 @@ def test_a_round_float_among_the_contexts_statics_is_no_string(project):
     later = "int g(int i) { return sizes[i].id; }"
     task(project, "ido", IDO, table + source + later, CONTEXT + table, is_stripped=True)
     assert project.check(source).matched and not project.check(source.replace("height", "scale")).matched
+
+
+@pytest.mark.parametrize("compiler", ["gcc-mips", pytest.param("ido", marks=pytest.mark.outside)])
+def test_a_table_that_gets_its_value_after_the_function_is_the_projects(project, compiler):
+    early, source = "int table[3];\n", "int f(int i) { return table[i]; }\n"
+    flags = IDO if compiler == "ido" else "-O1 -fno-common"
+    task(project, compiler, flags, early + source + "int table[3] = {1, 2, 3};", CONTEXT + early)
+    assert project.check(source).matched and project.check("int table[3] = {1, 2, 3};\n" + source).matched
+    assert not project.check("int table[3] = {1, 2, 4};\n" + source).matched
+
+
+def test_statements_that_a_backslash_joins_reach_the_compiler_on_one_line(tmp_path):
+    source = "void f(int *p) {\n    p[0] = 1; \\\r\n    p[1] = 2;\n    p[2] = __LINE__;\n}\n"
+    expanded = expand_candidate(source, expand_context("", tmp_path), tmp_path)
+    assert [line.split() for line in expanded.text.splitlines()[1:3]] == [
+        ["p[0]", "=", "1;", "p[1]", "=", "2;"],
+        ["p[2]", "=", "4;"],
+    ]

@@ -14,6 +14,8 @@ from suiko.errors import ScriptError
 
 # Apple's `cpp` is from before C89, and knows neither `##` nor `//`.
 HOST_PREPROCESSOR = ("cc", "-E", "-Wno-invalid-token-paste") if sys.platform == "darwin" else ("cpp",)
+_CONTINUATION = re.compile(r"\\\r?\n")
+_CONTINUED_LINE = re.compile(r"^(?:.*\\\r?\n)+.*", re.M)
 _CANDIDATE = "candidate.c"
 LINE_MARKER = re.compile(r'^#[ \t]*(?:line[ \t]+)?(\d+)(?:[ \t]+"(.*)"[ \d]*)?[ \t\r]*$', re.M)
 # These declare nothing, and name files that a checkout without its ROM does not have.
@@ -67,8 +69,18 @@ def expand_candidate(text: str, context: Expanded, root: Path) -> Expanded:
         and macros.keys().isdisjoint(IDENTIFIER.findall(plain))
     ):
         return Expanded(plain, tuple(range(1, plain.count("\n") + 2)), macros, context.include_folders)
-    after_macros = "\n".join([*macros.values(), f'#line 1 "{_CANDIDATE}"', text])
+    after_macros = "\n".join([*macros.values(), f'#line 1 "{_CANDIDATE}"', _with_lines_joined(text)])
     return _expand(after_macros, _CANDIDATE, root, context.include_folders)
+
+
+def _with_lines_joined(text: str) -> str:
+    """Projects join statements with `\\`, since IDO schedules by line. GNU cpp would put each on its own again."""
+
+    def joined(found: re.Match[str]) -> str:
+        # The lines after it keep their numbers.
+        return _CONTINUATION.sub("", found[0]) + "\n" * found[0].count("\n")
+
+    return _CONTINUED_LINE.sub(joined, text)
 
 
 def _expand(text: str, name: str, root: Path, builds_folders: tuple[str, ...] | None) -> Expanded:

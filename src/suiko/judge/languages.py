@@ -14,7 +14,7 @@ from suiko.machine.references import plain_name
 
 # Compilers bring these into every object that needs them.
 _COMPILERS_OWN = ("__x86.get_pc_thunk.", "__i686.get_pc_thunk.")
-_STATIC = re.compile(r"\bstatic\b")
+_STATIC, _EXTERN = re.compile(r"\bstatic\b"), re.compile(r"\bextern\b")
 _HAS_BODY = re.compile(r"\)[^;{}]*\{")
 
 
@@ -33,9 +33,15 @@ class InC:
             return any(_STATIC.match(span.text) and not span.is_function for span in self.context.spans)
         if self.context.defines(symbol.name) or symbol.name.startswith(_COMPILERS_OWN) or is_marker(symbol):
             return True
-        # A static needs no value to be defined.
-        is_static_variable = symbol.kind == DATA and not symbol.is_global
-        return is_static_variable and any(_STATIC.search(span.text) for span in self.context.declarations(symbol.name))
+        # A variable needs no value to be defined, unless it is `extern`.
+        declarations = [span.text for span in self.context.declarations(symbol.name)] if symbol.kind == DATA else []
+        if not symbol.is_global:
+            return any(map(_STATIC.search, declarations))
+        return not all(map(_EXTERN.search, declarations)) and symbol.name not in self._declared
+
+    @cached_property
+    def _declared(self) -> frozenset[str]:
+        return frozenset(name for span in outline(self.text) for name in span.names)
 
     @cached_property
     def names(self) -> frozenset[str]:
