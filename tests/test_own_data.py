@@ -1,12 +1,14 @@
 """A function's own data and padding, where its place in the file could mislead the judge."""
 
 import subprocess
+from functools import partial
 
 import pytest
 from support import compilers, old_compilers
 
 from suiko.c.preprocessor import expand_candidate, expand_context
 from suiko.judge.batch import BatchScorer
+from suiko.judge.judge import Judge
 from suiko.machine.function import read_function
 
 CONTEXT = "void say(const char *), keep(const void *, int);\n"
@@ -265,3 +267,14 @@ def test_statements_that_a_backslash_joins_reach_the_compiler_on_one_line(tmp_pa
         ["p[0]", "=", "1;", "p[1]", "=", "2;"],
         ["p[2]", "=", "4;"],
     ]
+
+
+def test_c_that_is_right_only_after_the_earlier_functions_matches(project):
+    earlier, source = "int three(void) { return 3; }\n", "int f(int i) { return i + three(); }"
+    task(project, "gcc-mips", "-O2", earlier + source, CONTEXT + "int three(void);\n")
+    with project.judge() as alone:
+        with_bodies = partial(alone.expanded._replace, text=alone.expanded.text + earlier)
+        judge = Judge(alone.target, alone.expanded, alone.compiler, alone.project, with_bodies=with_bodies)
+        assert judge.check(source).matched and not judge.check_alone(source).matched
+        wrong = source.replace("i +", "i -")
+        assert judge.check(wrong).distance == alone.check(wrong).distance > 0

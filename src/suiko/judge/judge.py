@@ -1,5 +1,7 @@
 """The only thing that can say "matched"."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
@@ -22,6 +24,8 @@ from suiko.machine.objects import ObjectFile
 from suiko.machine.references import plain_name
 
 _MAX_PROBLEMS = 10
+# The distance up to which the earlier functions are tried. Compiling them all takes many times as long.
+_MOST_FROM_SURROUNDINGS = 20
 
 
 @lru_cache(maxsize=4)
@@ -48,7 +52,10 @@ class Judge:
         compiler: Compiler,
         project: ProjectSymbols,
         allowed: frozenset[str] = frozenset(),
+        with_bodies: Callable[[], Expanded] | None = None,
     ) -> None:
+        """`with_bodies` gives the context with the earlier functions whole, if they may change this one's code."""
+        self._with_bodies = with_bodies
         self.target, self.expanded, self.compiler, self.project = target, expanded, compiler, project
         self.allowed = allowed
         self.scorer = Scorer(target, compiler.toolchain.habits.temporaries)
@@ -78,6 +85,23 @@ class Judge:
         return expand_candidate(source, self.expanded, self.compiler.toolchain.root)
 
     def check(self, source: str) -> Verdict:
+        """As `check_alone`. Where they may matter, C that comes near is also compiled after the earlier functions."""
+        verdict = self.check_alone(source)
+        if verdict.distance is not None and 0 < verdict.distance <= _MOST_FROM_SURROUNDINGS and self._in_its_file:
+            # A file whose other functions do not compile in this way says nothing of the candidate.
+            with suppress(ScriptError):
+                if (in_file := self._in_its_file.check_alone(source)).matched:
+                    return in_file
+        return verdict
+
+    @cached_property
+    def _in_its_file(self) -> "Judge | None":
+        expanded = self._with_bodies() if self._with_bodies else self.expanded
+        if expanded.text == self.expanded.text:
+            return None
+        return Judge(self.target, expanded, self.compiler, self.project, self.allowed)
+
+    def check_alone(self, source: str) -> Verdict:
         """Compile the source alone, after the whole context, with the user's own command."""
         if source not in self._verdicts:
             try:

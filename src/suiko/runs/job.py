@@ -189,7 +189,7 @@ class Job:
         for draft in drafts:
             if self.matched:
                 break
-            verdict = self.judge.check(draft.source)
+            verdict = self._verdict(draft.source, draft.stage)
             agrees = agrees and verdict.distance == draft.distance
             if verdict.score:
                 self._keep(Judged(draft.stage, draft.source, verdict, draft.by_llm, draft.has_tricks, draft.root))
@@ -268,7 +268,7 @@ class Job:
 
         Without a `root`, it is handed over only if it matches or passes the behavioural test.
         """
-        verdict, result = self.judge.check(source), self.result
+        verdict, result = self._verdict(source, self.stage), self.result
         if source in self._submitted:
             known = self._draft(source)
             if known and root and not known.root:
@@ -285,6 +285,10 @@ class Job:
             self._keep(Judged(self.stage, source, verdict, by_llm, has_tricks, root))
         self.publish()
         return verdict
+
+    def _verdict(self, source: str, stage: str) -> Verdict:
+        """The lifter and the search have many near misses, and no time to compile a whole file for each."""
+        return self.judge.check_alone(source) if stage in ("lift", "search") else self.judge.check(source)
 
     def submit_spare(self, spare: Unjudged) -> None:
         self.spares.remove(spare)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from suiko import process
@@ -84,8 +84,11 @@ class Setup:
             root, map_file = self.config.root, self.config.settings.map_file_path
             context = replace(self, toolchain=toolchain)._without_answer(task, target.name)
             project = _project_symbols(root, root / map_file if map_file else None, self.scratch)
+        has_own_file = task.home is not None and not self.config.settings.get_context_script.strip()
+        with_bodies = partial(self.context, task.function, task.target_object, task.home, keeps_bodies=True)
+        may_matter = toolchain.habits.carries_state and has_own_file
         with Compiler(toolchain) as compiler:
-            yield Judge(target, context, compiler, project, self.allowed)
+            yield Judge(target, context, compiler, project, self.allowed, with_bodies if may_matter else None)
 
     def _without_answer(self, task: Task, symbol: str) -> Expanded:
         """A script may print the very C that is to be found."""
@@ -123,7 +126,7 @@ class Setup:
             raise ScriptError(f"{unit.source} does not build as it stands. Correct it, and build again.\n{said}")
         return compiled.file.data
 
-    def context(self, function: str, target: Path | None, home: Home | None) -> Expanded:
+    def context(self, function: str, target: Path | None, home: Home | None, keeps_bodies: bool = False) -> Expanded:
         settings, root = self.config.settings, self.config.root
         if settings.get_context_script.strip():
             values = {"functionName": function, "targetObjectPath": str(target or "")}
@@ -133,7 +136,7 @@ class Setup:
         if home is None:
             return _expanded("", root)
         # Old compilers look at one function at a time, unless they are told to inline.
-        keeps_bodies = self.toolchain.habits.looks_across_functions or bool(
+        keeps_bodies |= self.toolchain.habits.looks_across_functions or bool(
             re.search(r"-O3|-finline-f", self.toolchain.script)
         )
         found = self.translation(home).context(self._source_name(function), home.place, keeps_bodies)
