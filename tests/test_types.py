@@ -11,12 +11,13 @@ from support.repositories import commit_all, git
 from suiko.c.context import Context
 from suiko.c.printer import pretty
 from suiko.config import load_config
+from suiko.lift import routes
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import read_function
 from suiko.program.kinds import find_kinds
 from suiko.program.layouts import Layout
 from suiko.program.pointers import Subject
-from suiko.program.survey import Passed, Survey, Use, survey
+from suiko.program.survey import NOTHING_SEEN, CallSite, Passed, Survey, Use, survey
 from suiko.runs.catalogue import Catalogue
 from suiko.runs.drafting import lifter_for, update_types
 from suiko.runs.job import Job, Options, unstarted
@@ -219,6 +220,19 @@ def test_how_a_callback_finds_its_object_is_learned(game):
     printed = game.ready().suiko("types", "asm/objects.s").stdout
     found = re.findall(r"->0x0: struct (\w+) \* \*/\n(?:/\*.*\n)*void (\w+)\(", printed)
     assert {function: tag for tag, function in found} == {name: f"Unk_Make{name[-1]}" for name in sources}
+
+
+@pytest.mark.parametrize(("is_pasted", "kinds"), [(False, 6), (True, 12)])
+def test_code_that_was_pasted_is_one_example_of_a_rule(is_pasted, kinds):
+    subjects = []
+    for number in range(6):
+        uses = [Use(offset + (0 if is_pasted else 16 * number), 4, 0, False, False) for offset in (0, 4, 8)]
+        handing = CallSite(0, "Start", (Passed("&Step", 0),))
+        maker = NOTHING_SEEN._replace(uses={routes.of_result(0): uses}, calls=[handing])
+        subjects.append(Subject("Make", maker, False, {"Step": len(subjects) + 1}, f"make{number}.o"))
+        subjects.append(Subject("Step", NOTHING_SEEN._replace(uses={"arg0": uses}), False, {}, f"step{number}.o"))
+    found = find_kinds(subjects).pointers
+    assert len({pointer.root for pointer in found if pointer.layout.fields}) == kinds
 
 
 def surveyed(compiler, source):

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 from suiko.errors import ConfigError, MissingToolError
-from suiko.workers import Stopped, tune_for_search
+from suiko.workers import Stopped, collect_less_often
 
 _CONNECT_SECONDS, _RECOUNT_SECONDS = 10, 2.0
 _START = "Start each with `dask worker ADDRESS --nworkers CORES --nthreads 1`, where suiko is installed."
@@ -93,7 +93,7 @@ def tune_worker() -> None:
     if sampling := worker.periodic_callbacks.get("profile"):
         worker.loop.add_callback(sampling.stop)
     os.environ.pop("MALLOC_TRIM_THRESHOLD_", None)
-    tune_for_search()
+    collect_less_often()
 
 
 def stop_if_cancelled() -> None:

@@ -39,7 +39,7 @@ class _Worker:
 def _prepare_worker(events: Any) -> None:
     _Worker.events = events
     events.cancel_join_thread()
-    workers.tune_for_search()
+    workers.collect_less_often()
 
 
 def _work(plan: Plan, number: int, task: Task, leg: Leg | None) -> Result | Leg:

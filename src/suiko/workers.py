@@ -84,8 +84,8 @@ def isolated(work: Callable[[], Outcome]) -> Outcome | None:
 
 
 @cache
-def tune_for_search() -> None:
-    """It makes many small objects and few cycles."""
+def collect_less_often() -> None:
+    """For work that makes many small objects and few cycles, as the search and the merging of types do."""
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
 

@@ -132,7 +132,12 @@ def _route(shape: str, handing: Handing) -> Route:
 def _holds(examples: list[_Example]) -> bool:
     if len(examples) < _LEAST_EXAMPLES:
         return False
-    comparisons = [before.layout.compare(after.layout) for before, after, _ in examples]
+    # Code that was pasted five times is still one example.
+    distinct = {
+        (frozenset(before.layout.fields), frozenset(after.layout.fields)): (before.layout, after.layout)
+        for before, after, _ in examples
+    }
+    comparisons = [before.compare(after) for before, after in distinct.values()]
     agreeing = sum(1 for found in comparisons if found.is_compatible and found.agreements >= _TELLING_AGREEMENTS)
     conflicting = sum(1 for found in comparisons if not found.is_compatible)
     return agreeing >= max(_LEAST_EXAMPLES, _LEAST_AGREEING_SHARE * (agreeing + conflicting))

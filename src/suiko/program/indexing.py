@@ -21,7 +21,7 @@ from suiko.project.sources import source_text
 from suiko.project.store import Store, fingerprint
 
 # Part of every key, so that what an earlier way of working stored is worked out again.
-_VERSION = 10
+_VERSION = 11
 _FUNCTIONS_FOR_A_WORKER = 300
 
 
@@ -48,6 +48,7 @@ def _stored(root: Path) -> tuple[str, Knowledge | None]:
 
 
 def _worked_out(index: Index) -> dict[str, Any]:
+    workers.collect_less_often()
     entries, readings = _readings(index)
     numbers = {entry: number for number, entry in enumerate(entries)}
     subjects = []

@@ -37,8 +37,11 @@ class Pointer:
         found = self
         while found._merged_into:
             found = found._merged_into
-        if found is not self:
-            self._merged_into = found
+        # Every pointer on the way now leads straight there, so that chains stay short.
+        step = self
+        while following := step._merged_into:
+            step._merged_into = found
+            step = following
         return found
 
     def merge(self, other: "Pointer") -> None:
