@@ -36,6 +36,7 @@ OTHER_SHAPES = [
     "s32 counted_loop(s32 n) { s32 i, t; for (i = 0, t = 1; i < (u8)n; i++) { t += i; }"
     " for (i = 0; i < 8; i += 2) { gTable[i] = t; gTable[i + 1] = t; } return t; }",
     "s32 counted_loop(s32 n) { s32 filler; filler = n; gThings[0].kind = -2; fill((u8 *)&filler); return n; }",
+    "s32 counted_loop(s32 n) { s32 *p; p = &gTable[n & 3]; ask(*p); gTable[n & 3] = 2; return gTable[n & 3]; }",
 ]
 # As if the target's frame were 16 bytes larger, with its first local 8 bytes further down.
 SLOTS = frozenset([(-48, -32), (-12, -4)])

@@ -43,15 +43,18 @@ def offset_cast(node: Node, typer: Typer) -> OffsetCast | None:
     return OffsetCast(base, offset if offset is None or total.op == "+" else -offset, node.type.to)
 
 
-def is_trick(node: Node, function: tree.Function) -> bool:
-    """`do { } while (0)`, an empty or constant `if`, or a local that is pinned, unused or needlessly volatile."""
+def is_trick(node: Node, function: tree.Function, mentioned: Collection[str]) -> bool:
+    """`do { } while (0)`, an empty or constant `if`, or a local that is pinned, unused or needlessly volatile.
+
+    `mentioned` has the names that the function's body uses.
+    """
     match node:
         case tree.Loop(form="do"):
             return literal_value(node.condition) == 0
         case tree.If(otherwise=None):
             return not node.then.items or literal_value(node.condition) is not None
         case tree.Declare() if node not in function.parameters:
-            is_pinned, is_padding = "asm" in node.suffix, not tree.mentions(function.body, node.name)
+            is_pinned, is_padding = "asm" in node.suffix, node.name not in mentioned
             # A local has reason to be volatile only if something else can reach it.
             return is_pinned or is_padding or (node.type.volatile and not _takes_address(function.body, node.name))
     return False
@@ -64,13 +67,19 @@ def _takes_address(body: Node, name: str) -> bool:
 
 
 def blemishes(function: tree.Function, typer: Typer) -> Iterator[tuple[Kind, Node]]:
-    for node in tree.walk(function):
-        if isinstance(node, tree.Jump) and node.keyword == "goto":
-            yield "goto", node
-        elif offset_cast(node, typer):
-            yield "offset cast", node
-        elif is_trick(node, function):
-            yield "trick", node
+    nodes = list(tree.walk(function))
+    mentioned = {node.name for node in nodes if isinstance(node, tree.Name)}
+    for node in nodes:
+        if kind := blemish_of(node, function, typer, mentioned):
+            yield kind, node
+
+
+def blemish_of(node: Node, function: tree.Function, typer: Typer, mentioned: Collection[str]) -> Kind | None:
+    if isinstance(node, tree.Jump) and node.keyword == "goto":
+        return "goto"
+    if offset_cast(node, typer):
+        return "offset cast"
+    return "trick" if is_trick(node, function, mentioned) else None
 
 
 def _tag_of(ctype: Type) -> str:

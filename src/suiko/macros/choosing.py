@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Sequence
 
+from suiko.c import tree
 from suiko.macros.catalogue import Fit, Macro
-from suiko.macros.places import Keys, by_breadth
-from suiko.macros.sighting import NAMES, OPERATIONS, OUTLINES
+from suiko.macros.places import Keys, Places, by_breadth
+from suiko.macros.sighting import IS_GIVEN, NAMES, OPERATIONS, OUTLINES
 from suiko.macros.usage import ANYWHERE, Usage, refined
 
 # With nothing counted yet, the chance that C of a macro's shape was that macro: if the shape is telling, and if not.
@@ -18,10 +19,21 @@ _NEARBY = 3
 # Of the functions that have the rarest of a macro's operators, so many are taken to have all of it.
 _SHARE_WRITTEN_OUT = 0.4
 _MAX_RIVALS = 3
+_TIMES_GIVEN_ONE_TYPE = 5
 
 
 def votes(usage: Usage, keys: Keys, forms: Collection[str]) -> int:
     return sum(counts[form] for counts in map(usage.at, keys) if counts for form in forms)
+
+
+def suits_its_argument(fit: Fit, usage: Usage, places: Places) -> bool:
+    """Many structs have an `x`, but a macro for it that is always given one of them is not for the others."""
+    if not fit.macro.names_something:
+        return True
+    use = fit.uses[0]
+    given = usage.at(fit.macro.name + IS_GIVEN)
+    own = places.types_of(use.arguments[:1]) if isinstance(use, tree.Call) else []
+    return len(given) != 1 or given.total() < _TIMES_GIVEN_ONE_TYPE or all(name in given for name in own)
 
 
 def times_outlined(outline: str, usage: Usage) -> int:

@@ -16,7 +16,7 @@ from suiko.c.semantics import COMPARISONS
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Pointer, Void, decayed, is_nameable
 from suiko.macros.catalogue import TELLING_SIZE, Catalogue, Fit, Macro, Proposal
-from suiko.macros.choosing import likeliest, times_outlined, votes
+from suiko.macros.choosing import likeliest, suits_its_argument, times_outlined, votes
 from suiko.macros.patterns import as_unoptimised, match, spellings
 from suiko.macros.places import Keys, Places, is_constants_name
 from suiko.macros.restating import read_and_step, restated
@@ -160,6 +160,8 @@ class ExpressionMacros:
     def _may_stand_for(self, fit: Fit, node: Expr, is_statement: bool) -> bool:
         macro, typer = fit.macro, self._terms.typer
         if (macro.is_statement and not is_statement) or not fit.renames.keys() <= self._places.locals.keys():
+            return False
+        if not suits_its_argument(fit, self._usage, self._places):
             return False
         are_pointers = {isinstance(decayed(typer(form)), Pointer) for form in (node, without_casts(node))}
         if macro.type and isinstance(macro.type, Pointer) not in are_pointers:

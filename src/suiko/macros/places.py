@@ -138,6 +138,11 @@ class Places:
         """What a macro or an operator is applied to."""
         return tuple(f"in {key}" for operand in operands for key in self.named(operand))
 
+    def types_of(self, operands: Iterable[Expr | None]) -> list[str]:
+        """The names of their types, for those that are locals."""
+        types = (self.locals.get(operand.name) for operand in operands if isinstance(operand, tree.Name))
+        return list(filter(None, types))
+
     def _given_to(self, target: Expr, op: str) -> Keys:
         if isinstance(target, tree.Name) and target.name in self.locals and not op:
             return self._given_to_local(target.name)

@@ -23,6 +23,7 @@ from suiko.c.tree import Expr, Node
 from suiko.macros.places import Keys, Places, is_constants_name
 from suiko.macros.reading import read_function
 from suiko.macros.style.counts import style_sightings
+from suiko.macros.style.declaring import declaring_sightings
 from suiko.macros.usage import ANYWHERE, Sightings
 from suiko.macros.variables import name_sightings
 
@@ -43,6 +44,8 @@ BITS = "|"
 AS_A_SET = " as a set"
 # After an outline: the place of the constant that it ends in.
 ITS_CONSTANT = " its constant"
+# After a macro's name: the place of the type of its first argument.
+IS_GIVEN = " is given"
 _LOWER_CASE_CONSTANTS = ("true", "false")
 # An argument that a macro may paste into a name, or use as a type.
 _WORD = re.compile(r"[A-Z][A-Z0-9_]+|\d\d?|[usf](?:8|16|32|64)|[\w ]+ \*|struct \w+")
@@ -174,6 +177,7 @@ class _Observer:
         elif isinstance(node, tree.Call) and self._is_macro(node.callee):
             keys = places.around(node) + places.inside(node.arguments)
             yield (ANYWHERE, *(() if is_constant else (OPERATIONS, *keys))), self._macro_form(node)
+            yield from (((text(node.callee) + IS_GIVEN,), name) for name in places.types_of(node.arguments[:1]))
         elif not is_constant and (form := operator_form(node)):
             operand = tree.children(node)[0]
             assert isinstance(operand, Expr)
@@ -237,7 +241,9 @@ def sightings_in(source: str, callees: Collection[str]) -> Sightings:
     found: dict[str, set[str]] = {}
     with suppress(RecursionError):
         if function := read_function(source):
-            for keys, form in chain(_Observer(function, callees).sightings(), style_sightings(function)):
+            for keys, form in chain(
+                _Observer(function, callees).sightings(), style_sightings(function), declaring_sightings(function)
+            ):
                 for key in keys:
                     found.setdefault(key, set()).add(form)
     if UNDECODED.search(source):

@@ -10,7 +10,7 @@ from functools import partial
 from suiko.c import tree
 from suiko.c.tree import Stmt
 from suiko.macros.catalogue import Catalogue, Fit, Macro, Proposal
-from suiko.macros.choosing import likeliest, times_outlined
+from suiko.macros.choosing import likeliest, suits_its_argument, times_outlined
 from suiko.macros.patterns import Bindings, match
 from suiko.macros.places import Places
 from suiko.macros.sighting import outline_of_run
@@ -64,5 +64,6 @@ class StatementMacros:
             elif not run or item not in self._temporaries.statements:
                 return None
             if len(run) == len(macro.pattern.operands):
-                return None if Fit(macro, bound).renames else (Fit(macro, bound), run)
+                fit = Fit(macro, bound)
+                return (fit, run) if not fit.renames and suits_its_argument(fit, self._usage, self._places) else None
         return None

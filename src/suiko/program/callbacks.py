@@ -64,13 +64,15 @@ def merge_callbacks(pointers: Pointers, handings: list[Handing]) -> set[Route]:
     by_channel: dict[str, list[Rule]] = {}
     for rule in learned:
         by_channel.setdefault(rule.channel, []).append(rule)
-        if rule.before.startswith(_RESULT):
-            _note_sizes(examples[rule])
+    sizes = {rule: _size_word(examples[rule]) for rule in learned if rule.before.startswith(_RESULT)}
     # A rule also holds where one end never touches the object, and only hands it on.
     for handing in handings:
         for rule in by_channel.get(handing.channel, ()):
             if before := _route(rule.before, handing):
-                pointers.get(handing.subject, before).merge_unless_unlike(pointers.get(handing.callback, rule.after))
+                made = pointers.get(handing.subject, before)
+                if (size := _numbers(handing.call).get(sizes.get(rule, -1), 0)) >= made.layout.end:
+                    made.root.layout.size = made.root.layout.size or size
+                made.merge_unless_unlike(pointers.get(handing.callback, rule.after))
     return {rule.after for rule in learned}
 
 
@@ -143,22 +145,21 @@ def _holds(examples: list[_Example]) -> bool:
     return agreeing >= max(_LEAST_EXAMPLES, _LEAST_AGREEING_SHARE * (agreeing + conflicting))
 
 
-def _note_sizes(examples: list[_Example]) -> None:
-    """If the call allocates the object, one of its arguments is a number that the accesses just fit in."""
+def _size_word(examples: list[_Example]) -> int:
+    """If the call allocates the object, one of its arguments is a number that the accesses just fit in. Else -1."""
     fitting: Counter[int] = Counter()
     filled: Counter[int] = Counter()
     for example in examples:
         end = max(example.before.layout.end, example.after.layout.end)
-        for word, number in _numbers(example).items():
+        for word, number in _numbers(example.call).items():
             fitting[word] += end <= number
             filled[word] += _MOST_OF_IT * number <= end <= number
     for word, count in filled.most_common(1):
         if fitting[word] >= _LEAST_FITTING_SHARE * len(examples) and count >= _MOST_OF_IT * len(examples):
-            for example in examples:
-                layout, size = example.before.layout, _numbers(example).get(word, 0)
-                layout.size = size if size >= layout.end else 0
+            return word
+    return -1
 
 
-def _numbers(example: _Example) -> dict[int, int]:
-    arguments = example.call.arguments if example.call else ()
+def _numbers(call: CallSite | None) -> dict[int, int]:
+    arguments = call.arguments if call else ()
     return {word: argument.offset for word, argument in enumerate(arguments) if argument and not argument.route}

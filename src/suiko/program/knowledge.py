@@ -22,8 +22,9 @@ _MAX_CLUES, _MAX_PARAMETER_CLUES = 12, 400
 _MAX_SOURCES = 3
 
 Way = Literal[
-    "parameter", "global", "code", "result", "member", "inside", "passed", "callback", "stored callback", "mentioned"
-]
+    "parameter", "global", "code", "result", "member", "inside", "passed", "callback", "stored callback", "mentioned",
+    "alike",
+]  # fmt: skip
 
 
 class Clue(NamedTuple):
@@ -37,6 +38,7 @@ class Clue(NamedTuple):
     callback           the parameter `word` of what is passed to the function as its word `offset`
     stored callback    the parameter `word` of what is stored at that offset in another kind
     mentioned          used by a function in C, whose text names their type among others
+    alike              like another kind's in having a number at some offset that is added to one fixed address
     """
 
     way: Way
@@ -147,6 +149,7 @@ class _Description:
             if parameter:
                 kinds[self.numbers[parameter.root]].clues.append(Clue("inside", kind=number, offset=offset))
         self._add_callback_clues(kinds)
+        self._add_likenesses(kinds)
         self._add_elements(kinds)
         self._add_sources(kinds)
         self._tag_members(kinds)
@@ -192,6 +195,19 @@ class _Description:
     def _callees(self) -> list[dict[Route, str]]:
         return [{routes.of_result(call.at): call.callee for call in s.survey.calls} for s in self._subjects]
 
+    def _add_likenesses(self, kinds: list[Kind]) -> None:
+        """Few structs keep a pointer as a distance from a fixed address, so that one member gives its owner away."""
+        owners: dict[str, Counter[int]] = {}
+        for pointer in self._found.pointers:
+            owner, step = routes.last_step(pointer.route)
+            if owner and routes.offset_of(step) is None:
+                holder = self._found.pointers.by_subject[pointer.subject][owner].root
+                owners.setdefault(step, Counter())[self.numbers[holder]] += 1
+        for counts in owners.values():
+            ((commonest, _),) = counts.most_common(1)
+            for number in counts.keys() - {commonest}:
+                kinds[number].clues.append(Clue("alike", kind=commonest))
+
     def _add_elements(self, kinds: list[Kind]) -> None:
         for subject, own in zip(self._subjects, self._found.pointers.by_subject, strict=True):
             for (route, offset), stride, callee, word in subject.survey.elements:
@@ -223,7 +239,9 @@ class _Description:
         pointers = self._found.pointers
         if pointers.function_at(number, value) is not None:
             return [Clue("code")]
-        if not value.offset or routes.global_name(value.route):
+        if name := routes.global_name(value.route):
+            return [Clue("global", name, offset=value.offset)]
+        if not value.offset:
             return self._route_clues(number, value.route)
         return [Clue("inside")] if value.route in self._subjects[number].survey.uses else []
 

@@ -43,7 +43,9 @@ class Members:
     def _pointee(self, clue: Clue) -> Type | None:
         if clue.way == "code":
             return Signature(VOID, None)
-        if clue.way in ("global", "inside"):
+        if clue.way == "global":
+            return self._naming.struct_in_global(clue) or VOID
+        if clue.way == "inside":
             return VOID
         if clue.way != "member":
             return self._naming.declared_by(clue)

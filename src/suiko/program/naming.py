@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from suiko.c.context import Context
 from suiko.c.member_paths import Access
-from suiko.c.types import Pointer, Signature, Struct, Type, unqualified
+from suiko.c.types import Pointer, Signature, Struct, Type, is_nameable, unqualified
 from suiko.lift import routes
 from suiko.lift.prototypes import from_declaration
 from suiko.lift.routes import Route
@@ -79,6 +79,8 @@ class Naming:
         for clue in kind.clues:
             if clue.way == "passed" and (ctype := self.parameter_pointee(clue.name, clue.word)):
                 yield ctype, 1.0
+            elif clue.way == "alike" and (ctype := self.type_of(clue.kind, depth + 1)):
+                yield ctype, 1.0
 
     def _declared(self, kind: Kind, depth: int) -> Iterator[Type]:
         offered: set[Type] = set()
@@ -110,6 +112,12 @@ class Naming:
         owner = None if root == route else self.type_of(self._kinds[root], depth + 1)
         names = (owner.tag, owner.alias) if isinstance(owner, Struct) else ("",)
         return list(dict.fromkeys(origin(route, name, callee) for name in names))
+
+    def struct_in_global(self, clue: Clue) -> Struct | None:
+        """The outermost that starts at that offset."""
+        entity = self._context.lookup(clue.name)
+        found = self._explaining.structs_at(entity.type, clue.offset) if entity and entity.kind == "object" else []
+        return replace(found[0], qualifiers="") if found and is_nameable(found[0]) else None
 
     # Clues
 

@@ -182,13 +182,21 @@ class _Surveyor:
     def _forget_what_changes(self, loop: list[Block]) -> None:
         """A pointer that only steps along is into an array. Of anything else that the loop writes, nothing is known."""
         stack_pointer = self._registers[self._abi.stack_pointer]
+        amounts = {register: amount for block in loop for register, amount in _amounts_stepped(block).items()}
+        stepping: _Held = {
+            register: known._replace(stride=abs(amount))
+            for register, amount in amounts.items()
+            if (known := self._held.get(register))
+            and known.route
+            and not known.stride
+            and register is not stack_pointer
+        }
         for step in graph.all_steps(loop):
             if type(step.value) is Call:
                 self._clobber()
-            elif type(step.target) is Var and step.target in self._held and step.target is not stack_pointer:
-                known, amount = self._held.pop(step.target), _amount_stepped(step)
-                if amount and known.route and not known.stride:
-                    self._held[step.target] = known._replace(stride=abs(amount))
+            elif type(step.target) is Var and step.target is not stack_pointer:
+                self._held.pop(step.target, None)
+        self._held |= stepping
 
     def _clobber(self) -> None:
         for register in self._clobbered:
@@ -387,11 +395,26 @@ def _passed(known: _Known) -> Passed | None:
     return Passed(known.route, known.offset) if is_told else None
 
 
-def _amount_stepped(step: Step) -> int:
-    value = step.value
-    if type(value) is Op and value.operator is Operator.ADD and value.args[0] is step.target:
-        return value.args[1].value if type(value.args[1]) is Const else 0
-    return 0
+def _amounts_stepped(block: Block) -> dict[Var, int]:
+    """By how much it moves the registers that it only adds to. Thumb may need other registers on the way."""
+    # What a register had at the block's start, if anything, plus a number.
+    sums: dict[Var, tuple[Var | None, int] | None] = {}
+
+    def evaluate(value: Value) -> tuple[Var | None, int] | None:
+        if type(value) is Var:
+            return sums.get(value, (value, 0))
+        if type(value) is Const:
+            return None, value.value
+        if type(value) is Op and value.operator is Operator.ADD:
+            left, right = map(evaluate, value.args)
+            if left and right and not (left[0] and right[0]):
+                return left[0] or right[0], left[1] + right[1]
+        return None
+
+    for step in block.steps:
+        if type(step.target) is Var:
+            sums[step.target] = evaluate(step.value)
+    return {register: total[1] for register, total in sums.items() if total and total[0] is register and total[1]}
 
 
 def _without_last_unknowns(arguments: list[Passed | None]) -> tuple[Passed | None, ...]:

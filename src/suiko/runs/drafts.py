@@ -40,6 +40,12 @@ class Judged(NamedTuple):
         """The distance is the measure that users see. The rest only breaks ties."""
         return self.verdict.distance or 0, self.is_undefined, self.cost
 
+    def is_as_good_as(self, other: "Judged") -> bool:
+        """It matches; or neither does, and both give the same code and data."""
+        assert self.verdict.score and other.verdict.score
+        is_same = self.verdict.score.output == other.verdict.score.output
+        return self.verdict.matched or (is_same and not other.verdict.matched)
+
 
 class Unjudged(NamedTuple):
     """A candidate that is kept in reserve, or is on its way to another process."""

@@ -150,21 +150,38 @@ class Job:
     def nearest_sound(self) -> Judged | None:
         return min(self.standing.sound(self.drafts), key=lambda draft: draft.nearness, default=None)
 
-    def improve(self, source: str, by_llm: bool = False) -> bool:
-        """Puts other C in a match's place, if it matches too and adds no undefined behaviour.
+    @property
+    def best(self) -> Judged:
+        """The draft that would be handed over now. There must be one."""
+        best = self._best()
+        assert best
+        return best
 
-        The engine stays the one that found the match.
+    @property
+    def has_own_near_miss(self) -> bool:
+        """One that is not just the user's draft, which is given back as it came."""
+        return self.result.source is not None and self.result.engine != "draft"
+
+    def improve(self, source: str, by_llm: bool = False) -> bool:
+        """Puts other C in the best draft's place, if it is as good and adds no undefined behaviour.
+
+        For a near miss that takes the very same code, so that what is known of its behaviour still holds. The engine
+        stays the one that found it.
         """
-        best = self.drafts[0]
+        best = self.best
         if source == best.source:
-            return best.verdict.matched
+            return True
         self.submit(source, True, by_llm=by_llm)
         other = self._draft(source)
-        if other is None or not other.verdict.matched or other.is_undefined > best.is_undefined:
+        if other is None or not other.is_as_good_as(best) or other.is_undefined > best.is_undefined:
             return False
+        if best.source in self.standing.behaviours and not other.verdict.matched:
+            self.standing.behaviours[source] = self.standing.behaviours[best.source]
         self.drafts.remove(other)
-        self.drafts.insert(0, other._replace(by_llm=best.by_llm or by_llm))
-        self.credit(best.stage)
+        heir = best._replace(source=source, verdict=other.verdict, is_undefined=other.is_undefined)
+        place = 0 if other.verdict.matched else self.drafts.index(best)
+        self.drafts.insert(place, heir._replace(by_llm=best.by_llm or by_llm))
+        self._choose()
         return True
 
     def credit(self, stage: str) -> None:

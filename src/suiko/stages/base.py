@@ -29,6 +29,8 @@ class Stage(ABC):
     budget_share: ClassVar[float] = 0.0
     # Whether it needs only the judge and the drafts, and so can run on a cluster's worker.
     travels: ClassVar[bool] = False
+    # Whether a post-match stage also runs on the near miss that is handed over.
+    takes_near_misses: ClassVar[bool] = False
 
     def __init__(self, name: str, config: Config) -> None:
         self.name, self.config = name, config

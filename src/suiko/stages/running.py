@@ -114,7 +114,7 @@ def _run_stages(job: Job, plan: Plan, first: int) -> Leg | None:
     if not job.is_solved:
         vouch(job)
     for position in range(post_match, len(stages)):
-        if job.matched:
+        if job.matched or (stages[position].takes_near_misses and job.has_own_near_miss):
             _run_stage(job, stages[position], stages[position:])
     return None
 

@@ -1,4 +1,4 @@
-"""Makes a match fit to commit, and keeps it a match at every step."""
+"""Makes a match fit to commit, and a near miss fit to read. Neither's code changes at any step."""
 
 import re
 import shutil
@@ -25,6 +25,7 @@ from suiko.runs.searching import searching
 from suiko.stages.base import Phase, Stage
 from suiko.tidy.list_macros import ListMacros
 from suiko.tidy.plainness import Trial, plainest
+from suiko.tidy.scoping import spaced
 from suiko.tidy.wording import Wording
 
 # Of the time left: for finding a match whose behaviour is defined, and then for edits. The judge needs the rest.
@@ -39,6 +40,7 @@ _STYLE_FILES = (".clang-format", "_clang-format")
 class TidyStage(Stage):
     phase = Phase.POST_MATCH
     order = 10
+    takes_near_misses = True
 
     def is_enabled(self) -> bool:
         return self.config.plugins.tidy.enable
@@ -64,7 +66,8 @@ class TidyStage(Stage):
                         job, *parse_candidate(job.result.source or "", job.target.name, job.judge.context)
                     )
         _adopt_first_that_matches(job, [*versions, job.result.source or ""])
-        job.result.blemishes = _blemishes_of(job, job.result.source or "")
+        if job.matched:
+            job.result.blemishes = _blemishes_of(job, job.result.source or "")
 
 
 @contextmanager
@@ -98,7 +101,7 @@ def _blemishes_of(job: Job, source: str) -> list[str] | None:
 
 def _with_warnings(job: Job, source: str) -> str:
     """Says what undefined behaviour it has, at the top of the function's body."""
-    faults = job.undefined_in(source) if job.drafts[0].is_undefined and _WARNING not in source else []
+    faults = job.undefined_in(source) if job.matched and job.best.is_undefined and _WARNING not in source else []
     remarks = "".join(f"\n    /* {_WARNING}: {fault.name} {fault.what}. */" for fault in faults)
     head = rf"\b{re.escape(job.target.name)}\s*\([^;{{]*\{{"
     return re.sub(head, lambda found: found[0] + remarks, source, count=1)
@@ -107,7 +110,7 @@ def _with_warnings(job: Job, source: str) -> str:
 def _mend(job: Job) -> None:
     """Searches on from a match with undefined behaviour, for one without."""
     match = job.drafts[0]
-    if not match.is_undefined:
+    if not job.matched or not match.is_undefined:
         return
     # The lifter's other guesses at the size of a stack object are the likeliest cure.
     lifted = [draft for draft in job.drafts[1:] if draft.stage == "lift"]
@@ -119,7 +122,7 @@ def _mend(job: Job) -> None:
 def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
     """Versions for the judge to rule on, the plainest first."""
     judge, scorer, original = job.judge, BatchScorer(job.judge), pretty(unit)
-    alone = job.drafts[0].verdict.score
+    alone = job.best.verdict.score
 
     def still_match(units: Sequence[tree.Unit]) -> list[bool]:
         """The original goes along, to show that a batch gives what a plain compile does."""
@@ -138,10 +141,14 @@ def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
     wording, trial = Wording(judge.expanded.macros, judge.context, usage), Trial(still_match, lambda: job.cpu_left > 0)
     with _share_of_the_time(job, _SHARE_FOR_PLAINNESS):
         plain = plainest(unit, scope, is_declared, wording.for_offset_casts, lists, trial)
-    named = wording.named(plain, scope, is_lifted=job.drafts[0].root != GIVEN and not job.drafts[0].by_llm)
+    named = wording.named(plain, scope, is_lifted=job.best.root != GIVEN and not job.best.by_llm)
     # A typedef can change the code after all.
-    versions = (wording.worded(with_typedefs(named, judge.context), scope, trial), named, unit)
-    return [pretty(_with_remarks(version, scope)) for version in versions]
+    worded = wording.worded(with_typedefs(named, judge.context), scope, trial)
+    if not job.matched:
+        # The search may go on from it, and does best with all the locals at the top.
+        return [pretty(spaced(version)) for version in (worded, named)]
+    versions = (wording.scoped(worded, scope, trial), named, unit)
+    return [pretty(spaced(_with_remarks(version, scope))) for version in versions]
 
 
 def _with_remarks(unit: tree.Unit, scope: Scope) -> tree.Unit:

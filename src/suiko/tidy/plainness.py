@@ -16,7 +16,7 @@ from suiko.search.rewrites import REWRITES
 from suiko.tidy.list_macros import ListMacros
 from suiko.tidy.members import with_members
 from suiko.tidy.removals import removals
-from suiko.tidy.ugliness import ugliness
+from suiko.tidy.ugliness import Ugliness
 
 _ROUNDS, _MAX_BATCH, _MAX_COMBINATIONS = 12, 64, 16
 # A batch takes a compiler about as long, however large the function.
@@ -27,7 +27,7 @@ _TELLING_CHARACTERS = 80
 _UNDOING = frozenset({
     "inline_variable", "drop_or_split_declaration", "test_first", "reshape_loop", "move_start", "respell_update",
     "respell_element", "through_pointer", "unfold_assignment", "nest_conditions", "swap_arms", "respell_number",
-    "swap_operands", "retype_literal",
+    "swap_operands", "retype_literal", "reuse_pointer",
 })  # fmt: skip
 # Gives the edits that put one of the project's macros in the place of an offset cast.
 Macros = Callable[[Draft], Iterator[Edit]]
@@ -49,6 +49,7 @@ class _Offer(NamedTuple):
 def plainest(unit: Unit, outer: Scope, is_declared: bool, macros: Macros, lists: ListMacros, trial: Trial) -> Unit:
     """Or the plainest so far, when time is up."""
     refused: set[str] = set()
+    trial = _keeping_it_defined(trial, unit, outer)
     for _ in range(_ROUNDS):
         if not trial.has_time():
             break
@@ -64,6 +65,17 @@ def plainest(unit: Unit, outer: Scope, is_declared: bool, macros: Macros, lists:
         elif len(batch) < batch_size(draft):
             break  # Nothing was left out of the batch.
     return unit
+
+
+def _keeping_it_defined(trial: Trial, original: Unit, outer: Scope) -> Trial:
+    """Dropping a store can leave a match that reads whatever the register holds."""
+    faults = len(undefined_in(original, outer))
+
+    def still_match(units: Sequence[Unit]) -> list[bool]:
+        verdicts = zip(units, trial.still_match(units), strict=False)
+        return [matches and len(undefined_in(unit, outer)) <= faults for unit, matches in verdicts]
+
+    return trial._replace(still_match=still_match)
 
 
 def _edits(draft: Draft, macros: Macros) -> Iterator[Edit]:
@@ -102,15 +114,13 @@ def batch_size(draft: Draft) -> int:
 
 
 def _plainer(draft: Draft, offers: Iterator[_Offer], trial: Trial) -> list[_Offer]:
-    """One batch of the plainest. Rating an offer takes as long as the function is, so time may run out on the way."""
-    now, rated = ugliness(draft.unit, draft.outer), []
-    faults = len(undefined_in(draft.unit, draft.outer))
+    """One batch of the plainest. A large function has so many offers that time may run out on the way."""
+    ugliness = Ugliness(draft.outer)
+    now, rated = ugliness.of(draft.unit), []
     for offer in offers:
         if not trial.has_time():
             break
-        rating = ugliness(offer.unit, draft.outer)
-        # Dropping a store can leave a match that reads whatever the register holds.
-        if rating < now and len(undefined_in(offer.unit, draft.outer)) <= faults:
+        if (rating := ugliness.of(offer.unit)) < now:
             rated.append((rating, offer))
     rated.sort(key=lambda pair: pair[0])
     return [offer for _, offer in rated[: batch_size(draft)]]

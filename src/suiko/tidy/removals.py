@@ -1,15 +1,24 @@
-"""Edits that take away a cast, a trick or a goto."""
+"""Edits that take away a cast, a trick, a goto or a second pointer for the same purpose."""
 
 from collections.abc import Iterator
 
 from suiko.c import build, tree
 from suiko.c.blemishes import is_trick
+from suiko.c.semantics import literal_value
 from suiko.c.tree import Node, Stmt
-from suiko.c.types import Pointer, Type, converts_silently, decayed, unqualified
+from suiko.c.types import Int, Pointer, Struct, Type, converts_silently, decayed, unqualified
 from suiko.search.draft import Draft, Edit, Replacement
+from suiko.search.rewrites.variables import merge_variables
 
 # A tail of up to this many statements is copied to each `goto` that leads to it.
 _MAX_COPIED_TAIL = 3
+# By the comparison, and whether the range has only two values: how its ends are tested, and what joins the tests.
+_BOUNDS = {
+    ("<=", False): (">=", "&&", "<="),
+    ("<=", True): ("==", "||", "=="),
+    (">", False): ("<", "||", ">"),
+    (">", True): ("!=", "&&", "!="),
+}
 
 
 def removals(draft: Draft, node: Node) -> Iterator[Edit]:
@@ -17,10 +26,39 @@ def removals(draft: Draft, node: Node) -> Iterator[Edit]:
         yield Edit({node: node.operand})
     if isinstance(node, Stmt) and node.shares_line:
         yield Edit({node: tree.altered(node, shares_line=False)})
-    if is_trick(node, draft.function):
+    if is_trick(node, draft.function, draft.uses):
         yield Edit({node: _without_trick(draft, node)})
     if isinstance(node, tree.Label):
         yield from _without_goto(draft, node)
+    if isinstance(node, tree.Binary):
+        yield from _as_a_range(node)
+    if isinstance(node, tree.Declare):
+        yield from _merged_with_its_like(draft, node)
+
+
+def _as_a_range(test: tree.Binary) -> Iterator[Edit]:
+    """Compilers test both bounds at once.
+
+    (u32)(a - 5) <= 3    ->    a >= 5 && a <= 8              (u8)(a - 5) > 1    ->    a != 5 && a != 6
+    """
+    match test:
+        case tree.Binary(
+            "<=" | ">", tree.Cast(Int(signed=False), tree.Binary("+" | "-", value, start) as moved), width
+        ):
+            distance, span = literal_value(start), literal_value(width)
+            if distance is None or span is None or tree.has_effects(value):
+                return
+            least = distance if moved.op == "-" else -distance
+            low, joiner, high = _BOUNDS[test.op, span == 1]
+            ends = (tree.Binary(op, value, build.integer(end)) for op, end in ((low, least), (high, least + span)))
+            yield Edit({test: tree.Binary(joiner, *ends)})
+
+
+def _merged_with_its_like(draft: Draft, local: tree.Declare) -> Iterator[Edit]:
+    """One `sprite` for each of several in turn. Other variables of one type seldom have one purpose."""
+    if isinstance(local.type, Pointer) and isinstance(local.type.to, Struct) and local.name[-1].isdigit():
+        # The first that it can join has the plainest name.
+        yield from merge_variables.edits(draft, local)[:1]
 
 
 def _needs_no_cast(own: Type, wanted: Type) -> bool:

@@ -1,7 +1,10 @@
 """How unlike a person's C a function is. Tidying makes any edit that lowers this and keeps the match."""
 
+from collections.abc import Collection
+from typing import NamedTuple
+
 from suiko.c import tree
-from suiko.c.blemishes import blemishes
+from suiko.c.blemishes import blemish_of
 from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, scope_of
 from suiko.c.tree import Node, Unit
@@ -23,11 +26,42 @@ _SHARED_LINE, _CONSTANT_ON_THE_LEFT, _ASSIGNMENT_AS_OPERAND, _SUFFIX = 1, 0.5, 2
 _SUM_WITH_AN_ARRAY = 0.5
 
 
-def ugliness(unit: Unit, outer: Scope) -> float:
-    typer = Typer(scope_of(unit, outer))
-    total = sum(_of_one_node(node, typer) for node in tree.walk(unit.function))
-    total += sum(_BLEMISHES[kind] for kind, _ in blemishes(unit.function, typer))
-    return round(total, 2)
+class _Rating(NamedTuple):
+    """Of a node and all inside it."""
+
+    total: float
+    names: frozenset[str]
+    # Whether one is a trick depends on the rest of the function.
+    declared: tuple[tree.Declare, ...]
+
+
+class Ugliness:
+    """For versions of one function. An edit leaves most nodes as they were, so each is rated only once."""
+
+    def __init__(self, outer: Scope) -> None:
+        self._outer = outer
+        self._rated: dict[Node, _Rating] = {}
+
+    def of(self, unit: Unit) -> float:
+        function, typer = unit.function, Typer(scope_of(unit, self._outer))
+
+        def of_blemish(node: Node, mentioned: Collection[str] = ()) -> float:
+            kind = blemish_of(node, function, typer, mentioned)
+            return _BLEMISHES[kind] if kind else 0
+
+        def rated(node: Node) -> _Rating:
+            if node not in self._rated:
+                parts = list(map(rated, tree.children(node)))
+                own = (node,) if isinstance(node, tree.Declare) else ()
+                self._rated[node] = _Rating(
+                    _of_one_node(node, typer) + (0 if own else of_blemish(node)) + sum(part.total for part in parts),
+                    frozenset([node.name] if isinstance(node, tree.Name) else ()).union(*(p.names for p in parts)),
+                    (*own, *(local for part in parts for local in part.declared)),
+                )
+            return self._rated[node]
+
+        whole = rated(function)
+        return round(whole.total + sum(of_blemish(local, whole.names) for local in whole.declared), 2)
 
 
 def _of_one_node(node: Node, typer: Typer) -> float:

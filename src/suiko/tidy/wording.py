@@ -18,12 +18,14 @@ from suiko.macros.needs import words_of
 from suiko.macros.numbers.constants import Constants
 from suiko.macros.places import Places
 from suiko.macros.statements import StatementMacros
+from suiko.macros.style.declaring import declaring_habits
 from suiko.macros.temporaries import Temporaries
 from suiko.macros.terms import Terms
 from suiko.macros.usage import Usage
 from suiko.macros.variables import usual_names
 from suiko.search.draft import Draft, Edit
 from suiko.tidy.plainness import Trial, batch_size
+from suiko.tidy.scoping import scoped
 from suiko.tidy.strings import strings_as_text
 from suiko.tidy.variadic import with_va_list
 
@@ -97,6 +99,13 @@ class Wording:
         if text(hoped) == text(unit) or any(trial.still_match([hoped])):
             return hoped
         return self._step_by_step(unit, outer, trial)
+
+    def scoped(self, unit: Unit, outer: Scope, trial: Trial) -> Unit:
+        """With its locals declared where the project would declare them."""
+        ways = scoped(Draft(unit, outer, is_declared=True), declaring_habits(self._usage))
+        changed = [way for way in ways if text(way) != text(unit)]
+        verdicts = trial.still_match(changed) if changed and trial.has_time() else []
+        return next((way for way, matches in zip(changed, verdicts, strict=False) if matches), unit)
 
     def _step_by_step(self, unit: Unit, outer: Scope, trial: Trial) -> Unit:
         steps: list[_Step] = [

@@ -145,7 +145,7 @@ class Invention:
     def define(self, struct: Struct, pointer: TypeVariable, size: int) -> None:
         """As a view, but it is a struct whatever its uses, and has this tag."""
         self._views[pointer] = struct
-        self._declarations.define(struct, self._wanted_members(pointer, self._unexplained(pointer)), size)
+        self._declarations.define(struct, self._wanted_members(pointer, self._unexplained(pointer), size), size)
 
     def _unexplained(self, pointer: TypeVariable) -> _Contents:
         contents = _Contents(dict(pointer.accesses), dict(pointer.parts))
@@ -170,7 +170,7 @@ class Invention:
         self._views[pointer] = struct = self._declarations.new_struct()
         view = self._scalar_view(pointer, contents, size, stride)
         if view is None:
-            self._declarations.define(struct, self._wanted_members(pointer, contents), stride or size)
+            self._declarations.define(struct, self._wanted_members(pointer, contents, stride or size), stride or size)
             view = struct
         return qualified(view, "volatile") if pointer.points_at_volatile else view
 
@@ -213,14 +213,16 @@ class Invention:
 
     # The members of a struct
 
-    def _wanted_members(self, owner: TypeVariable, contents: _Contents) -> list[Wanted]:
+    def _wanted_members(self, owner: TypeVariable, contents: _Contents, size: int) -> list[Wanted]:
         """In order of preference, should they overlap."""
         addressed = {part.offset: inner.root for part, inner in contents.parts.items() if not part.scales}
-        wanted = []
+        arrays, wanted = self._arrays(contents, size), []
+        # An array has two elements at least, even where the second is also reached with no index.
+        seconds = {array.offset + (self._scope.size_of(array.type) or 0) // 2 for array in arrays if _is_pair(array)}
         for offset, inner in addressed.items():
-            if inner is not owner and (ctype := self._embedded_type(offset, inner, contents)):
+            if offset not in seconds and inner is not owner and (ctype := self._embedded_type(offset, inner, contents)):
                 wanted.append(Wanted(offset, ctype))
-        wanted += self._arrays(contents)
+        wanted += arrays
         wanted += self._scalars(contents.accesses)
         # An address that is taken needs a member, even if nothing shows what is there.
         return wanted + [Wanted(offset, self._declarations.byte) for offset in addressed]
@@ -265,11 +267,11 @@ class Invention:
             return unqualified(known)
         return self._declarations.block(access.size, access.offset % WORD == 0 and not copied.is_unaligned)
 
-    def _arrays(self, contents: _Contents) -> list[Wanted]:
+    def _arrays(self, contents: _Contents, size: int) -> list[Wanted]:
         """Indexed uses with one stride, less than a stride apart, are of one array. It runs up to the next use."""
         wanted = []
         indexed = [use for use in contents.uses if use.scales]
-        offsets = sorted(use.offset for use in contents.uses)
+        offsets = sorted([size, *(use.offset for use in contents.uses)])
         while indexed:
             first = min(indexed, key=lambda use: use.offset)
             stride = _stride_of(first.scales)
@@ -280,8 +282,20 @@ class Invention:
             end = next((offset for offset in offsets if offset >= start + stride), start + stride)
             if stride <= structs.MAX_BYTES:
                 element = self._element_type(_element(contents, group, start, stride), stride)
-                wanted.append(Wanted(start, Array(element, (end - start) // stride)))
+                count = (end - start) // stride
+                if count == 1 and self._is_element(element, start + stride, contents, size):
+                    count = 2
+                wanted.append(Wanted(start, Array(element, count)))
         return wanted
+
+    def _is_element(self, element: Type, start: int, contents: _Contents, size: int) -> bool:
+        """Whether what is used there is used as one, with no index."""
+        end = start + (self._scope.size_of(element) or 0)
+        inside = [use._replace(offset=use.offset - start) for use in contents.uses if start <= use.offset < end]
+        if not inside or 0 < size < end or any(use.scales for use in inside):
+            return False
+        paths = self._declarations.paths
+        return all(paths.accessed(element, use) if isinstance(use, Access) else not use.offset for use in inside)
 
     def _element_type(self, element: TypeVariable, stride: int) -> Type:
         if row := self._row_type(element.accesses, stride):
@@ -291,6 +305,10 @@ class Invention:
             if ctype and self._scope.size_of(ctype) == stride:
                 return ctype
         return self.view(element, stride)
+
+
+def _is_pair(array: Wanted) -> bool:
+    return isinstance(array.type, Array) and array.type.count == 2
 
 
 def _float_size(variable: TypeVariable, known: Type | None) -> int:

@@ -253,3 +253,49 @@ def _statement_before_all(draft: Draft, first: Expr, uses: list[Expr]) -> Stmt |
         if isinstance(outer, Stmt) and isinstance(holder, tree.Block) and all(holder in it for it in around_each):
             return outer
     return None
+
+
+@rewrite(Safety.RISKY, 1.5, Evaluate, Declare)
+def reuse_pointer(draft: Draft, node: Evaluate | Declare) -> Offers:
+    """A pointer that is at hand, for the thing that it points at.
+
+    p = &a->b; f(p); a->b.c = 1;    ->    p = &a->b; f(p); p->c = 1;
+    """
+    match _definition(draft, node):
+        case (local, Unary("&", place)):
+            pointee = Unary("*", Name(local.name))
+            yield from _everywhere_or_once(
+                [_through(draft, other, pointee) for other in _later_equals(draft, node, local, place)]
+            )
+
+
+@rewrite(Safety.RISKY, 1.5, Evaluate, Declare)
+def reuse_value(draft: Draft, node: Evaluate | Declare) -> Offers:
+    """A local that holds a value, for the same value worked out again.
+
+    t = a->b; f(t); g(a->b);    ->    t = a->b; f(t); g(t);
+    """
+    local, value = _definition(draft, node) or (None, None)
+    if local and value and tree.children(value) and not tree.has_effects(value):
+        equals = filter(draft.is_value, _later_equals(draft, node, local, value))
+        yield from _everywhere_or_once([{other: Name(local.name)} for other in equals])
+
+
+def _later_equals(draft: Draft, definition: Stmt, local: Declare, value: Expr) -> list[Expr]:
+    """In the rest of the definition's block, for as long as the local and those in the value stay as they are."""
+    home, involved = draft.parent[definition], {local.name, *names_in(value)}
+    later = (other for other in draft.occurrences[text(value)] if draft.order[other] > draft.end(definition))
+    return [other for other in later if draft.holds(home, other) and not draft.changes(involved, definition, other)]
+
+
+def _through(draft: Draft, place: Expr, pointee: Unary) -> dict[Node, Replacement]:
+    parent = draft.parent[place]
+    if isinstance(parent, Field) and not parent.arrow:
+        return {parent: build.member(pointee, parent.name)}
+    return {parent: pointee.operand} if isinstance(parent, Unary) and parent.op == "&" else {place: pointee}
+
+
+def _everywhere_or_once(changes: list[dict[Node, Replacement]]) -> Iterator[Edit]:
+    if len(changes) > 1:
+        yield Edit({node: new for change in changes for node, new in change.items()})
+    yield from map(Edit, changes)
