@@ -126,6 +126,12 @@ def worded(expanded, others, body, still_match=lambda units: [True] * len(units)
     return " ".join(text(unit.function.body).split()[1:-1])
 
 
+def test_a_macro_that_is_always_given_one_struct_is_not_written_for_another(expanded):
+    others = ["ask(IS_WET(a));"] * 5
+    assert worded(expanded, others, "return (a->flags & 4) != 0;") == "return IS_WET(a);"
+    assert "IS_WET" not in worded(expanded, others, "return (lamp->flags & 4) != 0;")
+
+
 @pytest.mark.parametrize(
     ("others", "plain", "expected"),
     [

@@ -11,8 +11,9 @@ CONTEXT = """#define NULL ((void *)0)
 typedef unsigned char u8; typedef short s16; typedef int s32;
 typedef enum { CALM, ANGRY } Mood;
 typedef struct Actor { s32 speed; s16 at[2]; Mood mood; struct Actor *next; unsigned short data; } Actor;
-s32 ask(s32); void tell(s32 volume, s32 pitch);
+s32 ask(s32); void tell(s32 volume, s32 pitch); Actor *find(s32);
 """
+IN_TURN = "b = find(a->speed); b->speed = ask(b->data); b2 = find(2); b2->speed = ask(b2->data);"
 
 
 def tidied(project, source, flags="-O1 -fno-guess-branch-probability", context=CONTEXT):
@@ -34,11 +35,45 @@ def tidied(project, source, flags="-O1 -fno-guess-branch-probability", context=C
         ("Actor *f(Actor *a) { return (Actor *)(a->data + 0x3000000); }", "Actor *f(Actor *a) { return DATA_OF(a); }"),
         ("Actor *f(s32 at) { return (Actor *)(at + 0x3000000); }", "Actor *f(s32 at) { return (Actor *)IN_RAM(at); }"),
         ("s16 *f(Actor *a, s32 i) { return &a->at[i]; }", "s16 *f(Actor *a, s32 i) { return &a->at[i]; }"),
+        ("void f(s32 a) { if ((unsigned)(a - 5) <= 3) { ask(1); } }", "void f(s32 a) { if (a >= 5 && a <= 8) { ask(1); } }"),
+        ("void f(s32 a) { if ((unsigned)(a - 5) > 1) { ask(1); } }", "void f(s32 a) { if (a != 5 && a != 6) { ask(1); } }"),
+        (f"void f(Actor *a) {{ Actor *b; Actor *b2; {IN_TURN} }}", f"void f(Actor *a) {{ Actor *b; {IN_TURN.replace('b2', 'b')} }}"),
     ],
-    ids=["needless things", "the project's words", "a known member", "an unknown struct", "a goto", "local names", "a macro", "an address", "an element"],
+    ids=["needless things", "the project's words", "a known member", "an unknown struct", "a goto", "local names", "a macro", "an address", "an element", "a range", "two values", "two pointers in turn"],
 )  # fmt: skip
 def test_ugly_c_becomes_plain(project, ugly, plain):
     assert tidied(project, ugly) == (plain, [])
+
+
+def test_a_parameter_is_not_put_to_a_second_use(project):
+    assert " a = " not in tidied(project, f"void f(Actor *a) {{ Actor *b; Actor *b2; {IN_TURN} }}")[0]
+
+
+def test_a_near_miss_is_tidied_and_keeps_its_code(project):
+    context = CONTEXT + "s32 f(Actor *a);\n"
+    target = 's32 f(Actor *a) { __asm__("nop"); a->mood = ANGRY; return ask(2); }'
+    project.configure("gcc-thumb", context, "-O1").task("f", target)
+    plain, tidy = (project.results("run", "--stages", stages)["f"] for stages in ("lift", "lift,tidy"))
+    assert (tidy["status"], tidy["engine"], tidy["distance"]) == ("unmatched", "lift", plain["distance"])
+    assert "ANGRY" in tidy["source"] and "ANGRY" not in plain["source"]
+
+
+@pytest.mark.parametrize(
+    ("habit", "expected"),
+    [
+        ("if (n) { s32 own = ask(n); play(own); } { s32 late = n; }", "if (a) { s32 b = ask(1); play(b); play(b); }"),
+        ("s32 own; own = n; if (n) { play(own); }", "s32 b; if (a) { b = ask(1); play(b); play(b); }"),
+    ],
+    ids=["where they are set", "at the top"],
+)
+def test_locals_are_declared_as_the_project_declares_them(game, habit, expected):
+    first = "s32 first = ask(0); " * ("late" in habit)
+    others = "".join(f"void other{n}(s32 n) {{ {first}{habit} }}\n" for n in range(5))
+    source = "void f(s32 a) {\ns32 b;\nif (a) {\nb = ask(1);\nplay(b);\nplay(b);\n}\n}\n"
+    game.write("src/a.c", INCLUDE + others + game.stub("f", source))
+    game.ready().write("f.c", source)
+    result = game.results("search", "f", "f.c")["f"]
+    assert " ".join(result["source"].split()) == f"void f(s32 a) {{ {expected} }}"
 
 
 def test_a_trick_that_has_to_stay_is_marked(project):

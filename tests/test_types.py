@@ -80,6 +80,13 @@ def test_members_and_tables_take_the_types_of_what_they_are_copied_to(game):
     assert draft.count("struct Unk_Start {") == 1 == draft.count("{ s32 unk0;")
 
 
+def test_an_array_has_the_element_that_is_also_reached_with_no_index(game):
+    own = "typedef struct { s32 id; short marks[2]; s32 last; } Card;\n"
+    source = "void Mark(Card *c, s32 i) { c->marks[i] = c->id; c->marks[1] = c->last; }"
+    game.write("src/card.c", INCLUDE + game.stub("Mark", own + source))
+    assert "short unk4[2]; s32 unk8; };" in " ".join(game.ready().suiko("lift", "Mark").stdout.split())
+
+
 def test_a_struct_with_no_tag_is_the_same_type_in_every_reading_of_a_context():
     first, second = (Context("typedef struct { int a; } A; typedef struct { int a; } B;") for _ in range(2))
     one, other = first.lookup("A").type, first.lookup("B").type

@@ -111,6 +111,24 @@ def test_a_stubs_match_adds_to_the_top_of_its_file_and_is_formatted(game):
     assert shown(game, "src/a.c").decode() == expected + "s32 late(void) { return crate.unk4; }\n", done.stdout
 
 
+def test_a_header_is_included_for_a_name_that_a_macro_pastes_together(game):
+    game.write("include/game.h", HEADER.removesuffix("#endif\n") + "#define PORT(n) PORT##n##_OUT\n#endif\n")
+    game.write("include/ports.h", "#define PORT3_OUT 12\n")
+    game.write("src/a.c", INCLUDE + body("before", 7))
+    source = "void send(void) { lives = PORT(3); }\n"
+    game.whole_file("asm/code.s", other=body("other", 1), send=source.replace("PORT(3)", "12"))
+    done = with_matches(committed(game, "src/a", "asm/code"), send=source).suiko("apply")
+    assert shown(game, "src/other.c").decode() == f'{INCLUDE}#include "ports.h"\n\n{source}', done.stdout
+
+
+def test_a_stubs_file_gets_the_header_that_its_match_was_made_with(game):
+    game.write("include/ports.h", "#define PORT 12\n")
+    source = "void send(void) { lives = PORT; }\n"
+    game.write("src/a.c", INCLUDE + game.stub("send", source.replace("PORT", "12")))
+    done = with_matches(committed(game), send=source).suiko("apply")
+    assert shown(game, "src/a.c").decode() == f'{INCLUDE}#include "ports.h"\n{source}', done.stdout
+
+
 def test_a_typedef_is_used_only_after_it_and_only_if_its_name_is_free():
     text = "struct A { struct A *next; struct B *b; };\nstruct B { struct A a; };\nstruct f { int x; };\nvoid f(struct B *);"
     styled = " ".join(in_style(text, Context(""), Style(has_typedefs=True)).split())

@@ -77,10 +77,10 @@ class Naming:
         if mentioned := self._mentioned(kind):
             yield mentioned, _ENOUGH_IF_MENTIONED
         for clue in kind.clues:
-            if clue.way == "passed" and (ctype := self.parameter_pointee(clue.name, clue.word)):
-                yield ctype, 1.0
-            elif clue.way == "alike" and (ctype := self.type_of(clue.kind, depth + 1)):
-                yield ctype, 1.0
+            if clue.way == "passed" and (taken := self.parameter_pointee(clue.name, clue.word)):
+                yield taken, 1.0
+            if clue.way == "alike" and (alike := self.type_of(clue.kind, depth + 1)):
+                yield alike, 1.0
 
     def _declared(self, kind: Kind, depth: int) -> Iterator[Type]:
         offered: set[Type] = set()

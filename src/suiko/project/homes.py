@@ -95,3 +95,7 @@ def translation(root: Path, home: Home, compiles: Callable[[str], bool], run: ob
         return _translated(root, recipe, home.unit.source, run)
     usable = Store(root).cached("headers", headers.state, lambda: _compatible(root, recipe, headers.paths, compiles))
     return _translated(root, recipe, tuple(usable), run)
+
+
+def home_among_headers(index: Index) -> Home:
+    return Home(index.nowhere, None, shared_headers(index, index.nowhere.recipe))

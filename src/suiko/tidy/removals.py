@@ -58,7 +58,13 @@ def _merged_with_its_like(draft: Draft, local: tree.Declare) -> Iterator[Edit]:
     """One `sprite` for each of several in turn. Other variables of one type seldom have one purpose."""
     if isinstance(local.type, Pointer) and isinstance(local.type.to, Struct) and local.name[-1].isdigit():
         # The first that it can join has the plainest name.
-        yield from merge_variables.edits(draft, local)[:1]
+        edits = merge_variables.edits(draft, local)
+        yield from [edit for edit in edits if not _sets_a_parameter(draft, edit)][:1]
+
+
+def _sets_a_parameter(draft: Draft, merging: Edit) -> bool:
+    heirs = {new.name for new in merging.replace.values() if isinstance(new, tree.Name)}
+    return any(draft.is_parameter(draft.locals[name]) for name in heirs)
 
 
 def _needs_no_cast(own: Type, wanted: Type) -> bool:

@@ -2,7 +2,9 @@
 
 import runpy
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ from suiko.config import Config
 from suiko.errors import ConfigError, ScriptError, SuikoError, UnsupportedError
 from suiko.machine.function import Function
 from suiko.project.entries import Entry
-from suiko.project.homes import Home
+from suiko.project.homes import Home, home_among_headers
 from suiko.project.recipes import Unit
 from suiko.runs.job import Options
 from suiko.runs.record import Result
@@ -169,8 +171,13 @@ class Applier:
         setup = self._staging.probes.setup(replace(task, home=home))
         is_moving = task.home is not None and task.home.unit.source != site.unit.source
         headers = setup.translation(task.home) if task.home and is_moving else None
-        fitting = Fitting(setup, site, entry.name, headers, self._tree.was_written_by_suiko, self._staging.style)
+        fitted = partial(Fitting, setup, site, entry.name, self._tree.was_written_by_suiko, self._staging.style)
+        fitting = fitted(headers)
         yield from fitting.ways(source)
+        if not is_moving:
+            # It may have been matched before its assembly file was split, under all the headers.
+            with suppress(ScriptError):
+                yield from fitted(setup.translation(home_among_headers(self._staging.catalogue.index))).ways(source)
         # The file's declarations differ too much, so it is matched again under them.
         home = home._replace(extra=fitting.hoisted([*entry.code.symbols, entry.name]))
         drafts = (Draft(source, trial.result.by_llm),)

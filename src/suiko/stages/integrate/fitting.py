@@ -52,9 +52,9 @@ class Fitting:
         setup: Setup,
         site: Site,
         function: str,
-        headers: Translation | None,
         is_guess: Callable[[Place], bool],
         style: Style,
+        headers: Translation | None,
     ) -> None:
         """`headers` is what the match was made with, if that was not this file.
 

@@ -12,17 +12,14 @@ from suiko.c.preprocessor import Expanded
 from suiko.c.tokens import IDENTIFIER, strip_comments
 from suiko.c.translation import Translation
 from suiko.errors import ScriptError
-from suiko.project.homes import Home, shared_headers
+from suiko.project.homes import home_among_headers
 from suiko.project.index import Index
 from suiko.project.sources import preprocessed
 from suiko.runs.setup import Setup
 from suiko.stages.integrate.fitting import include_line
 
 _PASTED_BEFORE, _PASTED_AFTER = re.compile(r"(\w+)\s*##"), re.compile(r"##\s*(\w+)")
-
-
-def home_among_headers(index: Index) -> Home:
-    return Home(index.nowhere, None, shared_headers(index, index.nowhere.recipe))
+_NUMBER = re.compile(r"\b\d\w*")
 
 
 def _usual_positions(index: Index) -> dict[str, float]:
@@ -57,19 +54,20 @@ class Headers:
 
     def words(self, text: str) -> set[str]:
         """With those of the macros that it uses."""
-        macros = self.expanded.macros
-        found = set(IDENTIFIER.findall(strip_comments(text)))
+        macros, code = self.expanded.macros, strip_comments(text)
+        found = set(IDENTIFIER.findall(code))
         expanded: set[str] = set()
         while pending := (found & macros.keys()) - expanded:
             expanded |= pending
             found.update(word for name in pending for word in IDENTIFIER.findall(macros[name]))
-            found |= self._pasted(" ".join(macros[name] for name in expanded), found)
+            definitions = " ".join(macros[name] for name in expanded)
+            found |= self._pasted(definitions, found.union(_NUMBER.findall(f"{code} {definitions}")))
         return found
 
     def _pasted(self, definitions: str, words: set[str]) -> set[str]:
-        """The names that `##` may make of the words."""
-        made = {start + word for start in set(_PASTED_BEFORE.findall(definitions)) for word in words}
-        made |= {word + end for end in set(_PASTED_AFTER.findall(definitions)) for word in words}
+        """The names that `##` may make of the words: `DMA##3##_SOURCE`."""
+        starts, ends = ({"", *pasted.findall(definitions)} for pasted in (_PASTED_BEFORE, _PASTED_AFTER))
+        made = (start + word + end for start in starts for end in ends if start or end for word in words)
         return {name for name in made if name in self.expanded.macros or self.context.declares(name)}
 
     def cut(self, text: str) -> Expanded:

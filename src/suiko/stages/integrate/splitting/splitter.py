@@ -14,6 +14,7 @@ from suiko.judge.compiler import Compiler
 from suiko.machine.function import read_function
 from suiko.project import files
 from suiko.project.entries import Entry
+from suiko.project.homes import home_among_headers
 from suiko.project.linking import linker_scripts
 from suiko.project.recipes import Unit, read_units
 from suiko.project.steps import read_build
@@ -25,7 +26,7 @@ from suiko.stages.integrate.splitting import listings
 from suiko.stages.integrate.splitting.composing import Composer
 from suiko.stages.integrate.splitting.cuts import Cutter, Piece
 from suiko.stages.integrate.splitting.dividing import Division, Run
-from suiko.stages.integrate.splitting.includes import Headers, home_among_headers
+from suiko.stages.integrate.splitting.includes import Headers
 from suiko.stages.integrate.splitting.merging import compose
 from suiko.stages.integrate.splitting.stubs import StubForm, find_form
 from suiko.stages.integrate.staging import Staging
