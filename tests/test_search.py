@@ -210,7 +210,13 @@ def test_a_pick_is_changed_after_an_edit_and_the_edit_is_kept():
 
     def score(sources):
         return [
-            SimpleNamespace(cost=cost(function), blame=frozenset([4]), output=hash(function), slots=frozenset())
+            SimpleNamespace(
+                cost=cost(function),
+                blame=frozenset([4]),
+                misshapen=frozenset(),
+                output=hash(function),
+                slots=frozenset(),
+            )
             for _, function in sources
         ]
 

@@ -27,6 +27,7 @@ _NAKED = re.compile(r"__attribute__\s*\(\(\s*(?:__)?naked(?:__)?\s*\)\)|\basm\s"
 _MACRO_FILE = re.compile(r'[^"]*"\s*\.include\s+\\"[^"]*(?:macro|label|prelude)[^"/]*\\"[^"]*"\s*\)\s*;')
 _INCLUDED_ASSEMBLY = re.compile(rf"\b(?:{'|'.join(ASM)})\b\s*\([^;]{{0,999}}?\.include\b[^;]*;")
 _SAYS_NOTHING = re.compile(r"\bvoid\s+\w+\s*\(\s*(?:void)?\s*\);")
+_OPEN_ARRAY = re.compile(r"\[\s*\]")
 _STATIC = re.compile(r"\bstatic\b\s*")
 _INLINE = re.compile(r"\b(?:__)?inline(?:__)?\b")
 _ONLY_THE_PREPROCESSORS = ("__STDC", "__has_", "__cplusplus")
@@ -266,7 +267,10 @@ def _declared(span: Span, bodies: set[str], elsewhere: set[str]) -> str:
         # The assembler's macros may change what the compiler's output assembles to.
         return text if not is_assembly or _MACRO_FILE.fullmatch(text) else ""
     if span.names[-1] in elsewhere and "=" not in text and "{" not in text:
-        return _STATIC.sub("extern ", _INLINE.sub("", _NAKED.sub("", text)))
+        text = _STATIC.sub("extern ", _INLINE.sub("", _NAKED.sub("", text)))
+        # With nothing to complete it, `int a[];` would be defined here, with one element and a warning.
+        is_tentative = _OPEN_ARRAY.search(text) and "extern" not in IDENTIFIER.findall(text)
+        return f"extern {text}" if is_tentative else text
     return text
 
 

@@ -34,6 +34,8 @@ class Score(NamedTuple):
     output: int
     # Places on the stack, from its top: the target's, and the candidate's in its stead. Empty if all agree.
     slots: frozenset[tuple[int, int]] = frozenset()
+    # The part of the blame that is for more than registers and the stack.
+    misshapen: frozenset[int] = frozenset()
 
 
 class _Temporary(NamedTuple):
@@ -88,6 +90,7 @@ class Scorer:
         ours, theirs = self._ours, self.tokeniser.tokens(candidate)
         pairs, edits, blame, astray = _by_shape(ours, theirs)
         blame.update(astray)
+        misshapen = frozenset(blame)
         # A row with the right mnemonic is half right.
         structure = _EDIT * (edits + Levenshtein.distance(ours.kinds, theirs.kinds)) / 2
         # A row that is replaced is lacking on one side, and spare on the other.
@@ -95,7 +98,7 @@ class Scorer:
         registers = self._register_cost(pairs, blame)
         stack, slots = _stack_cost(pairs, blame)
         cost = structure + missing + _BRANCH * len(astray) + registers + stack
-        return Score(round(max(cost, _ROW), 2), frozenset(blame), output, slots)
+        return Score(round(max(cost, _ROW), 2), frozenset(blame), output, slots, misshapen)
 
     def _register_cost(self, pairs: list[_Pair], blame: set[int]) -> float:
         temporaries, slips = self._temporaries, _Slips(self._temporaries, pairs, blame)

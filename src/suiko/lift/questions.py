@@ -54,7 +54,7 @@ FORMS = {
     "avoid goto": "Should this block be moved or copied to spare a `goto`?",
     "increment": "Is this `++` or `--` inside the test that follows?",
     "selection": "Is this `if` a `?:` inside the statement that follows?",
-    "last ending": "Did the compiler swap the function's two last ways out?",
+    "last ending": "Did the compiler swap these two last ways out?",
     "logic": "Are this assignment and this `if` one `&&` or `||`?",
     "macro": "Are these two stores a display-list macro?",
     "list macros": "Which form do the display-list macros have?",

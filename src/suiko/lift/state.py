@@ -18,6 +18,8 @@ class StackObject:
     size: int
     # The word of the arguments that it is, if it is a parameter.
     word: int | None = None
+    # It is one narrow variable, which nothing else could have kept out of a register.
+    is_volatile: bool = False
 
 
 class StackFrame(NamedTuple):

@@ -12,6 +12,15 @@ _EDIT_DID_NOT_COMPILE, _EDIT_CHANGED_NOTHING, _EDIT_HELPED = 0.01, 0.1, 6.0
 _PICK_CHANGED_NOTHING, _PICK_DID_HARM, _PICK_DID_NO_HARM = 0.05, 0.2, 2.0
 # Each rewrite starts as if it had changed the code this many times out of this many, and keeps this much weight.
 _IMAGINED_TRIES, _LEAST_SHARE = 4, 0.1
+# Times a rewrite's usual weight, going by `suiko report --edits`. agbcc has no scheduler, so the lifter seldom has the
+# order of statements wrong, and what is left to find is mostly within one.
+_FACTORS = {
+    "agbcc": {
+        "move_statement": 0.2, "exchange_statements": 0.15, "initialise_early": 0.4, "name_address": 0.35,
+        "retype_function": 0.3, "test_last": 0.5, "add_cast": 0.6, "reorder_locals": 0.6, "swap_operands": 2.0,
+        "split_computation": 2.0, "regroup": 2.0, "merge_variables": 1.5, "narrow_in_steps": 4.0, "count_up": 3.0,
+    }
+}  # fmt: skip
 
 
 class Experience:
@@ -24,6 +33,7 @@ class Experience:
         for rewrite in self.rewrites:
             for kind in rewrite.kinds:
                 self.by_kind.setdefault(kind, []).append(rewrite)
+        self._factors = _FACTORS.get(compiler, {})
         self.allows_tricks = False
         self._tried: Counter[str] = Counter()
         self._changed_the_code: Counter[str] = Counter()
@@ -34,7 +44,8 @@ class Experience:
         if rewrite.safety is Safety.TRICK and not self.allows_tricks:
             return 0.0
         changed, tried = self._changed_the_code[rewrite.name], self._tried[rewrite.name]
-        return rewrite.weight * (_LEAST_SHARE + (changed + _IMAGINED_TRIES) / (tried + _IMAGINED_TRIES))
+        usual = rewrite.weight * self._factors.get(rewrite.name, 1.0)
+        return usual * (_LEAST_SHARE + (changed + _IMAGINED_TRIES) / (tried + _IMAGINED_TRIES))
 
     def note_edit(self, key: Hashable, rewrite: Rewrite, loss: float | None, changed_the_code: bool) -> None:
         """`loss` is how much worse the edit made its candidate; None if it did not compile."""

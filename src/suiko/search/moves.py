@@ -3,7 +3,6 @@
 import heapq
 import math
 import random
-from bisect import bisect_left
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -11,14 +10,12 @@ from typing import NamedTuple
 from suiko.c import tree
 from suiko.c.printer import text
 from suiko.c.tree import Node, Stmt, Unit
+from suiko.search.blame import UNPLACED, Blame
 from suiko.search.draft import Draft, Edit
 from suiko.search.experience import Experience
 from suiko.search.leanings import edit_leanings
 from suiko.search.rewrites import Rewrite, Safety
 
-_NEAR_BYTES = 12
-# The weight of a statement: one of its instructions differs; one near it does; that is not known; none does.
-_BLAMED, _NEAR, _UNPLACED, _INNOCENT = 1.0, 0.35, 0.6, 0.06
 # Once a rewrite has been asked for its edits, they are worth more than the chance that another will have some.
 _WEIGHT_OF_A_KNOWN_EDIT = 4
 # For an edit whose text had been seen before, so that it was never compiled.
@@ -33,20 +30,6 @@ class Move(NamedTuple):
     # Which of the edits that the rewrite offers there.
     number: int
     edit: Edit
-
-
-def blame_weight(origin: Sequence[int], blame: Sequence[int]) -> float:
-    """Differing instructions point at the places to try first. Both are offsets, and `blame` is sorted."""
-    if not origin or not blame:
-        return _UNPLACED
-    nearest = math.inf
-    for offset in origin:
-        index = bisect_left(blame, offset)
-        for neighbour in blame[max(0, index - 1) : index + 1]:
-            nearest = min(nearest, abs(neighbour - offset))
-    if nearest == 0:
-        return _BLAMED
-    return _NEAR if nearest <= _NEAR_BYTES else _INNOCENT
 
 
 def located(unit: Unit, offsets: Sequence[int]) -> Unit:
@@ -82,6 +65,8 @@ def _likeness(node: Node) -> Hashable:
         return node.op, node.right.spelling
     if isinstance(node, tree.Cast):
         return node.type
+    if isinstance(node, tree.If) and len(node.then.items) == 1 and isinstance(node.then.items[0], tree.Return):
+        return text(node.then), node.otherwise is None
     return text(node) if isinstance(node, tree.Expr) else None
 
 
@@ -98,7 +83,7 @@ class Moves:
     so a rewrite and a node wait as one, and only when their turn comes do their edits join the queue.
     """
 
-    def __init__(self, draft: Draft, blame: frozenset[int], experience: Experience, rng: random.Random) -> None:
+    def __init__(self, draft: Draft, blame: Blame, experience: Experience, rng: random.Random) -> None:
         self.draft, self._experience, self._rng = draft, experience, rng
         # Those that have been tried alone, to be combined when no single one is left.
         self._tried: list[_Tried] = []
@@ -107,7 +92,7 @@ class Moves:
         self._serial = 0
         self._tried_everywhere: set[Hashable] = set()
         rewrite_weights = {rewrite.name: experience.weight(rewrite) for rewrite in experience.rewrites}
-        for node, node_weight in _node_weights(draft, sorted(blame)).items():
+        for node, node_weight in _node_weights(draft, blame).items():
             leanings = edit_leanings(experience.style, draft, node)
             for rewrite in experience.by_kind.get(type(node), ()):
                 if weight := rewrite_weights[rewrite.name]:
@@ -169,14 +154,14 @@ class Moves:
         return [[next(drawn).move for _ in range(size)] for size in sizes]
 
 
-def _node_weights(draft: Draft, blame: list[int]) -> dict[Node, float]:
+def _node_weights(draft: Draft, blame: Blame) -> dict[Node, float]:
     """An expression has its statement's."""
     weights: dict[Node, float] = {}
     for node in draft.nodes:
         if isinstance(node, Stmt):
-            weights[node] = blame_weight(node.origin, blame)
+            weights[node] = blame.weight(node.origin)
         else:
-            weights[node] = _UNPLACED if node is draft.unit else weights[draft.parent[node]]
+            weights[node] = UNPLACED if node is draft.unit else weights[draft.parent[node]]
     return weights
 
 

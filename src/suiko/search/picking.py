@@ -5,10 +5,11 @@ from collections.abc import Callable, Container, Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
+from suiko.search.blame import Blame
 from suiko.search.draft import Draft
 from suiko.search.experience import Experience
 from suiko.search.leanings import pick_leaning
-from suiko.search.moves import blame_weight, combined, count_tricks, keep_meaning
+from suiko.search.moves import combined, count_tricks, keep_meaning
 from suiko.search.points import Base, Chosen, PickKey, Point, Start
 from suiko.search.replay import moves_again, recorded
 
@@ -58,7 +59,7 @@ class Picker:
         """Changes to its picks, the likeliest first."""
         if point.base is None:
             return []
-        blame, least = sorted(point.blame), _LEAST_FOR_THE_BEST if is_best else _LEAST_FOR_OTHERS
+        blame, least = point.blame, _LEAST_FOR_THE_BEST if is_best else _LEAST_FOR_OTHERS
         weights = {
             Pick(key, option): self._weight(Pick(key, option), blame)
             for key, (options, taken) in point.base.choices.items()
@@ -80,8 +81,8 @@ class Picker:
             changes += [dict([pick]) for pick in group]
         return changes
 
-    def _weight(self, pick: Pick, blame: list[int]) -> float:
-        nearness = blame_weight([pick.key.at], blame) if pick.key.at else _WHOLE_FUNCTION
+    def _weight(self, pick: Pick, blame: Blame) -> float:
+        nearness = blame.weight([pick.key.at]) if pick.key.at else _WHOLE_FUNCTION
         return nearness * self._experience.promise.get(pick, 1.0) * _FADING ** self._replays[pick]
 
     def changed(self, point: Point, change: Chosen) -> Point | None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from suiko.c.printer import text
 from suiko.c.scope import Scope
-from suiko.c.tree import Unit
+from suiko.c.tree import Declare, Unit
+from suiko.search.blame import NO_BLAME, Blame
 from suiko.search.draft import Slots
 from suiko.search.moves import Move, Moves
 from suiko.search.replay import History
@@ -34,6 +36,9 @@ class Scored(Protocol):
     # The offsets of the target's instructions that differ.
     @property
     def blame(self) -> frozenset[int]: ...
+    # Those of them that differ in more than registers and the stack.
+    @property
+    def misshapen(self) -> frozenset[int]: ...
     # A hash of the compiled code.
     @property
     def output(self) -> int: ...
@@ -81,7 +86,7 @@ class Point:
 
     # From its score.
     cost: float = 0.0
-    blame: frozenset[int] = frozenset()
+    blame: Blame = NO_BLAME
     output: int = 0
     slots: Slots = frozenset()
     # The places where its behaviour is undefined. Counting is slow, so it is done only where it decides.
@@ -97,13 +102,18 @@ class Point:
         """Whether it is as the lifter wrote it."""
         return self.base is not None and not self.history and not self.steps
 
+    @cached_property
+    def locals(self) -> int:
+        return sum(isinstance(item, Declare) for item in self.unit.function.body.items)
+
     @property
     def rank(self) -> tuple[float, int, int, int, int]:
         """Of two that are as near, the one whose behaviour is defined, and then the plainer."""
         return self.cost, self.undefined, self.tricks, len(self.trail), len(text(self.unit.function))
 
     def take_score(self, score: Scored) -> None:
-        self.cost, self.blame, self.output, self.slots = score.cost, score.blame, score.output, score.slots
+        self.cost, self.output, self.slots = score.cost, score.output, score.slots
+        self.blame = Blame(score.blame, score.misshapen)
 
 
 def best_of(points: Sequence[Point | None]) -> Point | None:

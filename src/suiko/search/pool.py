@@ -13,6 +13,8 @@ _BASE_COST = 3
 # A place with undefined behaviour counts as much as a few wrong instructions.
 _COST_OF_UNDEFINED = 30
 _COST_OF_AN_EDIT = 0.05
+# People name few values. A local that gains less than this share of the cost is more likely luck than a step forward.
+_SHARE_FOR_A_LOCAL = 0.04
 # Each visit makes a candidate this much dearer, and a visit to another with the same code counts as part of one.
 _WEAR_OF_A_VISIT, _SHARED_WEAR = 0.06, 0.3
 # A foothold is fresh while its code has had fewer visits than this. Every third climb goes back to the best.
@@ -38,6 +40,7 @@ class Pool:
         """The lowest is next. A candidate loses its turn as it is tried, and as others with the same code are."""
         cost = point.cost + _BASE_COST + point.tricks + _COST_OF_UNDEFINED * point.undefined
         wear = point.visits + _SHARED_WEAR * self._visits_by_output[point.output]
+        cost *= 1 + _SHARE_FOR_A_LOCAL * point.locals
         return cost * (1 + _WEAR_OF_A_VISIT * wear) + _COST_OF_AN_EDIT * len(point.trail)
 
     def next(self) -> Point:

@@ -26,6 +26,7 @@ class _Copy(NamedTuple):
     temporary: tree.Name
     original: Expr
     has_same_type: bool
+    is_byte: bool
 
 
 def with_increments(block: Block, typer: Typer) -> Block:
@@ -54,10 +55,11 @@ def _as_copy(item: Stmt, typer: Typer) -> _Copy | None:
     if not isinstance(temporary, tree.Name) or tree.has_effects(original):
         return None
     original_type, temporary_type = typer(original), typer(temporary)
+    is_byte = isinstance(original_type, Int) and original_type.size == 1
     if original_type == temporary_type:
-        return _Copy(temporary, original, has_same_type=True)
+        return _Copy(temporary, original, has_same_type=True, is_byte=is_byte)
     if isinstance(original_type, Int) and isinstance(temporary_type, Int) and original_type.size <= temporary_type.size:
-        return _Copy(temporary, original, has_same_type=False)
+        return _Copy(temporary, original, has_same_type=False, is_byte=is_byte)
     return None
 
 
@@ -65,6 +67,8 @@ def _find_update(items: list[Stmt], copy_index: int, copy: _Copy) -> tuple[int, 
     """The statement that adds one to the original or takes one away, and `++` or `--`."""
     temporary, original = copy.temporary.name, text(copy.original)
     operators = {f"{temporary} + 1": "++", f"{original} + 1": "++", f"{temporary} - 1": "--", f"{original} - 1": "--"}
+    if copy.is_byte:
+        operators[f"{temporary} + 0xFF"] = "--"
     reach = _VARIABLE_REACH if isinstance(copy.original, tree.Name) else 1
     for index in range(copy_index + 1, min(len(items), copy_index + 1 + reach)):
         assigned = build.as_assignment(items[index])

@@ -56,6 +56,8 @@ def _tail_length(join: Join, joins: Joins, live: set[Var], state: State) -> int:
         default_index = next((index for index, length in enumerate(lengths) if length >= needed), 0)
         if needed not in lengths and _ends_a_statement(join.block.steps[needed - 1], state.setting.abi):
             default_index = len(lengths)
+        elif needed and _then_returns_early(join.block, lengths[default_index], state):
+            default_index = len(lengths) - 1
     # A tail may also end in an assignment to a variable, short of any store or call. That comes last, so that the
     # default keeps its index.
     if needed not in lengths:
@@ -71,6 +73,14 @@ def _statement_ends(block: Block) -> list[int]:
     if block.kind == "goto" and len(ends) < _MAX_STATEMENTS and len(block.steps) not in lengths:
         lengths.append(len(block.steps))
     return lengths
+
+
+def _then_returns_early(block: Block, length: int, state: State) -> bool:
+    """Whether only a `return` follows those steps, with more of the function below. Each arm had that too."""
+    if block.kind != "goto" or not is_epilogue(block.successors[0]) or block in state.blocks[-2:]:
+        return False
+    rest = [step for step in block.steps[length:] if not step.implicit]
+    return bool(length and rest) and not any(step.has_effect for step in rest)
 
 
 def _is_short(block: Block) -> bool:

@@ -44,13 +44,14 @@ class ComparisonWriter(ConversionWriter):
         if operator in SIGNED_ORDERS:
             left = self._kept_signed(left)
             return Binary(RELATIONS[operator], self.with_sign(left, True), self.with_sign(right, True))
-        if operator in EQUALITIES and (test := self._field_comparison(operator, left, right)):
-            return test
+        if operator in EQUALITIES:
+            left = self.without_idle_extension(left)
+            if test := self._field_comparison(operator, left, right):
+                return test
         if test := self._pointer_comparison(operator, left, right):
             return test
         if operator not in EQUALITIES:
             return Binary(RELATIONS[operator], self.with_sign(left, False), self.with_sign(right, False))
-        left = self.without_idle_extension(left)
         node = self._compared_for_equality(left, right)
         # `a & 4` tests as `(a & 4) != 0` does, but has another value.
         if right == ZERO and by_constant(left, Operator.AND) and (is_only_tested or operator is Operator.EQ):

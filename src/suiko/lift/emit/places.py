@@ -139,7 +139,7 @@ class PlaceWriter(ABC):
                 found = [path for path in found if not (path.type.const or pointee.const)]
             if found:
                 return self._follow(pointer, self._best(found, wanted, owner, access), location)
-            if not writes and (part := self._part_of_integer(load, pointer, pointee, location)):
+            if not writes and not load.volatile and (part := self._part_of_integer(load, pointer, pointee, location)):
                 return part
             if field := self._whole_bit_field(load, pointee, access, writes):
                 return self._follow(pointer, field, location)

@@ -130,3 +130,15 @@ def _from_frame_top(address: Sum) -> Sum:
     if type(address.base) is Frame:
         return Sum(Frame(0), address.base.offset + address.offset, address.indices)
     return address
+
+
+def distance_between(start: Value, end: Value) -> int | None:
+    """In bytes. None unless the two differ only by a constant."""
+    first, last = split(start), split(end)
+    if first.indices != last.indices:
+        return None
+    if type(first.base) is Frame and type(last.base) is Frame:
+        return (last.base.offset + last.offset) - (first.base.offset + first.offset)
+    if first.base != last.base:
+        return None
+    return last.offset - first.offset

@@ -16,6 +16,9 @@ from suiko.lift.picks import WHOLE_FUNCTION
 from suiko.lift.polish.jumps import gotos_in
 from suiko.lift.types.writing import Writing
 
+# A sum that lies further back was taken out of an inner loop.
+_MAX_BYTES_OF_UPDATES = 20
+
 
 def polish_statements(writing: Writing) -> None:
     writing.body = tree.transform_statements(writing.body, _Polisher(writing).polished)
@@ -33,6 +36,7 @@ class _Polisher:
         if not isinstance(node, Block):
             return node
         block = with_increments(node, self._typer)
+        block = _with_updates_in_order(block) if self._keeps_order else block
         block = self._with_assigned_logic(block)
         block = self._with_returned_logic(block)
         return self._with_top_tested_loops(block)
@@ -87,6 +91,28 @@ class _Polisher:
             return build.has_labels(part)
         own = gotos_in(part)
         return any(own[label] < self._gotos[label] for label in labels)
+
+
+def _with_updates_in_order(block: Block) -> Block:
+    """In `i++, p++` a narrow `i` is cut down only after `p` has moved, but its sum shows that it came first."""
+    items = list(block.items)
+    for index in reversed(range(1, len(items))):
+        first, second = items[index - 1 : index + 1]
+        names = [_stepped_variable(first), _stepped_variable(second)]
+        if not all(names) or names[0] == names[1]:
+            continue
+        begins, ends = min(second.origin), max(second.origin)
+        if begins < min(first.origin) < ends <= begins + _MAX_BYTES_OF_UPDATES:
+            items[index - 1 : index + 1] = second, first
+    return Block(tuple(items))
+
+
+def _stepped_variable(statement: Stmt) -> str:
+    """The `i` of `i++` or `i += 4`."""
+    match build.as_assignment(statement):
+        case (tree.Name(name), tree.Binary("+" | "-", tree.Name(old), tree.Constant())) if statement.origin:
+            return name if name == old else ""
+    return ""
 
 
 def _is_test(node: Expr) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from suiko.c import build, tree
 from suiko.c.printer import declarator
 from suiko.c.tree import Declare
-from suiko.c.types import VOID, Float, Int, Pointer, Struct, Type, is_nameable
+from suiko.c.types import VOID, Float, Int, Pointer, Struct, Type, is_nameable, qualified
 from suiko.errors import UnsupportedError
 from suiko.lift.ir.algebra import SIGNED_ORDERS, by_constant, narrowness
 from suiko.lift.ir.interference import Interference
@@ -39,6 +39,7 @@ def declare_locals(writing: Writing) -> None:
             writing.unnamed[Frame(found.start)] = _va_start(writing)
         elif found.start not in writing.stack_names:
             ctype = writing.invention.object_type(writing.uses.pointer_to(Frame(found.start)), found.size)
+            ctype = qualified(ctype, "volatile") if found.is_volatile and isinstance(ctype, Int) else ctype
             name = writing.stack_names[found.start] = writing.new_name(f"sp{found.start - frame.bottom:X}", ctype)
             writing.locals.append(Local(Declare(name, ctype), found.start))
     variables = _Variables(writing)

@@ -56,7 +56,9 @@ class Locations:
         base, offset, scaled = split(address, likelihood)
         if type(base) is Address:
             stride = max((abs(scale) for _, scale in scaled), default=0)
-            base, offset = self._in_global(base, offset, stride)
+            start = self._table_start(base.symbol, offset) if stride else offset
+            base, inside = self._in_global(base, start, stride)
+            offset += inside - start
         elif type(base) is Frame and (holder := self._frame.holder(base.offset)):
             base, offset = Frame(holder.start), offset + base.offset - holder.start
         indices, scales = zip(*scaled, strict=True) if scaled else ((), ())
@@ -72,6 +74,14 @@ class Locations:
             bias = _likely_bias(-offset, stride, file.sections[symbol.section].size) if is_biased else 0
             return Address(symbol, offset + bias), -bias
         return Address(symbol, 0), offset
+
+    def _table_start(self, section: objects.Symbol, offset: int) -> int:
+        """For `table[i + 1]` the code may load the table's own address, and add the rest to it."""
+        if section.kind != objects.SECTION:
+            return offset
+        references = (row.reference for row in self._setting.function.rows if row.reference)
+        starts = (loaded.addend for loaded in references if loaded.symbol == section)
+        return max((start for start in starts if 0 <= start <= offset), default=offset)
 
 
 def _likely_bias(shortfall: int, stride: int, section_size: int) -> int:

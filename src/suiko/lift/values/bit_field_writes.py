@@ -1,12 +1,15 @@
 """Splits a store that sets several bit-fields or flags."""
 
+from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 from suiko.lift.ir.accesses import loads_or_calls
 from suiko.lift.ir.algebra import by_constant, extended_from, operands
 from suiko.lift.ir.bitfields import written_bits
+from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import Load, Op, Step, Value, op, replaced
+from suiko.machine.lowering.operations import Const, Load, Op, Step, Value, op, replaced
 from suiko.machine.lowering.operators import Operator
 
 
@@ -17,16 +20,33 @@ def split_bit_field_writes(state: State) -> None:
     p->visible = 1;     u8[p] = (u8[p] | 4) & -4        u8[p] = u8[p] | 4
     p->mode = 0;                                        u8[p] = u8[p] & -4
     """
+    flow = cache(lambda: Dataflow(state.blocks))
     for block in state.blocks:
         for step in list(block.body):
             place = step.target
             if type(place) is not Load or place.volatile or type(step.value) is not Op:
                 continue
+            step.value = _with_masked_choice(place, step.value, flow)
             values = _one_for_each_field(place, step.value) or _one_for_each_mask(place, step.value)
             if len(values) > 1 and state.picks.whether("bit-fields", step.at, default=True):
                 *earlier, step.value = values
                 position = block.steps.index(step)
                 block.steps[position:position] = [Step(place, value, step.at, step.origin) for value in earlier]
+
+
+def _with_masked_choice(place: Load, value: Op, flow: Callable[[], Dataflow]) -> Value:
+    """`p->mode = a ? 1 : 3` needs no mask, since each number fits. With one, it is seen to be a field's."""
+    if value.operator is not Operator.OR or written_bits(place, value):
+        return value
+    for variable in value.variables:
+        chosen = [write.value for write in flow().writes_of(variable)]
+        numbers = [number.value for number in chosen if type(number) is Const and number.value >= 0]
+        if numbers and len(numbers) == len(chosen) and not variable.partial:
+            for width in range(max(numbers).bit_length(), 8 * place.size):
+                masked = replaced(value, variable, op(Operator.AND, variable, (1 << width) - 1))
+                if written_bits(place, masked):
+                    return masked
+    return value
 
 
 def _one_for_each_field(place: Load, value: Value) -> list[Value]:

@@ -5,12 +5,13 @@ from functools import cached_property
 from itertools import takewhile
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.accesses import constants_added_to
-from suiko.lift.ir.algebra import by_constant, offset_by, replace_and_simplify, simplified
+from suiko.lift.ir.accesses import constants_added_to, loads_or_calls, places_of
+from suiko.lift.ir.algebra import by_constant, negation, offset_by, plus_constant, replace_and_simplify, simplified
 from suiko.lift.ir.dataflow import Dataflow, blank, sweep
 from suiko.lift.ir.loops import Induction, Loop, hoisted_steps, inductions, loops, may_have_loops
+from suiko.lift.ir.sums import distance_between
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import Block, Const, Entry, Step, Value, Var, op, parts
+from suiko.machine.lowering.operations import Block, Const, Entry, Load, Op, Step, Value, Var, op, parts
 from suiko.machine.lowering.operators import Operator
 
 
@@ -79,8 +80,36 @@ class StrengthReduction:
         self._state = state
 
     def lost_counter(self, loop: Loop, found: dict[Var, Induction], flow: Dataflow) -> tuple[Var, Induction] | None:
-        """Gives the loop its counter back, if the compiler did away with it."""
-        return None
+        """Gives the loop its counter back, if the compiler did away with it.
+
+        GCC tests the pointer in place of an `int` counter, and still as signed, which no test of pointers is.
+
+        source                      compiled                            restored
+        for (i = 0; i < 5; i++)     p = &gTable+8                       i = 0; p = &gTable
+            gTable[i] = 0;          loop: u16[p] = 0; p = p + -2        loop: u16[p] = 0; p = p + 2; i = i + 1
+                                    if p >= &gTable goto loop           if i < 5 goto loop
+        """
+        test = loop.test.value if loop.latch.successors[0] is loop.header else negation(loop.test.value)
+        if type(test) is not Op or test.operator not in (Operator.LE, Operator.GE):
+            return None
+        pointer, last = test.args[0], flow.defined_as(test.args[1])
+        if type(pointer) is not Var or pointer not in found or type(last) is Const:
+            return None
+        update, amount, start = found[pointer]
+        distance = start and distance_between(_expanded(start.value, flow), _expanded(last, flow))
+        if not start or not distance or distance % amount or (amount > 0) != (test.operator is Operator.LE):
+            return None
+        count = distance // amount + 1
+        if count <= 1 or not self.picks.whether("counter", loop.test.at, default=True):
+            return None
+        if amount > 0:
+            return add_counter(loop, range(count), start)
+        if not _only_fills(loop, pointer, flow):
+            return add_counter(loop, range(count - 1, -1, -1), start)
+        # GCC runs such a loop backwards, since the order does not matter.
+        start.value, update.value = offset_by(start.value, distance), op(Operator.ADD, pointer, -amount)
+        found[pointer] = Induction(update, -amount, start)
+        return add_counter(loop, range(count), start)
 
     def is_made(self, start: Step, counting: Induction, loop: Loop, flow: Dataflow) -> bool:
         """Whether the pointer that starts there looks like the compiler's own."""
@@ -90,6 +119,41 @@ class StrengthReduction:
     def _hoisted(self) -> set[Step]:
         blocks = self._state.blocks
         return hoisted_steps(blocks, Dataflow(blocks))
+
+
+def _expanded(address: Value, flow: Dataflow) -> Value:
+    """`q + 4` as `p + 12`, if `q` is `p + 8` for good."""
+    base, offset = plus_constant(address)
+    known = flow.defined_as(base)
+    is_lasting = not loads_or_calls(known) and all(map(flow.definition, known.variables)) and type(known) is not Entry
+    return offset_by(known, offset) if is_lasting else address
+
+
+def _only_fills(loop: Loop, pointer: Var, flow: Dataflow) -> bool:
+    """Whether all that it does is store one value through the pointer, which nothing needs afterwards."""
+    if len(loop.blocks) != 1 or len(loop.latch.body) != 2:
+        return False
+    store = loop.latch.body[0]
+    is_invariant = not loads_or_calls(store.value) and pointer not in store.value.variables
+    is_used_after = any(flow.block_of(read) is not loop.latch for read in flow.reads_of(pointer))
+    return type(store.target) is Load and store.target.address is pointer and is_invariant and not is_used_after
+
+
+def is_in_an_address(variable: Var, flow: Dataflow) -> bool:
+    places = (place for step in flow.reads_of(variable) for place in places_of(step))
+    return any(variable in place.variables for place in places)
+
+
+def add_counter(loop: Loop, counts: range, beside: Step) -> tuple[Var, Induction]:
+    """Has the loop test a new variable, which goes up or down by one."""
+    counter = Var("counter")
+    start = Step(counter, Const(counts.start), beside.at, beside.origin)
+    update = Step(counter, op(Operator.ADD, counter, counts.step), loop.test.at)
+    loop.before.steps.insert(len(loop.before.body), start)
+    loop.latch.steps.insert(-1, update)
+    goes_on = op(Operator.LT, counter, counts.stop) if counts.step > 0 else op(Operator.GE, counter, counts[-1])
+    loop.test.value = goes_on if loop.latch.successors[0] is loop.header else negation(goes_on)
+    return counter, Induction(update, counts.step, start)
 
 
 def restore_indices(state: State, reduction: StrengthReduction | None = None) -> None:

@@ -1,7 +1,8 @@
 """A compiler does not load what it has just stored: it takes it from the register. The source read the field again."""
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import extension, operands
+from suiko.lift.ir.algebra import EXTENSIONS, WORD_BITS, by_constant, extension, operands
+from suiko.lift.ir.bitfields import written_bits
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.state import State
 from suiko.lift.traits import Traits
@@ -56,14 +57,60 @@ def restore_reloads(state: State) -> None:
         is_chosen = place.size < WORD and len(flow.writes_of(variable)) > 1 and len(flow.reads_of(variable)) == 2
         if type(stored) not in (Op, Load, Call) and not is_chosen:
             continue
-        reloads = _reloads_after(store, place, variable, flow)
-        if not reloads:
-            continue
-        is_likely = _is_likely_reloaded(place, variable, len(reloads), state.setting.traits, flow)
-        if state.picks.whether("reload", store.at, is_likely):
+        traits, reloads = state.setting.traits, _reloads_after(store, place, variable, flow)
+        narrow = _narrow_reloads(store, place, variable, flow) if traits.shortens and place.size < WORD else []
+        if reloads and state.picks.whether(
+            "reload", store.at, _is_likely_reloaded(place, variable, len(reloads), traits, flow)
+        ):
             for read, replacements in reloads.items():
                 for old, new in replacements.items():
                     replace_in(read, old, new)
+        narrow = [read for read in narrow if read not in reloads]
+        if narrow and state.picks.whether("reload", store.at, _is_update(place, variable, flow)):
+            for read in narrow:
+                replace_in(read, variable, place)
+
+
+def _narrow_reloads(store: Step, place: Load, variable: Var, flow: Dataflow) -> list[Step]:
+    """The later steps that look at no more of the variable than was stored. These leave no extension as a sign."""
+    reads = (read for read in dict.fromkeys(flow.reads_of(variable)) if read is not store)
+    return [
+        read
+        for read in reads
+        if _bits_seen(read, variable, flow) <= 8 * place.size
+        and _still_holds(place, store, read, flow)
+        and flow.unchanged(variable, store, read)
+    ]
+
+
+def _bits_seen(step: Step, variable: Var, flow: Dataflow) -> int:
+    """How many of the variable's low bits make a difference to the step, and to those that use its result."""
+    target, value = step.target, step.value
+    if type(target) is Load:
+        is_plain = variable not in target.variables and not written_bits(target, value)
+        wanted = 8 * target.size if is_plain else WORD_BITS
+    elif type(target) is Var and flow.definition(target) and target is not variable:
+        wanted = max((_bits_seen(read, target, flow) for read in flow.reads_of(target)), default=WORD_BITS)
+    else:
+        wanted = WORD_BITS
+    return _bits_needed(value, variable, wanted)
+
+
+def _bits_needed(value: Value, variable: Var, wanted: int) -> int:
+    """Of the variable, for so many low bits of the value."""
+    if variable not in value.variables:
+        return 0
+    if type(value) is not Op:
+        return wanted if value is variable else WORD_BITS
+    if value.operator in EXTENSIONS:
+        wanted = min(wanted, 8 * EXTENSIONS[value.operator].size)
+    elif (masked := by_constant(value, Operator.AND)) and masked.constant > 0:
+        wanted = min(wanted, masked.constant.bit_length())
+    elif shift := by_constant(value, Operator.SHR) or by_constant(value, Operator.SAR):
+        wanted += shift.constant
+    elif value.operator not in _WRAPPING:
+        wanted = WORD_BITS
+    return max(_bits_needed(operand, variable, wanted) for operand in value.args)
 
 
 def _reloads_after(store: Step, place: Load, variable: Var, flow: Dataflow) -> dict[Step, dict[Value, Value]]:
@@ -93,6 +140,7 @@ def _forms_in_register(place: Load, variable: Var, flow: Dataflow) -> dict[Value
     for is_signed in (False, True):
         extended = op(extension(place.size, is_signed), variable)
         forms[extended] = Load(place.address, place.size, is_signed)
+    forms[op(Operator.AND, variable, (1 << 8 * place.size) - 1)] = Load(place.address, place.size)
     # After `x &= mask` it has none.
     for operand in operands(flow.defined_as(variable), Operator.AND):
         if type(operand) is Var and flow.defined_as(operand) == place:
@@ -105,6 +153,12 @@ def _updates(step: Step, place: Load, flow: Dataflow) -> bool:
     return type(step.value) is Op and step.value.operator in _WRAPPING and flow.destinations(step) == [place]
 
 
+def _is_update(place: Load, variable: Var, flow: Dataflow) -> bool:
+    """Whether the variable is computed from what the place held before."""
+    olds = map(flow.defined_as, flow.defined_as(variable).variables)
+    return any(type(old) is Load and old.address == place.address for old in olds)
+
+
 def _is_likely_reloaded(place: Load, variable: Var, reloads: int, traits: Traits, flow: Dataflow) -> bool:
     if place.size < WORD:
         return True
@@ -112,10 +166,8 @@ def _is_likely_reloaded(place: Load, variable: Var, reloads: int, traits: Traits
     if has_other_uses:
         return False
     # The result of `p->x += 1` has no name.
-    for operand in flow.defined_as(variable).variables:
-        old = flow.defined_as(operand)
-        if type(old) is Load and old.address == place.address:
-            return True
+    if _is_update(place, variable, flow):
+        return True
     # Nor has a value in a register that is never given to a variable.
     if not traits.variable_registers:
         return not traits.schedules and type(flow.defined_as(variable)) is Op

@@ -178,3 +178,16 @@ def _as_update(node: Expr) -> tuple[Expr, str, Expr] | None:
             if text(left) == text(target):
                 return target, op, right
     return None
+
+
+@rewrite(Safety.RISKY, 6, Unary)
+def unscale_offset(draft: Draft, node: Unary) -> Offers:
+    """Where the low bits are known to be clear, the compiler folds an element's size into the index's own shift.
+
+    *(s16 *)((u8 *)a + (i >> 2))    ->    a[i >> 3]
+    """
+    match node:
+        case Unary("*", Cast(Pointer(element), Binary("+", Cast(Pointer(), array), Binary(">>", index, shift)))):
+            size, amount = draft.scope.size_of(element), literal_value(shift)
+            if size in (2, 4) and amount is not None and isinstance(decayed(draft.typer(array)), Pointer):
+                yield Index(array, Binary(">>", index, build.integer(amount + size.bit_length() - 1)))

@@ -3,9 +3,11 @@
 from suiko.c import build, tree
 from suiko.c.printer import text
 from suiko.c.tree import Assign, Declare, Evaluate, Name, Node, Stmt
-from suiko.c.types import Array, Int, Struct, Type, Void, is_same_type
+from suiko.c.types import Array, Int, Pointer, Struct, Type, Void, decayed, is_same_type
 from suiko.search.draft import Draft, Edit, Replacement
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
+
+_MAX_FREE_LOCALS = 2
 
 
 @rewrite(Safety.RISKY, 2, Declare)
@@ -82,3 +84,85 @@ def _assigning(items: tuple[Stmt, ...], result: str) -> tuple[Stmt, ...] | None:
                 return None
             return (*before, tree.altered(item, then=tree.Block(then), otherwise=tree.Block(otherwise)))
     return None
+
+
+@rewrite(Safety.RISKY, 1, tree.Field, tree.Index, tree.Binary, tree.Call, Name)
+def pass_through_local(draft: Draft, node: tree.Expr) -> Offers:
+    """A value goes by way of a local that is done with, or is about to be set, and so into its register.
+
+    a = f(); return g(a);    ->    a = f(); a = g(a); return a;
+    a = f(b);                ->    a = b; a = f(a);
+    """
+    statement = draft.statement(node)
+    if not isinstance(statement, Evaluate | tree.Return | tree.If) or not draft.is_value(node) or draft.is_test(node):
+        return
+    if isinstance(node, Name) and not (node.name in draft.locals and draft.is_parameter(draft.locals[node.name])):
+        return
+    ctype = decayed(draft.typer(node))
+    free = [local for local in draft.locals.values() if _can_take(local.type, ctype) and _is_free(draft, local, node)]
+    # Those that the statement itself names are the likeliest.
+    free.sort(key=lambda local: not tree.mentions(statement, local.name))
+    for local in free[:_MAX_FREE_LOCALS]:
+        rest = draft.replaced(statement, {node: Name(local.name)})
+        yield Edit({statement: (Evaluate(Assign("", Name(local.name), node)), rest)})
+
+
+def _can_take(declared: Type, value: Type) -> bool:
+    if isinstance(declared, Int) and isinstance(value, Int):
+        return declared.size >= value.size
+    return isinstance(value, Pointer) and is_same_type(declared, value)
+
+
+def _is_free(draft: Draft, local: Declare, value: tree.Expr) -> bool:
+    """Whether the local's next mention, outside the value, sets it. Loops are left to the behavioural test."""
+    if not draft.is_local(local) or not draft.uses_of(local.name):
+        return False
+    statement = draft.statement(value)
+    later = [use for use in draft.uses[local.name] if draft.order[use] > draft.order[statement]]
+    following = next((use for use in later if use is not value and not draft.holds(value, use)), None)
+    if following is None:
+        return True
+    setting = draft.parent[following]
+    if not isinstance(setting, Assign) or setting.op or setting.target is not following or setting.value is value:
+        return False
+    return tree.mentions(setting.value, local.name) == tree.mentions(value, local.name) * draft.holds(setting, value)
+
+
+@rewrite(Safety.RISKY, 1.5, tree.Binary)
+def name_in_turn(draft: Draft, node: tree.Binary) -> Offers:
+    """One local for each of several values of one shape.
+
+    f(a + 16); g(b + 16);    ->    var = a + 16; f(var); var = b + 16; g(var);
+    """
+    if not isinstance(node.right, tree.Constant) or not isinstance(draft.typer(node), Int) or draft.is_test(node):
+        return
+    holders = (draft.parent[number] for number in draft.occurrences[text(node.right)])
+    alike = [other for other in holders if isinstance(other, tree.Binary) and other.op == node.op]
+    by_statement = {draft.statement(other): other for other in reversed(alike) if not draft.is_test(other)}
+    if alike[0] is not node or len(by_statement) < 2 or not all(type(at) is Evaluate for at in by_statement):
+        return
+    local = draft.new_local("var", draft.scope.integer(4, True))
+    changes: dict[Node, Replacement] = {
+        statement: (Evaluate(Assign("", Name(local.name), value)), draft.replaced(statement, {value: Name(local.name)}))
+        for statement, value in by_statement.items()
+    }
+    yield Edit(changes, local)
+
+
+@rewrite(Safety.RISKY, 3, Evaluate)
+def store_first(draft: Draft, node: Evaluate) -> Offers:
+    """The local is read back from where its value is stored, or is not needed at all.
+
+    t = f(); p->a = t; g(t);    ->    p->a = f(); t = p->a; g(t);
+                                      p->a = f(); g(p->a);
+    """
+    after = draft.following(node)
+    match node.value, after and build.as_assignment(after):
+        case Assign("", Name(name), value), (place, Name(stored)) if after and stored == name and name in draft.locals:
+            if isinstance(place, Name) or tree.has_effects(place) or tree.mentions(place, name):
+                return
+            store = Evaluate(build.assignment(place, value), origin=node.origin + after.origin)
+            yield Edit({node: store, after: Evaluate(Assign("", Name(name), place))})
+            if len(draft.writes(name)) == 1 and draft.is_local(draft.locals[name]):
+                reads: dict[Node, Replacement] = dict.fromkeys(draft.uses_after(name, after), place)
+                yield Edit({node: store, after: (), draft.locals[name]: (), **reads})

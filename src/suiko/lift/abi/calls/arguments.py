@@ -102,6 +102,8 @@ class Arguments:
             last = self._abi.arguments[count - 1]
             if not (self._evidence.is_fresh(step, last) and self._evidence.is_set_by_instruction(step, last)):
                 return False
+            if any(write.value.has_effect and not write.implicit for write in self._evidence.writes(step, last)):
+                return False  # A hardware register is read for the sake of reading it.
         return self._picks.whether("extra arguments", step.at, default=True)
 
     def _pass_undeclared(self, step: Step) -> None:

@@ -185,9 +185,9 @@ class _Finder:
             if is_spill(word, self._survey, self._setting):
                 continue
             if not found or start > _end(found[-1]):
-                found.append(StackObject(start, size))
+                found.append(StackObject(start, size, is_volatile=size < WORD))
             elif start == _end(found[-1]):
-                found[-1].size += size
+                found[-1] = StackObject(found[-1].start, found[-1].size + size)
         return found
 
     def _unclaimed_stores(self) -> Iterator[tuple[int, int, Word]]:

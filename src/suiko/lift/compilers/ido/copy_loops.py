@@ -13,12 +13,11 @@
 
 from typing import NamedTuple
 
-from suiko.lift.compilers.ido.addresses import distance_between
 from suiko.lift.ir import graph
 from suiko.lift.ir.algebra import by_constant, operands, simplified
 from suiko.lift.ir.dataflow import blank, sweep
 from suiko.lift.ir.evaluation import known
-from suiko.lift.ir.sums import Sum, split
+from suiko.lift.ir.sums import Sum, distance_between, split
 from suiko.lift.ir.webs import split_into_webs
 from suiko.lift.state import State
 from suiko.lift.values.propagate import propagate

@@ -11,13 +11,12 @@
 
 from typing import NamedTuple
 
-from suiko.lift.compilers.ido.addresses import distance_between
-from suiko.lift.ir.accesses import places_of
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.ir.loops import Induction, Loop
+from suiko.lift.ir.sums import distance_between
 from suiko.lift.state import State
 from suiko.lift.values import inductions
-from suiko.machine.lowering.operations import Const, Frame, Op, Step, Value, Var, op
+from suiko.machine.lowering.operations import Const, Frame, Op, Step, Value, Var
 from suiko.machine.lowering.operators import Operator
 
 
@@ -37,14 +36,14 @@ class _StrengthReduction(inductions.StrengthReduction):
     def lost_counter(self, loop: Loop, found: dict[Var, Induction], flow: Dataflow) -> tuple[Var, Induction] | None:
         """With no other use for the counter, IDO tests a pointer or a byte offset against its last value."""
         test = _end_test(loop, found)
-        if not test or not _is_in_an_address(test.variable, flow):
+        if not test or not inductions.is_in_an_address(test.variable, flow):
             return None
         induction = found[test.variable]
         count = _iteration_count(induction, test.end, flow)
         if not count or not self.picks.whether("counter", loop.test.at, default=True):
             return None
         assert induction.start
-        return _add_counter(loop, count, induction.start)
+        return inductions.add_counter(loop, range(count), induction.start)
 
     def is_made(self, start: Step, counting: Induction, loop: Loop, flow: Dataflow) -> bool:
         assert counting.start
@@ -69,11 +68,6 @@ def _end_test(loop: Loop, found: dict[Var, Induction]) -> _EndTest | None:
     return _EndTest(variable, end)
 
 
-def _is_in_an_address(variable: Var, flow: Dataflow) -> bool:
-    places = (place for step in flow.reads_of(variable) for place in places_of(step))
-    return any(variable in place.variables for place in places)
-
-
 def _iteration_count(induction: Induction, end: Value, flow: Dataflow) -> int | None:
     """None unless it is a constant, and the variable climbs as a pointer or a byte offset does."""
     if not induction.start or induction.amount <= 0:
@@ -84,13 +78,3 @@ def _iteration_count(induction: Induction, end: Value, flow: Dataflow) -> int | 
     if distance is None or distance <= 0 or distance % induction.amount:
         return None
     return distance // induction.amount
-
-
-def _add_counter(loop: Loop, count: int, beside: Step) -> tuple[Var, Induction]:
-    counter = Var("counter")
-    start = Step(counter, Const(0), beside.at, beside.origin)
-    update = Step(counter, op(Operator.ADD, counter, 1), loop.test.at)
-    loop.before.steps.insert(len(loop.before.body), start)
-    loop.latch.steps.insert(-1, update)
-    loop.test.value = op(Operator.LT, counter, count)
-    return counter, Induction(update, 1, start)

@@ -263,7 +263,8 @@ def _is_nonzero(shifted: Value, see: See) -> Value | None:
     """`shr(-x | x, 31)` is `x != 0`: either x or -x has its sign bit set, unless x is zero."""
     # Where x cannot be negative, `-x` is enough.
     for positive in operands(see(shifted), Operator.NEG):
-        if (masked := by_constant(see(positive), Operator.AND)) and masked.constant > 0:
+        masked, narrow = by_constant(see(positive), Operator.AND), narrowness(see(positive))
+        if (masked and masked.constant > 0) or (narrow and not narrow.is_signed):
             return op(Operator.NE, positive, 0)
     halves = operands(see(shifted), Operator.OR)
     if not halves:
