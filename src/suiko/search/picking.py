@@ -22,6 +22,8 @@ _CANDIDATES_PER_LIFT, _CANDIDATES_PER_REPLAYED_STEP = 10, 4
 # What is left of a pick's weight, for each edited candidate that it has been tried on.
 _FADING = 0.6
 _REMEMBERED_LIFTS = 128
+# Kinds that the lifter seldom has wrong, or often, going by `suiko report --edits`.
+_FACTORS = {"narrow parameter": 0.2, "result": 0.3, "shared types": 0.4, "same register": 1.5, "switch": 1.5}
 
 
 class Relifter(NamedTuple):
@@ -83,6 +85,7 @@ class Picker:
 
     def _weight(self, pick: Pick, blame: Blame) -> float:
         nearness = blame.weight([pick.key.at]) if pick.key.at else _WHOLE_FUNCTION
+        nearness *= _FACTORS.get(pick.key.kind, 1.0)
         return nearness * self._experience.promise.get(pick, 1.0) * _FADING ** self._replays[pick]
 
     def changed(self, point: Point, change: Chosen) -> Point | None:

@@ -205,7 +205,9 @@ def _intersection(first: list[range], second: list[range]) -> list[range]:
 
 
 def _is_chain(tree: list[_Comparison]) -> bool:
-    return len(tree) > 2 and all(comparison.relation in EQUALITIES for comparison in tree)
+    # An unsigned search that starts at 1 goes on with `x < 1`, which reads as `x == 0`.
+    is_halved = [comparison.bound for comparison in tree[:3]] == [1, 0, 2]
+    return len(tree) > 2 and not is_halved and all(comparison.relation in EQUALITIES for comparison in tree)
 
 
 def _was_switch(tree: list[_Comparison], switch: _Switch, state: State) -> bool:

@@ -196,6 +196,8 @@ class Naming:
         """The value is `a + i * 48`. An element that is only reached into, from its first mention on, needs no name."""
         if _starts_inside_object(step.value) and any(accesses_at_offset(read, variable) for read in reads):
             return False  # As in `data = gTasks[i].data`. Nothing but a variable keeps the two offsets apart.
+        if _is_sum_of_products(self._with_scales(step.value)):
+            return True  # It is the offset of `a[i][j]`.
         others = [read for read in reads if not accesses_at(read, variable)]
         if not others or _is_part_of_element_address(variable, self._with_scales(step.value), reads):
             return True
@@ -218,6 +220,10 @@ def _is_member_address(value: Value) -> bool:
 
 def _is_product(value: Value) -> bool:
     return bool(by_constant(value, Operator.SHL) or by_constant(value, Operator.MUL))
+
+
+def _is_sum_of_products(value: Value) -> bool:
+    return all(map(_is_product, operands(value, Operator.ADD)))
 
 
 def _starts_inside_object(element: Value) -> bool:

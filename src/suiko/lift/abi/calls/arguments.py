@@ -16,6 +16,8 @@ from suiko.machine.lowering.abi import WORD, Passing
 from suiko.machine.lowering.operations import Call, Op, Step, Value, Var, is_float_register, op, pair
 from suiko.machine.lowering.operators import Operator
 
+_NEAR_BYTES = 48
+
 
 def prototype_of(call: Call, setting: Setting) -> Signature | None:
     return setting.signature(setting.name_of(call.args[0])) or setting.pointer_signatures.get(call.at)
@@ -98,13 +100,17 @@ class Arguments:
 
     def _contradicts_prototype(self, step: Step, count: int) -> bool:
         """The context can be wrong, but it takes a last word that is set for nothing else to show that."""
+        is_likely = True
         if count <= self._abi.register_words:
             last = self._abi.arguments[count - 1]
             if not (self._evidence.is_fresh(step, last) and self._evidence.is_set_by_instruction(step, last)):
                 return False
-            if any(write.value.has_effect and not write.implicit for write in self._evidence.writes(step, last)):
+            writes = self._evidence.writes(step, last)
+            if any(write.value.has_effect and not write.implicit for write in writes):
                 return False  # A hardware register is read for the sake of reading it.
-        return self._picks.whether("extra arguments", step.at, default=True)
+            # With no scheduler, an argument is set just before its call. What is set far above is left over.
+            is_likely = self._setting.traits.schedules or any(step.at - write.at <= _NEAR_BYTES for write in writes)
+        return self._picks.whether("extra arguments", step.at, is_likely)
 
     def _pass_undeclared(self, step: Step) -> None:
         floats = self._counts.floats(step)
