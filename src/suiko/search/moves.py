@@ -67,6 +67,9 @@ def _likeness(node: Node) -> Hashable:
         return node.type
     if isinstance(node, tree.If) and len(node.then.items) == 1 and isinstance(node.then.items[0], tree.Return):
         return text(node.then), node.otherwise is None
+    if isinstance(node, tree.Evaluate) and isinstance(node.value, tree.Assign):
+        # Locals that are given the same kind of value.
+        return type(node.value.value).__name__ if isinstance(node.value.target, tree.Name) else None
     return text(node) if isinstance(node, tree.Expr) else None
 
 

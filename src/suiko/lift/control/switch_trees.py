@@ -25,6 +25,7 @@ from suiko.machine.lowering.operators import Operator
 _INTEGERS = range(-(1 << 31), 1 << 31)
 # A leaf that more values reach can only be the default.
 _MAX_LABELS_PER_CASE = 64
+_INCLUSIVE = (Operator.LE, Operator.GT, Operator.LEU, Operator.GTU)
 
 
 class _Comparison(NamedTuple):
@@ -213,7 +214,11 @@ def _is_chain(tree: list[_Comparison]) -> bool:
 def _was_switch(tree: list[_Comparison], switch: _Switch, state: State) -> bool:
     """With one destination for all its cases, it was more likely `if (a == 1 || a == 5)`."""
     has_several_destinations = len(set(switch.cases.values())) > 1
-    is_likely = has_several_destinations and not (_is_chain(tree) and state.setting.traits.halves_switches)
+    # In an `if`, GCC makes `x <= 9` of `x < 10`. A switch has tests of both kinds.
+    is_ladder = all(comparison.relation in _INCLUSIVE for comparison in tree)
+    is_likely = has_several_destinations and not (
+        (_is_chain(tree) or is_ladder) and state.setting.traits.halves_switches
+    )
     return state.picks.whether("switch", tree[0].block.steps[-1].at, is_likely)
 
 

@@ -2,6 +2,7 @@
 
     old = p->timer++; if (old > 8)           if (p->timer++ > 8)
     p->timer--; if (p->timer == -1)          if (p->timer-- == 0)
+    p->kind--; if (p->kind == 0)             if (--p->kind == 0)
 
 A compiler makes the second of `p->timer-- == 0`, to be rid of the old value.
 """
@@ -13,6 +14,7 @@ from suiko.c.tree import Binary, Block, Expr, Stmt
 from suiko.c.types import Int
 from suiko.lift.picks import WHOLE_FUNCTION
 from suiko.lift.types.writing import Writing
+from suiko.machine.lowering.abi import WORD
 
 
 def fold_increments(writing: Writing) -> None:
@@ -46,6 +48,10 @@ def _with_increment(before: Stmt, branch: tree.If, writing: Writing) -> Expr | N
             ctype = writing.typer(counter)
             if isinstance(ctype, Int) and literal_value(test.right) == wrapped(-1, ctype):
                 return Binary(test.op, step, build.integer(0))
+            # Inside the test, GCC masks a narrow member with a constant that later ones can share.
+            is_narrow_member = isinstance(ctype, Int) and ctype.size < WORD and not isinstance(counter, tree.Name)
+            if is_narrow_member and writing.setting.traits.shortens:
+                return Binary(test.op, tree.Unary("--", counter), test.right)
     return None
 
 

@@ -202,10 +202,11 @@ class Invention:
     def _row_type(self, accesses: dict[Access, TypeVariable], stride: int) -> Type | None:
         """Where no struct could have the size of an element, it is a scalar, or a row of a table."""
         sizes = {access.size for access in accesses} or {1}
-        if stride % self._scope.model.struct_align == 0 or len(sizes) > 1:
+        size, model = max(sizes), self._scope.model
+        if stride % model.struct_align == 0 or (len(sizes) > 1 and model.big_endian):
             return None
-        (size,) = sizes
-        if stride % size or any(access.bits for access in accesses):
+        # A narrower load takes the low part of an element.
+        if stride % size or any(access.bits or (len(sizes) > 1 and access.offset % size) for access in accesses):
             return None
         most_signed = max(accesses.values(), key=lambda accessed: accessed.root.sign_votes, default=TypeVariable())
         scalar = self.type_of(most_signed, size)

@@ -80,8 +80,8 @@ class Locations:
         if section.kind != objects.SECTION:
             return offset
         references = (row.reference for row in self._setting.function.rows if row.reference)
-        starts = (loaded.addend for loaded in references if loaded.symbol == section)
-        return max((start for start in starts if 0 <= start <= offset), default=offset)
+        starts = (loaded.addend for loaded in references if loaded.symbol == section and loaded.addend >= 0)
+        return min(starts, key=lambda start: abs(start - offset), default=offset) if offset >= 0 else offset
 
 
 def _likely_bias(shortfall: int, stride: int, section_size: int) -> int:

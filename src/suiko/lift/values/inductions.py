@@ -186,7 +186,7 @@ class _IndexRestorer:
         counted = recovered or _tested_variable(loop, in_step)
         if counted is None:
             return
-        counter, counting = counted
+        counter, counting = self._upwards(loop, *counted, in_step)
         if counting.start is None or type(first_count := counting.start.value) is not Const:
             return
         for pointer, (update, amount, start) in in_step.items():
@@ -200,6 +200,27 @@ class _IndexRestorer:
                 blank(update)
                 _replace(pointer, element, self.flow.reads_of(pointer))
                 self.flow = Dataflow(self._blocks)
+
+    def _upwards(
+        self, loop: Loop, counter: Var, counting: Induction, in_step: dict[Var, Induction]
+    ) -> tuple[Var, Induction]:
+        """GCC counts down once its pointers have left a counter no other use. Those still show the way that it went."""
+        start, is_only_counted = counting.start, len(self.flow.reads_of(counter)) == 2
+        goes_on = loop.test.value if loop.latch.successors[0] is loop.header else negation(loop.test.value)
+        if not start or type(start.value) is not Const or not is_only_counted or goes_on != op(Operator.GE, counter, 0):
+            return counter, counting
+        is_indexing = any(
+            other.start and other.amount > 0 and self._reduction.is_made(other.start, counting, loop, self.flow)
+            for other in in_step.values()
+        )
+        if counting.amount != -1 or start.value.value < 1 or not is_indexing:
+            return counter, counting
+        if not self._picks.whether("counter", loop.test.at, default=True):
+            return counter, counting
+        added = add_counter(loop, range(start.value.value + 1), start)
+        del in_step[counter]
+        self.flow = Dataflow(self._blocks)
+        return added
 
     def _updated_at_end(self, loop: Loop) -> dict[Var, Induction]:
         """The induction variables that step just before the test. Anywhere in the body, they have all stepped alike."""

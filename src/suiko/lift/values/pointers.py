@@ -39,7 +39,8 @@ def restore_stepped_pointers(state: State) -> None:
     for pointer, chain in _chains(flow).items():
         copies = [read for read in flow.reads_of(pointer) if _takes_old_value(read, pointer, state)]
         is_copied = any(not _starts_a_sum(copy, flow) for copy in copies)
-        if len(chain.steps) == 1 and not is_copied:
+        # One odd step is to a member that is out of a load's reach.
+        if len(chain.steps) == 1 and (not is_copied or (chain.amount > WORD and chain.amount % WORD)):
             continue
         # A compiler makes such chains by itself to reach neighbouring small members, but with small steps.
         if state.picks.whether("stepped", chain.steps[0].at, is_copied or chain.amount >= WORD):

@@ -91,6 +91,26 @@ def leave_early(draft: Draft, node: If) -> Offers:
             yield absorbing(node, (If(node.condition, Block(then), block(ending)),), rest)
 
 
+@rewrite(Safety.PRESERVING, 3, If)
+def leave_at_each_test(draft: Draft, node: If) -> Offers:
+    """Which of several like `return`s the compiler keeps changes only when all of them are written.
+
+    if (a) { x(); if (b) { y(); } } return 0;    ->    if (!a) { return 0; } x(); if (!b) { return 0; } y(); return 0;
+    """
+    after = draft.following(node)
+    if not isinstance(after, Return) or not after.value or build.has_labels(node):
+        return
+    guards: list[Stmt] = []
+    innermost: Stmt = node
+    while isinstance(innermost, If) and not innermost.otherwise and not _starts_by_declaring(innermost.then):
+        if not innermost.then.items:
+            return
+        *before, last = innermost.then.items
+        guards += [If(negated(innermost.condition, draft.typer), block(after), origin=innermost.origin), *before]
+        innermost = last
+        yield (*guards, innermost)
+
+
 def _with_the_rest_as_else(draft: Draft, node: If, rest: tuple[Stmt, ...]) -> Offers:
     yield absorbing(node, (If(node.condition, node.then, Block(rest)),), rest)
     # Now that nothing follows the `if`, its last `return` or `continue` may be needless.

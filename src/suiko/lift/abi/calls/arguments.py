@@ -13,7 +13,7 @@ from suiko.lift.abi.calls.traffic import StackTraffic, argument_word
 from suiko.lift.setting import Setting
 from suiko.lift.state import State
 from suiko.machine.lowering.abi import WORD, Passing
-from suiko.machine.lowering.operations import Call, Op, Step, Value, Var, is_float_register, op, pair
+from suiko.machine.lowering.operations import Call, Load, Op, Step, Value, Var, is_float_register, op, pair
 from suiko.machine.lowering.operators import Operator
 
 _NEAR_BYTES = 48
@@ -105,10 +105,9 @@ class Arguments:
             last = self._abi.arguments[count - 1]
             if not (self._evidence.is_fresh(step, last) and self._evidence.is_set_by_instruction(step, last)):
                 return False
-            writes = self._evidence.writes(step, last)
-            if any(write.value.has_effect and not write.implicit for write in writes):
-                return False  # A hardware register is read for the sake of reading it.
-            # With no scheduler, an argument is set just before its call. What is set far above is left over.
+            # With no scheduler, an argument is set just before its call, and what is set far above is left over. A load
+            # is more often of a hardware register, for the sake of reading it.
+            writes = (write for write in self._evidence.writes(step, last) if type(write.value) is not Load)
             is_likely = self._setting.traits.schedules or any(step.at - write.at <= _NEAR_BYTES for write in writes)
         return self._picks.whether("extra arguments", step.at, is_likely)
 
