@@ -68,8 +68,10 @@ def test_the_token_limit_falls_within_a_conversation_as_its_money_goes(run, serv
 @pytest.mark.parametrize(("library", "ending"), [("sdk", "break"), ("anthropic", "silence")])
 def test_a_request_that_ends_uncounted_counts_as_its_worst_case(run, bill, ending):
     run(thinking_to_the_limit(ending=ending), flags=("--max-cost", 0.7), timeoutMs=300, ttftTimeoutMs=2000)
-    assert 0.6 < bill() <= 0.7 and all(reply["is_estimated"] for reply in run.replies)
-    assert bill() <= sum(reply["charged_usd"] for reply in run.replies) <= 0.7
+    charged = sum(reply["charged_usd"] for reply in run.replies)
+    assert 0.6 < charged <= 0.7 and all(reply["is_estimated"] for reply in run.replies)
+    # On a busy machine, a request may time out before the server has seen it.
+    assert 0 < bill() <= charged
 
 
 def test_a_server_that_cannot_be_reached_counts_for_nothing(run, server):

@@ -234,6 +234,12 @@ def test_a_context_has_what_comes_before_the_function_and_no_other_body():
     assert list(context.macros) == ["EARLY"] and place == ("a.c", 7, 7)
 
 
+def test_an_array_that_is_announced_and_defined_later_is_not_defined_by_the_context():
+    translation = Translation('# 1 "a.c"\nconst int table[];\nvoid own(void) {}\nconst int table[] = {1};\n', "a.c")
+    place = next(found.place for found in translation.definitions() if found.name == "own")
+    assert translation.context("own", place, keeps_bodies=False).text == "extern const int table[];\n"
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_markers_are_found_at_their_lines_among_any_text(seed):
     dice = random.Random(seed)

@@ -43,7 +43,7 @@ IDIOMS = {
     "a narrow value is tested in the upper bits": (
         "thumb", "countdown",
         "ldrh r1, [r0, #10]; subs r1, #1; strh r1, [r0, #10]; lsls r1, r1, #16; cmp r1, #0; bne 1f; movs r1, #3; str r1, [r0]; 1: bx lr",
-        "thing->timer--; if (thing->timer == 0) {",
+        "if (--thing->timer == 0) {",
     ),
     "a rotated loop with a byte for its counter": (
         "thumb", "countdown",

@@ -15,6 +15,7 @@ from suiko.c.context import Context
 from suiko.c.printer import preamble_text, text
 from suiko.c.statements import parse_candidate
 from suiko.lift.picks import Key
+from suiko.search.blame import NO_BLAME, Blame
 from suiko.search.draft import Draft
 from suiko.search.engine import Search
 from suiko.search.experience import Experience
@@ -36,7 +37,10 @@ OTHER_SHAPES = [
     "s32 counted_loop(s32 n) { s32 i, t; for (i = 0, t = 1; i < (u8)n; i++) { t += i; }"
     " for (i = 0; i < 8; i += 2) { gTable[i] = t; gTable[i + 1] = t; } return t; }",
     "s32 counted_loop(s32 n) { s32 filler; filler = n; gThings[0].kind = -2; fill((u8 *)&filler); return n; }",
-    "s32 counted_loop(s32 n) { s32 *p; p = &gTable[n & 3]; ask(*p); gTable[n & 3] = 2; return gTable[n & 3]; }",
+    "s32 counted_loop(s32 n) { u16 *p; p = &gTable[n & 3]; ask(*p); gTable[n & 3] = 2; return gTable[n & 3]; }",
+    "s32 counted_loop(s32 n) { if (n > 1) { tell(n, 1); if (ask(n)) { gCount = 2; } } return 0; }",
+    "s32 counted_loop(s32 n) { return *(u16 *)((u8 *)gTable + ((n & 0x78) >> 2)); }",
+    "s32 counted_loop(s32 n) { s32 t; t = ask(n); gThings[1].id = t; tell(t + 16, 0); tell(n + 16, 1); return t; }",
 ]
 # As if the target's frame were 16 bytes larger, with its first local 8 bytes further down.
 SLOTS = frozenset([(-48, -32), (-12, -4)])
@@ -233,7 +237,7 @@ def test_edits_replayed_on_the_same_draft_give_the_same_c(seed):
         unit, scope = parse_candidate(source, name, CONTEXT)
         edited, replayed = (Draft(located(unit, range(0, 4000, 4)), scope, False) for _ in range(2))
         for _ in range(6):
-            move = Moves(edited, frozenset(), Experience("ido"), rng).single()
+            move = Moves(edited, NO_BLAME, Experience("ido"), rng).single()
             again = moves_again(replayed, recorded(edited, [move]))
             edited, replayed = (Draft(combined(*step), scope, False) for step in ((edited, [move]), (replayed, again)))
             assert text(replayed.unit) == text(edited.unit), move.rewrite.name
@@ -256,3 +260,11 @@ def test_a_run_reports_how_often_each_rewrite_was_tried_and_helped(project):
         "100.0%",
         "1",
     ]
+
+
+def test_a_wrong_instruction_is_blamed_before_the_registers_that_it_disturbs():
+    wrong_instruction, wrong_register, right = 0, 100, 200
+    blame = Blame(frozenset([wrong_instruction, wrong_register]), frozenset([wrong_instruction]))
+    assert blame.weight([wrong_instruction]) > blame.weight([wrong_register]) > blame.weight([right])
+    only_registers = Blame(frozenset([wrong_register]), frozenset())
+    assert only_registers.weight([wrong_register]) == blame.weight([wrong_instruction])

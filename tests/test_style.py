@@ -14,6 +14,7 @@ from suiko.macros.definitions import Definitions
 from suiko.macros.sighting import sightings_in
 from suiko.macros.style.counts import NO_STYLE, learned_style
 from suiko.macros.usage import Usage
+from suiko.search.blame import NO_BLAME
 from suiko.search.draft import Draft
 from suiko.search.expansions import use_macros
 from suiko.search.experience import Experience
@@ -95,7 +96,7 @@ def test_the_favoured_edit_comes_early_in_the_search():
 
     def turns(style):
         for seed in range(20):
-            moves = Moves(draft, frozenset(), Experience("agbcc", style), random.Random(seed))
+            moves = Moves(draft, NO_BLAME, Experience("agbcc", style), random.Random(seed))
             names = [(move.rewrite.name, text(move.node)) for move in iter(moves.single, None)]
             yield names.index(("name_address", "thing->speed"))
 

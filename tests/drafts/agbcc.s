@@ -1853,6 +1853,557 @@ empty_last_case:
     bx r0
 
 .text
+thumb_func_start cleared_bytes
+cleared_bytes:
+    push {lr}
+    movs r0, #1
+    bl ask
+    ldr r1, .L66_20
+    movs r2, #0
+    adds r0, r1, #4
+.L66_e:
+    strb r2, [r0, #0]
+    subs r0, #1
+    cmp r0, r1
+    bge .L66_e
+    movs r0, #2
+    bl ask
+    pop {r0}
+    bx r0
+.L66_20:
+    .word gBytes
+
+.text
+thumb_func_start cleared_halves
+cleared_halves:
+    push {lr}
+    movs r2, #0
+    movs r1, #5
+    adds r0, #0x1a
+.L67_8:
+    strh r2, [r0, #0]
+    subs r0, #2
+    subs r1, #1
+    cmp r1, #0
+    bge .L67_8
+    movs r0, #2
+    bl ask
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start cleared_words
+cleared_words:
+    push {lr}
+    ldr r1, .L68_18
+    movs r2, #1
+    negs r2, r2
+    adds r0, r1, #0
+    adds r0, #0x20
+.L68_c:
+    str r2, [r0, #0]
+    subs r0, #4
+    cmp r0, r1
+    bge .L68_c
+    pop {r0}
+    bx r0
+.L68_18:
+    .word gWords
+
+.text
+thumb_func_start copied_things
+copied_things:
+    push {r4, r5, r6, r7, lr}
+    adds r2, r0, #0
+    ldr r4, .L69_2c
+    movs r3, #2
+.L69_8:
+    adds r1, r4, #0
+    adds r0, r2, #0
+    ldmia r0!, {r5, r6, r7}
+    stmia r1!, {r5, r6, r7}
+    ldmia r0!, {r5, r6, r7}
+    stmia r1!, {r5, r6, r7}
+    ldmia r0!, {r5, r6, r7}
+    stmia r1!, {r5, r6, r7}
+    ldmia r0!, {r5, r6, r7}
+    stmia r1!, {r5, r6, r7}
+    adds r2, #0x30
+    adds r4, #0x30
+    subs r3, #1
+    cmp r3, #0
+    bge .L69_8
+    pop {r4, r5, r6, r7}
+    pop {r0}
+    bx r0
+.L69_2c:
+    .word gThings
+
+.text
+thumb_func_start narrow_reload
+narrow_reload:
+    push {lr}
+    adds r2, r0, #0
+    ldrh r3, [r2, #0xa]
+    ldrh r1, [r2, #0xc]
+    adds r0, r3, r1
+    strh r0, [r2, #0xc]
+    movs r1, #0xf
+    ands r0, r1
+    cmp r0, #0
+    beq .L70_18
+    lsls r0, r3, #1
+    strh r0, [r2, #0xa]
+.L70_18:
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start narrow_reloads
+narrow_reloads:
+    push {r4, lr}
+    ldrh r3, [r0, #0x10]
+    ldrh r1, [r0, #4]
+    adds r3, r3, r1
+    movs r1, #0
+    strh r3, [r0, #4]
+    ldrh r2, [r0, #0x12]
+    ldrh r4, [r0, #6]
+    adds r2, r2, r4
+    strh r2, [r0, #6]
+    strh r1, [r0, #0x10]
+    movs r1, #9
+    ldrsb r1, [r0, r1]
+    adds r3, r3, r1
+    strh r3, [r0, #0x14]
+    ldrb r1, [r0, #8]
+    adds r2, r2, r1
+    strh r2, [r0, #0x16]
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start old_byte
+old_byte:
+    push {lr}
+    ldrb r1, [r0, #8]
+    adds r2, r1, #0
+    adds r2, #0xff
+    strb r2, [r0, #8]
+    lsls r1, r1, #0x18
+    cmp r1, #0
+    beq .L72_18
+    movs r0, #1
+    bl ask
+    b .L72_1e
+.L72_18:
+    movs r0, #2
+    bl ask
+.L72_1e:
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start stepped_after_counter
+stepped_after_counter:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    movs r5, #0
+.L73_6:
+    adds r0, r4, #0
+    bl visit
+    lsls r0, r5, #0x10
+    movs r1, #0x80
+    lsls r1, r1, #9
+    adds r0, r0, r1
+    adds r4, #0x30
+    lsrs r5, r0, #0x10
+    asrs r0, r0, #0x10
+    cmp r0, #0xc
+    ble .L73_6
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start volatile_flag
+volatile_flag:
+    push {r4, lr}
+    sub sp, #4
+    mov r1, sp
+    movs r0, #0
+    strb r0, [r1, #0]
+    mov r4, sp
+    b .L74_16
+.L74_e:
+    movs r0, #1
+    bl ask
+    strb r0, [r4, #0]
+.L74_16:
+    movs r0, #1
+    movs r1, #2
+    bl tell
+    ldrb r0, [r4, #0]
+    cmp r0, #0
+    beq .L74_e
+    add sp, #4
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start chosen_field
+chosen_field:
+    push {lr}
+    adds r2, r0, #0
+    ldr r0, .L75_24
+    ldr r0, [r0, #0]
+    movs r3, #3
+    cmp r1, r0
+    bne .L75_10
+    movs r3, #1
+.L75_10:
+    adds r2, #0xcc
+    ldrb r1, [r2, #0]
+    movs r0, #4
+    negs r0, r0
+    ands r0, r1
+    orrs r0, r3
+    strb r0, [r2, #0]
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L75_24:
+    .word gCount
+
+.text
+thumb_func_start stopped_channel
+stopped_channel:
+    push {r4, lr}
+    ldr r4, .L76_30
+    ldrh r1, [r4, #0xa]
+    ldr r0, .L76_34
+    ands r0, r1
+    strh r0, [r4, #0xa]
+    ldrh r1, [r4, #0xa]
+    ldr r0, .L76_38
+    ands r0, r1
+    strh r0, [r4, #0xa]
+    ldrh r0, [r4, #0xa]
+    bl now
+    ldr r0, .L76_3c
+    str r0, [r4, #0]
+    ldr r0, .L76_40
+    str r0, [r4, #4]
+    ldr r0, .L76_44
+    str r0, [r4, #8]
+    ldr r0, [r4, #8]
+    pop {r4}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L76_30:
+    .word 0x040000b0
+.L76_34:
+    .word 0x0000c5ff
+.L76_38:
+    .word 0x00007fff
+.L76_3c:
+    .word gTable
+.L76_40:
+    .word 0x04000040
+.L76_44:
+    .word 0xa6400001
+
+.text
+thumb_func_start narrow_truth
+narrow_truth:
+    ldrh r1, [r0, #0xa]
+    negs r1, r1
+    lsrs r1, r1, #0x1f
+    strb r1, [r0, #8]
+    bx lr
+
+.text
+thumb_func_start known_clear_field
+known_clear_field:
+    push {lr}
+    adds r2, r0, #0
+    adds r0, #0xcc
+    ldrb r1, [r0, #0]
+    movs r0, #4
+    ands r0, r1
+    lsls r0, r0, #0x18
+    lsrs r1, r0, #0x18
+    cmp r1, #0
+    bne .L78_20
+    adds r0, r2, #0
+    adds r0, #0xd0
+    strb r1, [r0, #0]
+    movs r0, #1
+    bl ask
+.L78_20:
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start returns_in_arms
+returns_in_arms:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    ldr r0, .L79_24
+    ldrh r1, [r0, #0]
+    movs r0, #0x40
+    ands r0, r1
+    cmp r0, #0
+    beq .L79_28
+    movs r0, #0
+    bl ask
+    cmp r0, #0
+    beq .L79_8c
+    movs r1, #9
+    ldrsb r1, [r4, r1]
+    subs r1, #6
+    b .L79_5e
+    .short 0x0000
+.L79_24:
+    .word gOffset
+.L79_28:
+    movs r0, #0x80
+    ands r0, r1
+    cmp r0, #0
+    beq .L79_42
+    movs r0, #1
+    bl ask
+    cmp r0, #0
+    beq .L79_8c
+    movs r1, #9
+    ldrsb r1, [r4, r1]
+    adds r1, #6
+    b .L79_5e
+.L79_42:
+    movs r0, #0x20
+    ands r0, r1
+    lsls r0, r0, #0x10
+    lsrs r5, r0, #0x10
+    cmp r5, #0
+    beq .L79_6c
+    movs r0, #2
+    bl ask
+    cmp r0, #0
+    beq .L79_68
+    movs r1, #9
+    ldrsb r1, [r4, r1]
+    subs r1, #1
+.L79_5e:
+    movs r0, #0
+    bl tell
+    movs r0, #0x19
+    b .L79_92
+.L79_68:
+    movs r0, #0xa
+    b .L79_92
+.L79_6c:
+    movs r0, #1
+    ands r0, r1
+    cmp r0, #0
+    beq .L79_90
+    movs r0, #3
+    bl ask
+    cmp r0, #0
+    beq .L79_8c
+    ldr r0, .L79_88
+    str r5, [r0, #0]
+    movs r0, #0x1a
+    b .L79_92
+    .short 0x0000
+.L79_88:
+    .word gCount
+.L79_8c:
+    movs r0, #0x18
+    b .L79_92
+.L79_90:
+    movs r0, #0
+.L79_92:
+    pop {r4, r5}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start same_tests
+same_tests:
+    push {r4, r5, lr}
+    ldr r0, .L80_1c
+    ldrb r4, [r0, #1]
+    adds r5, r4, #0
+    ldr r0, .L80_20
+    ldrh r1, [r0, #0]
+    movs r0, #2
+    ands r0, r1
+    cmp r0, #0
+    beq .L80_24
+    movs r0, #1
+    negs r0, r0
+    b .L80_5a
+    .short 0x0000
+.L80_1c:
+    .word gBytes
+.L80_20:
+    .word gOffset
+.L80_24:
+    movs r0, #0xf0
+    ands r0, r1
+    cmp r0, #0x40
+    bne .L80_3e
+    movs r0, #1
+    negs r0, r0
+    bl ask_byte
+    lsls r0, r0, #0x18
+    lsrs r0, r0, #0x18
+    cmp r4, r0
+    beq .L80_56
+    b .L80_50
+.L80_3e:
+    cmp r0, #0x80
+    bne .L80_56
+    movs r0, #1
+    bl ask_byte
+    lsls r0, r0, #0x18
+    lsrs r0, r0, #0x18
+    cmp r5, r0
+    beq .L80_56
+.L80_50:
+    movs r0, #5
+    bl ask
+.L80_56:
+    movs r0, #2
+    negs r0, r0
+.L80_5a:
+    pop {r4, r5}
+    pop {r1}
+    bx r1
+
+.text
+thumb_func_start returned_variable
+returned_variable:
+    push {lr}
+    sub sp, #8
+    bl ask
+    adds r2, r0, #0
+    ldr r0, .L81_28
+    ldr r0, [r0, #0]
+    movs r1, #3
+    str r1, [sp, #0]
+    movs r1, #4
+    str r1, [sp, #4]
+    adds r1, r2, #0
+    movs r2, #1
+    movs r3, #2
+    bl ask_many
+    adds r2, r0, #0
+    add sp, #8
+    pop {r1}
+    bx r1
+.L81_28:
+    .word gCount
+
+.text
+thumb_func_start shared_shift
+shared_shift:
+    push {lr}
+    lsls r0, r0, #0x18
+    lsls r1, r1, #0x18
+    lsrs r1, r1, #0x18
+    movs r3, #0
+    cmp r0, #0
+    beq .L82_1a
+    ldr r0, .L82_34
+    ldrb r0, [r0, #0]
+    adds r2, r0, #0
+    adds r2, #0x10
+    movs r3, #1
+    lsls r3, r2
+.L82_1a:
+    cmp r1, #0
+    beq .L82_2c
+    ldr r0, .L82_34
+    ldrb r0, [r0, #1]
+    adds r2, r0, #0
+    adds r2, #0x10
+    movs r0, #1
+    lsls r0, r2
+    orrs r3, r0
+.L82_2c:
+    adds r0, r3, #0
+    pop {r1}
+    bx r1
+    .short 0x0000
+.L82_34:
+    .word gBytes
+
+.text
+thumb_func_start guarded_decrement
+guarded_decrement:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    ldrb r1, [r4, #9]
+    movs r0, #9
+    ldrsb r0, [r4, r0]
+    cmp r0, #0
+    ble .L83_24
+    subs r0, r1, #1
+    strb r0, [r4, #9]
+    lsls r0, r0, #0x18
+    asrs r5, r0, #0x18
+    cmp r5, #0
+    bne .L83_24
+    ldr r0, .L83_30
+    bl ask
+    ldr r0, [r4, #0x28]
+    strh r5, [r0, #0xa]
+.L83_24:
+    movs r0, #1
+    bl ask
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+.L83_30:
+    .word 0x00000255
+
+.text
+thumb_func_start table_2d
+table_2d:
+    push {lr}
+    adds r2, r0, #0
+    ldr r3, .L84_1c
+    ldrb r0, [r2, #8]
+    subs r0, #0xa
+    lsls r0, r0, #1
+    cmp r1, #0
+    beq .L84_12
+    adds r0, #0x10
+.L84_12:
+    adds r0, r0, r3
+    ldrh r0, [r0, #0]
+    strh r0, [r2, #4]
+    pop {r0}
+    bx r0
+.L84_1c:
+    .word D_84_5_0
+.section .rodata
+.balign 4
+dlabel D_84_5_0
+    .word 0x00020001
+    .word 0x00000003
+    .word 0x00000000
+    .word 0x00000000
+    .word 0x00050004
+    .word 0x00000006
+    .word 0x00000000
+    .word 0x00000000
+
+.text
 thumb_func_start arithmetic
 arithmetic:
     push {r4, lr}
@@ -1867,13 +2418,13 @@ arithmetic:
     subs r0, r0, r3
     bics r1, r2
     adds r0, r0, r1
-    ldr r1, .L66_24
+    ldr r1, .L85_24
     orrs r1, r4
     subs r0, r0, r1
     pop {r4}
     pop {r1}
     bx r1
-.L66_24:
+.L85_24:
     .word 0x00001230
 
 .text
@@ -1908,9 +2459,9 @@ divisions:
     adds r6, r1, #0
     adds r1, r5, #0
     cmp r5, #0
-    bge .L68_e
+    bge .L87_e
     adds r1, r5, #3
-.L68_e:
+.L87_e:
     asrs r1, r1, #2
     lsrs r0, r6, #0x1f
     adds r0, r6, r0
@@ -1918,9 +2469,9 @@ divisions:
     adds r1, r1, r0
     adds r4, r5, #0
     cmp r5, #0
-    bge .L68_20
+    bge .L87_20
     adds r4, r5, #7
-.L68_20:
+.L87_20:
     asrs r4, r4, #3
     lsls r4, r4, #3
     subs r4, r5, r4
@@ -1951,23 +2502,23 @@ comparisons:
     adds r3, r0, #0
     movs r0, #0
     cmp r3, r1
-    bge .L69_c
+    bge .L88_c
     movs r0, #1
-.L69_c:
+.L88_c:
     adds r2, r0, #0
     cmp r3, r1
-    blo .L69_14
+    blo .L88_14
     adds r2, #2
-.L69_14:
+.L88_14:
     adds r0, r2, #0
     cmp r3, #3
-    bne .L69_1c
+    bne .L88_1c
     adds r0, #4
-.L69_1c:
+.L88_1c:
     cmp r1, #0
-    beq .L69_22
+    beq .L88_22
     adds r0, #8
-.L69_22:
+.L88_22:
     pop {r1}
     bx r1
 
@@ -1989,12 +2540,12 @@ narrow:
     lsrs r1, r1, #0x10
     adds r3, r1, #0
     cmp r0, #0x64
-    bhi .L70_28
+    bhi .L89_28
     lsls r0, r2, #0x18
     asrs r0, r0, #0x18
     adds r3, r1, #0
     muls r3, r0
-.L70_28:
+.L89_28:
     lsls r0, r3, #0x10
     asrs r0, r0, #0x10
     pop {r1}
@@ -2007,27 +2558,27 @@ branches:
     adds r5, r0, #0
     adds r4, r1, #0
     cmp r5, #0
-    ble .L71_1c
+    ble .L90_1c
     cmp r4, #2
-    ble .L71_12
+    ble .L90_12
     cmp r2, #7
-    bne .L71_1c
-.L71_12:
+    bne .L90_1c
+.L90_12:
     adds r0, r5, #0
     adds r1, r4, #0
     bl tell
-    b .L71_2c
-.L71_1c:
+    b .L90_2c
+.L90_1c:
     movs r0, #4
     ands r0, r2
     cmp r0, #0
-    beq .L71_2c
+    beq .L90_2c
     adds r0, r2, #0
     bl ask
-    b .L71_2e
-.L71_2c:
+    b .L90_2e
+.L90_2c:
     subs r0, r5, r4
-.L71_2e:
+.L90_2e:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -2040,20 +2591,20 @@ merged_tails:
     movs r0, #1
     ands r0, r1
     cmp r0, #0
-    beq .L72_1a
+    beq .L91_1a
     movs r0, #5
     strh r0, [r2, #0xa]
     ldr r1, [r2, #0]
     movs r0, #1
     bl tell
-    b .L72_26
-.L72_1a:
+    b .L91_26
+.L91_1a:
     movs r0, #5
     strh r0, [r2, #0x14]
     ldr r1, [r2, #0]
     movs r0, #2
     bl tell
-.L72_26:
+.L91_26:
     pop {r0}
     bx r0
 
@@ -2067,10 +2618,10 @@ counted_loop:
     movs r0, #0xf
     ands r1, r0
     cmp r6, r1
-    bge .L73_28
+    bge .L92_28
     adds r7, r1, #0
-    ldr r5, .L73_30
-.L73_14:
+    ldr r5, .L92_30
+.L92_14:
     adds r0, r4, #0
     bl ask
     ldrh r1, [r5, #0]
@@ -2079,13 +2630,13 @@ counted_loop:
     adds r5, #2
     adds r4, #1
     cmp r4, r7
-    blt .L73_14
-.L73_28:
+    blt .L92_14
+.L92_28:
     adds r0, r6, #0
     pop {r4, r5, r6, r7}
     pop {r1}
     bx r1
-.L73_30:
+.L92_30:
     .word gTable
 
 .text
@@ -2098,10 +2649,10 @@ loop_exits:
     mov r8, r0
     adds r7, r1, #0
     movs r5, #0
-    ldr r0, .L74_30
+    ldr r0, .L93_30
     mov r9, r0
-    ldr r6, .L74_34
-.L74_14:
+    ldr r6, .L93_34
+.L93_14:
     lsls r0, r5, #1
     mov r1, r8
     adds r1, #0x10
@@ -2109,32 +2660,32 @@ loop_exits:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, #0
-    blt .L74_46
+    blt .L93_46
     bl ask
     cmp r0, r7
-    bne .L74_38
+    bne .L93_38
     adds r0, r5, #0
-    b .L74_50
-.L74_30:
+    b .L93_50
+.L93_30:
     .word 0x00004e20
-.L74_34:
+.L93_34:
     .word gCount
-.L74_38:
+.L93_38:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, r9
-    bgt .L74_4c
+    bgt .L93_4c
     ldr r0, [r6, #0]
     adds r0, #1
     str r0, [r6, #0]
-.L74_46:
+.L93_46:
     adds r5, #1
     cmp r5, #5
-    ble .L74_14
-.L74_4c:
+    ble .L93_14
+.L93_4c:
     movs r0, #1
     negs r0, r0
-.L74_50:
+.L93_50:
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -2153,17 +2704,17 @@ nested_loops:
     ands r0, r1
     lsls r0, r0, #0x10
     mov r8, r0
-.L75_10:
+.L94_10:
     mov r4, r8
     asrs r0, r4, #0x10
     adds r6, r2, #1
     cmp r0, #0
-    blt .L75_3e
+    blt .L94_3e
     lsls r0, r2, #1
     adds r0, r0, r2
     lsls r5, r0, #4
-    ldr r7, .L75_50
-.L75_22:
+    ldr r7, .L94_50
+.L94_22:
     asrs r4, r4, #0x10
     adds r0, r4, #0
     bl ask
@@ -2176,18 +2727,18 @@ nested_loops:
     subs r4, #1
     lsls r4, r4, #0x10
     cmp r4, #0
-    bge .L75_22
-.L75_3e:
+    bge .L94_22
+.L94_3e:
     lsls r0, r6, #0x18
     lsrs r2, r0, #0x18
     cmp r2, #3
-    bls .L75_10
+    bls .L94_10
     pop {r3}
     mov r8, r3
     pop {r4, r5, r6, r7}
     pop {r0}
     bx r0
-.L75_50:
+.L94_50:
     .word gThings+0x10
 
 .text
@@ -2197,15 +2748,15 @@ linked_list:
     adds r1, r0, #0
     movs r2, #0
     cmp r1, #0
-    beq .L76_16
-.L76_a:
+    beq .L95_16
+.L95_a:
     movs r0, #9
     ldrsb r0, [r1, r0]
     adds r2, r2, r0
     ldr r1, [r1, #0x28]
     cmp r1, #0
-    bne .L76_a
-.L76_16:
+    bne .L95_a
+.L95_16:
     adds r0, r2, #0
     pop {r1}
     bx r1
@@ -2217,57 +2768,57 @@ dense_switch:
     adds r4, r1, #0
     subs r0, #1
     cmp r0, #6
-    bhi .L77_6c
+    bhi .L96_6c
     lsls r0, r0, #2
-    ldr r1, .L77_14
+    ldr r1, .L96_14
     adds r0, r0, r1
     ldr r0, [r0, #0]
     mov pc, r0
-.L77_14:
-    .word .L77_18
-.L77_18:
-    .word .L77_34
-    .word .L77_3e
-    .word .L77_46
-    .word .L77_4c
-    .word .L77_54
-    .word .L77_6c
-    .word .L77_60
-.L77_34:
+.L96_14:
+    .word .L96_18
+.L96_18:
+    .word .L96_34
+    .word .L96_3e
+    .word .L96_46
+    .word .L96_4c
+    .word .L96_54
+    .word .L96_6c
+    .word .L96_60
+.L96_34:
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L77_6e
-.L77_3e:
+    b .L96_6e
+.L96_3e:
     movs r0, #4
     bl ask
     adds r4, r4, r0
-.L77_46:
+.L96_46:
     lsls r0, r4, #1
     adds r4, r0, r4
-    b .L77_6e
-.L77_4c:
+    b .L96_6e
+.L96_4c:
     adds r0, r4, #0
     bl ask
-    b .L77_70
-.L77_54:
-    ldr r0, .L77_5c
+    b .L96_70
+.L96_54:
+    ldr r0, .L96_5c
     str r4, [r0, #0]
-    b .L77_6e
+    b .L96_6e
     .short 0x0000
-.L77_5c:
+.L96_5c:
     .word gCount
-.L77_60:
+.L96_60:
     movs r0, #7
     movs r1, #7
     bl tell
     movs r0, #9
-    b .L77_70
-.L77_6c:
+    b .L96_70
+.L96_6c:
     negs r4, r4
-.L77_6e:
+.L96_6e:
     adds r0, r4, #1
-.L77_70:
+.L96_70:
     pop {r4}
     pop {r1}
     bx r1
@@ -2278,47 +2829,47 @@ sparse_switch:
     push {lr}
     adds r1, r0, #0
     cmp r1, #7
-    beq .L78_34
+    beq .L97_34
     cmp r1, #7
-    bgt .L78_1a
+    bgt .L97_1a
     movs r0, #1
     negs r0, r0
     cmp r1, r0
-    beq .L78_44
+    beq .L97_44
     cmp r1, #0
-    beq .L78_2a
-    b .L78_4a
-.L78_1a:
+    beq .L97_2a
+    b .L97_4a
+.L97_1a:
     cmp r1, #0x65
-    bgt .L78_4a
+    bgt .L97_4a
     cmp r1, #0x64
-    blt .L78_4a
+    blt .L97_4a
     adds r0, r1, #0
     bl ask
-    b .L78_4a
-.L78_2a:
+    b .L97_4a
+.L97_2a:
     movs r0, #0
     movs r1, #5
     bl tell
-    b .L78_4a
-.L78_34:
-    ldr r1, .L78_40
+    b .L97_4a
+.L97_34:
+    ldr r1, .L97_40
     ldr r0, [r1, #0]
     adds r0, #2
     str r0, [r1, #0]
-    b .L78_4a
+    b .L97_4a
     .short 0x0000
-.L78_40:
+.L97_40:
     .word gCount
-.L78_44:
-    ldr r1, .L78_50
+.L97_44:
+    ldr r1, .L97_50
     movs r0, #9
     strh r0, [r1, #6]
-.L78_4a:
+.L97_4a:
     pop {r0}
     bx r0
     .short 0x0000
-.L78_50:
+.L97_50:
     .word gTable
 
 .text
@@ -2389,7 +2940,7 @@ stack_struct:
 thumb_func_start struct_copy
 struct_copy:
     push {r4, lr}
-    ldr r3, .L82_20
+    ldr r3, .L101_20
     movs r2, #3
     ands r1, r2
     lsls r2, r1, #1
@@ -2404,7 +2955,7 @@ struct_copy:
     pop {r0}
     bx r0
     .short 0x0000
-.L82_20:
+.L101_20:
     .word gThings
 
 .text
@@ -2416,12 +2967,12 @@ struct_argument:
     ldr r1, [r2, #0x20]
     ldr r2, [r2, #0x24]
     bl show_value
-    ldr r1, .L83_18
+    ldr r1, .L102_18
     movs r0, #1
     str r0, [r1, #0]
     pop {r0}
     bx r0
-.L83_18:
+.L102_18:
     .word gCount
 
 .text
@@ -2433,7 +2984,7 @@ bit_fields:
     ands r1, r0
     lsls r1, r1, #3
     ldrh r2, [r4, #0xc]
-    ldr r0, .L84_40
+    ldr r0, .L103_40
     ands r0, r2
     orrs r0, r1
     strh r0, [r4, #0xc]
@@ -2458,7 +3009,7 @@ bit_fields:
     pop {r1}
     bx r1
     .short 0x0000
-.L84_40:
+.L103_40:
     .word 0xfffffc07
 
 .text
@@ -2471,7 +3022,7 @@ countdown:
     strh r0, [r4, #0xa]
     lsls r0, r0, #0x10
     cmp r0, #0
-    bne .L85_22
+    bne .L104_22
     ldrb r0, [r4, #8]
     adds r1, r0, #1
     strb r1, [r4, #8]
@@ -2480,7 +3031,7 @@ countdown:
     movs r1, #9
     ldrsb r1, [r4, r1]
     bl tell
-.L85_22:
+.L104_22:
     ldrh r0, [r4, #6]
     lsls r0, r0, #0x10
     asrs r0, r0, #0x11
@@ -2510,8 +3061,8 @@ swapping:
     movs r4, #7
     ands r4, r2
     cmp r4, #0
-    beq .L87_20
-.L87_e:
+    beq .L106_20
+.L106_e:
     adds r0, r5, #0
     bl ask
     adds r0, r6, r0
@@ -2519,8 +3070,8 @@ swapping:
     adds r5, r0, #0
     subs r4, #1
     cmp r4, #0
-    bne .L87_e
-.L87_20:
+    bne .L106_e
+.L106_20:
     adds r0, r6, #0
     pop {r4, r5, r6}
     pop {r1}
@@ -2600,12 +3151,12 @@ tangle:
     movs r0, #1
     ands r0, r4
     cmp r0, #0
-    bne .L89_16
-.L89_e:
+    bne .L108_16
+.L108_e:
     adds r0, r5, #0
     bl ask
     adds r5, r5, r0
-.L89_16:
+.L108_16:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
@@ -2613,7 +3164,7 @@ tangle:
     ands r0, r4
     subs r4, r0, #3
     cmp r4, #0
-    bgt .L89_e
+    bgt .L108_e
     adds r0, r5, #0
     pop {r4, r5}
     pop {r1}
@@ -2622,21 +3173,21 @@ tangle:
 .text
 thumb_func_start recursion
 recursion:
-.L90_0:
+.L109_0:
     push {r4, lr}
     adds r4, r0, #0
     movs r0, #7
     ands r0, r4
     cmp r0, #0
-    beq .L90_1a
+    beq .L109_1a
     subs r0, #1
     bl recursion
     bl ask
     adds r0, r0, r4
-    b .L90_1c
-.L90_1a:
+    b .L109_1c
+.L109_1a:
     movs r0, #1
-.L90_1c:
+.L109_1c:
     pop {r4}
     pop {r1}
     bx r1
@@ -2720,12 +3271,12 @@ assigned_parameter:
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
     cmp r0, #9
-    bls .L96_14
+    bls .L115_14
     movs r0, #0
     bl ask
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
-.L96_14:
+.L115_14:
     adds r1, r0, #1
     bl tell
     pop {r0}
@@ -2775,7 +3326,7 @@ signed_steps:
     push {r4, r5, lr}
     adds r4, r0, #0
     movs r5, #0
-.L99_6:
+.L118_6:
     adds r0, r4, #0
     bl visit
     adds r4, #0x30
@@ -2786,7 +3337,7 @@ signed_steps:
     lsrs r5, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #2
-    ble .L99_6
+    ble .L118_6
     pop {r4, r5}
     pop {r0}
     bx r0
@@ -2801,12 +3352,12 @@ narrow_copy:
     lsrs r1, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #9
-    ble .L100_1a
+    ble .L119_1a
     movs r0, #2
     bl ask
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
-.L100_1a:
+.L119_1a:
     lsls r0, r1, #0x10
     asrs r0, r0, #0x10
     movs r1, #1
@@ -2824,9 +3375,9 @@ narrow_result:
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
     cmp r0, #0
-    bge .L101_14
+    bge .L120_14
     movs r1, #0
-.L101_14:
+.L120_14:
     strh r1, [r4, #0xa]
     pop {r4}
     pop {r0}
@@ -2838,10 +3389,10 @@ known_zero:
     push {lr}
     ldrb r1, [r0, #8]
     cmp r1, #0
-    bne .L102_c
+    bne .L121_c
     str r1, [r0, #0]
     strh r1, [r0, #0xa]
-.L102_c:
+.L121_c:
     pop {r0}
     bx r0
 
@@ -2853,11 +3404,11 @@ shared_zero:
     str r1, [r0, #0]
     ldrb r0, [r0, #8]
     cmp r0, #0
-    beq .L103_14
+    beq .L122_14
     movs r0, #1
     bl ask
     adds r1, r0, #0
-.L103_14:
+.L122_14:
     adds r0, r1, #0
     pop {r1}
     bx r1
@@ -2871,12 +3422,12 @@ updated_constant:
     lsls r3, r3, #5
     str r3, [r2, #0]
     cmp r1, #0
-    bne .L104_16
+    bne .L123_16
     movs r0, #0x80
     lsls r0, r0, #3
     orrs r0, r3
     str r0, [r2, #0]
-.L104_16:
+.L123_16:
     adds r0, r2, #0
     bl visit
     pop {r0}
@@ -2903,14 +3454,14 @@ else_arm:
     movs r2, #0
     ldr r0, [r1, #0]
     cmp r0, #0x59
-    bgt .L106_14
+    bgt .L125_14
     adds r0, #4
     str r0, [r1, #0]
     cmp r0, #0x59
-    ble .L106_16
-.L106_14:
+    ble .L125_16
+.L125_14:
     movs r2, #1
-.L106_16:
+.L125_16:
     adds r0, r2, #0
     bl ask
     pop {r1}
@@ -2926,37 +3477,37 @@ grid:
     adds r6, r0, #0
     mov r9, r1
     movs r7, #0
-    b .L107_3c
-.L107_10:
+    b .L126_3c
+.L126_10:
     movs r5, #0
     ldr r0, [r6, #0x1c]
     adds r0, #1
     adds r1, r7, #1
     mov r8, r1
     cmp r5, r0
-    bge .L107_3a
+    bge .L126_3a
     mov r4, r9
-.L107_20:
+.L126_20:
     ldr r0, [r4, #0]
     cmp r0, #0
-    beq .L107_2e
+    beq .L126_2e
     adds r0, r7, #0
     bl ask
     str r0, [r4, #0]
-.L107_2e:
+.L126_2e:
     adds r4, #4
     adds r5, #1
     ldr r0, [r6, #0x1c]
     adds r0, #1
     cmp r5, r0
-    blt .L107_20
-.L107_3a:
+    blt .L126_20
+.L126_3a:
     mov r7, r8
-.L107_3c:
+.L126_3c:
     ldr r0, [r6, #0x20]
     adds r0, #1
     cmp r7, r0
-    blt .L107_10
+    blt .L126_10
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -2971,9 +3522,9 @@ kept_in_register:
     adds r2, r0, #0
     ldr r0, [r2, #0]
     cmp r0, r1
-    bge .L108_c
+    bge .L127_c
     str r1, [r2, #0]
-.L108_c:
+.L127_c:
     ldr r0, [r2, #0]
     adds r0, #1
     pop {r1}
@@ -2984,18 +3535,18 @@ thumb_func_start tested_last
 tested_last:
     push {r4, lr}
     adds r4, r0, #0
-    b .L109_8
-.L109_6:
+    b .L128_8
+.L128_6:
     ldr r4, [r4, #0x28]
-.L109_8:
+.L128_8:
     ldr r0, [r4, #0]
     bl ask
     cmp r0, #0
-    beq .L109_18
+    beq .L128_18
     ldrb r0, [r4, #8]
     cmp r0, #0
-    bne .L109_6
-.L109_18:
+    bne .L128_6
+.L128_18:
     ldr r0, [r4, #0]
     pop {r4}
     pop {r1}
@@ -3008,13 +3559,13 @@ from_first_member:
     adds r6, r0, #0
     adds r4, r1, #0
     adds r5, r6, #0
-.L110_8:
+.L129_8:
     adds r0, r4, #0
     bl ask
     stmia r5!, {r0}
     subs r4, #1
     cmp r4, #0
-    bne .L110_8
+    bne .L129_8
     adds r0, r6, #0
     bl show
     pop {r4, r5, r6}
@@ -3028,34 +3579,34 @@ shared_exit:
     adds r4, r0, #0
     adds r5, r1, #0
     cmp r4, #0
-    beq .L111_1c
+    beq .L130_1c
     bl ask
     cmp r0, #0
-    bne .L111_2e
+    bne .L130_2e
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L111_3a
-.L111_1c:
+    b .L130_3a
+.L130_1c:
     adds r0, r5, #0
     movs r1, #2
     bl tell
     adds r0, r5, #0
     bl ask
     cmp r0, #0
-    beq .L111_3a
-.L111_2e:
+    beq .L130_3a
+.L130_2e:
     movs r0, #0
     movs r1, #0
     bl tell
     movs r0, #0
-    b .L111_44
-.L111_3a:
+    b .L130_44
+.L130_3a:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
     movs r0, #1
-.L111_44:
+.L130_44:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -3078,12 +3629,12 @@ recast_parameter:
 thumb_func_start fixed_base
 fixed_base:
     push {r4, lr}
-    ldr r0, .L113_20
+    ldr r0, .L132_20
     ldrh r0, [r0, #0]
     movs r4, #0xc0
     lsls r4, r4, #0x12
     adds r4, r0, r4
-    ldr r1, .L113_24
+    ldr r1, .L132_24
     adds r0, r0, r1
     bl show
     adds r0, r4, #0
@@ -3091,9 +3642,9 @@ fixed_base:
     pop {r4}
     pop {r0}
     bx r0
-.L113_20:
+.L132_20:
     .word gOffset
-.L113_24:
+.L132_24:
     .word 0x03000028
 
 .text
@@ -3107,7 +3658,7 @@ next_value:
     bl __mulsf3
     str r0, [r5, #0x2c]
     ldr r1, [r4, #4]
-    ldr r5, .L114_2c
+    ldr r5, .L133_2c
     adds r0, r1, #0
     bl __mulsf3
     str r0, [r5, #0]
@@ -3118,7 +3669,7 @@ next_value:
     pop {r1}
     bx r1
     .short 0x0000
-.L114_2c:
+.L133_2c:
     .word gScale
 
 .text
@@ -3157,11 +3708,11 @@ shared_object:
 thumb_func_start stepped_hardware
 stepped_hardware:
     push {r4, r5, lr}
-    ldr r2, .L117_2c
-    ldr r5, .L117_30
-    ldr r4, .L117_34
+    ldr r2, .L136_2c
+    ldr r5, .L136_30
+    ldr r4, .L136_34
     movs r3, #2
-.L117_a:
+.L136_a:
     ldrh r1, [r2, #0]
     adds r0, r5, #0
     ands r0, r1
@@ -3174,14 +3725,14 @@ stepped_hardware:
     adds r2, #0xc
     subs r3, #1
     cmp r3, #0
-    bge .L117_a
+    bge .L136_a
     pop {r4, r5}
     pop {r0}
     bx r0
     .short 0x0000
-.L117_2c:
+.L136_2c:
     .word 0x040000ba
-.L117_30:
+.L136_30:
     .word 0x0000c5ff
-.L117_34:
+.L136_34:
     .word 0x00007fff

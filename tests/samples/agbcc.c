@@ -134,3 +134,41 @@ void address_among_tests(Big *big) { switch (big->left) { case 0: break; case 10
 void statements_between(Thing *thing) { s32 x, y; x = thing->speed.x >> 8; y = thing->speed.y >> 8; x += thing->timer << 8; y += thing->kind << 8; tell(x << 8, y << 8); tell(x, y); }
 
 void empty_last_case(Thing *thing) { switch (thing->timer) { case 0: ask(1); break; case 10: gCount = 1; break; case 100: tell(1, 2); break; case 200: visit(thing); break; case 300: break; } ask(2); }
+
+void cleared_bytes(void) { s32 i; ask(1); for (i = 0; i < 5; i++) { gBytes[i] = 0; } ask(2); }
+
+void cleared_halves(Thing *thing) { s32 i; for (i = 0; i < 6; i++) { thing->history[i] = 0; } ask(2); }
+
+void cleared_words(void) { s32 i; for (i = 0; i < 9; i++) { gWords[i] = -1; } }
+
+void copied_things(Thing *from) { s32 i; for (i = 0; i < 3; i++) { gThings[i] = from[i]; } }
+
+void narrow_reload(Job *job) { job->data[2] += job->data[1]; if (job->data[2] & 15) { job->data[1] <<= 1; } }
+
+void narrow_reloads(Thing *thing) { thing->at.x += thing->history[0]; thing->at.y += thing->history[1]; thing->history[0] = 0; thing->history[2] = thing->at.x + thing->charge; thing->history[3] = thing->at.y + thing->kind; }
+
+void old_byte(Thing *thing) { u32 old = thing->kind--; if (old != 0) { ask(1); } else { ask(2); } }
+
+void stepped_after_counter(Thing *thing) { s16 i; for (i = 0; i < 13; i++, thing++) { visit(thing); } }
+
+void volatile_flag(void) { volatile u8 done = 0; while (1) { tell(1, 2); if (done) { break; } done = ask(1); } }
+
+void chosen_field(Big *big, s32 a) { big->flags.mode = a == gCount ? 1 : 3; }
+
+void stopped_channel(void) { volatile u16 *port = (volatile u16 *)0x40000B0; port[5] &= 0xC5FF; port[5] &= 0x7FFF; port[5]; now(); { volatile u32 *words = (volatile u32 *)0x40000B0; words[0] = (u32)gTable; words[1] = 0x4000040; words[2] = 0xA6400001; words[2]; } }
+
+void narrow_truth(Thing *thing) { thing->kind = thing->timer != 0; }
+
+void known_clear_field(Big *big) { if (!big->flags.visible) { big->left = 0; ask(1); } }
+
+s32 returns_in_arms(Thing *thing) { if (gOffset & 0x40) { if (ask(0)) { tell(0, thing->charge - 6); return 25; } else return 24; } else if (gOffset & 0x80) { if (ask(1)) { tell(0, thing->charge + 6); return 25; } else return 24; } else if (gOffset & 0x20) { if (ask(2)) { tell(0, thing->charge - 1); return 25; } else return 10; } else if (gOffset & 1) { if (ask(3)) { gCount = 0; return 26; } else return 24; } return 0; }
+
+s32 same_tests(void) { u8 old = gBytes[1]; if (gOffset & 2) { return -1; } if ((gOffset & 0xF0) == 0x40) { if (old != ask_byte(-1)) ask(5); return -2; } if ((gOffset & 0xF0) == 0x80) { if (old != ask_byte(1)) ask(5); return -2; } return -2; }
+
+u8 *returned_variable(s32 a) { u8 *found; found = (u8 *)ask(a); found = (u8 *)ask_many(gCount, (s32)found, 1, 2, 3, 4); return found; }
+
+u32 shared_shift(u8 a, u8 b) { u32 mask = 0; u32 shift; if (a) { shift = gBytes[0] + 16; mask |= 1 << shift; } if (b) { shift = gBytes[1] + 16; mask |= 1 << shift; } return mask; }
+
+void guarded_decrement(Thing *thing) { if (thing->charge > 0 && --thing->charge == 0) { ask(0x255); thing->next->timer = 0; } ask(1); }
+
+void table_2d(Thing *thing, s32 a) { static const u16 rows[2][8] = { { 1, 2, 3 }, { 4, 5, 6 } }; thing->at.x = rows[a != 0][thing->kind - 10]; }

@@ -25,3 +25,5 @@ typedef struct { void (*run)(void); s32 state; s16 data[16]; } Job;
 extern Crew *gCrew;
 extern Job gJobs[16];
 u8 ask_byte(s32 question);
+extern u8 gBytes[12];
+extern s32 gWords[9];

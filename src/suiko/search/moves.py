@@ -133,10 +133,15 @@ class Moves:
             return []
         self._tried_everywhere.add(key)
         found = []
+        # A statement that one edit has reached into is left alone, or a run of them would fold into one huge expression.
+        reached: set[Node] = set()
         for node in self._alike[likeness]:
             edits = move.rewrite.edits(self.draft, node)
-            if move.number < len(edits):
+            if move.number < len(edits) and node not in reached:
                 found.append(Move(move.rewrite, node, move.number, edits[move.number]))
+                reached.update(
+                    self.draft.statement(part) for part in found[-1].edit.replace if isinstance(part, tree.Expr)
+                )
         return found if len(found) > 1 else []
 
     @cached_property
