@@ -133,7 +133,7 @@ class Moves:
             return []
         self._tried_everywhere.add(key)
         found = []
-        # A statement that one edit has reached into is left alone, or a run of them would fold into one huge expression.
+        # What one edit has reached into is left alone, or a run of statements would fold into one huge expression.
         reached: set[Node] = set()
         for node in self._alike[likeness]:
             edits = move.rewrite.edits(self.draft, node)
