@@ -26,6 +26,10 @@ def dereference(node: Expr) -> Expr:
     return node.operand if isinstance(node, Unary) and node.op == "&" else Unary("*", node)
 
 
+def uncast(node: Expr) -> Expr:
+    return node.operand if isinstance(node, tree.Cast) else node
+
+
 def member(owner: Expr, name: str) -> Expr:
     if isinstance(owner, Unary) and owner.op == "*":
         return tree.Field(owner.operand, name, True)

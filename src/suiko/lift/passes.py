@@ -37,6 +37,7 @@ from suiko.lift.values.caches import restore_cached_loads
 from suiko.lift.values.coalescing import coalesce
 from suiko.lift.values.copies import gather_copies
 from suiko.lift.values.extensions import restore_narrowed_shifts, share_extensions, share_shifts
+from suiko.lift.values.halves import split_halves
 from suiko.lift.values.inductions import restore_indices, sink_updates
 from suiko.lift.values.inlining import inline_values
 from suiko.lift.values.invariants import sink_invariants
@@ -98,6 +99,7 @@ __all__ = [
     "sink_invariants",
     "sink_updates",
     "split_bit_field_writes",
+    "split_halves",
     "split_registers",
     "split_returns",
     "split_slots",

@@ -98,12 +98,16 @@ def _restored(loop: Loop, condition: Expr, counter: _Counter | None, origin: tup
 
 
 def _without_break(items: Items, index: int, loop: Loop, typer: Typer) -> Items | None:
-    """`while (1) { if (c) break; ... }` is `while (!c) { ... }`."""
+    """`while (1) { if (c) { f(); break; } ... }` is `while (!c) { ... } f();`."""
     first = loop.body.items[0] if loop.body.items else None
-    if not isinstance(first, tree.If) or first.otherwise or [text(item) for item in first.then.items] != ["break;"]:
+    if not isinstance(first, tree.If) or first.otherwise or list(map(text, first.then.items[-1:])) != ["break;"]:
         return None
-    tested = Loop("while", build.negated(first.condition, typer), tree.Block(loop.body.items[1:]), origin=first.origin)
-    items = (*items[:index], tested, *items[index + 1 :])
+    on_exit, body = tree.Block(first.then.items[:-1]), tree.Block(loop.body.items[1:])
+    jumps = build.jumps_out(body, "break") or build.jumps_out(on_exit, "break") or build.jumps_out(on_exit, "continue")
+    if on_exit.items and jumps:
+        return None
+    tested = Loop("while", build.negated(first.condition, typer), body, origin=first.origin)
+    items = (*items[:index], tested, *on_exit.items, *items[index + 1 :])
     return top_tested(items, index, typer) or items
 
 
@@ -223,4 +227,4 @@ def _same_test(one: Expr, other: Expr) -> bool:
 
 
 def _uncast(node: Expr) -> str:
-    return text(node.operand if isinstance(node, tree.Cast) else node)
+    return text(build.uncast(node))

@@ -67,6 +67,7 @@ OPTIMISED = Profile(
         passes.inline_values,
         passes.restore_repeated,
         passes.restore_indices,
+        passes.split_halves,
         passes.split_bit_field_writes,
         passes.rejoin_first_iterations,
         passes.sink_invariants,

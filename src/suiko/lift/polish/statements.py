@@ -1,6 +1,7 @@
 """Gives statements their usual form. Inner blocks come first, since what is left of them decides the outer's.
 
 if (a) {} else { f(); }                                   if (!a) { f(); }
+top: f(); if (a) { goto top; }                            do { f(); } while (a);
 temp = p; p++; *temp = 0;                                 *p++ = 0;
 x = a < b; if (x != 0) { x = c < d; }                     x = a < b && c < d;
 i = 0; if (0 < n) { do { f(); i++; } while (i < n); }     for (i = 0; i < n; i++) { f(); }
@@ -37,6 +38,7 @@ class _Polisher:
             return node
         block = with_increments(node, self._typer)
         block = _with_updates_in_order(block) if self._keeps_order else block
+        block = self._with_inner_loop(block)
         block = self._with_assigned_logic(block)
         block = self._with_returned_logic(block)
         return self._with_top_tested_loops(block)
@@ -49,6 +51,19 @@ class _Polisher:
         if not branch.then.items:
             return tree.If(build.negated(branch.condition, self._typer), branch.otherwise, origin=branch.origin)
         return branch
+
+    def _with_inner_loop(self, block: Block) -> Block:
+        """Two loops that start at one instruction are structured as one, with a `goto` for the inner."""
+        label = block.items[0] if block.items else None
+        if not isinstance(label, tree.Label) or self._gotos[label.name] != 1:
+            return block
+        for index, item in enumerate(block.items):
+            match item:
+                case tree.If(test, Block([tree.Jump(label=name)]), None) if name == label.name:
+                    body = Block(block.items[1:index])
+                    if not build.jumps_out(body, "break") and not build.jumps_out(body, "continue"):
+                        return Block((tree.Loop("do", test, body, origin=item.origin), *block.items[index + 1 :]))
+        return block
 
     def _with_assigned_logic(self, block: Block) -> Block:
         items: list[Stmt] = []
@@ -77,7 +92,7 @@ class _Polisher:
         while index >= 0:
             if changed := top_tested(items, index, self._typer, self._is_entered, self._keeps_order):
                 # The loop may have taken in the statement before it.
-                index -= len(items) - len(changed)
+                index -= max(0, len(items) - len(changed))
                 items = changed
             index -= 1
         return Block(items)

@@ -90,6 +90,8 @@ def respell_operator(draft: Draft, node: Binary) -> Offers:
     amount = literal_value(node.right)
     if amount is not None and amount > 0 and isinstance(draft.typer(node.left), Int):
         yield from _respelled_integer(draft, node, amount)
+    elif amount is not None and amount < 0 and node.op == "*":
+        yield Binary("*", tree.Unary("-", node.left), build.integer(-amount))
 
 
 def _respelled_float(node: Binary) -> Iterator[Expr]:

@@ -96,9 +96,10 @@ def rearrange_switch(draft: Draft, node: Switch) -> Offers:
     case 1: a(); break; case 2: b(); break;    ->    case 2: b(); break; case 1: a(); break;
     case 1: case 2: a(); break;                ->    case 1: a(); break; case 2: a(); break;
     case 1: a(); break;                        ->    case 1: a(); break; case 0: break;
+    case 1: default: a(); break;               ->    default: a(); break;
     """
     groups = _groups(node)
-    for arrangement in (*_reordered(groups), *_with_idle_cases(node, groups)):
+    for arrangement in (*_reordered(groups), *_with_idle_cases(node, groups), *_without_idle_cases(groups)):
         yield Switch(node.value, Block(tuple(item for group in arrangement for item in group)))
 
 
@@ -132,6 +133,18 @@ def _with_idle_cases(node: Switch, groups: list[Group]) -> Iterator[list[Group]]
             yield [*groups, [label, Jump("break")]]
     if not has_default:
         yield [*groups, [Case(None), Jump("break")]]
+
+
+def _without_idle_cases(groups: list[Group]) -> Iterator[list[Group]]:
+    """Those that do what the default does."""
+    by_default = next((_labels_and_body(group)[1] for group in groups if _has_default(group)), [Jump("break")])
+    for index, group in enumerate(groups):
+        labels, body = _labels_and_body(group)
+        if list(map(text, body)) != list(map(text, by_default)) or any(map(build.has_labels, body)):
+            continue
+        if not all(map(_is_default, labels)):
+            kept: Group = [Case(None), *body] if _has_default(group) else []
+            yield [*groups[:index], kept, *groups[index + 1 :]]
 
 
 def _beside_the_default(group: Group, label: Case) -> Group:

@@ -5,6 +5,7 @@ from suiko.c.printer import text
 from suiko.c.tree import Assign, Declare, Evaluate, Name, Node, Stmt
 from suiko.c.types import Array, Int, Pointer, Struct, Type, Void, decayed, is_same_type
 from suiko.search.draft import Draft, Edit, Replacement
+from suiko.search.rewrites.arithmetic import COMMUTATIVE
 from suiko.search.rewrites.registry import Offers, Safety, rewrite
 
 _MAX_FREE_LOCALS = 2
@@ -99,7 +100,7 @@ def pass_through_local(draft: Draft, node: tree.Expr) -> Offers:
     if isinstance(node, Name) and not (node.name in draft.locals and draft.is_parameter(draft.locals[node.name])):
         return
     ctype = decayed(draft.typer(node))
-    free = [local for local in draft.locals.values() if _can_take(local.type, ctype) and _is_free(draft, local, node)]
+    free = [local for local in draft.locals.values() if _can_take(local, node, ctype) and _is_free(draft, local, node)]
     # Those that the statement itself names are the likeliest.
     free.sort(key=lambda local: not tree.mentions(statement, local.name))
     for local in free[:_MAX_FREE_LOCALS]:
@@ -107,10 +108,11 @@ def pass_through_local(draft: Draft, node: tree.Expr) -> Offers:
         yield Edit({statement: (Evaluate(Assign("", Name(local.name), node)), rest)})
 
 
-def _can_take(declared: Type, value: Type) -> bool:
-    if isinstance(declared, Int) and isinstance(value, Int):
-        return declared.size >= value.size
-    return isinstance(value, Pointer) and is_same_type(declared, value)
+def _can_take(local: Declare, value: tree.Expr, ctype: Type) -> bool:
+    if isinstance(local.type, Int) and isinstance(ctype, Int):
+        is_update = isinstance(value, tree.Binary) and text(value.left) == local.name
+        return is_update or local.type.size >= ctype.size
+    return isinstance(ctype, Pointer) and is_same_type(local.type, ctype)
 
 
 def _is_free(draft: Draft, local: Declare, value: tree.Expr) -> bool:
@@ -166,3 +168,29 @@ def store_first(draft: Draft, node: Evaluate) -> Offers:
             if len(draft.writes(name)) == 1 and draft.is_local(draft.locals[name]):
                 reads: dict[Node, Replacement] = dict.fromkeys(draft.uses_after(name, after), place)
                 yield Edit({node: store, after: (), draft.locals[name]: (), **reads})
+
+
+@rewrite(Safety.RISKY, 6, Evaluate)
+def update_in_place(draft: Draft, node: Evaluate) -> Offers:
+    """GCC drops a store that a later one makes needless, so the first update of two looks like a local's.
+
+    t = (u16)p->a + 1; f((s16)t); p->a = t & 7;    ->    p->a += 1; f(p->a); p->a &= 7;
+    """
+    match node.value:
+        case Assign("", Name(name), tree.Binary(op, left, right)) if name in draft.locals:
+            local, operands = draft.locals[name], (build.uncast(left), build.uncast(right))
+        case _:
+            return
+    if len(draft.writes(name)) != 1 or not draft.is_local(local):
+        return
+    stores = filter(None, map(build.as_assignment, draft.rest(node)))
+    places = {text(place) for place, value in stores if tree.mentions(value, name)}
+    for place, other in (operands, operands[::-1]) if op in COMMUTATIVE else (operands,):
+        if text(place) in places and not tree.has_effects(place):
+            reads: dict[Node, Replacement] = {}
+            for use in draft.uses_after(name, node):
+                holder = draft.parent[use]
+                is_idle = isinstance(holder, tree.Cast) and is_same_type(holder.type, draft.typer(place))
+                reads[holder if is_idle else use] = place
+            update = Evaluate(build.assignment(place, tree.Binary(op, place, other)), origin=node.origin)
+            yield Edit({node: update, local: (), **reads})

@@ -148,9 +148,11 @@ class _Finder:
         first_word = self._survey.words.get(word_start(start))
         if first_word is None or start in self._survey.indexed:
             return None
-        if any(access.offset != start for access in first_word.accesses):
+        # Narrow locals share a word.
+        accesses = [access for access in first_word.accesses if start <= access.offset < limit]
+        if {access.offset for access in accesses} != {start}:
             return None
-        end = start + max(access.place.size for access in first_word.accesses)
+        end = start + max(access.place.size for access in accesses)
         next_word = word_start(end + WORD - 1)
         while next_word < limit and next_word in self._survey.words:
             next_word += WORD
