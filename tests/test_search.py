@@ -41,6 +41,8 @@ OTHER_SHAPES = [
     "s32 counted_loop(s32 n) { if (n > 1) { tell(n, 1); if (ask(n)) { gCount = 2; } } return 0; }",
     "s32 counted_loop(s32 n) { return *(u16 *)((u8 *)gTable + ((n & 0x78) >> 2)); }",
     "s32 counted_loop(s32 n) { s32 t; t = ask(n); gThings[1].id = t; tell(t + 16, 0); tell(n + 16, 1); return t; }",
+    "s32 counted_loop(s32 n) { s32 t; t = (u16)gThings[0].at.x + n; ask((s16)t); gThings[0].at.x = t & 7; return n * -5; }",
+    "s32 counted_loop(s32 n) { switch (n) { case 0: ask(1); break; case 3: tell(1, 2); break; case 2: default: tell(1, 2); break; } return 0; }",
 ]
 # As if the target's frame were 16 bytes larger, with its first local 8 bytes further down.
 SLOTS = frozenset([(-48, -32), (-12, -4)])

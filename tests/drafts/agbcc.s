@@ -2404,6 +2404,374 @@ dlabel D_84_5_0
     .word 0x00000000
 
 .text
+thumb_func_start sheet_on_stack
+sheet_on_stack:
+    push {lr}
+    sub sp, #8
+    ldr r1, .L85_2c
+    str r1, [sp, #0]
+    ldr r2, .L85_30
+    ldr r1, [sp, #4]
+    ands r1, r2
+    movs r2, #0x80
+    lsls r2, r2, #2
+    orrs r1, r2
+    lsls r0, r0, #0x10
+    ldr r2, .L85_34
+    ands r1, r2
+    orrs r1, r0
+    str r1, [sp, #4]
+    mov r0, sp
+    bl load_sheet
+    add sp, #8
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L85_2c:
+    .word gTable
+.L85_30:
+    .word 0xffff0000
+.L85_34:
+    .word 0x0000ffff
+
+.text
+thumb_func_start sheets_on_stack
+sheets_on_stack:
+    push {r4, r5, r6, r7, lr}
+    sub sp, #8
+    ldr r0, .L86_4c
+    str r0, [sp, #0]
+    ldr r1, .L86_50
+    ldr r0, [sp, #4]
+    ands r0, r1
+    movs r1, #0x80
+    lsls r1, r1, #2
+    orrs r0, r1
+    str r0, [sp, #4]
+    movs r6, #0
+    ldr r7, .L86_54
+    mov r4, sp
+    movs r5, #0xe0
+    lsls r5, r5, #0xb
+.L86_20:
+    lsrs r0, r5, #0x10
+    lsls r0, r0, #0x10
+    ldr r1, [r4, #4]
+    ands r1, r7
+    orrs r1, r0
+    str r1, [r4, #4]
+    mov r0, sp
+    bl load_sheet
+    ldrh r0, [r4, #6]
+    bl ask
+    movs r0, #0x80
+    lsls r0, r0, #9
+    adds r5, r5, r0
+    adds r6, #1
+    cmp r6, #2
+    ble .L86_20
+    add sp, #8
+    pop {r4, r5, r6, r7}
+    pop {r0}
+    bx r0
+.L86_4c:
+    .word gTable
+.L86_50:
+    .word 0xffff0000
+.L86_54:
+    .word 0x0000ffff
+
+.text
+thumb_func_start update_twice
+update_twice:
+    push {r4, r5, lr}
+    ldrh r3, [r0, #0xa]
+    ldrh r2, [r0, #0xe]
+    adds r3, r3, r2
+    ldrh r4, [r0, #0xc]
+    ldrh r5, [r0, #0x10]
+    adds r4, r4, r5
+    lsls r2, r3, #0x10
+    asrs r2, r2, #0x18
+    ldrh r5, [r1, #4]
+    adds r2, r2, r5
+    strh r2, [r1, #4]
+    lsls r2, r4, #0x10
+    asrs r2, r2, #0x18
+    ldrh r5, [r1, #6]
+    adds r2, r2, r5
+    strh r2, [r1, #6]
+    movs r1, #0xff
+    ands r3, r1
+    strh r3, [r0, #0xe]
+    ands r4, r1
+    strh r4, [r0, #0x10]
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start call_in_store
+call_in_store:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    movs r0, #1
+    bl ask_byte
+    ldr r5, .L88_30
+    ldr r2, [r5, #0]
+    lsls r4, r4, #1
+    adds r2, #0x38
+    adds r2, r2, r4
+    movs r1, #0xf
+    ands r1, r0
+    movs r0, #0x64
+    subs r0, r0, r1
+    strh r0, [r2, #0]
+    movs r0, #2
+    bl ask
+    ldr r1, [r5, #0]
+    str r0, [r1, #0x30]
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L88_30:
+    .word gCrew
+
+.text
+thumb_func_start shared_arm
+shared_arm:
+    push {lr}
+    adds r1, r0, #0
+    ldrb r2, [r1, #8]
+    cmp r2, #1
+    beq .L89_3e
+    cmp r2, #1
+    bgt .L89_14
+    cmp r2, #0
+    beq .L89_1e
+    b .L89_74
+.L89_14:
+    cmp r2, #2
+    beq .L89_4e
+    cmp r2, #3
+    beq .L89_6e
+    b .L89_74
+.L89_1e:
+    ldrh r0, [r1, #4]
+    adds r0, #1
+    strh r0, [r1, #4]
+    lsls r0, r0, #0x10
+    asrs r0, r0, #0x10
+    cmp r0, #1
+    ble .L89_74
+    strh r2, [r1, #4]
+    ldrh r0, [r1, #6]
+    adds r0, #1
+    strh r0, [r1, #6]
+    lsls r0, r0, #0x10
+    asrs r0, r0, #0x10
+    cmp r0, #0xc
+    bne .L89_74
+    b .L89_66
+.L89_3e:
+    ldrh r0, [r1, #4]
+    adds r0, #1
+    strh r0, [r1, #4]
+    lsls r0, r0, #0x10
+    asrs r0, r0, #0x10
+    cmp r0, #8
+    bne .L89_74
+    b .L89_62
+.L89_4e:
+    ldr r0, [r1, #0]
+    subs r0, #4
+    str r0, [r1, #0]
+    ldrh r0, [r1, #4]
+    adds r0, #1
+    strh r0, [r1, #4]
+    lsls r0, r0, #0x10
+    asrs r0, r0, #0x10
+    cmp r0, #6
+    bne .L89_74
+.L89_62:
+    movs r0, #0
+    strh r0, [r1, #4]
+.L89_66:
+    ldrb r0, [r1, #8]
+    adds r0, #1
+    strb r0, [r1, #8]
+    b .L89_74
+.L89_6e:
+    adds r0, r1, #0
+    bl visit
+.L89_74:
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start inner_loop
+inner_loop:
+    push {r4, r5, r6, lr}
+    lsls r0, r0, #0x18
+    lsrs r5, r0, #0x18
+    movs r6, #3
+.L90_8:
+    movs r0, #0
+    bl ask
+    adds r4, r0, #0
+    ands r4, r6
+    cmp r4, r5
+    bhs .L90_8
+    adds r0, r4, #0
+    movs r1, #1
+    bl tell
+    ldr r0, .L90_38
+    adds r0, r4, r0
+    ldrb r1, [r0, #0]
+    ldr r0, .L90_3c
+    ldr r0, [r0, #0]
+    cmp r1, r0
+    beq .L90_8
+    adds r0, r4, #0
+    bl ask
+    pop {r4, r5, r6}
+    pop {r0}
+    bx r0
+.L90_38:
+    .word gBytes
+.L90_3c:
+    .word gCount
+
+.text
+thumb_func_start narrow_locals
+narrow_locals:
+    push {lr}
+    sub sp, #0x14
+    add r0, sp, #0xc
+    movs r1, #0x46
+    strb r1, [r0, #0]
+    bl fill
+    mov r0, sp
+    bl fill
+    mov r0, sp
+    adds r0, #0xe
+    movs r1, #4
+    strh r1, [r0, #0]
+    bl fill
+    movs r0, #1
+    bl ask_byte
+    adds r1, r0, #0
+    add r0, sp, #0x10
+    strb r1, [r0, #0]
+    bl fill
+    add sp, #0x14
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start from_a_member
+from_a_member:
+    push {r4, r5, lr}
+    adds r5, r0, #0
+    ldrb r4, [r5, #8]
+    adds r0, r4, #3
+    cmp r4, r0
+    bge .L92_20
+.L92_c:
+    adds r0, r4, #0
+    bl ask
+    adds r0, r4, #1
+    lsls r0, r0, #0x18
+    lsrs r4, r0, #0x18
+    ldrb r0, [r5, #8]
+    adds r0, #3
+    cmp r4, r0
+    blt .L92_c
+.L92_20:
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start step_after_loop
+step_after_loop:
+    push {r4, r5, lr}
+    adds r5, r0, #0
+    ldr r0, [r5, #4]
+    cmp r0, #1
+    beq .L93_58
+    cmp r0, #1
+    bgt .L93_14
+    cmp r0, #0
+    beq .L93_1a
+    b .L93_72
+.L93_14:
+    cmp r0, #2
+    beq .L93_6a
+    b .L93_72
+.L93_1a:
+    movs r0, #0
+    bl ask
+    cmp r0, #0
+    beq .L93_72
+    movs r4, #0
+    b .L93_48
+.L93_28:
+    lsls r1, r4, #1
+    adds r0, r5, #0
+    adds r0, #8
+    adds r0, r0, r1
+    movs r2, #0
+    ldrsh r1, [r0, r2]
+    lsls r0, r1, #1
+    adds r0, r0, r1
+    lsls r0, r0, #4
+    ldr r1, .L93_54
+    adds r0, r0, r1
+    bl visit
+    adds r0, r4, #1
+    lsls r0, r0, #0x10
+    lsrs r4, r0, #0x10
+.L93_48:
+    movs r1, #0x20
+    ldrsh r0, [r5, r1]
+    cmp r4, r0
+    blt .L93_28
+    b .L93_62
+    .short 0x0000
+.L93_54:
+    .word gThings
+.L93_58:
+    movs r0, #1
+    bl ask
+    cmp r0, #0
+    beq .L93_72
+.L93_62:
+    ldr r0, [r5, #4]
+    adds r0, #1
+    str r0, [r5, #4]
+    b .L93_72
+.L93_6a:
+    movs r0, #1
+    movs r1, #2
+    bl tell
+.L93_72:
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start negative_factor
+negative_factor:
+    negs r1, r1
+    lsls r2, r1, #2
+    adds r2, r2, r1
+    asrs r2, r2, #2
+    strh r2, [r0, #6]
+    bx lr
+
+.text
 thumb_func_start arithmetic
 arithmetic:
     push {r4, lr}
@@ -2418,13 +2786,13 @@ arithmetic:
     subs r0, r0, r3
     bics r1, r2
     adds r0, r0, r1
-    ldr r1, .L85_24
+    ldr r1, .L95_24
     orrs r1, r4
     subs r0, r0, r1
     pop {r4}
     pop {r1}
     bx r1
-.L85_24:
+.L95_24:
     .word 0x00001230
 
 .text
@@ -2459,9 +2827,9 @@ divisions:
     adds r6, r1, #0
     adds r1, r5, #0
     cmp r5, #0
-    bge .L87_e
+    bge .L97_e
     adds r1, r5, #3
-.L87_e:
+.L97_e:
     asrs r1, r1, #2
     lsrs r0, r6, #0x1f
     adds r0, r6, r0
@@ -2469,9 +2837,9 @@ divisions:
     adds r1, r1, r0
     adds r4, r5, #0
     cmp r5, #0
-    bge .L87_20
+    bge .L97_20
     adds r4, r5, #7
-.L87_20:
+.L97_20:
     asrs r4, r4, #3
     lsls r4, r4, #3
     subs r4, r5, r4
@@ -2502,23 +2870,23 @@ comparisons:
     adds r3, r0, #0
     movs r0, #0
     cmp r3, r1
-    bge .L88_c
+    bge .L98_c
     movs r0, #1
-.L88_c:
+.L98_c:
     adds r2, r0, #0
     cmp r3, r1
-    blo .L88_14
+    blo .L98_14
     adds r2, #2
-.L88_14:
+.L98_14:
     adds r0, r2, #0
     cmp r3, #3
-    bne .L88_1c
+    bne .L98_1c
     adds r0, #4
-.L88_1c:
+.L98_1c:
     cmp r1, #0
-    beq .L88_22
+    beq .L98_22
     adds r0, #8
-.L88_22:
+.L98_22:
     pop {r1}
     bx r1
 
@@ -2540,12 +2908,12 @@ narrow:
     lsrs r1, r1, #0x10
     adds r3, r1, #0
     cmp r0, #0x64
-    bhi .L89_28
+    bhi .L99_28
     lsls r0, r2, #0x18
     asrs r0, r0, #0x18
     adds r3, r1, #0
     muls r3, r0
-.L89_28:
+.L99_28:
     lsls r0, r3, #0x10
     asrs r0, r0, #0x10
     pop {r1}
@@ -2558,27 +2926,27 @@ branches:
     adds r5, r0, #0
     adds r4, r1, #0
     cmp r5, #0
-    ble .L90_1c
+    ble .L100_1c
     cmp r4, #2
-    ble .L90_12
+    ble .L100_12
     cmp r2, #7
-    bne .L90_1c
-.L90_12:
+    bne .L100_1c
+.L100_12:
     adds r0, r5, #0
     adds r1, r4, #0
     bl tell
-    b .L90_2c
-.L90_1c:
+    b .L100_2c
+.L100_1c:
     movs r0, #4
     ands r0, r2
     cmp r0, #0
-    beq .L90_2c
+    beq .L100_2c
     adds r0, r2, #0
     bl ask
-    b .L90_2e
-.L90_2c:
+    b .L100_2e
+.L100_2c:
     subs r0, r5, r4
-.L90_2e:
+.L100_2e:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -2591,20 +2959,20 @@ merged_tails:
     movs r0, #1
     ands r0, r1
     cmp r0, #0
-    beq .L91_1a
+    beq .L101_1a
     movs r0, #5
     strh r0, [r2, #0xa]
     ldr r1, [r2, #0]
     movs r0, #1
     bl tell
-    b .L91_26
-.L91_1a:
+    b .L101_26
+.L101_1a:
     movs r0, #5
     strh r0, [r2, #0x14]
     ldr r1, [r2, #0]
     movs r0, #2
     bl tell
-.L91_26:
+.L101_26:
     pop {r0}
     bx r0
 
@@ -2618,10 +2986,10 @@ counted_loop:
     movs r0, #0xf
     ands r1, r0
     cmp r6, r1
-    bge .L92_28
+    bge .L102_28
     adds r7, r1, #0
-    ldr r5, .L92_30
-.L92_14:
+    ldr r5, .L102_30
+.L102_14:
     adds r0, r4, #0
     bl ask
     ldrh r1, [r5, #0]
@@ -2630,13 +2998,13 @@ counted_loop:
     adds r5, #2
     adds r4, #1
     cmp r4, r7
-    blt .L92_14
-.L92_28:
+    blt .L102_14
+.L102_28:
     adds r0, r6, #0
     pop {r4, r5, r6, r7}
     pop {r1}
     bx r1
-.L92_30:
+.L102_30:
     .word gTable
 
 .text
@@ -2649,10 +3017,10 @@ loop_exits:
     mov r8, r0
     adds r7, r1, #0
     movs r5, #0
-    ldr r0, .L93_30
+    ldr r0, .L103_30
     mov r9, r0
-    ldr r6, .L93_34
-.L93_14:
+    ldr r6, .L103_34
+.L103_14:
     lsls r0, r5, #1
     mov r1, r8
     adds r1, #0x10
@@ -2660,32 +3028,32 @@ loop_exits:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, #0
-    blt .L93_46
+    blt .L103_46
     bl ask
     cmp r0, r7
-    bne .L93_38
+    bne .L103_38
     adds r0, r5, #0
-    b .L93_50
-.L93_30:
+    b .L103_50
+.L103_30:
     .word 0x00004e20
-.L93_34:
+.L103_34:
     .word gCount
-.L93_38:
+.L103_38:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, r9
-    bgt .L93_4c
+    bgt .L103_4c
     ldr r0, [r6, #0]
     adds r0, #1
     str r0, [r6, #0]
-.L93_46:
+.L103_46:
     adds r5, #1
     cmp r5, #5
-    ble .L93_14
-.L93_4c:
+    ble .L103_14
+.L103_4c:
     movs r0, #1
     negs r0, r0
-.L93_50:
+.L103_50:
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -2704,17 +3072,17 @@ nested_loops:
     ands r0, r1
     lsls r0, r0, #0x10
     mov r8, r0
-.L94_10:
+.L104_10:
     mov r4, r8
     asrs r0, r4, #0x10
     adds r6, r2, #1
     cmp r0, #0
-    blt .L94_3e
+    blt .L104_3e
     lsls r0, r2, #1
     adds r0, r0, r2
     lsls r5, r0, #4
-    ldr r7, .L94_50
-.L94_22:
+    ldr r7, .L104_50
+.L104_22:
     asrs r4, r4, #0x10
     adds r0, r4, #0
     bl ask
@@ -2727,18 +3095,18 @@ nested_loops:
     subs r4, #1
     lsls r4, r4, #0x10
     cmp r4, #0
-    bge .L94_22
-.L94_3e:
+    bge .L104_22
+.L104_3e:
     lsls r0, r6, #0x18
     lsrs r2, r0, #0x18
     cmp r2, #3
-    bls .L94_10
+    bls .L104_10
     pop {r3}
     mov r8, r3
     pop {r4, r5, r6, r7}
     pop {r0}
     bx r0
-.L94_50:
+.L104_50:
     .word gThings+0x10
 
 .text
@@ -2748,15 +3116,15 @@ linked_list:
     adds r1, r0, #0
     movs r2, #0
     cmp r1, #0
-    beq .L95_16
-.L95_a:
+    beq .L105_16
+.L105_a:
     movs r0, #9
     ldrsb r0, [r1, r0]
     adds r2, r2, r0
     ldr r1, [r1, #0x28]
     cmp r1, #0
-    bne .L95_a
-.L95_16:
+    bne .L105_a
+.L105_16:
     adds r0, r2, #0
     pop {r1}
     bx r1
@@ -2768,57 +3136,57 @@ dense_switch:
     adds r4, r1, #0
     subs r0, #1
     cmp r0, #6
-    bhi .L96_6c
+    bhi .L106_6c
     lsls r0, r0, #2
-    ldr r1, .L96_14
+    ldr r1, .L106_14
     adds r0, r0, r1
     ldr r0, [r0, #0]
     mov pc, r0
-.L96_14:
-    .word .L96_18
-.L96_18:
-    .word .L96_34
-    .word .L96_3e
-    .word .L96_46
-    .word .L96_4c
-    .word .L96_54
-    .word .L96_6c
-    .word .L96_60
-.L96_34:
+.L106_14:
+    .word .L106_18
+.L106_18:
+    .word .L106_34
+    .word .L106_3e
+    .word .L106_46
+    .word .L106_4c
+    .word .L106_54
+    .word .L106_6c
+    .word .L106_60
+.L106_34:
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L96_6e
-.L96_3e:
+    b .L106_6e
+.L106_3e:
     movs r0, #4
     bl ask
     adds r4, r4, r0
-.L96_46:
+.L106_46:
     lsls r0, r4, #1
     adds r4, r0, r4
-    b .L96_6e
-.L96_4c:
+    b .L106_6e
+.L106_4c:
     adds r0, r4, #0
     bl ask
-    b .L96_70
-.L96_54:
-    ldr r0, .L96_5c
+    b .L106_70
+.L106_54:
+    ldr r0, .L106_5c
     str r4, [r0, #0]
-    b .L96_6e
+    b .L106_6e
     .short 0x0000
-.L96_5c:
+.L106_5c:
     .word gCount
-.L96_60:
+.L106_60:
     movs r0, #7
     movs r1, #7
     bl tell
     movs r0, #9
-    b .L96_70
-.L96_6c:
+    b .L106_70
+.L106_6c:
     negs r4, r4
-.L96_6e:
+.L106_6e:
     adds r0, r4, #1
-.L96_70:
+.L106_70:
     pop {r4}
     pop {r1}
     bx r1
@@ -2829,47 +3197,47 @@ sparse_switch:
     push {lr}
     adds r1, r0, #0
     cmp r1, #7
-    beq .L97_34
+    beq .L107_34
     cmp r1, #7
-    bgt .L97_1a
+    bgt .L107_1a
     movs r0, #1
     negs r0, r0
     cmp r1, r0
-    beq .L97_44
+    beq .L107_44
     cmp r1, #0
-    beq .L97_2a
-    b .L97_4a
-.L97_1a:
+    beq .L107_2a
+    b .L107_4a
+.L107_1a:
     cmp r1, #0x65
-    bgt .L97_4a
+    bgt .L107_4a
     cmp r1, #0x64
-    blt .L97_4a
+    blt .L107_4a
     adds r0, r1, #0
     bl ask
-    b .L97_4a
-.L97_2a:
+    b .L107_4a
+.L107_2a:
     movs r0, #0
     movs r1, #5
     bl tell
-    b .L97_4a
-.L97_34:
-    ldr r1, .L97_40
+    b .L107_4a
+.L107_34:
+    ldr r1, .L107_40
     ldr r0, [r1, #0]
     adds r0, #2
     str r0, [r1, #0]
-    b .L97_4a
+    b .L107_4a
     .short 0x0000
-.L97_40:
+.L107_40:
     .word gCount
-.L97_44:
-    ldr r1, .L97_50
+.L107_44:
+    ldr r1, .L107_50
     movs r0, #9
     strh r0, [r1, #6]
-.L97_4a:
+.L107_4a:
     pop {r0}
     bx r0
     .short 0x0000
-.L97_50:
+.L107_50:
     .word gTable
 
 .text
@@ -2940,7 +3308,7 @@ stack_struct:
 thumb_func_start struct_copy
 struct_copy:
     push {r4, lr}
-    ldr r3, .L101_20
+    ldr r3, .L111_20
     movs r2, #3
     ands r1, r2
     lsls r2, r1, #1
@@ -2955,7 +3323,7 @@ struct_copy:
     pop {r0}
     bx r0
     .short 0x0000
-.L101_20:
+.L111_20:
     .word gThings
 
 .text
@@ -2967,12 +3335,12 @@ struct_argument:
     ldr r1, [r2, #0x20]
     ldr r2, [r2, #0x24]
     bl show_value
-    ldr r1, .L102_18
+    ldr r1, .L112_18
     movs r0, #1
     str r0, [r1, #0]
     pop {r0}
     bx r0
-.L102_18:
+.L112_18:
     .word gCount
 
 .text
@@ -2984,7 +3352,7 @@ bit_fields:
     ands r1, r0
     lsls r1, r1, #3
     ldrh r2, [r4, #0xc]
-    ldr r0, .L103_40
+    ldr r0, .L113_40
     ands r0, r2
     orrs r0, r1
     strh r0, [r4, #0xc]
@@ -3009,7 +3377,7 @@ bit_fields:
     pop {r1}
     bx r1
     .short 0x0000
-.L103_40:
+.L113_40:
     .word 0xfffffc07
 
 .text
@@ -3022,7 +3390,7 @@ countdown:
     strh r0, [r4, #0xa]
     lsls r0, r0, #0x10
     cmp r0, #0
-    bne .L104_22
+    bne .L114_22
     ldrb r0, [r4, #8]
     adds r1, r0, #1
     strb r1, [r4, #8]
@@ -3031,7 +3399,7 @@ countdown:
     movs r1, #9
     ldrsb r1, [r4, r1]
     bl tell
-.L104_22:
+.L114_22:
     ldrh r0, [r4, #6]
     lsls r0, r0, #0x10
     asrs r0, r0, #0x11
@@ -3061,8 +3429,8 @@ swapping:
     movs r4, #7
     ands r4, r2
     cmp r4, #0
-    beq .L106_20
-.L106_e:
+    beq .L116_20
+.L116_e:
     adds r0, r5, #0
     bl ask
     adds r0, r6, r0
@@ -3070,8 +3438,8 @@ swapping:
     adds r5, r0, #0
     subs r4, #1
     cmp r4, #0
-    bne .L106_e
-.L106_20:
+    bne .L116_e
+.L116_20:
     adds r0, r6, #0
     pop {r4, r5, r6}
     pop {r1}
@@ -3151,12 +3519,12 @@ tangle:
     movs r0, #1
     ands r0, r4
     cmp r0, #0
-    bne .L108_16
-.L108_e:
+    bne .L118_16
+.L118_e:
     adds r0, r5, #0
     bl ask
     adds r5, r5, r0
-.L108_16:
+.L118_16:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
@@ -3164,7 +3532,7 @@ tangle:
     ands r0, r4
     subs r4, r0, #3
     cmp r4, #0
-    bgt .L108_e
+    bgt .L118_e
     adds r0, r5, #0
     pop {r4, r5}
     pop {r1}
@@ -3173,21 +3541,21 @@ tangle:
 .text
 thumb_func_start recursion
 recursion:
-.L109_0:
+.L119_0:
     push {r4, lr}
     adds r4, r0, #0
     movs r0, #7
     ands r0, r4
     cmp r0, #0
-    beq .L109_1a
+    beq .L119_1a
     subs r0, #1
     bl recursion
     bl ask
     adds r0, r0, r4
-    b .L109_1c
-.L109_1a:
+    b .L119_1c
+.L119_1a:
     movs r0, #1
-.L109_1c:
+.L119_1c:
     pop {r4}
     pop {r1}
     bx r1
@@ -3271,12 +3639,12 @@ assigned_parameter:
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
     cmp r0, #9
-    bls .L115_14
+    bls .L125_14
     movs r0, #0
     bl ask
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
-.L115_14:
+.L125_14:
     adds r1, r0, #1
     bl tell
     pop {r0}
@@ -3326,7 +3694,7 @@ signed_steps:
     push {r4, r5, lr}
     adds r4, r0, #0
     movs r5, #0
-.L118_6:
+.L128_6:
     adds r0, r4, #0
     bl visit
     adds r4, #0x30
@@ -3337,7 +3705,7 @@ signed_steps:
     lsrs r5, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #2
-    ble .L118_6
+    ble .L128_6
     pop {r4, r5}
     pop {r0}
     bx r0
@@ -3352,12 +3720,12 @@ narrow_copy:
     lsrs r1, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #9
-    ble .L119_1a
+    ble .L129_1a
     movs r0, #2
     bl ask
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
-.L119_1a:
+.L129_1a:
     lsls r0, r1, #0x10
     asrs r0, r0, #0x10
     movs r1, #1
@@ -3375,9 +3743,9 @@ narrow_result:
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
     cmp r0, #0
-    bge .L120_14
+    bge .L130_14
     movs r1, #0
-.L120_14:
+.L130_14:
     strh r1, [r4, #0xa]
     pop {r4}
     pop {r0}
@@ -3389,10 +3757,10 @@ known_zero:
     push {lr}
     ldrb r1, [r0, #8]
     cmp r1, #0
-    bne .L121_c
+    bne .L131_c
     str r1, [r0, #0]
     strh r1, [r0, #0xa]
-.L121_c:
+.L131_c:
     pop {r0}
     bx r0
 
@@ -3404,11 +3772,11 @@ shared_zero:
     str r1, [r0, #0]
     ldrb r0, [r0, #8]
     cmp r0, #0
-    beq .L122_14
+    beq .L132_14
     movs r0, #1
     bl ask
     adds r1, r0, #0
-.L122_14:
+.L132_14:
     adds r0, r1, #0
     pop {r1}
     bx r1
@@ -3422,12 +3790,12 @@ updated_constant:
     lsls r3, r3, #5
     str r3, [r2, #0]
     cmp r1, #0
-    bne .L123_16
+    bne .L133_16
     movs r0, #0x80
     lsls r0, r0, #3
     orrs r0, r3
     str r0, [r2, #0]
-.L123_16:
+.L133_16:
     adds r0, r2, #0
     bl visit
     pop {r0}
@@ -3454,14 +3822,14 @@ else_arm:
     movs r2, #0
     ldr r0, [r1, #0]
     cmp r0, #0x59
-    bgt .L125_14
+    bgt .L135_14
     adds r0, #4
     str r0, [r1, #0]
     cmp r0, #0x59
-    ble .L125_16
-.L125_14:
+    ble .L135_16
+.L135_14:
     movs r2, #1
-.L125_16:
+.L135_16:
     adds r0, r2, #0
     bl ask
     pop {r1}
@@ -3477,37 +3845,37 @@ grid:
     adds r6, r0, #0
     mov r9, r1
     movs r7, #0
-    b .L126_3c
-.L126_10:
+    b .L136_3c
+.L136_10:
     movs r5, #0
     ldr r0, [r6, #0x1c]
     adds r0, #1
     adds r1, r7, #1
     mov r8, r1
     cmp r5, r0
-    bge .L126_3a
+    bge .L136_3a
     mov r4, r9
-.L126_20:
+.L136_20:
     ldr r0, [r4, #0]
     cmp r0, #0
-    beq .L126_2e
+    beq .L136_2e
     adds r0, r7, #0
     bl ask
     str r0, [r4, #0]
-.L126_2e:
+.L136_2e:
     adds r4, #4
     adds r5, #1
     ldr r0, [r6, #0x1c]
     adds r0, #1
     cmp r5, r0
-    blt .L126_20
-.L126_3a:
+    blt .L136_20
+.L136_3a:
     mov r7, r8
-.L126_3c:
+.L136_3c:
     ldr r0, [r6, #0x20]
     adds r0, #1
     cmp r7, r0
-    blt .L126_10
+    blt .L136_10
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -3522,9 +3890,9 @@ kept_in_register:
     adds r2, r0, #0
     ldr r0, [r2, #0]
     cmp r0, r1
-    bge .L127_c
+    bge .L137_c
     str r1, [r2, #0]
-.L127_c:
+.L137_c:
     ldr r0, [r2, #0]
     adds r0, #1
     pop {r1}
@@ -3535,18 +3903,18 @@ thumb_func_start tested_last
 tested_last:
     push {r4, lr}
     adds r4, r0, #0
-    b .L128_8
-.L128_6:
+    b .L138_8
+.L138_6:
     ldr r4, [r4, #0x28]
-.L128_8:
+.L138_8:
     ldr r0, [r4, #0]
     bl ask
     cmp r0, #0
-    beq .L128_18
+    beq .L138_18
     ldrb r0, [r4, #8]
     cmp r0, #0
-    bne .L128_6
-.L128_18:
+    bne .L138_6
+.L138_18:
     ldr r0, [r4, #0]
     pop {r4}
     pop {r1}
@@ -3559,13 +3927,13 @@ from_first_member:
     adds r6, r0, #0
     adds r4, r1, #0
     adds r5, r6, #0
-.L129_8:
+.L139_8:
     adds r0, r4, #0
     bl ask
     stmia r5!, {r0}
     subs r4, #1
     cmp r4, #0
-    bne .L129_8
+    bne .L139_8
     adds r0, r6, #0
     bl show
     pop {r4, r5, r6}
@@ -3579,34 +3947,34 @@ shared_exit:
     adds r4, r0, #0
     adds r5, r1, #0
     cmp r4, #0
-    beq .L130_1c
+    beq .L140_1c
     bl ask
     cmp r0, #0
-    bne .L130_2e
+    bne .L140_2e
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L130_3a
-.L130_1c:
+    b .L140_3a
+.L140_1c:
     adds r0, r5, #0
     movs r1, #2
     bl tell
     adds r0, r5, #0
     bl ask
     cmp r0, #0
-    beq .L130_3a
-.L130_2e:
+    beq .L140_3a
+.L140_2e:
     movs r0, #0
     movs r1, #0
     bl tell
     movs r0, #0
-    b .L130_44
-.L130_3a:
+    b .L140_44
+.L140_3a:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
     movs r0, #1
-.L130_44:
+.L140_44:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -3629,12 +3997,12 @@ recast_parameter:
 thumb_func_start fixed_base
 fixed_base:
     push {r4, lr}
-    ldr r0, .L132_20
+    ldr r0, .L142_20
     ldrh r0, [r0, #0]
     movs r4, #0xc0
     lsls r4, r4, #0x12
     adds r4, r0, r4
-    ldr r1, .L132_24
+    ldr r1, .L142_24
     adds r0, r0, r1
     bl show
     adds r0, r4, #0
@@ -3642,9 +4010,9 @@ fixed_base:
     pop {r4}
     pop {r0}
     bx r0
-.L132_20:
+.L142_20:
     .word gOffset
-.L132_24:
+.L142_24:
     .word 0x03000028
 
 .text
@@ -3658,7 +4026,7 @@ next_value:
     bl __mulsf3
     str r0, [r5, #0x2c]
     ldr r1, [r4, #4]
-    ldr r5, .L133_2c
+    ldr r5, .L143_2c
     adds r0, r1, #0
     bl __mulsf3
     str r0, [r5, #0]
@@ -3669,7 +4037,7 @@ next_value:
     pop {r1}
     bx r1
     .short 0x0000
-.L133_2c:
+.L143_2c:
     .word gScale
 
 .text
@@ -3708,11 +4076,11 @@ shared_object:
 thumb_func_start stepped_hardware
 stepped_hardware:
     push {r4, r5, lr}
-    ldr r2, .L136_2c
-    ldr r5, .L136_30
-    ldr r4, .L136_34
+    ldr r2, .L146_2c
+    ldr r5, .L146_30
+    ldr r4, .L146_34
     movs r3, #2
-.L136_a:
+.L146_a:
     ldrh r1, [r2, #0]
     adds r0, r5, #0
     ands r0, r1
@@ -3725,14 +4093,14 @@ stepped_hardware:
     adds r2, #0xc
     subs r3, #1
     cmp r3, #0
-    bge .L136_a
+    bge .L146_a
     pop {r4, r5}
     pop {r0}
     bx r0
     .short 0x0000
-.L136_2c:
+.L146_2c:
     .word 0x040000ba
-.L136_30:
+.L146_30:
     .word 0x0000c5ff
-.L136_34:
+.L146_34:
     .word 0x00007fff

@@ -172,3 +172,23 @@ u32 shared_shift(u8 a, u8 b) { u32 mask = 0; u32 shift; if (a) { shift = gBytes[
 void guarded_decrement(Thing *thing) { if (thing->charge > 0 && --thing->charge == 0) { ask(0x255); thing->next->timer = 0; } ask(1); }
 
 void table_2d(Thing *thing, s32 a) { static const u16 rows[2][8] = { { 1, 2, 3 }, { 4, 5, 6 } }; thing->at.x = rows[a != 0][thing->kind - 10]; }
+
+void sheet_on_stack(u16 tag) { Sheet sheet; sheet.data = gTable; sheet.size = 0x200; sheet.tag = tag; load_sheet(&sheet); }
+
+void sheets_on_stack(void) { Sheet sheet; s32 i; sheet.data = gTable; sheet.size = 0x200; for (i = 0; i < 3; i++) { sheet.tag = i + 7; load_sheet(&sheet); ask(sheet.tag); } }
+
+void update_twice(Job *job, Thing *thing) { job->data[3] += job->data[1]; job->data[4] += job->data[2]; thing->at.x += job->data[3] >> 8; thing->at.y += job->data[4] >> 8; job->data[3] &= 0xFF; job->data[4] &= 0xFF; }
+
+void call_in_store(s32 i) { gCrew->slots[i] = 100 - (ask_byte(1) & 15); gCrew->count = ask(2); }
+
+void shared_arm(Thing *thing) { switch (thing->kind) { case 0: if (++thing->at.x > 1) { thing->at.x = 0; if (++thing->at.y == 12) thing->kind++; } break; case 1: if (++thing->at.x == 8) { thing->at.x = 0; thing->kind++; } break; case 2: thing->id -= 4; if (++thing->at.x == 6) { thing->at.x = 0; thing->kind++; } break; case 3: visit(thing); break; } }
+
+void inner_loop(u8 count) { u8 pick; do { while ((pick = ask(0) & 3) >= count) {} tell(pick, 1); } while (gBytes[pick] == gCount); ask(pick); }
+
+void narrow_locals(Thing *thing) { u8 first = 0x46; u8 name[12]; u16 second; u8 third; fill(&first); fill(name); second = 4; fill((u8 *)&second); third = ask_byte(1); fill(&third); }
+
+void from_a_member(Thing *thing) { u8 i; for (i = thing->kind; i < thing->kind + 3; i++) { ask(i); } }
+
+void step_after_loop(Job *job) { u16 i; switch (job->state) { case 0: if (ask(0)) { for (i = 0; i < job->data[12]; i++) { visit(&gThings[job->data[i]]); } job->state++; } break; case 1: if (ask(1)) { job->state++; } break; case 2: tell(1, 2); break; } }
+
+void negative_factor(Thing *thing, s32 a) { thing->at.y = (-a * 5) >> 2; }

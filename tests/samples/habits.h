@@ -27,3 +27,5 @@ extern Job gJobs[16];
 u8 ask_byte(s32 question);
 extern u8 gBytes[12];
 extern s32 gWords[9];
+typedef struct { const void *data; u16 size, tag; } Sheet;
+void load_sheet(const Sheet *sheet);

@@ -28,6 +28,7 @@ from suiko.lift.polish.folding import fold_increments
 from suiko.lift.polish.jumps import drop_idle_jumps, restore_continues
 from suiko.lift.polish.selections import fold_selections
 from suiko.lift.polish.statements import polish_statements
+from suiko.lift.polish.tails import copy_tails
 from suiko.lift.types.locals import declare_locals
 from suiko.lift.types.seeding import trust_shared_types
 from suiko.lift.types.signature import declare_signature
@@ -55,6 +56,7 @@ __all__ = [
     "alias_parameters",
     "avoid_gotos",
     "coalesce",
+    "copy_tails",
     "declare_locals",
     "declare_signature",
     "drop_idle_jumps",

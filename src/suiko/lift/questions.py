@@ -42,6 +42,7 @@ FORMS = {
     "counter": "Did this loop have a counter that the compiler removed?",
     "indexed": "Was this stepping pointer an index?",
     "first test": "Is this test before a loop the compiler's copy of one inside it?",
+    "copy tail": "Did the source say again what this `goto` leads to?",
     "halves": "Is this word on the stack two halfwords?",
     "bit-fields": "Does this store set several bit-fields?",
     "bit-field": "Are these shifts and masks a bit-field?",

@@ -166,21 +166,24 @@ def _entry_condition(
 ) -> Expr | None:
     """A condition for the top of a `do` loop, which lets the first iteration in exactly when the guard does."""
     condition = _counting_up(bottom_test, counter) if counter else bottom_test
-    on_entry = condition
-    if counter and counter.first_value:
-        on_entry = build.substituted(condition, counter.name, counter.first_value)
+    on_entry = _on_entry(condition, counter)
     if guard is None:
         return condition if typer.constant(on_entry) else None
-    if tree.has_effects(guard):
+    if tree.has_effects(guard) or tree.has_effects(condition):
         return None
     if _same_test(guard, on_entry) or _is_count_of_zero(guard, on_entry, typer):
         return condition
     # A guard may name the counter, but only if that is set before it.
     if has_preheader:
         return None
-    if _same_test(guard, condition):
+    # In `for (i = a; i < a + 3; i++)`, the guard may have the counter for either `a`.
+    if _same_test(_on_entry(guard, counter), on_entry):
         return condition
     return bottom_test if _same_test(guard, bottom_test) else None
+
+
+def _on_entry(test: Expr, counter: _Counter | None) -> Expr:
+    return build.substituted(test, counter.name, counter.first_value) if counter and counter.first_value else test
 
 
 def _is_count_of_zero(guard: Expr, on_entry: Expr, typer: Typer) -> bool:

@@ -18,6 +18,7 @@ OPTIMISED = replace(gcc2.OPTIMISED, traits=_TRAITS).replacing(
         passes.restore_constants: None,
         passes.restore_starts: None,
         passes.restore_updates: None,
+        passes.split_halves: None,
         passes.split_bit_field_writes: None,
     }
 )

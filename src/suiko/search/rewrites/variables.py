@@ -119,6 +119,8 @@ def _is_free(draft: Draft, local: Declare, value: tree.Expr) -> bool:
     """Whether the local's next mention, outside the value, sets it. Loops are left to the behavioural test."""
     if not draft.is_local(local) or not draft.uses_of(local.name):
         return False
+    if not draft.holds(draft.parent[local], value):
+        return False
     statement = draft.statement(value)
     later = [use for use in draft.uses[local.name] if draft.order[use] > draft.order[statement]]
     following = next((use for use in later if use is not value and not draft.holds(value, use)), None)
