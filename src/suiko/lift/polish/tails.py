@@ -38,10 +38,10 @@ def copy_tails(writing: Writing) -> None:
         copies = {jump: copy for jump in jumps if (copy := _instead(ways[jump], ways[label])) is not None}
         if len(copies) < len(jumps) or not _is_run_into(label, writing.body):
             continue
-        # At the function's own level, it is more likely where branches meet than the end of one of them.
-        is_likely = label not in writing.body.items and max(map(len, copies.values())) <= _MAX_LIKELY
-        at = min((at for node in ways[label].statements for at in node.origin), default=WHOLE_FUNCTION)
-        if writing.picks.whether("copy tail", at, default=is_likely):
+        # Outside a `switch`, a jump that skips something is more likely to have been a `goto`, or a condition.
+        is_branch_end = isinstance(ways[label].within, tree.Switch) or not any(map(build.leaves, copies.values()))
+        is_likely = is_branch_end and max(map(len, copies.values())) <= _MAX_LIKELY
+        if writing.picks.whether("copy tail", WHOLE_FUNCTION, default=is_likely):
             writing.body = _spliced(writing.body, {label: (), **copies})
     drop_idle_jumps(writing)
 
