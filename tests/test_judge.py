@@ -96,6 +96,14 @@ def test_a_variable_of_its_own_does_not_stand_in_for_the_projects(project):
     assert not project.check("static int other; " + body.replace("count", "other")).matched
 
 
+def test_a_static_function_matches_as_its_file_has_it(project):
+    own = "static int f(int a) { static int count = 3; return a + ++count; }\n"
+    project.configure("gcc-thumb").task("f", own + "int (*keep)(int) = f;")
+    project.configure("gcc-thumb", "extern int f(int a);\n")
+    assert project.check("static int f(int);\n" + own).matched
+    assert not project.check(own.replace("static int count", "int count")).matched
+
+
 def test_a_static_local_matches_under_any_name(project):
     project.configure("gcc-thumb").task("f", "int f(void) { static int count = 3; return ++count; }")
     assert project.check("int f(void) { static int n = 3; return ++n; }").matched

@@ -14,7 +14,7 @@ from suiko.judge import cheats, placement
 from suiko.judge.compiler import Compiled, Compiler, script_failure
 from suiko.judge.contents import unused_statics
 from suiko.judge.diagnostics import Problem, problem_at, read_diagnostics
-from suiko.judge.languages import InC, InCpp
+from suiko.judge.languages import InC, InCpp, without_static
 from suiko.judge.score import Scorer
 from suiko.judge.verdict import Verdict, compare
 from suiko.machine.data import ProjectSymbols
@@ -126,6 +126,8 @@ class Judge:
             return _unjudged(*(_located(finding.refusal, finding.line, source, candidate) for finding in refused))
         if self.context.defines(name):
             raise ScriptError(f"The context already defines {name}. Make getContextScript leave out its body.")
+        if not self.is_cpp and not self.target.symbol.is_global:
+            candidate = candidate._replace(text=without_static(candidate.text, name))
         compiled = self._compile(candidate.text)
         if not compiled.file:
             return _unjudged(*self._compile_errors(compiled, source, candidate))

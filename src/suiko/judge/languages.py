@@ -18,6 +18,16 @@ _STATIC, _EXTERN = re.compile(r"\bstatic\b"), re.compile(r"\bextern\b")
 _HAS_BODY = re.compile(r"\)[^;{}]*\{")
 
 
+def without_static(text: str, function: str) -> str:
+    """The context declares a static function `extern`, and a compiler may drop one that nothing calls. Lines stay."""
+    for span in outline(text):
+        if span.names[-1:] == (function,) and (word := _STATIC.search(text, span.start, span.end)):
+            is_in_head = "{" not in text[span.start : word.start()]
+            if is_in_head:
+                text = text[: word.start()] + " " * len(word[0]) + text[word.end() :]
+    return text
+
+
 class InC:
     """`text` has its macros expanded, and `symbol` is the target's."""
 
