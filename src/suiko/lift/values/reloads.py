@@ -53,9 +53,7 @@ def restore_reloads(state: State) -> None:
         place, variable = store.target, store.value
         if type(place) is not Load or type(variable) is not Var or place.size > WORD or place.volatile:
             continue
-        stored = flow.defined_as(variable)
-        is_chosen = place.size < WORD and len(flow.writes_of(variable)) > 1 and len(flow.reads_of(variable)) == 2
-        if type(stored) not in (Op, Load, Call) and not is_chosen:
+        if not _is_computed(variable, place, flow):
             continue
         traits, reloads = state.setting.traits, _reloads_after(store, place, variable, flow)
         narrow = _narrow_reloads(store, place, variable, flow) if traits.shortens and place.size < WORD else []
@@ -69,6 +67,12 @@ def restore_reloads(state: State) -> None:
         if narrow and state.picks.whether("reload", store.at, _is_update(place, variable, flow)):
             for read in narrow:
                 replace_in(read, variable, place)
+
+
+def _is_computed(variable: Var, place: Load, flow: Dataflow) -> bool:
+    """Or chosen by a branch, for a narrow store and one use more."""
+    is_chosen = place.size < WORD and len(flow.writes_of(variable)) > 1 and len(flow.reads_of(variable)) == 2
+    return is_chosen or type(flow.defined_as(variable)) in (Op, Load, Call)
 
 
 def _narrow_reloads(store: Step, place: Load, variable: Var, flow: Dataflow) -> list[Step]:
