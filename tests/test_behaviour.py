@@ -141,6 +141,34 @@ def test_like_statics_in_another_order_are_told_by_name_or_not_at_all(project):
     assert done.returncode == 1 and "cannot be paired" in done.stdout
 
 
+@pytest.mark.outside
+def test_an_element_of_a_static_table_may_be_a_variable_of_its_own(project):
+    script = old_compilers.script("ido", "-G 0 -non_shared -mips2 -O2")
+    source = "void tell(int); void f(int i) { static int t[] = { 3, 40 }; OWN"
+    source += " for (i = 0; i < 9; i++) { tell(t[i & 1]); tell(t[0]); tell(SECOND); } }"
+    old_compilers.build(project, script, source.replace("OWN", "").replace("SECOND", "t[1]"))
+    project.configure(compilerScript=script).task("f", targetObjectPath="all.o")
+    candidate = source.replace("OWN", "static int second = 40;").replace("SECOND", "second")
+    done = project.suiko("check", "f", "-", "--equivalent", "--json", input=candidate)
+    assert json.loads(done.stdout)["behaviour"]["status"] == "no-difference"
+
+
+@pytest.mark.outside
+def test_what_idos_trapuv_fills_a_frame_with_is_not_set(project):
+    flags, source = "-G 0 -non_shared -mips2 -O2", "void fill(int *); void f(void) { int a[4]; fill(a); }"
+    old_compilers.build(project, old_compilers.script("ido", f"{flags} -trapuv"), source)
+    project.configure(compilerScript=old_compilers.script("ido", flags)).task("f", targetObjectPath="all.o")
+    done = project.suiko("check", "f", "-", "--equivalent", "--json", input=source)
+    assert json.loads(done.stdout)["behaviour"]["status"] == "no-difference"
+
+
+def test_a_pointer_that_leads_to_a_named_function_is_called_with_its_own_arguments():
+    context = "int hook(int, int, int); void keep(int (*)(int, int, int));\n"
+    source = "void f(void (*call)(int)) { keep(hook); call(1); }"
+    interface = Interface(source, "f", Context(context))
+    assert len(interface.shape("hook").arguments) == 1 and len(interface.shape("keep").arguments) == 1
+
+
 def test_all_nans_are_alike():
     """With two NaNs, a sum is the first of them."""
     source = "float f(float *p) { pass(p[0] + p[1]); return p[2] + p[3]; }"

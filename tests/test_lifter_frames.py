@@ -18,6 +18,7 @@ CONTEXT = "typedef struct { int x, y; } Pair; void give(void *); void give_pairs
 ARRAYS = {
     "member": ("Pair a[4]; give(a); return a[i].y;", 32),
     "member-of-known-struct": ("Pair a[4]; give_pairs(a); return a[i].y;", 32),
+    "later-struct-by-number": ("Pair a[4]; give_pairs(a); return a[0].x + a[3].y;", 32),
     "next-element": ("int a[4]; give(a); return a[i + 1];", 16),
     "previous-element": ("int a[4]; give(a); return a[i - 1];", 16),
     "read-in-struct": ("struct { int n, a[4]; } s; give(&s); return s.a[i];", 20),

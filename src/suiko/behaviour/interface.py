@@ -43,6 +43,7 @@ class Interface:
             unit, outer = parse_candidate(source, name, context)
             self._scope = scope_of(unit, outer)
             self._note_calls(unit.function)
+            self._note_pointed_at(unit.function)
             own = unit.function
             self._calls[name] = self._shape(Signature(own.returns, tuple(p.type for p in own.parameters), own.variadic))
         self.own, self.is_known = self.shape(name), name in self._calls
@@ -99,6 +100,14 @@ class Interface:
                 arguments=tuple(map(min, earlier.arguments[:count], shape.arguments)),
                 result=max(earlier.result, shape.result),
             )
+
+    def _note_pointed_at(self, function: tree.Function) -> None:
+        """A pointer that is made up may lead to a function that the C only names. The call is still the pointer's."""
+        if indirect := self._calls.get(INDIRECT):
+            for node in tree.walk(function):
+                entity = self._scope.lookup(node.name) if isinstance(node, tree.Name) else None
+                if isinstance(node, tree.Name) and entity and isinstance(entity.type, Signature):
+                    self._calls.setdefault(node.name, indirect)
 
     def widen(self, other: "Interface") -> None:
         """Takes in the arguments and the result that other C for the function has. Else leaving one out would pass."""

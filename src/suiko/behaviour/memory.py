@@ -9,6 +9,8 @@ from suiko.behaviour.inputs import Inputs
 
 STACK_BOTTOM, STACK, STACK_TOP = 0x7B00_0000, 0x7B0F_0000, 0x7B10_0000
 ON_STACK, UNSET = 0x7B7B_7B7B, 0xA5
+# With -trapuv, IDO's code fills its frame with this word first.
+_IDO_UNSET = 0xFFFA_5A5A
 # Added to a byte that was written as part of a NaN.
 _OF_NAN = 0x100
 _NULL_PAGE, _MAX_BUFFER = 0x1_0000, 0x1000
@@ -147,7 +149,8 @@ class Memory:
         mark = _OF_NAN if self._nan_bytes_due else 0
         self._nan_bytes_due = max(0, self._nan_bytes_due - size)
         if is_on_stack(address):
-            self.stack.update(enumerate(value.to_bytes(size, self._order), address))
+            data = bytes([UNSET]) * size if value == _IDO_UNSET else value.to_bytes(size, self._order)
+            self.stack.update(enumerate(data, address))
             return
         self._check(address, size)
         shown = ON_STACK if is_on_stack(value) else value

@@ -47,10 +47,13 @@ class Pairing:
         self._moved: dict[_Place, int] = {}
         ours, theirs = self._statics(target), self._statics(candidate)
         self.sections = {static.contents.section for static in ours.values()}
+        all_ours = dict(ours)
         self._pair(ours, theirs, _by_name)
         with_values = [static.contents for static in theirs.values() if any(static.contents.values)]
         self._pair(ours, theirs, _by_contents)
         self._pair(ours, theirs, _by_part)
+        # It may have a table, and one of its elements again as a variable.
+        self._pair(all_ours, theirs, _by_part)
         # The candidate may have cut one table into several, or declared two like ones in the other order.
         is_cut_otherwise = bool(ours) and len(ours) != len(theirs)
         self.is_unsure = bool(with_values) and (is_cut_otherwise or len(set(with_values)) < len(with_values))

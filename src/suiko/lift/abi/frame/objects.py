@@ -113,11 +113,14 @@ class _Finder:
 
     def _size_of_structs(self, start: int, struct_size: int, limit: int) -> int:
         """One struct, or an array of them that is never subscripted by a variable."""
-        if self._traits.reserves_slots_for_locals:
-            return struct_size
-        # Other compilers leave no room unused, so what is left over holds more of the same.
         last_byte = start + struct_size - 1
-        end = _first_between([*self._survey.taken, *self._survey.words], last_byte, limit)
+        stored = [offset for offset, word in self._survey.words.items() if word.stores]
+        end = _first_between([*self._survey.taken, *stored], last_byte, limit)
+        if self._traits.reserves_slots_for_locals:
+            # What is loaded there and never stored can only have been filled by the callee.
+            last_loaded = max((offset for offset in self._survey.words if last_byte < offset < end), default=start)
+            return min(end - start, ((last_loaded - start) // struct_size + 1) * struct_size)
+        # Other compilers leave no room unused, so what is left over holds more of the same.
         count = (end - start) // struct_size
         return count * struct_size
 
