@@ -91,12 +91,15 @@ MACROS = """#define NULL ((void *)0)
 #define LOAD_MANY(from, at, count) set(from, 32 * (at) + 32 * (count))
 #define LOAD(from, at) LOAD_MANY(from, at, 0)
 #define here current
+#define lantern (&a->lamp)
+#define debug_print
+#define RESULT(type) type
 #define fHunger slots[SHIFT - 7]
 #define fThirst slots[2]
 #define tThirst slots[2]
-typedef struct Frog { s32 qx, id, flags, tile, region, partner; short speed; u8 depth; struct Frog *next; u8 *script; s32 slots[3]; } Frog;
-typedef s32 s16;
 typedef struct { s32 flags; } Lamp;
+typedef struct Frog { s32 qx, id, flags, tile, region, partner; short speed; u8 depth; struct Frog *next; u8 *script; s32 slots[3]; Lamp lamp; } Frog;
+typedef s32 s16;
 extern Frog frogs[4]; extern short sines[1280], ages[6]; extern s32 leader;
 void *take(s32), *make(s32); s32 leap(Frog *);
 extern Frog *current; void copy(void *, void *, s32), release(void *), set(s32, s32), turn(float); s32 get1(Frog *), get2(Frog *, s32);
@@ -152,8 +155,8 @@ def test_a_macro_that_is_always_given_one_struct_is_not_written_for_another(expa
         (["if (n) return TRUE; return FALSE;"] * 6, "if (n) { return 1; } return 0;", "if (n) { return TRUE; } return FALSE;"),
         (["n = FALSE; n = TRUE;"] * 6, "n = 0; ask(n); n = 1;", "n = FALSE; ask(n); n = TRUE;"),
         (["play(sines, COUNT(sines));"], "play(ages, 6);", "play(ages, COUNT(ages));"),
-        (["make(sizeof(Lamp));", "make(sizeof(Pond));"], "make(0x30);", "make(sizeof(Frog));"),
-        ([], "current = make(0x30);", "current = make(sizeof(Frog));"),
+        (["make(sizeof(Lamp));", "make(sizeof(Pond));"], "make(0x34);", "make(sizeof(Frog));"),
+        ([], "current = make(0x34);", "current = make(sizeof(Frog));"),
         (["copy(a, a, sizeof(*a));"], "copy(ages, a->next, 12);", "copy(ages, a->next, sizeof(ages));"),
         (["for (n = 0; n < POND_SIZE; n++) ask(frogs[n].id);"], "while (n <= 3) { frogs[n].id = n; }", "while (n < POND_SIZE) { frogs[n].id = n; }"),
         (["ask(COUNT(sines));"], "while (n < 6) { ages[n]++; }", "while (n < COUNT(ages)) { ages[n]++; }"),
@@ -238,6 +241,37 @@ def test_a_functions_neighbours_outweigh_the_rest_of_the_project(expanded):
     others = ["a->speed = Q(2);"] * 20
     assert worded(expanded, others, "a->speed = 0x100;") == "a->speed = Q(1);"
     assert worded(expanded, others, "a->speed = 0x100;", neighbours=["a->speed = 0x300;"] * 2) == "a->speed = 0x100;"
+
+
+def test_a_macro_for_a_members_address_stands_for_what_is_in_it_too(expanded):
+    plain = "release(&a->lamp); a->lamp.flags = n;"
+    assert worded(expanded, ["release(lantern);"] * 30, plain) == "release(lantern); lantern->flags = n;"
+    assert (
+        worded(expanded, ["release(lantern);", *["release(&a->lamp);"] * 9], "a->lamp.flags++;") == "a->lamp.flags++;"
+    )
+
+
+def test_a_macro_that_comes_to_nothing_is_not_put_before_a_comma(expanded):
+    plain = "n = 0, a->id = n;"
+    assert worded(expanded, ["debug_print(n, a);"] * 9, plain) == plain
+
+
+@pytest.mark.parametrize(
+    ("lifted", "head"),
+    [
+        ("void f(Frog *a) { ask(1); }", "RESULT(s32) f(Frog *a)"),
+        ("void f(Lamp *a) { ask(1); }", "void f(Lamp *a)"),
+        ("short f(Lamp *a) { ask(1); }", "RESULT(short) f(Lamp *a)"),
+        ("s32 f(Frog *a) { return 1; }", "s32 f(Frog *a)"),
+    ],
+)
+def test_a_result_that_is_never_given_has_the_macro_of_its_likes(expanded, lifted, head):
+    others = ["RESULT(s32) g(Frog *frog) { ask(2); }", "void h(Lamp *lamp) { ask(2); }"] * 9
+    context, usage = Context(expanded.text), Usage(sightings_in(other, CALLEES) for other in others)
+    trial = Trial(lambda units: [True] * len(units), lambda: True)
+    written = text(Wording(expanded.macros, context, usage).worded(*parse_candidate(lifted, "f", context), trial))
+    assert written.startswith(head)
+    assert text(parse_candidate(written, "f", context)[0]) == written
 
 
 def test_a_games_own_codes_stay_escapes_in_a_string(expanded):

@@ -125,6 +125,12 @@ def test_display_lists_get_the_projects_macros(project):
     assert tidied(project, source, context=LISTS) == (f"void f(Screen *screen, Gfx *model, int green) {{ {body} }}", [])
 
 
+def test_lists_that_are_named_only_inside_a_pair_of_macros_get_the_pair(project):
+    source = "void f(Screen *screen) { ask(1); screen->front++; ask(2); screen->front++; ask(3); }"
+    body = "ask(1); OPEN_LISTS(screen); FRONT++; ask(2); FRONT++; CLOSE_LISTS(screen); ask(3);"
+    assert tidied(project, source, context=LISTS + "int ask(int);") == (f"void f(Screen *screen) {{ {body} }}", [])
+
+
 def test_a_command_that_is_no_block_gets_its_macro(project):
     source = (
         "void f(Gfx *list, Gfx *model) { Gfx *a; a = list + 1; a->words.w0 = 0xDE000000; a->words.w1 = (int)model; }"

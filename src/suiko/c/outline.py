@@ -105,6 +105,8 @@ def _names(text: str) -> tuple[str, ...]:
             has_type, position = True, _tagged(words, position - 1, names)
         elif word in tokens.BASIC_TYPES:
             has_type = True
+        elif not has_type and tokens.is_type_macro(words, position - 1):
+            has_type, position = True, skip_group(words, position)
         elif is_name(word):
             # The first name is a typedef's, unless the type is an implicit `int`.
             if has_type or _follows_declared_name(words, position):

@@ -174,8 +174,19 @@ class Parser:
                 self.expect(")")
             elif base is None and not words and self.at_type() and (entity := self.scope.lookup(token)):
                 base = replace(entity.type, alias=self.take(), qualifiers="")
+            elif base is None and not words and tokens.is_type_macro(self.tokens, self.position) and self.at_type(2):
+                base = self.type_from_macro()
             else:
                 return Specifiers(qualified(base or self.basic_type(words), *qualifiers), " ".join(storage), attributes)
+
+    def type_from_macro(self) -> Type:
+        """In C that has not been expanded, `RESULT(s32)` is taken to be its argument."""
+        macro = self.take()
+        self.expect("(")
+        start, ctype = self.position, self.type_name()
+        alias = f"{macro}({self.since(start)})"
+        self.expect(")")
+        return replace(ctype, alias=alias, qualifiers="")
 
     def basic_type(self, words: list[str]) -> Type:
         alias = " ".join(words)

@@ -71,6 +71,14 @@ def require_shallow(text: str, what: str = "The C") -> None:
         raise ParseError(f"{what} nests brackets over the limit of {MAX_NESTING} deep. Look for one left open.")
 
 
+def is_type_macro(words: list[str], position: int) -> bool:
+    """Whether a function's head starts there with a macro for its result's type, as in `RESULT(s32) f(void)`."""
+    if not is_name(words[position]) or words[position + 1] != "(":
+        return False
+    end = skip_group(words, position + 1)
+    return words[end + 1 : end + 2] == ["("] and is_name(words[end])
+
+
 def skip_group(tokens: list[str], position: int) -> int:
     """From an opening bracket to just past its partner."""
     depth = 0

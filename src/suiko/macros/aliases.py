@@ -2,6 +2,7 @@
 
     #define o gCurrentObject
     #define oPosY rawData.asF32[7]           gCurrentObject->rawData.asF32[7]    ->    o->oPosY
+    #define super (&this->base)              this->base.timer                    ->    super->timer
 
 One member may have dozens, one for each kind of object. So the function's neighbours count for most.
 """
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from suiko.c import tree
+from suiko.c.printer import text
 from suiko.c.semantics import literal_value
 from suiko.c.tokens import is_name, skip_group
 from suiko.c.tree import Expr
@@ -57,10 +59,31 @@ class Aliases:
             position = end
         return tuple(path) if position == len(tokens) else ()
 
+    @cached_property
+    def _by_addressed(self) -> dict[str, list[str]]:
+        """The macros that are the address of a member, by its text."""
+        found: dict[str, list[str]] = {}
+        for name in filter(self._definitions.macros.__contains__, self._usage.at(NAMES)):
+            match self._definitions.expression(self._definitions.tokens(name)):
+                case tree.Unary(op="&", operand=tree.Field() as member):
+                    found.setdefault(text(member), []).append(name)
+        return found
+
+    def for_addresses(self, places: Places) -> Iterator[Proposal]:
+        for node in places.expressions if self._by_addressed else ():
+            match node:
+                case tree.Unary(op="&", operand=tree.Field() as member) if alias := self._for_address_of(member):
+                    yield Proposal(node, [tree.Name(alias)])
+                case tree.Field(base=tree.Field() as member, arrow=False) if alias := self._for_address_of(member):
+                    yield Proposal(node, [tree.Field(tree.Name(alias), node.name, True)])
+
+    def _for_address_of(self, member: tree.Field) -> str:
+        return self._likeliest(self._by_addressed.get(text(member), []), member)
+
     def proposals(self, places: Places) -> Iterator[Proposal]:
         for node in places.expressions if self._by_path else ():
             if isinstance(node, tree.Name) and node.name not in places.locals:
-                if alias := self._likeliest((node.name,), node):
+                if alias := self._likeliest(self._by_path.get((node.name,), []), node):
                     yield Proposal(node, [tree.Name(alias)])
             elif isinstance(node, tree.Field | tree.Index):
                 yield from self._for_member(node)
@@ -73,16 +96,15 @@ class Aliases:
             if part is None:
                 return
             path = (part, *path)
-            if isinstance(step, tree.Field) and (alias := self._likeliest((".", *path), node)):
+            if isinstance(step, tree.Field) and (alias := self._likeliest(self._by_path.get((".", *path), []), node)):
                 yield Proposal(node, [tree.Field(step.base, alias[1:], step.arrow)])
                 return
             if isinstance(step, tree.Field) and step.arrow:
                 return
             step = step.base
 
-    def _likeliest(self, path: _Path, node: Expr) -> str:
+    def _likeliest(self, forms: list[str], node: Expr) -> str:
         """Empty if none is likely."""
-        forms = self._by_path.get(path, [])
         chances = dict.fromkeys(forms, 0.0)
         for circle in self._usage.circles if forms else ():
             counts = circle.at(NAMES)

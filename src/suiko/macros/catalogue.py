@@ -210,7 +210,8 @@ class Catalogue:
         if not bracket:
             may_fit = _is_more_than_a_number(self.definitions.macros.get(name, "")) and self._needs.may_have(name)
             return self._read(name, None) if may_fit else None
-        if not self._needs.may_have(name):
+        # `#define debug_print` leaves its brackets to the compiler, and would fit any comma.
+        if not self._needs.may_have(name) or self.definitions.is_empty(name):
             return None
         words = {hole(position): word for position, word in enumerate(_arguments_in(form))}
         pasted = self._pasted_holes(name, len(words))

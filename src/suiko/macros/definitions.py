@@ -100,6 +100,10 @@ class Definitions:
             self._inline_functions[name] = self._inline_function(name)
         return self._inline_functions[name]
 
+    def is_empty(self, name: str) -> bool:
+        definition = self.get(name)
+        return definition is not None and not definition.body
+
     def _inline_function(self, name: str) -> Definition | None:
         for span in self.scope.declarations(name):
             entity = self.scope.lookup(name) if span.is_function and _INLINE.match(span.text) else None

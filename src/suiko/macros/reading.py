@@ -15,6 +15,8 @@ from suiko.c.types import DataModel, Pointer, Struct, Type
 from suiko.errors import ParseError
 
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.M)
+# `RESULT(s32) f(void)`
+_RESULT_MACRO = re.compile(r"\s*(?:static\s+)?(\w+\(\w+\))\s*(?=\w+\s*\()")
 _TYPE_NAMES = (
     # `Actor *a`, where a statement starts.
     re.compile(r"[;{}]\s*(?:(?:const|static|register|volatile)\s+)*([A-Za-z_]\w*)(?=[ \t*]+[A-Za-z_])"),
@@ -71,8 +73,9 @@ def read_function(source: str) -> tree.Function | None:
     for pattern in _TYPE_NAMES:
         for name in set(pattern.findall(brace + body)) - KEYWORDS:
             scope.entities[name] = Entity("typedef", Struct(name))
-    before, _, listed = head.partition("(")
-    own = _declared(IDENTIFIER.findall(before))
+    result_macro = _RESULT_MACRO.match(head)
+    before, _, listed = head[result_macro.end() if result_macro else 0 :].partition("(")
+    own = _declared([*(result_macro.groups() if result_macro else ()), *IDENTIFIER.findall(before)])
     # A word in capitals is an attribute there, as in `Game *game UNUSED`.
     parameters = [
         _declared([word for word in IDENTIFIER.findall(part) if not word.isupper()], "*" in part)

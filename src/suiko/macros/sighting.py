@@ -22,6 +22,7 @@ from suiko.c.semantics import literal_value
 from suiko.c.tree import Expr, Node
 from suiko.macros.places import Keys, Places, is_constants_name
 from suiko.macros.reading import read_function
+from suiko.macros.results import result_sightings
 from suiko.macros.style.counts import style_sightings
 from suiko.macros.style.declaring import declaring_sightings
 from suiko.macros.usage import ANYWHERE, Sightings
@@ -241,9 +242,8 @@ def sightings_in(source: str, callees: Collection[str]) -> Sightings:
     found: dict[str, set[str]] = {}
     with suppress(RecursionError):
         if function := read_function(source):
-            for keys, form in chain(
-                _Observer(function, callees).sightings(), style_sightings(function), declaring_sightings(function)
-            ):
+            of_style = chain(style_sightings(function), declaring_sightings(function), result_sightings(function))
+            for keys, form in chain(_Observer(function, callees).sightings(), of_style):
                 for key in keys:
                     found.setdefault(key, set()).add(form)
     if UNDECODED.search(source):

@@ -8,7 +8,7 @@
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -114,6 +114,42 @@ class ListMacros:
             statements = (_call(opening, owner), *body.items, _call(closing, owner))
             yield Edit({block: statements, **dict.fromkeys(fences, ())})
 
+    def enclosings(self, draft: Draft) -> Iterator[Edit]:
+        """For lists that are used with no block around them, where the project names them only inside a pair.
+
+        gRun(screen->front++, a);    ->    OPEN_LISTS(screen); gRun(FRONT++, a); CLOSE_LISTS(screen);
+        """
+        for opening, closing in self._pairs:
+            pointers = _POINTER.findall(self._expansions[opening])
+            uses = self._lists_used(draft, pointers[0]) if len(pointers) == 1 else {}
+            owners = {text(owner): owner for owner, _ in uses.values()}
+            if len(owners) != 1:
+                continue
+            (owner,), items = owners.values(), draft.function.body.items
+            first, *rest = (item for item in items if any(draft.holds(item, use) for use in uses))
+            last = rest[-1] if rest else first
+            if isinstance(first, Declare):
+                continue
+            changes: dict[Node, Replacement] = {use: name for use, (_, name) in uses.items()}
+            before, after = items[: items.index(first)], items[items.index(last) + 1 :]
+            inside = [draft.replaced(item, changes) for item in items[len(before) : len(items) - len(after)]]
+            for kept in (_without_padding(before, draft), before):
+                body = build.block(*kept, _call(opening, owner), *inside, _call(closing, owner), *after)
+                yield Edit({draft.function.body: body})
+
+    def _lists_used(self, draft: Draft, pointer: str) -> dict[Node, tuple[Expr, Name]]:
+        """Each member that has a name by way of that pointer: with what stands in the pointer's place, and the name."""
+        found: dict[Node, tuple[Expr, Name]] = {}
+        for node in draft.nodes:
+            step = node
+            while isinstance(step, tree.Field) and not step.arrow:
+                step = step.base
+            if isinstance(step, tree.Field) and text(step.base) != pointer:
+                path = text(node).removeprefix(text(step.base))
+                if name := self._names.get(pointer + path) or self._names.get(f"({pointer}{path})"):
+                    found[node] = step.base, Name(name)
+        return found
+
     @cached_property
     def _pairs(self) -> list[tuple[str, str]]:
         """The names of each `OPEN_X` and `CLOSE_X` that take one argument."""
@@ -170,6 +206,11 @@ def _enclosed(block: Block) -> _Enclosed:
         items = [item for item in statements if not is_fence(item)]
         pointers.append(declared[0])
     return _Enclosed(pointers, items)
+
+
+def _without_padding(items: Sequence[Stmt], draft: Draft) -> list[Stmt]:
+    """A pair's own locals take up the stack that unused ones stood for."""
+    return [item for item in items if not isinstance(item, Declare) or item.name in draft.uses]
 
 
 def _call(name: str, *arguments: Expr) -> Stmt:

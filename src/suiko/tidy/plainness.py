@@ -64,7 +64,14 @@ def plainest(unit: Unit, outer: Scope, is_declared: bool, macros: Macros, lists:
             refused.update(folds)
         elif len(batch) < batch_size(draft):
             break  # Nothing was left out of the batch.
-    return unit
+    return _enclosed(Draft(unit, outer, is_declared), lists, trial)
+
+
+def _enclosed(draft: Draft, lists: ListMacros, trial: Trial) -> Unit:
+    """This makes it longer, and yet it is how the project writes."""
+    units = [draft.apply([edit]) for edit in lists.enclosings(draft)]
+    verdicts = trial.still_match(units) if units else []
+    return next((unit for unit, matches in zip(units, verdicts, strict=False) if matches), draft.unit)
 
 
 def _keeping_it_defined(trial: Trial, original: Unit, outer: Scope) -> Trial:

@@ -17,6 +17,7 @@ from suiko.macros.expressions import ExpressionMacros
 from suiko.macros.needs import words_of
 from suiko.macros.numbers.constants import Constants
 from suiko.macros.places import Places
+from suiko.macros.results import with_result_macro
 from suiko.macros.statements import StatementMacros
 from suiko.macros.style.declaring import declaring_habits
 from suiko.macros.temporaries import Temporaries
@@ -86,6 +87,14 @@ class Wording:
         """A macro may paste the name of a constant that the function has only now."""
         return self._expression_macros(draft, temporaries.values).with_own_words()
 
+    def _for_addresses(self, draft: Draft, _: Temporaries) -> Iterable[Proposal]:
+        """Late, since no other step knows the type of such a macro."""
+        return self._aliases.for_addresses(Places(draft.function, draft.typer))
+
+    def _for_result(self, draft: Draft, _: Temporaries) -> Iterable[Proposal]:
+        function = with_result_macro(draft.function, self._usage)
+        return [Proposal(draft.function, [function])] if function else []
+
     def named(self, unit: Unit, outer: Scope, is_lifted: bool) -> Unit:
         """With the project's names for its parameters and locals. A person's names stay."""
         draft, definitions = Draft(unit, outer, is_declared=True), self._definitions
@@ -115,6 +124,8 @@ class Wording:
             self._for_aliases,
             self._for_constants,
             self._for_words,
+            self._for_addresses,
+            self._for_result,
             lambda draft, _: strings_as_text(draft.unit, self._usage),
         ]
         worded = _Worded.of(unit, outer)
