@@ -38,8 +38,9 @@ def tidied(project, source, flags="-O1 -fno-guess-branch-probability", context=C
         ("void f(s32 a) { if ((unsigned)(a - 5) <= 3) { ask(1); } }", "void f(s32 a) { if (a >= 5 && a <= 8) { ask(1); } }"),
         ("void f(s32 a) { if ((unsigned)(a - 5) > 1) { ask(1); } }", "void f(s32 a) { if (a != 5 && a != 6) { ask(1); } }"),
         (f"void f(Actor *a) {{ Actor *b; Actor *b2; {IN_TURN} }}", f"void f(Actor *a) {{ Actor *b; {IN_TURN.replace('b2', 'b')} }}"),
+        ("struct Cell { s32 unk0; }; struct Row { struct Cell unk0[3]; }; extern struct Row map[]; s32 f(s32 i, s32 j) { return map[i].unk0[2].unk0 + j; }", "extern s32 map[][3]; s32 f(s32 i, s32 j) { return map[i][2] + j; }"),
     ],
-    ids=["needless things", "the project's words", "a known member", "an unknown struct", "a goto", "local names", "a macro", "an address", "an element", "a range", "two values", "two pointers in turn"],
+    ids=["needless things", "the project's words", "a known member", "an unknown struct", "a goto", "local names", "a macro", "an address", "an element", "a range", "two values", "two pointers in turn", "structs of one member"],
 )  # fmt: skip
 def test_ugly_c_becomes_plain(project, ugly, plain):
     assert tidied(project, ugly) == (plain, [])

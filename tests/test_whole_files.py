@@ -75,6 +75,24 @@ def test_files_are_in_the_projects_style_and_share_a_header(game, tmp_path):
     assert builds_to_its_checksum(game.root, tmp_path)
 
 
+def test_a_draft_takes_what_its_callers_pass_and_keeps_its_own_types_to_itself(game, tmp_path):
+    guarded = f"#ifdef NON_MATCHING\n{body('old', 0)}#else\n{game.stub('old', body('old', 9))}#endif\n"
+    game.write("src/a.c", INCLUDE + guarded)
+    caller = "struct Boss { s32 unk0; };\nvoid rough(struct Boss *, s32);\n"
+    caller += "void start(struct Boss *p) { p->unk0 = 1; rough(p, 3); }\n"
+    rough = "struct Own { u8 unk0; u8 unk1; };\n" + CRATE("Crate")
+    rough += "void rough(struct Own *p) { p->unk1 = crate.unk4 + 1; }\n"
+    game.whole_file("asm/code.s", start=caller, rough=rough)
+    committed(game, "src/a", "asm/code").write("suiko-runs/cuts.yaml", "cuts: {start: src/one.c}")
+    with_matches(game, run="2020-01-02-000000", distance=1, rough=rough.replace("+ 1", "+ 2"))
+    with_matches(game, start=caller).suiko("apply")
+    top, _, draft = " ".join(shown(game, "src/one.c").decode().split()).partition("#ifdef NON_MATCHING")
+    assert "rough(p, 3);" in top and "Own" not in top and "rate" not in top
+    assert draft.startswith(" void rough(struct Boss *p, s32 arg1) { struct ")
+    assert "extern struct Crate crate; ((struct Own *)p)->unk1 = crate.unk4 + 2;" in draft
+    assert builds_to_its_checksum(game.root, tmp_path)
+
+
 def test_what_files_need_to_differ_on_and_what_the_user_has_changed_stays_in_each(game):
     sources = {
         "first": "extern u8 crate;\ns32 second(void);\ns32 first(void) { return crate + second(); }\n",

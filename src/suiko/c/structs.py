@@ -14,6 +14,10 @@ from suiko.c.types import Array, Member, Type
 MAX_BYTES = 1 << 24
 
 
+# How the tag of a struct starts that several functions share.
+SHARED_TAG = "Unk_"
+
+
 class BitField(NamedTuple):
     # From the start of its unit of storage, in memory order.
     first_bit: int

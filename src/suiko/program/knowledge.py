@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from suiko.c.structs import SHARED_TAG
 from suiko.lift import routes
 from suiko.lift.routes import Route
 from suiko.program import conventions, origins
@@ -165,7 +166,7 @@ class _Description:
         """By its global, or by the first function that has it."""
         stem = routes.global_name(group[0].route) or self._subjects[group[0].subject].name
         self._tags[stem] += 1
-        tag = f"Unk_{stem}" if self._tags[stem] == 1 else f"Unk_{stem}_{self._tags[stem]}"
+        tag = SHARED_TAG + (stem if self._tags[stem] == 1 else f"{stem}_{self._tags[stem]}")
         return tag if tag.isidentifier() else ""
 
     def _tag_members(self, kinds: list[Kind]) -> None:

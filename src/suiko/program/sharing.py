@@ -141,14 +141,18 @@ def _is_struct(kind: Kind) -> bool:
 
 
 def _prevailing(uses: list[tuple[Use, int]]) -> list[tuple[Use, int]]:
-    """A word over narrower members is a copy of them, or clears them; unless more functions take it as a word."""
-    narrow_users: dict[int, int] = {}
-    for use, users in uses:
-        if use.size < WORD and not use.stride:
-            word = use.offset - use.offset % WORD
-            narrow_users[word] = narrow_users.get(word, 0) + users
-    return [
-        (use, users)
-        for use, users in uses
-        if use.size != WORD or use.stride or users >= narrow_users.get(use.offset, 0)
-    ]
+    """A wide access over narrower members copies, clears or tests them at once; unless more functions take it whole."""
+    fixed = [(use, users) for use, users in uses if not use.stride]
+    users_at = Counter[tuple[int, int]]()
+    for use, users in fixed:
+        users_at[use.offset, use.size] += users
+
+    def is_several_members(wide: Use) -> bool:
+        narrower = (size for size in (1, 2) if size < wide.size <= WORD)
+        inside = [(wide.offset + at, size) for size in narrower for at in range(0, wide.size, size)]
+        # A halfword's low byte is often read alone, and that says nothing.
+        if wide.size < WORD and not all(users_at[part] for part in inside):
+            return False
+        return sum(users_at[part] for part in inside) > users_at[wide.offset, wide.size]
+
+    return [(use, users) for use, users in uses if use.stride or not is_several_members(use)]

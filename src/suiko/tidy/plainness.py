@@ -4,6 +4,7 @@ Each round rates every edit, compiles a batch of the plainest, and then takes to
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from suiko.c import tree
@@ -17,6 +18,7 @@ from suiko.tidy.list_macros import ListMacros
 from suiko.tidy.members import with_members
 from suiko.tidy.removals import removals
 from suiko.tidy.ugliness import Ugliness
+from suiko.tidy.wrappers import without_wrappers
 
 _ROUNDS, _MAX_BATCH, _MAX_COMBINATIONS = 12, 64, 16
 # A batch takes a compiler about as long, however large the function.
@@ -111,7 +113,7 @@ def _offers(draft: Draft, edits: Iterable[Edit], refused: set[str]) -> Iterator[
         if key not in seen:
             seen.add(key)
             yield _Offer(key, edit, draft.apply([edit]))
-    for unit in with_members(draft):
+    for unit in chain(with_members(draft), without_wrappers(draft)):
         if text(unit) not in seen:
             yield _Offer(text(unit), Edit({}), unit)
 

@@ -24,6 +24,7 @@ _LOOPS = {"for": 0, "while": 1, "do": 3}
 _SHARED_LINE, _CONSTANT_ON_THE_LEFT, _ASSIGNMENT_AS_OPERAND, _SUFFIX = 1, 0.5, 2, 0.2
 # `a + i` has one node fewer than `&a[i]`, which is what people write.
 _SUM_WITH_AN_ARRAY = 0.5
+_OWN_STRUCT = 1
 
 
 class _Rating(NamedTuple):
@@ -61,7 +62,10 @@ class Ugliness:
             return self._rated[node]
 
         whole = rated(function)
-        return round(whole.total + sum(of_blemish(local, whole.names) for local in whole.declared), 2)
+        structs = sum(isinstance(item, tree.StructDefinition) for item in unit.preamble.items)
+        return round(
+            whole.total + _OWN_STRUCT * structs + sum(of_blemish(local, whole.names) for local in whole.declared), 2
+        )
 
 
 def _of_one_node(node: Node, typer: Typer) -> float:

@@ -45,7 +45,7 @@ class _Place(NamedTuple):
         return self._replace(offset=self.offset + member.offset, bits=bits)
 
 
-def replaced(ctype: Type, replacements: Replacements) -> Type:
+def replaced(ctype: Type, replacements: Mapping[str, Type]) -> Type:
     match ctype:
         case Struct() if ctype.tag in replacements:
             return qualified(replacements[ctype.tag], "const" * ctype.const, "volatile" * ctype.volatile)

@@ -1,19 +1,18 @@
 """Makes one C file of functions that were matched apart, each with declarations of its own.
 
 Each name gets one declaration: a header's, or else the function's own head, or else the first guess. A function that
-guessed otherwise gets casts, and is judged again.
+guessed otherwise gets casts, and is judged again. What only one draft needs is declared inside it.
 """
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from textwrap import indent
 from typing import NamedTuple
 
-from suiko.c import tree
 from suiko.c.outline import Span
 from suiko.c.preprocessor import expand_candidate
-from suiko.c.printer import text as printed
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import IDENTIFIER, strip_comments
 from suiko.c.translation import as_external, prototype
@@ -27,6 +26,7 @@ from suiko.machine.function import Function
 from suiko.runs.record import Result
 from suiko.runs.setup import Setup
 from suiko.stages.integrate.splitting.casting import Clash, with_casts
+from suiko.stages.integrate.splitting.heads import head_text
 from suiko.stages.integrate.splitting.includes import Headers
 from suiko.stages.integrate.writing.preamble import is_type, needed_types, spans_with_comments
 from suiko.stages.integrate.writing.style import PLAIN_STRUCT, Style, in_style
@@ -208,25 +208,36 @@ class Composition:
         types = declared.parameters or ()
         own = self._declarations.get(name)
         names = own.type.names if own and isinstance(own.type, Signature) else declared.names
-        if len(names) != len(types) or not all(names):
-            names = tuple(f"arg{number}" for number in range(len(types)))
-        parameters = tuple(map(tree.Declare, names, types))
-        function = tree.Function(name, declared.returns, parameters, tree.Block(()), declared.variadic)
-        return printed(function).partition("{")[0].strip()
+        return head_text(name, replace(declared, names=names if len(names) == len(types) else ()))
 
-    def _private_structs(self, parts: Mapping[str, str], declarations: Sequence[str]) -> dict[str, str]:
-        """Those that only one draft's body needs, each with its function. They go in there, and will go with it."""
-        drafts = {result.function for result in self.results if result.status != "matched"}.intersection(parts)
-        outside = (part.partition("{")[0] if name in drafts else part for name, part in parts.items())
-        at_top = self._types_for(*declarations, *outside)
-        needs = {name: self._types_for(parts[name]) for name in drafts}
-        users = Counter(text for texts in needs.values() for text in texts)
+    def _private_declarations(self, parts: Mapping[str, str], drafts: Collection[str]) -> dict[str, str]:
+        """Those that name a struct of the file, and that only one draft needs. Each has its function."""
+        own = {source.result.function for source in self.sources}.union(parts)
+        needs = {name: self._declaration_lines(part, known=own) for name, part in parts.items()}
+        users = Counter(line for lines in needs.values() for line in lines)
+        always = self._types_for()
         return {
+            line: name
+            for name in drafts
+            for line in needs[name]
+            if users[line] == 1 and self._types_for(line) != always
+        }
+
+    def _private_parts(self, parts: Mapping[str, str], declarations: Sequence[str]) -> dict[str, str]:
+        """The structs and declarations that only one draft's body needs. They go in there, and will go with it."""
+        drafts = [one.function for one in self.results if one.status != "matched" and one.function in parts]
+        lines = self._private_declarations(parts, drafts)
+        outside = (part.partition("{")[0] if name in drafts else part for name, part in parts.items())
+        at_top = self._types_for(*(line for line in declarations if line not in lines), *outside)
+        needs = {name: self._types_for(parts[name], *(one for one in lines if lines[one] == name)) for name in drafts}
+        users = Counter(text for texts in needs.values() for text in texts)
+        structs = {
             text: name
             for name, texts in needs.items()
             for text in texts
             if users[text] == 1 and text not in at_top and PLAIN_STRUCT.fullmatch(text)
         }
+        return structs | {line: name for line, name in lines.items() if structs.keys() & self._types_for(line)}
 
     def text(self, parts: Mapping[str, str], defined: Collection[str], statics: Collection[str], style: Style) -> str:
         """`parts` has each function's C or stub. Those that are `defined` declare themselves to what follows."""
@@ -237,13 +248,14 @@ class Composition:
             used_so_far.update(set(IDENTIFIER.findall(part)) - {name})
         known += [name for name in parts if name not in used_so_far]
         lines = self._declaration_lines("\n".join(parts.values()), known, statics)
-        private = self._private_structs(parts, lines)
+        private = self._private_parts(parts, lines)
         written = dict(parts)
         for text, name in reversed(private.items()):
             head, brace, body = written[name].partition("{")
             written[name] = f"{head}{brace}\n{indent(text, '    ')}{body}"
         written |= {name: _as_static(parts[name], name) for name in statics}
         types = [text for text in self._types_for(*parts.values(), *lines) if text not in private]
+        lines = [line for line in lines if line not in private]
         whole = "\n\n".join(filter(None, [*types, "\n".join(lines), *written.values()])) + "\n"
         body = in_style(whole, self._headers.context, style)
         includes = self._headers.include_lines(body)

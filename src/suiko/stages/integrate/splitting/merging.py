@@ -10,7 +10,7 @@ Such a change is judged, and kept only if each function that fitted the file sti
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
@@ -24,11 +24,13 @@ from suiko.c.types import Array, Member, Pointer, Signature, Struct, Type
 from suiko.errors import ParseError
 from suiko.runs.record import Result
 from suiko.stages.integrate.splitting.composing import Composer, Composition, Source
+from suiko.stages.integrate.splitting.heads import as_its_callers_have_it
 from suiko.stages.integrate.writing.style import PADDING, PLAIN_STRUCT, member_text, with_structs
 
 _POINTER = re.compile(r"\bstruct (\w+) \*(\w+)(?=[;,)])")
 # Of a bare name, with the brackets that it needs before `->`.
 _CAST = re.compile(r"(?:(?<![\w)])(\())?\(struct (\w+) \*\)(\w+)(?(1)\)(?=->)|(?=[;,)]))")
+_GLOBAL_CAST = re.compile(r"\(struct (\w+) \*\)&(\w+)\)")
 # With no call, cast or global to join them, two structs are taken for one if they agree in this many members.
 _TELLING_MEMBERS = 3
 # Each try compiles every function that uses the structs.
@@ -56,6 +58,15 @@ def _cast_tags(function: str) -> Iterator[tuple[str, str]]:
     """Those of each pointer that is cast to another struct, and of that struct."""
     pointers = _pointers(function)
     return ((pointers[match[3]], match[2]) for match in _CAST.finditer(function) if match[3] in pointers)
+
+
+def _views_of_one_global(functions: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The tags of structs that one global is cast to, as for members that the project still has as padding."""
+    tags: dict[str, set[str]] = {}
+    for function in functions:
+        for tag, name in _GLOBAL_CAST.findall(function):
+            tags.setdefault(name, set()).add(tag)
+    return (pair for alike in tags.values() for pair in combinations(alike, 2))
 
 
 def _without_idle_casts(source: str) -> str:
@@ -112,6 +123,7 @@ class _Merger:
         clashes = (clash for source in self.current.sources for clash in self.current.clashes(source).values())
         joined = {frozenset(pair) for clash in clashes for pair in _paired_tags(*clash)}
         joined.update(frozenset(pair) for source in self.current.sources for pair in _cast_tags(source.function))
+        joined.update(map(frozenset, _views_of_one_global(source.function for source in self.current.sources)))
         # The size of one that is an element or a member matters, and such small structs agree by chance.
         by_value = set(re.findall(r"\bstruct (\w+) \w", " ".join(one.source or "" for one in self.current.results)))
         members = {tag: {(m.name, scope.size_of(m.type)) for m in _named_members(scope, tag)} for tag in tags}
@@ -143,6 +155,18 @@ class _Merger:
                     pointer = Parser(match[1], self._context.child()).type_name()
                     if isinstance(pointer, Pointer) and isinstance(pointer.to, Signature):
                         yield pointer.to, match[0]
+
+    def adapt_drafts(self) -> None:
+        """A draft that is the worse for it is dropped later, and its stub keeps the head."""
+        sources = {result.function: result.source or "" for result in self.current.results}
+        for source in self.current.sources:
+            name, own = source.result.function, source.head.type
+            if source.result.status == "matched" or self._context.declares(name) or not isinstance(own, Signature):
+                continue
+            if wanted := next((signature for signature, cast in self._wanted_signatures(name) if not cast), None):
+                adapted = as_its_callers_have_it(name, source.function, own, wanted)
+                sources[name] = sources[name].replace(source.function, adapted)
+        self.current = self._changed(sources, {})
 
     def give_unused_parameters(self, source: Source) -> None:
         """Code does not show a parameter that it never reads, but its callers do."""
@@ -183,6 +207,7 @@ def _union(scope: Scope, tag: str, first: str, second: str) -> str:
 
 def compose(results: Sequence[Result], composer: Composer) -> Composition:
     merger = _Merger(results, composer)
+    merger.adapt_drafts()
     merger.merge_equal_structs()
     for source in merger.current.sources:
         merger.give_unused_parameters(source)
