@@ -5,7 +5,7 @@ import re
 
 import pytest
 from support import compilers
-from support.games import HEADER, INCLUDE
+from support.games import HEADER, INCLUDE, MACROS
 from support.repositories import commit_all, git
 
 from suiko.c.context import Context
@@ -17,6 +17,7 @@ from suiko.machine.function import read_function
 from suiko.program.kinds import find_kinds
 from suiko.program.layouts import Layout
 from suiko.program.pointers import Subject
+from suiko.program.prevailing import prevailing
 from suiko.program.survey import NOTHING_SEEN, CallSite, Passed, Survey, Use, survey
 from suiko.runs.catalogue import Catalogue
 from suiko.runs.drafting import lifter_for, update_types
@@ -85,6 +86,33 @@ def test_an_array_has_the_element_that_is_also_reached_with_no_index(game):
     source = "void Mark(Card *c, s32 i) { c->marks[i] = c->id; c->marks[1] = c->last; }"
     game.write("src/card.c", INCLUDE + game.stub("Mark", own + source))
     assert "short unk4[2]; s32 unk8; };" in " ".join(game.ready().suiko("lift", "Mark").stdout.split())
+
+
+def test_a_column_that_is_added_to_the_table_makes_an_array_of_arrays(game):
+    # As agbcc reaches `offsets[i][0] - offsets[i][1]`.
+    code = """Span:
+    ldr r2, .Ltable; lsls r0, r0, #2; adds r1, r0, r2; ldrh r1, [r1]
+    adds r2, #2; adds r0, r0, r2; ldrh r0, [r0]; subs r0, r1, r0; bx lr
+    .balign 4
+    .Ltable: .word offsets
+    """
+    game.write("asm/span.s", MACROS + "thumb_func_start Span\n" + code)
+    game.write("src/main.c", INCLUDE + "s32 Main(void) { return ask(0); }\n")
+    draft = game.ready().suiko("lift", "Span").stdout
+    assert "offsets[][2];" in draft and "offsets[arg0][0] - offsets[arg0][1]" in draft
+
+
+@pytest.mark.parametrize(
+    ("kept", "dropped"),
+    [
+        pytest.param([(4, 4, 28), (8, 4, 28)], [(4, 4, 4)], id="an index that one function multiplies"),
+        pytest.param([(4, 1, 0), (5, 1, 0)], [(4, 2, 0)], id="a halfword that clears two bytes"),
+        pytest.param([(4, 1, 0), (4, 2, 0)], [], id="a halfword whose low byte is read"),
+    ],
+)
+def test_a_member_follows_the_use_that_explains_the_others(kept, dropped):
+    kept, dropped = ([(Use(*use, False, False), 1) for use in uses] for uses in (kept, dropped))
+    assert prevailing(kept + dropped) == kept
 
 
 def test_a_struct_with_no_tag_is_the_same_type_in_every_reading_of_a_context():
@@ -257,6 +285,14 @@ def test_a_survey_follows_pointers_through_members_loops_and_tables(compiler):
     assert found.uses["arg0 4"] == [Use(2, 2, 0, is_signed=True, is_float=False)]
     first_arguments = {call.callee: call.arguments[0] for call in found.calls}
     assert first_arguments == {"show": Passed("arg0", 12), "one": Passed("arg0", 0), "two": Passed("arg0", 0)}
+
+
+def test_a_pointer_to_either_of_two_members_uses_both():
+    source = """struct Part { short x, y; }; struct S { int id; struct Part left, right; }; void wait(void), show(void *);
+    void f(struct S *p) { struct Part *q = &p->left; if (p->id) { wait(); q = &p->right; } q->y = 1; show(q); wait(); }"""
+    found = surveyed("gcc-arm", source)
+    assert [use.offset for use in found.uses["arg0"]] == [0, 6, 10]
+    assert {Passed("arg0", 4), Passed("arg0", 8)} <= {c.arguments[0] for c in found.calls if c.callee == "show"}
 
 
 def test_an_index_of_bytes_is_told_from_a_pointer_that_has_been_used():

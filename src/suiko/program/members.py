@@ -5,6 +5,7 @@ sprite->anim = gTable[i].unk0;      gTable is of a struct that has `anim` and `v
 sprite->variant = gTable[i].unk2;
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -18,8 +19,8 @@ from suiko.program.guessing import struct_named
 from suiko.program.knowledge import Clue, Kind, Knowledge
 from suiko.program.naming import Naming
 
-# One name is shared by too many structs.
-_LEAST_NAMES = 2
+# Too many structs have one member of a certain name.
+_LEAST_COLUMNS = 2
 
 
 class Members:
@@ -86,14 +87,14 @@ class Members:
             if member and isinstance(name := member.steps[-1], str) and not is_placeholder(name):
                 columns.add((offset, name))
         names = {name for _, name in columns}
-        if len(names) < _LEAST_NAMES:
+        if not names or len(sizes) < _LEAST_COLUMNS:
             return None
         rows = [row for row in self._structs_with(names) if self._is_row(row, table, columns)]
         return max(rows, key=lambda row: self._context.text.count(row.alias or row.tag), default=None)
 
     def _structs_with(self, names: set[str]) -> Iterator[Struct]:
         for span in self._context.spans:
-            if "{" in span.text and sum(name in span.text for name in names) >= _LEAST_NAMES:
+            if "{" in span.text and any(re.search(rf"\b{name};", span.text) for name in names):
                 # A typedef's name comes after the tag's, and is the one that the project writes.
                 found = (struct_named(name, self._context) for name in reversed(span.names))
                 yield from [struct for struct in found if struct][:1]
@@ -104,4 +105,4 @@ class Members:
             return False
         members = {use.offset: paths.accessed(row, access_of(use), steps=True) for use, _ in table.uses}
         alike = {name for offset, name in columns if any(path.steps[1:] == (name,) for path in members[offset])}
-        return all(members.values()) and len(alike) >= _LEAST_NAMES
+        return all(members.values()) and len(alike) >= min(_LEAST_COLUMNS, len({name for _, name in columns}))

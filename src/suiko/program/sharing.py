@@ -20,6 +20,7 @@ from suiko.program.guessing import Viewpoint
 from suiko.program.knowledge import Kind, Knowledge
 from suiko.program.members import Members
 from suiko.program.naming import Naming
+from suiko.program.prevailing import prevailing
 from suiko.program.survey import Use
 
 # A struct with fewer members says too little to be worth sharing.
@@ -55,8 +56,8 @@ class _Sharing:
         return types
 
     def _table(self, kind: Kind) -> Type | None:
-        """For a global that is an array of structs."""
-        if row := self._members.row_of(kind):
+        """For a global that is an array of structs, or of arrays."""
+        if row := self._members.row_of(kind) or self._row_of_numbers(kind):
             return Array(row, None)
         strides = {use.stride for use, _ in kind.uses} - {0}
         if not kind.tag or len(strides) != 1 or any(use.offset < 0 for use, _ in kind.uses):
@@ -75,6 +76,17 @@ class _Sharing:
         if not self._scope.record(kind.tag):
             self._define(Struct(kind.tag), kind._replace(size=stride, uses=sorted(uses.items()), addressed=[]))
         return Array(Struct(kind.tag), None)
+
+    def _row_of_numbers(self, table: Kind) -> Type | None:
+        """GCC 2 reaches a struct's narrow member by a displacement, but adds a column's offset to the table."""
+        uses = [use for use, _ in table.uses]
+        sizes, strides = {use.size for use in uses}, {use.stride for use in uses} - {0}
+        if len(sizes) != 1 or not any(use.is_column and use.size < WORD for use in uses):
+            return None
+        size, stride = sizes.pop(), min(strides)
+        if stride % size or stride == size or any(other % stride for other in strides):
+            return None
+        return Array(self._scope.integer(size, any(use.is_signed for use in uses)), stride // size)
 
     def _named(self, number: int) -> Type | None:
         """Its type, which may be incomplete so far."""
@@ -104,7 +116,7 @@ class _Sharing:
     def _type_variable(self, kind: Kind) -> TypeVariable:
         """What the lifter would have found, had all the kind's functions been one."""
         pointer = TypeVariable()
-        for use, users in _prevailing(kind.uses):
+        for use, users in prevailing(kind.uses):
             accessed = pointer.accesses.setdefault(access_of(use), TypeVariable())
             # Only a load says that it is signed, and a signed member is often loaded without its sign.
             accessed.sign_votes += users if use.is_signed else 0
@@ -138,21 +150,3 @@ def _is_struct(kind: Kind) -> bool:
     fixed = {use.offset for use, _ in kind.uses if not use.stride} | {offset for offset, *_ in kind.addressed}
     is_indexed_from_start = any(use.stride and 0 <= use.offset < use.stride for use, _ in kind.uses)
     return len(fixed) >= _LEAST_MEMBERS and not (is_indexed_from_start and not kind.size)
-
-
-def _prevailing(uses: list[tuple[Use, int]]) -> list[tuple[Use, int]]:
-    """A wide access over narrower members copies, clears or tests them at once; unless more functions take it whole."""
-    fixed = [(use, users) for use, users in uses if not use.stride]
-    users_at = Counter[tuple[int, int]]()
-    for use, users in fixed:
-        users_at[use.offset, use.size] += users
-
-    def is_several_members(wide: Use) -> bool:
-        narrower = (size for size in (1, 2) if size < wide.size <= WORD)
-        inside = [(wide.offset + at, size) for size in narrower for at in range(0, wide.size, size)]
-        # A halfword's low byte is often read alone, and that says nothing.
-        if wide.size < WORD and not all(users_at[part] for part in inside):
-            return False
-        return sum(users_at[part] for part in inside) > users_at[wide.offset, wide.size]
-
-    return [(use, users) for use, users in uses if use.stride or not is_several_members(use)]

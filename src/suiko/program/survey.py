@@ -6,7 +6,7 @@ ldr r4, [r0, #8]; ldrh r1, [r4, #2]; adds r0, #16; bl Show
 """
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, takewhile
 from typing import Any, NamedTuple
 
 from suiko.lift import routes
@@ -25,6 +25,7 @@ from suiko.machine.references import has_own_name, named
 _MAX_STEPS = 4
 _MAX_ARGUMENT_WORDS = 8
 _MAX_TABLE_ROWS = 256
+_MAX_ALTERNATIVES = 32
 # Routes that lead to nothing that another function could have: the stack, and values that cannot be followed.
 _STACK, _UNKNOWN = "?stack", "?"
 
@@ -38,6 +39,8 @@ class Use(NamedTuple):
     stride: int
     is_signed: bool
     is_float: bool
+    # Whether the offset was added to a global's address before the index was, as for `table[i][1]`.
+    is_column: bool = False
 
 
 class Passed(NamedTuple):
@@ -104,6 +107,7 @@ class _Known(NamedTuple):
     offset: int = 0
     factor: int = 1
     stride: int = 0
+    is_column: bool = False
 
 
 # What is in each register, and in each word of the stack by its offset.
@@ -132,7 +136,7 @@ class _Surveyor:
         self._other_stores: dict[Stored, None] = {}
         self._elements: dict[Element, None] = {}
         self._read: set[Route] = set()
-        # For a value that is the address of one global on one path, and of another on another: all of those.
+        # For a value that is the address of one global or member on one path, and of another on another: all of those.
         self._either: dict[Route, list[_Known]] = {}
         # For a value that was loaded from a table: where its column starts, and the stride.
         self._tables: dict[Route, _Known] = {}
@@ -162,12 +166,30 @@ class _Surveyor:
             rivals = [other.get(at) for other in others]
             if rivals.count(known) == len(rivals):
                 common[at] = known
-            elif known.route in self._symbols or known.route in self._either:
-                common[at] = self._new()
-                either = [self._either.get(one.route) or [self._named(one)] for one in (known, *rivals) if one]
-                addresses = (one for ones in either for one in ones if routes.global_name(one.route))
-                self._either[common[at].route] = list(dict.fromkeys(addresses))
+            elif addresses := self._addresses_among([known, *rivals]):
+                common[at] = self._one_of(addresses)
         return common
+
+    def _alternatives(self, known: _Known) -> list[_Known]:
+        """What it may be."""
+        if known.route not in self._either or known.factor != 1:
+            return [self._named(known)]
+        moved = (one._replace(offset=one.offset + known.offset) for one in self._either[known.route])
+        return [one._replace(stride=known.stride or one.stride) for one in moved]
+
+    def _addresses_among(self, values: Sequence[_Known | None]) -> list[_Known]:
+        """Those of globals; or all of them, if they lie in one object. Any others may well be numbers."""
+        known = [one for value in values if value for one in self._alternatives(value)]
+        if None not in values and _is_followed(known[0]) and known[0].route != _STACK:
+            is_one_object = all(one.route == known[0].route and one.factor == 1 for one in known)
+            if is_one_object:
+                return known
+        return [one for one in known if routes.global_name(one.route)]
+
+    def _one_of(self, addresses: list[_Known]) -> _Known:
+        known = self._new()
+        self._either[known.route] = list(dict.fromkeys(addresses))[:_MAX_ALTERNATIVES]
+        return known
 
     def _on_entry(self) -> _Held:
         held: _Held = {self._registers[self._abi.stack_pointer]: _Known(_STACK)}
@@ -220,7 +242,7 @@ class _Surveyor:
         elif place.route == _STACK:
             self._held[place.offset] = value
         elif place.route and (owner := _passed(place)):
-            for stored in map(_passed, self._either.get(value.route) or [self._named(value)]):
+            for stored in map(_passed, self._alternatives(value)):
                 if stored and stored.route:
                     self._stores[Stored(owner, stored)] = None
 
@@ -230,8 +252,8 @@ class _Surveyor:
         arguments = [known and _passed(self._named(known)) for known in held]
         variants = [arguments]
         for word, known in enumerate(held):
-            for function in self._either.get(known.route, ()) if known else ():
-                variants.append([*arguments[:word], _passed(function), *arguments[word + 1 :]])
+            for one in self._alternatives(known) if known and known.route in self._either else ():
+                variants.append([*arguments[:word], _passed(one), *arguments[word + 1 :]])
         for callee in self._callees(self._evaluate(call.args[0])):
             self._calls += [CallSite(call.at, callee, _without_last_unknowns(variant)) for variant in variants]
             for word, known in enumerate(held[: self._abi.register_words]):
@@ -243,8 +265,7 @@ class _Surveyor:
     def _callees(self, target: _Known) -> list[str]:
         if target.route in self._tables:
             return self._functions_in(self._tables[target.route])
-        either = self._either.get(target.route) or [self._named(target)]
-        return [routes.global_name(function.route) for function in either]
+        return [routes.global_name(function.route) for function in self._alternatives(target)]
 
     def _functions_in(self, table: _Known) -> list[str]:
         """Those that one column of a table points at."""
@@ -257,11 +278,10 @@ class _Surveyor:
         return []
 
     def _note_use(self, load: Load, address: _Known) -> _Known:
-        place = self._named(address)
-        if _is_followed(place):
-            use = Use(place.offset, load.size, place.stride, load.signed, load.floating)
+        for place in filter(_is_followed, self._alternatives(address)):
+            use = Use(place.offset, load.size, place.stride, load.signed, load.floating, place.is_column)
             self._uses.setdefault(place.route, set()).add(use)
-        return place
+        return self._named(address)
 
     def _named(self, known: _Known) -> _Known:
         """An address in a section, by the symbol that it lies in."""
@@ -296,6 +316,8 @@ class _Surveyor:
     def _loaded(self, load: Load) -> _Known:
         address = self._evaluate(load.address)
         place = self._note_use(load, address)
+        if place.route == _STACK and load.size == WORD and place.stride == WORD:
+            return self._from_array(place.offset)
         if place.route == _STACK and load.size == WORD and not place.stride:
             return self._held.get(place.offset) or self._new()
         is_followed = _is_followed(place) and not load.floating and place.route.count(" ") < _MAX_STEPS
@@ -303,6 +325,14 @@ class _Surveyor:
         if load.size == WORD and address.stride and address.route in self._symbols:
             self._tables[found.route] = address
         return found
+
+    def _from_array(self, start: int) -> _Known:
+        """An element of a local array of pointers is one of those that were put there."""
+        elements = takewhile(bool, (self._held.get(offset) for offset in count(start, WORD)))
+        stored = [self._named(element) for element in elements if element]
+        alike = list(takewhile(lambda element: element.route == stored[0].route, stored))
+        addresses = self._addresses_among(alike) if len(alike) > 1 else []
+        return self._one_of(addresses) if addresses else self._new()
 
     def _operation(self, operator: Operator, operands: list[_Known]) -> _Known:
         if operator is Operator.UNALIGNED:
@@ -342,15 +372,19 @@ class _Surveyor:
             return _Known(left.route, left.offset + right.offset, left.factor + right.factor)
         if self._rank_as_base(left) == self._rank_as_base(right):
             return self._new()
-        return _Known(left.route, left.offset + right.offset, 1, max(left.stride, abs(right.factor)))
+        is_column = bool(routes.global_name(left.route)) and 0 < left.offset < right.factor
+        return _Known(left.route, left.offset + right.offset, 1, max(left.stride, abs(right.factor)), is_column)
 
     def _rank_as_base(self, known: _Known) -> int:
         """An index of bytes is not scaled. Then the base is the one that has been used as a pointer already."""
         if not known.route or known.factor != 1:
             return 0
         if _is_fixed(known):
+            return 4
+        if known.route in self._uses or known.route in self._either:
             return 3
-        return 2 if known.route in self._uses else 1
+        # With an offset, it is likelier a member array than a number.
+        return 2 if known.offset > 0 and _is_followed(known) else 1
 
 
 def _reverse_postorder(entry: Block) -> list[Block]:

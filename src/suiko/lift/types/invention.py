@@ -16,6 +16,9 @@ from suiko.lift.types.spreading import AT_START
 from suiko.lift.types.variables import TypeVariable
 from suiko.machine.lowering.abi import WORD
 
+# A smaller struct explains whatever follows an array of them.
+_LEAST_TELLING_STRIDE = 12
+
 
 class _Contents(NamedTuple):
     """The uses of a pointer that an invented type has to explain."""
@@ -269,25 +272,40 @@ class Invention:
         return self._declarations.block(access.size, access.offset % WORD == 0 and not copied.is_unaligned)
 
     def _arrays(self, contents: _Contents, size: int) -> list[Wanted]:
-        """Indexed uses with one stride, less than a stride apart, are of one array. It runs up to the next use."""
+        """Indexed uses with one stride are of one array, if they lie in its first element."""
         wanted = []
         indexed = [use for use in contents.uses if use.scales]
-        offsets = sorted([size, *(use.offset for use in contents.uses)])
         while indexed:
             first = min(indexed, key=lambda use: use.offset)
             stride = _stride_of(first.scales)
-            alignment = next(size for size in (WORD, 2, 1) if stride % size == 0)
-            start = first.offset - first.offset % alignment
-            group = [use for use in indexed if _stride_of(use.scales) == stride and use.offset < start + stride]
+            alike = [use for use in indexed if _stride_of(use.scales) == stride]
+            start, end = _first_elements(alike, contents, stride)
+            group = [use for use in alike if use.offset < end]
             indexed = [use for use in indexed if use not in group]
-            end = next((offset for offset in offsets if offset >= start + stride), start + stride)
             if stride <= structs.MAX_BYTES:
                 element = self._element_type(_element(contents, group, start, stride), stride)
-                count = (end - start) // stride
-                if count == 1 and self._is_element(element, start + stride, contents, size):
-                    count = 2
-                wanted.append(Wanted(start, Array(element, count)))
+                others = _Contents(
+                    {use: one for use, one in contents.accesses.items() if use not in group},
+                    {use: one for use, one in contents.parts.items() if use not in group},
+                )
+                wanted.append(Wanted(start, Array(element, self._length(element, start, stride, others, size))))
         return wanted
+
+    def _length(self, element: Type, start: int, stride: int, others: _Contents, size: int) -> int:
+        """It runs up to the next use that is not plainly of one of its elements."""
+        offsets = sorted([size, *(use.offset for use in others.uses)])
+        length = 1
+        while (end := next((offset for offset in offsets if offset >= start + length * stride), None)) is not None:
+            length = (end - start) // stride
+            at = start + length * stride
+            # Any number could be one more element, and so could a struct that is passed by itself.
+            inside = [use for use in others.uses if at <= use.offset < at + stride]
+            is_telling = isinstance(element, Struct) and stride > _LEAST_TELLING_STRIDE and len(inside) > 1
+            is_passed = any(isinstance(use, Part) for use in inside)
+            if not ((length == 1 or (is_telling and not is_passed)) and self._is_element(element, at, others, size)):
+                break
+            length += 1
+        return length
 
     def _is_element(self, element: Type, start: int, contents: _Contents, size: int) -> bool:
         """Whether what is used there is used as one, with no index."""
@@ -353,11 +371,35 @@ def _in_one_element(contents: _Contents, stride: int) -> _Contents:
     return folded
 
 
+def _first_elements(uses: list[Access | Part], contents: _Contents, stride: int) -> tuple[int, int]:
+    """Where the first array among the uses starts, and where its uses end.
+
+    `a[i - 1].x` and `a[i + 1].x` lie beside the first element, which shows only if `&a[i]` is passed.
+    """
+    lowest = min(use.offset for use in uses)
+    passed = [use.offset for use in uses if isinstance(use, Part) and _points_at_a_struct(contents.parts[use].root)]
+    if passed and min(passed) <= lowest + stride and _is_before_the_array(min(passed), uses, stride):
+        return min(passed), min(passed) + 2 * stride
+    alignment = next(size for size in (WORD, 2, 1) if stride % size == 0)
+    start = lowest - lowest % alignment
+    return start, start + stride
+
+
+def _points_at_a_struct(pointer: TypeVariable) -> bool:
+    return isinstance(pointer.type, Pointer) and isinstance(pointer.type.to, Struct)
+
+
+def _is_before_the_array(start: int, uses: list[Access | Part], stride: int) -> bool:
+    """Whether all that is used before the start is used one element later too. Otherwise it is the element's own."""
+    offsets = {use.offset for use in uses}
+    return all(offset + stride in offsets for offset in offsets if offset < start)
+
+
 def _element(contents: _Contents, group: list[Access | Part], start: int, stride: int) -> TypeVariable:
     """As of a pointer to one element of the array that these uses are in."""
     element = TypeVariable()
     for use in group:
-        offset, scales = use.offset - start, _inner_scales(use.scales, stride)
+        offset, scales = (use.offset - start) % stride, _inner_scales(use.scales, stride)
         if isinstance(use, Access):
             element.accesses[use._replace(offset=offset, scales=scales)] = contents.accesses[use]
         else:
