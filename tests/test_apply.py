@@ -44,6 +44,18 @@ def test_each_marker_gives_way_to_its_function(game, tmp_path):
     assert game.suiko("apply").stdout.endswith(f"0 of 0 matches to the branch {BRANCH}.\n")
 
 
+@pytest.mark.parametrize("own", ["", "typedef s32 Crate;\n"], ids=["it is included", "it clashes with the file"])
+def test_a_header_that_the_file_lacks_gives_a_stub_its_types(game, tmp_path, own):
+    header = "typedef struct { s32 width, height; } Crate;\nextern Crate crate;\n"
+    game.write("include/crate.h", header)
+    stub = game.stub("area", header + "s32 area(void) { return crate.width + crate.height; }")
+    game.write("src/a.c", INCLUDE + own + stub)
+    source = committed(game).results("run", "area", "--no-llm", "-j", 1)["area"]["source"]
+    assert ("crate.height" in source) == (not own)
+    assert game.suiko("apply").returncode == 0 and builds_to_its_checksum(game.root, tmp_path)
+    assert (b'#include "crate.h"' in shown(game, "src/a.c")) == (not own)
+
+
 def test_global_asm_with_no_check_that_works(game):
     game.cc = "tools/wrap " + compilers.command("gcc-mips", "")
     game.write("tools/wrap", ASM_PROCESSOR).chmod(0o755)

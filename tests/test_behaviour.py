@@ -90,6 +90,16 @@ def test_no_sample_differs_from_itself(compiler):
     assert sum(one.status == "no-difference" for one in found.values()) >= 0.8 * len(names)
 
 
+def test_an_index_that_was_made_up_does_not_lead_to_hardware_that_the_code_never_names():
+    # A word of which half is kept, and that half alone: only a register could tell the two apart.
+    source = (
+        "int f(unsigned i) { *(volatile short *)0x040000D4 = 1; return (short)*(READ *)(0x03F00000 + (i & 0x3F0000)); }"
+    )
+    source = source.replace("return", "if ((i & 0x3F0000) >> 17 == 8) return 0; return")
+    word, half = (source.replace("READ", ctype) for ctype in ("volatile int", "short"))
+    assert compared("gcc-thumb", "", word, half).status == "no-difference"
+
+
 def test_code_that_no_input_reaches_leaves_it_undecided():
     source = "int f(unsigned a) { if (a * 0x9E3779B1u + (a >> 7) == 0x12345679u) { tell(1, a); tell(2, a); tell(3, a); } return 0; }"
     assert compared("thumb", CONTEXT, source, source.replace("(3,", "(4,")).status == "undecided"

@@ -22,18 +22,20 @@ extern Outer outer;
 enum { secret_more = 2 };
 void Hurt(SecretBoss *secret_name);
 s32 Twice(s32 secret_name);
+static inline s32 Fourfold(s32 secret_name) { return Twice(Twice(secret_name)); }
 """
 BOSS = """#define SECRET_LOCAL 5
 typedef struct { u8 secret_c; } SecretOwn;
 static SecretOwn secret_own;
 s32 count = 3;
+s32 (*const table[])(s32);
 s32 (*const table[])(s32) = { Twice };
 s32 Twice(s32 secret_name) { return ask(secret_name) * 2; }
 void Hurt(SecretBoss *b) { b->secret_a = SECRET_HEALTH + SHARED + THROUGH_ANOTHER + secret_own.secret_c++; }
 s32 Again(s32 secret_name) { return ask(secret_name) * 2; }
 s32 Tick(SecretBoss *b, Inner *i) { Hurt(b); return Twice(b->secret_b + i->depth + count) + SECRET_LOCAL; }
 """
-OTHER = "s32 Other(void) { return outer.inner.depth + Twice(SHARED + ANOTHER); }\n"
+OTHER = "s32 Other(void) { return outer.inner.depth + Twice(SHARED + ANOTHER) + Fourfold(1); }\n"
 
 
 def test_nothing_of_a_hidden_file_is_seen(game):

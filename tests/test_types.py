@@ -115,6 +115,25 @@ def test_a_member_follows_the_use_that_explains_the_others(kept, dropped):
     assert prevailing(kept + dropped) == kept
 
 
+def test_an_array_is_as_long_as_the_loop_over_it(game):
+    # As agbcc compiles `for (i = 0; i < 3; i++) p->marks[i] = 0;` for a `u8 i`, and then `p->marks[2] = 3;`.
+    code = """thumb_func_start Clear
+    Clear: movs r2, #0; movs r3, #0
+    .Lnext: lsls r1, r2, #1; adds r1, r0, r1; strh r3, [r1, #4]
+    adds r2, #1; lsls r2, r2, #24; lsrs r2, r2, #24; cmp r2, #2; bls .Lnext
+    strh r2, [r0, #8]; strh r2, [r0, #10]; str r2, [r0]; bx lr
+    thumb_func_start Start
+    Start: push {lr}; str r1, [r0]; bl Clear; pop {r0}; bx r0
+    """
+    game.write("asm/card.s", MACROS + code)
+    game.write("src/main.c", INCLUDE + "s32 Main(void) { return ask(0); }\n")
+    assert re.findall(r"unk\w+(?:\[\d\])?;", game.ready().suiko("lift", "Clear").stdout)[:3] == [
+        "unk0;",
+        "unk4[3];",
+        "unkA;",
+    ]
+
+
 def test_a_struct_with_no_tag_is_the_same_type_in_every_reading_of_a_context():
     first, second = (Context("typedef struct { int a; } A; typedef struct { int a; } B;") for _ in range(2))
     one, other = first.lookup("A").type, first.lookup("B").type

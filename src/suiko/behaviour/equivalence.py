@@ -46,7 +46,7 @@ class _Comparison:
         ]
         numbers = (number & 0xFFFF_FFFF for side in (target, candidate) for row in constants(side) for number in row)
         spans = self.machines[0].processor.hardware
-        self._names_hardware = any(number in span for number in (*numbers, *addresses.absolute) for span in spans)
+        self._named_hardware = {at for at in (*numbers, *addresses.absolute) if any(at in span for span in spans)}
         self.edges: list[set[tuple[int, int, int]]] = [set(), set()]
         # Whether a difference was seen that may be the test's own doing.
         self.has_doubts = False
@@ -57,7 +57,7 @@ class _Comparison:
         endings = []
         for machine, patience in zip(self.machines, (instructions, 20 * instructions), strict=True):
             memory = Memory(
-                machine.image, inputs, initial, machine.processor.hardware, self._variables, self._names_hardware
+                machine.image, inputs, initial, machine.processor.hardware, self._variables, self._named_hardware
             )
             endings.append(machine.run(memory, inputs, patience))
             if endings[0] != "returned":

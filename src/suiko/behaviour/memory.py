@@ -14,6 +14,8 @@ _IDO_UNSET = 0xFFFA_5A5A
 # Added to a byte that was written as part of a NaN.
 _OF_NAN = 0x100
 _NULL_PAGE, _MAX_BUFFER = 0x1_0000, 0x1000
+# How far a register may lie from the address that the code starts with.
+_DEVICE_BYTES = 0x10000
 
 
 class Event(NamedTuple):
@@ -41,13 +43,12 @@ class Memory:
         initial: dict[tuple[int, int], int],
         hardware: tuple[range, ...],
         variables: set[int],
-        names_hardware: bool,
+        named_hardware: set[int],
     ) -> None:
         """`initial` is shared by the sides. `variables` are the 256 KiB slots that a call may change."""
         self._constants, self._inputs, self._initial = image.constants, inputs, initial
         self._order, self._hardware, self._variables = image.function.file.byte_order, hardware, variables
-        # Code that names no hardware address has come by one through a pointer that was made up.
-        self._wild = () if names_hardware else hardware
+        self._named_hardware = named_hardware
         self.events: list[Event] = []
         self.stack: dict[int, int] = {}
         self._written: dict[int, int] = {}
@@ -88,12 +89,14 @@ class Memory:
         for at in range(address, address + size):
             self.stack.pop(at, None)
 
+    def _is_wild(self, address: int) -> bool:
+        """Far from any hardware address that the code names, it has come there by a pointer that was made up."""
+        if not any(address in span for span in self._hardware):
+            return False
+        return all(abs(address - named) >= _DEVICE_BYTES for named in self._named_hardware)
+
     def _check(self, address: int, size: int) -> None:
-        if (
-            not _NULL_PAGE <= address < (1 << 32) - _NULL_PAGE
-            or address % min(size, 4)
-            or any(address in span for span in self._wild)
-        ):
+        if not _NULL_PAGE <= address < (1 << 32) - _NULL_PAGE or address % min(size, 4) or self._is_wild(address):
             self._inputs.blame(address)
             raise UndefinedError
         if size > 1:

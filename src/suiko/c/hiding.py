@@ -40,7 +40,8 @@ def without_file(whole: Translation, hidden: Hidden) -> Remainder:
     gone = prototypes | {span for span in own if span.names and not _is_variable(span)}
     unshared = [span for span in whole.spans if span in own or shared.isdisjoint(span.names)]
     gone.update(span for span in unshared if span.is_type and not private.isdisjoint(span.names))
-    missing = _add_dependents(gone, unshared)
+    # A header's inline function cannot call what is not declared, whoever uses it.
+    missing = _add_dependents(gone, [*unshared, *(span for span in whole.spans if span.is_function)])
     spans = [_without_value(span, missing) for span in whole.spans if span not in gone]
 
     gone_macros = own_macros | {macro for macro in whole.macros if macro.name in private}
@@ -100,8 +101,9 @@ def _add_dependents(gone: set[Span], spans: list[Span]) -> set[str]:
 
 
 def _without_value(span: Span, missing: set[str]) -> Span:
-    """A table of the hidden functions is still declared."""
+    """A table of the hidden functions is still declared. One of no length cannot wait for a value that has gone."""
     head = _head(span)
-    if not span.names or missing.isdisjoint(IDENTIFIER.findall(span.text, len(head))):
+    is_tentative = _is_variable(span) and "=" not in span.text and "[]" in span.text
+    if not span.names or (not is_tentative and missing.isdisjoint(IDENTIFIER.findall(span.text, len(head)))):
         return span
-    return span._replace(text=f"extern {_STORAGE.sub('', head).strip()};")
+    return span._replace(text=f"extern {_STORAGE.sub('', head).strip(' ;')};")

@@ -105,7 +105,7 @@ class Guessing:
     def _conventional(self, origins: Iterable[str]) -> Iterator[Struct]:
         for origin in origins:
             names, uses = self._knowledge.usual_at(origin, self._viewpoint.hidden)
-            all_together = Kind("", 0, uses, [], [], [], [])
+            all_together = Kind("", 0, uses, [], [], [], [], [])
             for struct in self._structs(names) if len(uses) >= _LEAST_USES_FOR_A_CONVENTION else ():
                 if self._explaining.share(all_together, struct, is_guess=True) >= _SHARE_FOR_A_CONVENTION:
                     yield struct

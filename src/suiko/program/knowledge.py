@@ -62,6 +62,8 @@ class Kind(NamedTuple):
     clues: list[Clue]
     # By offset, where else a member's value is, in the functions that are still in assembly.
     sources: list[tuple[int, Clue]]
+    # An offset and a stride that a loop indexes, with the number of its turns.
+    lengths: list[tuple[int, int, int]]
 
 
 class Knowledge:
@@ -77,10 +79,11 @@ class Knowledge:
 
     def kind(self, number: int) -> Kind:
         if number not in self._kinds:
-            tag, size, uses, members, addressed, clues, sources = json.loads(self._stored["kinds"][number])
+            tag, size, uses, members, addressed, clues, sources, lengths = json.loads(self._stored["kinds"][number])
             counted = [(Use(*use), count) for use, count in uses]
             sourced = [(offset, Clue(*clue)) for offset, clue in sources]
-            self._kinds[number] = Kind(tag, size, counted, members, addressed, [Clue(*one) for one in clues], sourced)
+            clues = [Clue(*clue) for clue in clues]
+            self._kinds[number] = Kind(tag, size, counted, members, addressed, clues, sourced, lengths)
         return self._kinds[number]
 
     def written(self, function: str) -> Written | None:
@@ -160,7 +163,7 @@ class _Description:
         uses = Counter(use for one in group for use in self._found.pointers.uses_of(one))
         clues = [clue for pointer in group for clue in self._own_clues(pointer)]
         tag = self._tag(group) if len({pointer.subject for pointer in group}) > 1 else ""
-        return Kind(tag, root.layout.size, sorted(uses.items()), [], [], clues, [])
+        return Kind(tag, root.layout.size, sorted(uses.items()), [], [], clues, [], [])
 
     def _tag(self, group: list[Pointer]) -> str:
         """By its global, or by the first function that has it."""
@@ -214,6 +217,9 @@ class _Description:
             for (route, offset), stride, callee, word in subject.survey.elements:
                 if route in own:
                     kinds[self.numbers[own[route].root]].addressed.append((offset, stride, callee, word))
+            for (route, offset), stride, elements in subject.survey.lengths:
+                if route in own:
+                    kinds[self.numbers[own[route].root]].lengths.append((offset, stride, elements))
 
     def _add_sources(self, kinds: list[Kind]) -> None:
         found: dict[tuple[int, int], dict[Clue, None]] = {}

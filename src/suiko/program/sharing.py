@@ -74,7 +74,9 @@ class _Sharing:
         ):
             return None
         if not self._scope.record(kind.tag):
-            self._define(Struct(kind.tag), kind._replace(size=stride, uses=sorted(uses.items()), addressed=[]))
+            self._define(
+                Struct(kind.tag), kind._replace(size=stride, uses=sorted(uses.items()), addressed=[], lengths=[])
+            )
         return Array(Struct(kind.tag), None)
 
     def _row_of_numbers(self, table: Kind) -> Type | None:
@@ -108,7 +110,8 @@ class _Sharing:
         pointer = self._type_variable(kind)
         inner_tags = (f"{struct.tag}_part{number}" for number in count(1))
         declarations = Declarations(self._scope, Paths(self._scope), struct.tag, inner_tags)
-        Invention(declarations, Fitting(self._scope, declarations.paths)).define(struct, pointer, kind.size)
+        lengths = {Part(offset, (stride,)): elements for offset, stride, elements in sorted(kind.lengths)}
+        Invention(declarations, Fitting(self._scope, declarations.paths)).define(struct, pointer, kind.size, lengths)
         for definition in declarations.structs:
             self._scope.adopt(definition)
         self.structs += declarations.structs

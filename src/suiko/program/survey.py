@@ -21,6 +21,7 @@ from suiko.machine.lowering.abi import WORD
 from suiko.machine.lowering.operations import Address, Block, Call, Const, Load, Op, Step, Value, Var
 from suiko.machine.lowering.operators import Operator
 from suiko.machine.references import has_own_name, named
+from suiko.program import loops
 
 _MAX_STEPS = 4
 _MAX_ARGUMENT_WORDS = 8
@@ -72,6 +73,14 @@ class Element(NamedTuple):
     word: int
 
 
+class Length(NamedTuple):
+    """A loop takes an index from 0 up to this many elements."""
+
+    array: Passed
+    stride: int
+    elements: int
+
+
 class Survey(NamedTuple):
     uses: dict[Route, list[Use]]
     calls: list[CallSite]
@@ -82,11 +91,12 @@ class Survey(NamedTuple):
     # The stores that are narrower, or into an array.
     other_stores: Sequence[Stored] = ()
     elements: Sequence[Element] = ()
+    lengths: Sequence[Length] = ()
 
     @classmethod
     def recalled(cls, stored: Any) -> "Survey":
         """From the lists that JSON makes of it."""
-        uses, calls, stores, read, other_stores, elements = stored
+        uses, calls, stores, read, other_stores, elements, lengths = stored
         return cls(
             {route: [Use(*use) for use in found] for route, found in uses.items()},
             [CallSite(at, name, tuple(one and Passed(*one) for one in passed)) for at, name, passed in calls],
@@ -94,6 +104,7 @@ class Survey(NamedTuple):
             read,
             [Stored(Passed(*place), Passed(*value)) for place, value in other_stores],
             [Element(Passed(*array), *rest) for array, *rest in elements],
+            [Length(Passed(*array), *rest) for array, *rest in lengths],
         )
 
 
@@ -108,6 +119,8 @@ class _Known(NamedTuple):
     factor: int = 1
     stride: int = 0
     is_column: bool = False
+    # What the index was made from.
+    counter: Route = ""
 
 
 # What is in each register, and in each word of the stack by its offset.
@@ -140,21 +153,43 @@ class _Surveyor:
         self._either: dict[Route, list[_Known]] = {}
         # For a value that was loaded from a table: where its column starts, and the stride.
         self._tables: dict[Route, _Known] = {}
+        # For a value that was narrowed: what from. A loop's counter is, before it is scaled or compared.
+        self._narrowed: dict[Route, Route] = {}
+        # The places that each index has led to since a loop's test last compared it.
+        self._indexed: dict[Route, dict[_Known, None]] = {}
+        self._lengths: dict[Length, None] = {}
 
     def run(self) -> Survey:
         predecessors = graph.predecessors(self._blocks)
         leaving: dict[Block, _Held] = {}
-        for block in _reverse_postorder(self._blocks[0]):
+        for block in loops.reverse_postorder(self._blocks[0]):
             known = [leaving[source] for source in predecessors[block] if source in leaving]
             self._held = self._common(known) if known else self._on_entry()
             if latches := [source for source in predecessors[block] if source not in leaving]:
-                self._forget_what_changes(_loop_of(block, latches, predecessors))
+                self._forget_what_changes(loops.loop_of(block, latches, predecessors))
             for step in block.steps:
                 self._follow(step)
+            if test := loops.counter_test(block, leaving):
+                self._note_lengths(test)
             leaving[block] = self._held
         uses = {route: sorted(found) for route, found in self._uses.items()}
         parameters = sorted(route for route in self._read if routes.parameter_word(route) is not None)
-        return Survey(uses, self._calls, list(self._stores), parameters, list(self._other_stores), list(self._elements))
+        other_stores, elements, lengths = list(self._other_stores), list(self._elements), list(self._lengths)
+        return Survey(uses, self._calls, list(self._stores), parameters, other_stores, elements, lengths)
+
+    def _note_lengths(self, test: loops.CounterTest) -> None:
+        counter, limit = self._evaluate(test.counter), self._evaluate(test.limit)
+        turns = limit.offset + test.extra_turns
+        if counter.factor == 1 and not limit.route and 1 < turns <= _MAX_TABLE_ROWS:
+            for place in self._indexed.pop(self._before_narrowing(counter.route), ()):
+                self._lengths[Length(Passed(place.route, place.offset), place.stride, turns)] = None
+
+    def _before_narrowing(self, route: Route) -> Route:
+        return self._narrowed.get(route, route)
+
+    def _note_index(self, place: _Known) -> None:
+        if place.counter and not _is_fixed(place):
+            self._indexed.setdefault(place.counter, {})[place] = None
 
     def _common(self, states: list[_Held]) -> _Held:
         """What holds on every path."""
@@ -204,7 +239,7 @@ class _Surveyor:
     def _forget_what_changes(self, loop: list[Block]) -> None:
         """A pointer that only steps along is into an array. Of anything else that the loop writes, nothing is known."""
         stack_pointer = self._registers[self._abi.stack_pointer]
-        amounts = {register: amount for block in loop for register, amount in _amounts_stepped(block).items()}
+        amounts = {register: amount for block in loop for register, amount in loops.amounts_stepped(block).items()}
         stepping: _Held = {
             register: known._replace(stride=abs(amount))
             for register, amount in amounts.items()
@@ -217,7 +252,7 @@ class _Surveyor:
             if type(step.value) is Call:
                 self._clobber()
             elif type(step.target) is Var and step.target is not stack_pointer:
-                self._held.pop(step.target, None)
+                self._held[step.target] = self._new()
         self._held |= stepping
 
     def _clobber(self) -> None:
@@ -259,6 +294,7 @@ class _Surveyor:
             for word, known in enumerate(held[: self._abi.register_words]):
                 if callee and known and known.stride and _is_followed(known) and not _is_fixed(known):
                     self._elements[Element(Passed(known.route, known.offset), known.stride, callee, word)] = None
+                    self._note_index(known)
         self._clobber()
         self._held[self._registers[self._abi.results[0]]] = _Known(routes.of_result(call.at))
 
@@ -281,6 +317,7 @@ class _Surveyor:
         for place in filter(_is_followed, self._alternatives(address)):
             use = Use(place.offset, load.size, place.stride, load.signed, load.floating, place.is_column)
             self._uses.setdefault(place.route, set()).add(use)
+            self._note_index(place)
         return self._named(address)
 
     def _named(self, known: _Known) -> _Known:
@@ -351,9 +388,11 @@ class _Surveyor:
             left = self._new()
         if operator is Operator.SHL:
             return _times(left, 1 << (right.offset & 31))
-        if operator in (Operator.SHR, Operator.SAR) and left.route and left.factor > 1 << (right.offset & 31):
-            # A narrow index is extended and scaled at once: shifted up by 16, and then down by 13.
-            return self._new()._replace(factor=left.factor >> (right.offset & 31))
+        if operator in (Operator.SHR, Operator.SAR) and left.route and left.factor >= 1 << (right.offset & 31):
+            # A narrow index may be extended and scaled at once: shifted up by 16, and then down by 13.
+            narrow = self._new()._replace(factor=left.factor >> (right.offset & 31))
+            self._narrowed[narrow.route] = self._before_narrowing(left.route)
+            return narrow
         if operator is Operator.MUL:
             return _times(left, right.offset)
         # MIPS moves a register, and builds a constant, with `or`.
@@ -373,7 +412,9 @@ class _Surveyor:
         if self._rank_as_base(left) == self._rank_as_base(right):
             return self._new()
         is_column = bool(routes.global_name(left.route)) and 0 < left.offset < right.factor
-        return _Known(left.route, left.offset + right.offset, 1, max(left.stride, abs(right.factor)), is_column)
+        stride = max(left.stride, abs(right.factor))
+        counter = left.counter if stride == left.stride else self._before_narrowing(right.route)
+        return _Known(left.route, left.offset + right.offset, 1, stride, is_column, counter)
 
     def _rank_as_base(self, known: _Known) -> int:
         """An index of bytes is not scaled. Then the base is the one that has been used as a pointer already."""
@@ -385,31 +426,6 @@ class _Surveyor:
             return 3
         # With an offset, it is likelier a member array than a number.
         return 2 if known.offset > 0 and _is_followed(known) else 1
-
-
-def _reverse_postorder(entry: Block) -> list[Block]:
-    """Each block comes after all that lead to it, but for a loop's way back."""
-    finished, seen, path = [], {entry}, [(entry, iter(entry.successors))]
-    while path:
-        block, successors = path[-1]
-        successor = next((one for one in successors if one not in seen), None)
-        if successor is None:
-            finished.append(block)
-            path.pop()
-        else:
-            seen.add(successor)
-            path.append((successor, iter(successor.successors)))
-    return finished[::-1]
-
-
-def _loop_of(header: Block, latches: list[Block], predecessors: dict[Block, list[Block]]) -> list[Block]:
-    inside, pending = {header: None}, list(latches)
-    while pending:
-        block = pending.pop()
-        if block not in inside:
-            inside[block] = None
-            pending += predecessors[block]
-    return list(inside)
 
 
 def _is_fixed(known: _Known) -> bool:
@@ -427,28 +443,6 @@ def _times(known: _Known, number: int) -> _Known:
 def _passed(known: _Known) -> Passed | None:
     is_told = not known.route or (_is_followed(known) and (not known.stride or _is_fixed(known)))
     return Passed(known.route, known.offset) if is_told else None
-
-
-def _amounts_stepped(block: Block) -> dict[Var, int]:
-    """By how much it moves the registers that it only adds to. Thumb may need other registers on the way."""
-    # What a register had at the block's start, if anything, plus a number.
-    sums: dict[Var, tuple[Var | None, int] | None] = {}
-
-    def evaluate(value: Value) -> tuple[Var | None, int] | None:
-        if type(value) is Var:
-            return sums.get(value, (value, 0))
-        if type(value) is Const:
-            return None, value.value
-        if type(value) is Op and value.operator is Operator.ADD:
-            left, right = map(evaluate, value.args)
-            if left and right and not (left[0] and right[0]):
-                return left[0] or right[0], left[1] + right[1]
-        return None
-
-    for step in block.steps:
-        if type(step.target) is Var:
-            sums[step.target] = evaluate(step.value)
-    return {register: total[1] for register, total in sums.items() if total and total[0] is register and total[1]}
 
 
 def _without_last_unknowns(arguments: list[Passed | None]) -> tuple[Passed | None, ...]:

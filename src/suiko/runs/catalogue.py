@@ -12,9 +12,10 @@ from rapidfuzz.distance import Hamming
 from suiko.config import Config
 from suiko.errors import ConfigError
 from suiko.project import files
+from suiko.project.contexts.hiding import HiddenFile, hidden_files
+from suiko.project.contexts.homes import Headers, Home, shared_headers
+from suiko.project.contexts.unincluded import headers_with_each_name
 from suiko.project.entries import Entry
-from suiko.project.hiding import HiddenFile, hidden_files
-from suiko.project.homes import Headers, Home, shared_headers
 from suiko.project.index import Index, has_index, load_index, objects_of, shares_source, some
 from suiko.project.recipes import Recipe, Unit
 from suiko.runs.history import History, load_history
@@ -88,6 +89,21 @@ class Catalogue:
             self._headers[unit.recipe] = shared_headers(self.index, unit.recipe)
         return Home(unit, None, self._headers[unit.recipe])
 
+    @cached_property
+    def _headers_with_each_symbol(self) -> dict[str, list[str]]:
+        index = self.index
+        symbols = {name for entry in index.entries if entry.status == "unmatched" for name in entry.code.symbols}
+        return headers_with_each_name(index.root, shared_headers(index, index.nowhere.recipe).paths, symbols)
+
+    def _home_to_match_in(self, entry: Entry) -> Home:
+        """A C file includes what its C needs. A function that is still assembly may need more."""
+        home = self._home(self.index.home(entry), entry)
+        if entry.status != "unmatched" or not files.is_c(home.unit.source) or files.is_cpp(home.unit.source):
+            return home
+        found = self._headers_with_each_symbol
+        symbols = (name for name in entry.code.symbols if name in found and name != entry.name)
+        return home._replace(mentions=tuple((name, tuple(found[name])) for name in symbols))
+
     def _solved(self, entry: Entry) -> list[Twin]:
         """Those with its opcodes whose C is known."""
         if entry.code.opcodes not in self._twins:
@@ -120,7 +136,7 @@ class Catalogue:
             index.root / entry.file,
             index.root / entry.target,
             entry=entry,
-            home=self._home(index.home(entry), entry),
+            home=self._home_to_match_in(entry),
             rebuilds=is_doubtful and maker is not None,
             maker=maker,
             drafts=tuple(filter(None, drafts)),

@@ -16,15 +16,16 @@ from suiko.config import Config
 from suiko.errors import ConfigError, ScriptError, TimeLimitError
 from suiko.judge import cheats
 from suiko.judge.compiler import Compiler, Toolchain, probe
-from suiko.judge.judge import Judge
+from suiko.judge.judge import Judge, indexed
 from suiko.machine.assembler import assemble
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import Function, read_function
 from suiko.machine.loading import load_object, read_object
 from suiko.machine.mangling import demangled, is_mangled
 from suiko.project import files
-from suiko.project.hiding import remainder
-from suiko.project.homes import Home, translation
+from suiko.project.contexts.hiding import remainder
+from suiko.project.contexts.homes import Home, translation
+from suiko.project.contexts.unincluded import lacking_declarations
 from suiko.project.recipes import Unit, for_candidates
 from suiko.project.sources import from_folder
 from suiko.project.store import fingerprint
@@ -140,7 +141,12 @@ class Setup:
             re.search(r"-O3|-finline-f", self.toolchain.script)
         )
         found = self.translation(home).context(self._source_name(function), home.place, keeps_bodies)
-        return found._replace(text=found.text + home.extra, include_folders=home.unit.recipe.include_folders)
+        text = found.text + home.extra
+        if home.mentions:
+            lacking = lacking_declarations(root, home, indexed(text, self.toolchain.model), self.scratch)
+            # A file may leave a header out because the two clash.
+            text += lacking if lacking and self.compiles(text + lacking) else ""
+        return found._replace(text=text, include_folders=home.unit.recipe.include_folders)
 
     def _source_name(self, symbol: str) -> str:
         return (self.toolchain.is_cpp and demangled(symbol)) or symbol

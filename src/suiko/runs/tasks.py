@@ -17,8 +17,8 @@ from suiko.lift.shared import Shared
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.objects import ObjectFile
 from suiko.macros.style.counts import Style
+from suiko.project.contexts.homes import Home
 from suiko.project.entries import Entry
-from suiko.project.homes import Home
 from suiko.project.recipes import Unit
 
 _FUNCTION_NAME = re.compile(r"[A-Za-z_$?@][\w$?@:~]{0,999}|\w+__\w[\w$@<>,]{0,999}", re.A)

@@ -3,6 +3,8 @@
 u8[p + 4], s16[p + 8 + 2 * i]        struct Unk1_f { u8 pad0[4]; u8 unk4; u8 pad5[3]; s16 unk8[1]; } *p;
 """
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from suiko.c import structs
@@ -25,6 +27,8 @@ class _Contents(NamedTuple):
 
     accesses: dict[Access, TypeVariable]
     parts: dict[Part, TypeVariable]
+    # How many elements an indexed use is known to reach.
+    lengths: Mapping[Part, int] = MappingProxyType({})
 
     @property
     def uses(self) -> list[Access | Part]:
@@ -145,10 +149,11 @@ class Invention:
             self._views[pointer] = self._new_view(pointer, self._unexplained(pointer), size)
         return self._views[pointer]
 
-    def define(self, struct: Struct, pointer: TypeVariable, size: int) -> None:
-        """As a view, but it is a struct whatever its uses, and has this tag."""
+    def define(self, struct: Struct, pointer: TypeVariable, size: int, lengths: Mapping[Part, int]) -> None:
+        """As a view, but it is a struct whatever its uses, and has this tag. `lengths` are those that loops show."""
         self._views[pointer] = struct
-        self._declarations.define(struct, self._wanted_members(pointer, self._unexplained(pointer), size), size)
+        contents = self._unexplained(pointer)._replace(lengths=lengths)
+        self._declarations.define(struct, self._wanted_members(pointer, contents, size), size)
 
     def _unexplained(self, pointer: TypeVariable) -> _Contents:
         contents = _Contents(dict(pointer.accesses), dict(pointer.parts))
@@ -221,15 +226,19 @@ class Invention:
         """In order of preference, should they overlap."""
         addressed = {part.offset: inner.root for part, inner in contents.parts.items() if not part.scales}
         arrays, wanted = self._arrays(contents, size), []
-        # An array has two elements at least, even where the second is also reached with no index.
-        seconds = {array.offset + (self._scope.size_of(array.type) or 0) // 2 for array in arrays if _is_pair(array)}
         for offset, inner in addressed.items():
-            if offset not in seconds and inner is not owner and (ctype := self._embedded_type(offset, inner, contents)):
+            is_element = any(self._is_past_first_element(array, offset) for array in arrays)
+            if not is_element and inner is not owner and (ctype := self._embedded_type(offset, inner, contents)):
                 wanted.append(Wanted(offset, ctype))
         wanted += arrays
         wanted += self._scalars(contents.accesses)
         # An address that is taken needs a member, even if nothing shows what is there.
         return wanted + [Wanted(offset, self._declarations.byte) for offset in addressed]
+
+    def _is_past_first_element(self, array: Wanted, offset: int) -> bool:
+        assert isinstance(array.type, Array)
+        element, whole = (self._scope.size_of(ctype) or 0 for ctype in (array.type.of, array.type))
+        return element <= offset - array.offset < whole
 
     def _embedded_type(self, offset: int, inner: TypeVariable, contents: _Contents) -> Type | None:
         """The type of a member whose address is taken, if the other uses leave room for it."""
@@ -288,13 +297,21 @@ class Invention:
                     {use: one for use, one in contents.accesses.items() if use not in group},
                     {use: one for use, one in contents.parts.items() if use not in group},
                 )
-                wanted.append(Wanted(start, Array(element, self._length(element, start, stride, others, size))))
+                reached = max(contents.lengths.get(Part(use.offset, use.scales), 1) for use in group)
+                least = reached if self._can_hold(Array(element, reached), start, others, size) else 1
+                wanted.append(Wanted(start, Array(element, self._length(element, start, least, others, size))))
         return wanted
 
-    def _length(self, element: Type, start: int, stride: int, others: _Contents, size: int) -> int:
+    def _can_hold(self, array: Array, start: int, others: _Contents, size: int) -> bool:
+        """Whether it fits there, and explains the other accesses that would lie inside it."""
+        end = start + (self._scope.size_of(array) or 0)
+        inside = (use._replace(offset=use.offset - start) for use in others.accesses if start <= use.offset < end)
+        return not 0 < size < end and all(self._declarations.paths.accessed(array, use) for use in inside)
+
+    def _length(self, element: Type, start: int, least: int, others: _Contents, size: int) -> int:
         """It runs up to the next use that is not plainly of one of its elements."""
         offsets = sorted([size, *(use.offset for use in others.uses)])
-        length = 1
+        length, stride = least, self._scope.size_of(element) or 1
         while (end := next((offset for offset in offsets if offset >= start + length * stride), None)) is not None:
             length = (end - start) // stride
             at = start + length * stride
@@ -324,10 +341,6 @@ class Invention:
             if ctype and self._scope.size_of(ctype) == stride:
                 return ctype
         return self.view(element, stride)
-
-
-def _is_pair(array: Wanted) -> bool:
-    return isinstance(array.type, Array) and array.type.count == 2
 
 
 def _float_size(variable: TypeVariable, known: Type | None) -> int:

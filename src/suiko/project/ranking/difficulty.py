@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from suiko.c.tokens import IDENTIFIER
 from suiko.errors import ConfigError
 from suiko.project import files
+from suiko.project.contexts.homes import header_files
 from suiko.project.entries import Entry
-from suiko.project.homes import header_files
 from suiko.project.index import Index
 from suiko.project.ranking.similarity import nearest_likeness
 from suiko.project.store import Store, fingerprint

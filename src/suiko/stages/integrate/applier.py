@@ -11,8 +11,8 @@ from typing import NamedTuple
 from suiko.config import Config
 from suiko.errors import ConfigError, ScriptError, SuikoError, UnsupportedError
 from suiko.machine.function import Function
+from suiko.project.contexts.homes import Home, home_among_headers
 from suiko.project.entries import Entry
-from suiko.project.homes import Home, home_among_headers
 from suiko.project.recipes import Unit
 from suiko.runs.job import Options
 from suiko.runs.record import Result

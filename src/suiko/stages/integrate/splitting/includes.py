@@ -12,7 +12,7 @@ from suiko.c.preprocessor import Expanded
 from suiko.c.tokens import IDENTIFIER, strip_comments
 from suiko.c.translation import Translation
 from suiko.errors import ScriptError
-from suiko.project.homes import home_among_headers
+from suiko.project.contexts.homes import home_among_headers
 from suiko.project.index import Index
 from suiko.project.sources import preprocessed
 from suiko.runs.setup import Setup

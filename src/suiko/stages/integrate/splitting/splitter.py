@@ -13,8 +13,8 @@ from suiko.errors import ObjectError, ScriptError, UnsupportedError
 from suiko.judge.compiler import Compiler
 from suiko.machine.function import read_function
 from suiko.project import files
+from suiko.project.contexts.homes import home_among_headers
 from suiko.project.entries import Entry
-from suiko.project.homes import home_among_headers
 from suiko.project.linking import linker_scripts
 from suiko.project.recipes import Unit, read_units
 from suiko.project.steps import read_build

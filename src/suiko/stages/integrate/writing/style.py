@@ -13,7 +13,7 @@ from suiko.c.tokens import IDENTIFIER
 from suiko.c.types import Member, Struct
 from suiko.errors import ConfigError, ParseError
 from suiko.project import files
-from suiko.project.homes import header_files
+from suiko.project.contexts.homes import header_files
 from suiko.project.index import Index
 
 # As suiko writes one. One with a comment is a person's or a model's, and stays as it is.

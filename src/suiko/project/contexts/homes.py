@@ -12,7 +12,7 @@ from suiko import process
 from suiko.c.translation import Place, Translation
 from suiko.errors import ScriptError
 from suiko.project import files
-from suiko.project.hiding import HiddenFile
+from suiko.project.contexts.hiding import HiddenFile
 from suiko.project.index import Index
 from suiko.project.layout import excluded_folders
 from suiko.project.recipes import Recipe, Unit
@@ -37,6 +37,8 @@ class Home(NamedTuple):
     # Declarations to add to what the file has there.
     extra: str = ""
     hidden_file: HiddenFile | None = None
+    # Each symbol of a function that is still to be matched, with the headers that have its name.
+    mentions: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
 
 def header_files(index: Index) -> list[str]:
@@ -84,7 +86,8 @@ def _compatible(root: Path, recipe: Recipe, headers: Sequence[str], compiles: Ca
 
 
 @lru_cache(maxsize=4)
-def _translated(root: Path, recipe: Recipe, source: str | tuple[str, ...], _run: object) -> Translation:
+def translated(root: Path, recipe: Recipe, source: str | tuple[str, ...], _run: object) -> Translation:
+    """One file, or several that are included in turn."""
     return preprocessed(root, recipe, source) if isinstance(source, str) else _including(root, recipe, source)
 
 
@@ -92,9 +95,9 @@ def translation(root: Path, home: Home, compiles: Callable[[str], bool], run: ob
     """Within one `run`, files are taken not to change."""
     recipe, headers = home.unit.recipe, home.headers
     if headers is None:
-        return _translated(root, recipe, home.unit.source, run)
+        return translated(root, recipe, home.unit.source, run)
     usable = Store(root).cached("headers", headers.state, lambda: _compatible(root, recipe, headers.paths, compiles))
-    return _translated(root, recipe, tuple(usable), run)
+    return translated(root, recipe, tuple(usable), run)
 
 
 def home_among_headers(index: Index) -> Home:
