@@ -254,8 +254,26 @@ def test_short_cuts_that_change_the_code_are_not_used(project):
     with project.judge() as judge:
         scorer, wrong = BatchScorer(judge), SIMPLE.replace("1", "2")
         scorer.calibrate(("", wrong), judge.check(wrong).score)
-        assert (scorer.cuts, scorer.batches) == (False, False)
+        assert not any(scorer.short_cuts)
         assert scorer.score([("", SIMPLE)])[0].cost == 0
+
+
+@pytest.mark.parametrize("own_flags", ["", "-O0"], ids=["it changes nothing", "it changes the code"])
+def test_batches_do_without_asm_processor_where_that_gives_the_same_code(project, own_flags):
+    log = project.root.parent / "calls"
+    wrapper = f'#!/bin/sh\necho >> "{log}"\ncompiler=$1; shift 4; exec $compiler "$@" {own_flags}\n'
+    project.write("tools/asm-processor", wrapper).chmod(0o755)
+    compiler, flags = compilers.command("gcc-mips", "-O2").split(maxsplit=1)
+    script = f"tools/asm-processor {compiler} -- as -- {flags} -c -o {{{{objFilePath}}}} {{{{cFilePath}}}}"
+    project.configure("mips", compilerScript=script).task("f", SIMPLE)
+    with project.judge() as judge:
+        scorer, alone = BatchScorer(judge), judge.check(SIMPLE).score
+        scorer.calibrate(("", SIMPLE), alone)
+        log.write_text("")
+        assert scorer.score([("", SIMPLE)])[0].output == alone.output
+        assert log.read_text() == "\n" * bool(own_flags)
+        scorer.score([("", f"/* \u3042 */ {SIMPLE}")])
+        assert log.read_text() == "\n" * bool(own_flags) + "\n"
 
 
 def test_a_pragma_that_only_silences_a_warning_is_allowed(project):

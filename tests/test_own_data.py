@@ -31,7 +31,7 @@ def assert_found(project, source):
         verdict, scorer = judge.check(source), BatchScorer(judge)
         assert verdict.matched, ([line for line in verdict.lines if line.kind], verdict.notes)
         scorer.calibrate(("", source), verdict.score)
-        assert scorer.batches and [score.cost for score in scorer.score([("", source)] * 5)] == [0] * 5
+        assert scorer.short_cuts.batches and [score.cost for score in scorer.score([("", source)] * 5)] == [0] * 5
 
 
 ANCHORED = "int f(int i) { static int a = 1; static int t[4] = {1, 2, 3, 4}; a++; return t[i]++; }"

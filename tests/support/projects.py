@@ -51,7 +51,8 @@ class Project:
     @contextmanager
     def judge(self, name="f"):
         config = load_config(self.root / "suiko.yaml")
-        with prepared(config) as setup, setup.judge(load_tasks(config, names=[name])[0], []) as judge:
+        (task,) = load_tasks(config, names=[name])
+        with prepared(config) as setup, setup.choosing(task).judge(task, []) as judge:
             yield judge
 
     def check(self, source, name="f"):

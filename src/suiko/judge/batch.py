@@ -10,6 +10,7 @@ from typing import NamedTuple
 from suiko.c.outline import outline
 from suiko.c.tokens import IDENTIFIER, STRING
 from suiko.errors import ObjectError, TimeLimitError
+from suiko.judge.compiler import Compiled
 from suiko.judge.diagnostics import read_diagnostics
 from suiko.judge.judge import Judge
 from suiko.judge.score import MAX_CACHED_OUTPUTS, Score
@@ -108,10 +109,25 @@ def _blamed(output: str, context: str, pieces: list[str]) -> set[int]:
     return {bisect_right(first_lines, line) - 1 for line, _ in read_diagnostics(output)}
 
 
+class ShortCuts(NamedTuple):
+    cuts_context: bool = True
+    batches: bool = True
+    # asm-processor takes several times as long to start as IDO takes for a function.
+    skips_wrapper: bool = True
+
+
+_FEWER_SHORT_CUTS = (
+    ShortCuts(skips_wrapper=False),
+    ShortCuts(cuts_context=False, skips_wrapper=False),
+    ShortCuts(batches=False, skips_wrapper=False),
+    ShortCuts(False, False, False),
+)
+
+
 class BatchScorer:
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
-        self.cuts = self.batches = True
+        self.short_cuts = ShortCuts()
         self._name = judge.target.name
         self._scores: dict[Hashable, Score] = {}
         self._names: set[str] = set()
@@ -120,9 +136,10 @@ class BatchScorer:
 
     def calibrate(self, source: Source, alone: Score) -> None:
         """Keep only the short cuts that give this candidate the result that it has alone."""
-        for cuts, batches in ((True, True), (False, True), (True, False), (False, False)):
-            self.cuts, self.batches = cuts, batches
-            scores = self.score([source, source] if batches else [source])
+        for short_cuts in (ShortCuts(), *_FEWER_SHORT_CUTS):
+            self.short_cuts = short_cuts
+            self._scores.clear()
+            scores = self.score([source, source] if short_cuts.batches else [source])
             if all(score and score.output == alone.output for score in scores):
                 return
 
@@ -130,7 +147,7 @@ class BatchScorer:
         """None for a candidate that does not compile."""
         scores: list[Score | None] = [None] * len(sources)
         numbered = list(enumerate(sources))
-        for group in [numbered] if self.batches else [[entry] for entry in numbered]:
+        for group in [numbered] if self.short_cuts.batches else [[entry] for entry in numbered]:
             self._failures_left = _MAX_FAILED_COMPILES
             self._score_group(group, scores)
         return scores
@@ -149,13 +166,13 @@ class BatchScorer:
             body = "".join(pieces)
             context = self._context(body)
             try:
-                compiled = self.judge.compiler.compile(context + body, self._name)
+                compiled = self._compile(context + body)
             except TimeLimitError:
                 self._failures_left = 0
                 return
             if compiled.file:
                 for number, _ in group:
-                    name = batch_name(self._name, number) if self.batches else self._name
+                    name = batch_name(self._name, number) if self.short_cuts.batches else self._name
                     scores[number] = self._score_function(compiled.file, name)
                 return
             self._failures_left -= 1
@@ -169,14 +186,19 @@ class BatchScorer:
                 kept = group[len(group) // 2 :]
             group = kept
 
+    def _compile(self, text: str) -> Compiled:
+        # The wrapper also converts the encoding.
+        is_bare = self.short_cuts.skips_wrapper and text.isascii()
+        return self.judge.compiler.compile(text, self._name, is_bare=is_bare)
+
     def _pieces(self, group: list[tuple[int, Source]]) -> list[str]:
-        if not self.batches:
+        if not self.short_cuts.batches:
             return [f"{preamble}\n{function}\n" for _, (preamble, function) in group]
         batch = _Batch(self._name)
         return [batch.piece(number, source) for number, source in group]
 
     def _context(self, body: str) -> str:
-        if not self.cuts:
+        if not self.short_cuts.cuts_context:
             return self.judge.expanded.text
         # Most lines repeat from one candidate to the next.
         names = set(IDENTIFIER.findall("\n".join(set(body.split("\n")))))

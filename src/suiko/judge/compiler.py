@@ -49,6 +49,8 @@ class Toolchain:
     is_cpp: bool = False
     # Where compiles keep their files; by default, with the system's temporary files.
     scratch: Path | None = None
+    # The script without asm-processor, if it has that. No verdict comes from it.
+    bare_script: str = ""
 
 
 class Compiled(NamedTuple):
@@ -103,8 +105,10 @@ class Compiler:
         self._mirror.clean()
         return self._mirror.folder
 
-    def compile(self, text: str | Path, function: str, trace: bool = False) -> Compiled:
+    def compile(self, text: str | Path, function: str, trace: bool = False, is_bare: bool = False) -> Compiled:
         """A path stands for one of the project's own files."""
+        if is_bare and self.toolchain.bare_script:
+            return self._attempt(text, function, self._in_place, script=self.toolchain.bare_script)
         compiled = self._attempt(text, function, self._in_place, trace)
         # Some scripts cannot work through links: those that mount their folder in a container, say.
         if not compiled.file and not self._has_worked and self._links_fail(function):
@@ -117,7 +121,9 @@ class Compiler:
         self._has_worked = self._attempt(_PROBE, function, False).file is not None
         return not self._has_worked and self._attempt(_PROBE, function, True).file is not None
 
-    def _attempt(self, text: str | Path, function: str, in_place: bool, trace: bool = False) -> Compiled:
+    def _attempt(
+        self, text: str | Path, function: str, in_place: bool, trace: bool = False, script: str = ""
+    ) -> Compiled:
         toolchain = self.toolchain
         target = self.folder / "candidate.o"
         source = text if isinstance(text, Path) else target.with_suffix(".cpp" if toolchain.is_cpp else ".c")
@@ -126,7 +132,7 @@ class Compiler:
         target.unlink(missing_ok=True)
         values = {"cFilePath": str(source), "objFilePath": str(target), "functionName": function}
         values["objStem"] = str(target.with_suffix(""))
-        script, variables = process.fill_script(toolchain.script, values)
+        script, variables = process.fill_script(script or toolchain.script, values)
         with nullcontext() if toolchain.isolation.parallel and not in_place else process.exclusive(toolchain.root):
             done = process.run(
                 ["bash", "-exc" if trace else "-ec", script, "compilerScript"],

@@ -31,6 +31,7 @@ def settled(setup: Setup) -> Iterator[Setup]:
     theirs = setup.config.root
     root = Path(os.environ.get(ROOT_VARIABLE) or (theirs if theirs.is_dir() else ".")).resolve()
     with scratch_folder() as scratch:
-        script = setup.toolchain.script.replace(f"{theirs}/", f"{root}/")
-        toolchain = replace(setup.toolchain, root=root, script=script, scratch=scratch)
+        scripts = setup.toolchain.script, setup.toolchain.bare_script
+        script, bare_script = (text.replace(f"{theirs}/", f"{root}/") for text in scripts)
+        toolchain = replace(setup.toolchain, root=root, script=script, bare_script=bare_script, scratch=scratch)
         yield Setup(replace(setup.config, root=root), toolchain, scratch)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from suiko import cluster, process
 from suiko.errors import is_disk_full
-from suiko.judge.batch import BatchScorer, Source
+from suiko.judge.batch import BatchScorer, ShortCuts, Source
 from suiko.judge.score import Score
 from suiko.runs.job import Job
 from suiko.runs.parcels import packed, settled
@@ -42,13 +42,11 @@ def _scorer(lane: _Lane) -> BatchScorer:
     return _open[lane.key][0]
 
 
-def _score_share(
-    lane: _Lane, short_cuts: tuple[bool, bool], sources: Sequence[Source]
-) -> tuple[list[Score | None], float]:
+def _score_share(lane: _Lane, short_cuts: ShortCuts, sources: Sequence[Source]) -> tuple[list[Score | None], float]:
     began = process.cpu_seconds()
     with until_stopped():
         scorer = _scorer(lane)
-        scorer.cuts, scorer.batches = short_cuts
+        scorer.short_cuts = short_cuts
         return scorer.score(sources), process.cpu_seconds() - began
 
 
@@ -83,7 +81,7 @@ def scoring(job: Job, scorer: BatchScorer, cores: int) -> Iterator[Callable[[Seq
         own, *shares = [sources[start : start + size] for start in range(0, len(sources), size)]
         scores: list[Score | None] = []
         try:
-            futures = [lanes.submit(_score_share, lane, (scorer.cuts, scorer.batches), share) for share in shares]
+            futures = [lanes.submit(_score_share, lane, scorer.short_cuts, share) for share in shares]
             scores += scorer.score(own)
             for future in futures:
                 found, seconds = future.result(_PATIENCE * job.setup.toolchain.timeout)

@@ -8,7 +8,7 @@ from functools import partial
 from suiko.c.printer import preamble_text, pretty, text
 from suiko.c.statements import parse_candidate
 from suiko.errors import ParseError, UnsupportedError
-from suiko.judge.batch import BatchScorer
+from suiko.judge.batch import BatchScorer, ShortCuts
 from suiko.judge.verdict import Verdict
 from suiko.lift.questions import FORMS
 from suiko.macros.definitions import Definitions
@@ -47,7 +47,7 @@ def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = F
             compiler=job.setup.toolchain.habits.name,
             is_declared=job.judge.context.declares(job.target.name),
             lifter=Relifter(partial(_lifted, job), FORMS, _FREE_LIFT_INSTRUCTIONS // job.target.instructions),
-            batch=_batch_size(job, drafts[0]) if scorer.batches else _MIN_BATCH,
+            batch=_batch_size(job, drafts[0], scorer.short_cuts),
             seed=job.options.seed,
             patience=_LEAST_PATIENCE + _PATIENCE_PER_INSTRUCTION * job.target.instructions,
             mends=mends,
@@ -138,9 +138,11 @@ def _lifted(job: Job, chosen: Chosen) -> Start | None:
     return None
 
 
-def _batch_size(job: Job, draft: Judged) -> int:
+def _batch_size(job: Job, draft: Judged, short_cuts: ShortCuts) -> int:
     toolchain = job.setup.toolchain
-    if _SLOW_TO_START.search(toolchain.script):
+    if not short_cuts.batches:
+        return _MIN_BATCH
+    if _SLOW_TO_START.search((short_cuts.skips_wrapper and toolchain.bare_script) or toolchain.script):
         size = _SLOW_START_BATCH
     else:
         size = _AGBCC_BATCH if toolchain.habits.name == "agbcc" else _USUAL_BATCH

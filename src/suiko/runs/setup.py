@@ -26,6 +26,7 @@ from suiko.project import files
 from suiko.project.contexts.hiding import remainder
 from suiko.project.contexts.homes import Home, translation
 from suiko.project.contexts.unincluded import lacking_declarations
+from suiko.project.preprocessing.commands import without_asm_processor
 from suiko.project.recipes import Unit, for_candidates
 from suiko.project.sources import from_folder
 from suiko.project.store import fingerprint
@@ -71,7 +72,8 @@ class Setup:
         script, is_cpp = self.config.settings.compiler_script, bool(task.home and files.is_cpp(task.home.unit.source))
         if not script.strip() and task.home:
             script = for_candidates(task.home.unit.recipe.compile)
-        return replace(self, toolchain=replace(self.toolchain, script=script, is_cpp=is_cpp))
+        toolchain = replace(self.toolchain, script=script, bare_script=without_asm_processor(script), is_cpp=is_cpp)
+        return replace(self, toolchain=toolchain)
 
     @contextmanager
     def judge(self, task: Task, notes: list[str]) -> Iterator[Judge]:

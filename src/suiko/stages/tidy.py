@@ -16,7 +16,7 @@ from suiko.c.statements import parse_candidate
 from suiko.c.tokens import strip_comments
 from suiko.c.transforms.naming import with_typedefs
 from suiko.errors import ParseError
-from suiko.judge.batch import BatchScorer
+from suiko.judge.batch import BatchScorer, ShortCuts
 from suiko.runs.drafts import GIVEN
 from suiko.runs.job import Job
 from suiko.runs.learning import learn_from_project, usage_around
@@ -130,7 +130,7 @@ def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
             return []
         job.count(len(units))
         first, *rest = scorer.score_texts([original, *map(pretty, units)])
-        if not (first and first.output == alone.output) and scorer.cuts and scorer.batches:
+        if not (first and first.output == alone.output) and scorer.short_cuts == ShortCuts():
             scorer.calibrate(scorer.split([original])[0], alone)
             _, *rest = scorer.score_texts([original, *map(pretty, units)])
         return [score is not None and score.output == alone.output for score in rest]

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from suiko.c.preprocessor import HOST_PREPROCESSOR
 from suiko.project import msvc
-from suiko.project.shell import WRITES_NEXT, simple_commands
+from suiko.project.shell import WRITES_NEXT, simple_commands, split
 
 _GCC = re.compile(r"(?:.*[-/])?(?:cpp|gcc|clang|(?:g|c|clang)\+\+)(?:-[\w.]+)?(?:\.exe)?")
 _ASM_PROCESSOR = re.compile(r".*(?:asm.processor[^/]*|\.py)")
+_FOR_THE_SHELL = re.compile(r"[$`|&;<>()*\\]")
 # A launcher and its program, as in `wine cmd gcc.exe`.
 _PROGRAM_WORDS = 3
 # As GCC spells them. The short ones are CodeWarrior's, and its -ir takes a folder with all those below it.
@@ -90,6 +91,16 @@ def _unwrapped(command: list[str]) -> list[str]:
     while compiler and compiler[0].startswith("-"):
         del compiler[0]
     return compiler + flags
+
+
+def without_asm_processor(script: str) -> str:
+    """Empty if it has no line that plainly calls that."""
+    lines, found = script.split("\n"), False
+    for number, line in enumerate(lines):
+        words = split(line)
+        if words.count("--") == 2 and any(map(_ASM_PROCESSOR.fullmatch, words)) and not _FOR_THE_SHELL.search(line):
+            lines[number], found = shlex.join(_unwrapped(words)), True
+    return "\n".join(lines) if found else ""
 
 
 def _family(command: list[str]) -> Family | None:
