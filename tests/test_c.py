@@ -148,6 +148,22 @@ const char text[] = "};", *after = 0;
 """
 
 
+@pytest.mark.parametrize(
+    ("definition", "count"),
+    [
+        ("int a[] = { 1, (2, 3), 4, };", 3),
+        ("int a[][2] = { { 1, 2 }, { 3, 4 } };", 2),
+        ("enum { LAST = 6 }; int a[] = { [LAST] = 1, 2, [0] = 3 };", 8),
+        ('char *a[] = { "a", "b" "c" };', 2),
+        ("int a[][2] = { 1, 2, 3, 4 };", None),
+        ('char a[] = { "abc" };', None),
+        ("int a[] = { [0 ... 3] = 1 };", None),
+    ],
+)
+def test_an_array_is_as_long_as_its_values(definition, count):
+    assert Context(definition).lookup("a").type.count == count
+
+
 def test_a_declaration_that_cannot_be_read_costs_only_its_own_names():
     context = Context(EXTENSIONS)
     assert context.lookup("broken") is None and context.declares("broken") and context.record("AlsoBroken") is None

@@ -51,6 +51,10 @@ MACROS = """#define NULL ((void *)0)
 #define FILL(value, to, size, bits) { volatile s##bits own = (value); copy((void *)&own, to, 0x1000000 | (size) / (bits / 8)); }
 #define SEND(channel, from) do { volatile s32 *port = (volatile s32 *)PORT_##channel; port[0] = (s32)(from); port[1] = 1; } while (0)
 #define PORT_3 0x40000D4
+#define HALT(channel) { volatile s32 *port = (volatile s32 *)PORT_##channel; port[1] &= ~1; port[2] = 0; }
+#define CHANCE(n) (roll() * (float)(n))
+#define PICK(n) ((s32)CHANCE(n))
+#define LENGTH(array) (sizeof(array) / sizeof(*(array)))
 #define FREE_IF_SET(p) if (p != NULL) { release(p); p = NULL; }
 #define NEXT_BYTE(frog) (*(frog)->script++)
 #define READ_16(p) ((p)[0] | (p)[1] << 8)
@@ -101,7 +105,7 @@ typedef struct { s32 flags; } Lamp;
 typedef struct Frog { s32 qx, id, flags, tile, region, partner; short speed; u8 depth; struct Frog *next; u8 *script; s32 slots[3]; Lamp lamp; } Frog;
 typedef s32 s16;
 extern Frog frogs[4]; extern short sines[1280], ages[6]; extern s32 leader;
-void *take(s32), *make(s32); s32 leap(Frog *);
+void *take(s32), *make(s32); s32 leap(Frog *); float roll(void);
 extern Frog *current; void copy(void *, void *, s32), release(void *), set(s32, s32), turn(float); s32 get1(Frog *), get2(Frog *, s32);
 static inline s32 Depth(Frog *depth) { return depth->depth + 3; }
 static inline s32 IsDeep(Frog *frog) { if (frog->depth > 9) { return 1; } else { return 0; } }
@@ -165,6 +169,11 @@ def test_a_macro_that_is_always_given_one_struct_is_not_written_for_another(expa
         (["if (a) ask(a->id); a = NULL;"] * 3, "if (a->next == 0) { a = 0; }", "if (!a->next) { a = NULL; }"),
         (["FILL(0, a, 8, 16);"], "s16 zero[2]; zero[0] = 7; copy(zero, (void *)0x2000, 0x1000020); ask(1);", "FILL(7, (void *)0x2000, 0x40, 16); ask(1);"),
         (["SEND(3, a);"], "s32 *port; port = (s32 *)0x40000D4; *port = (s32)ages; *(s32 *)0x40000D8 = 1;", "SEND(3, ages);"),
+        (["HALT(3);"], "*(s32 *)0x40000D8 &= -2; *(s32 *)0x40000DC = 0;", "HALT(3);"),
+        (["ask(PICK(n));", "turn(CHANCE(n));"] * 2, "n = roll() * leader;", "n = PICK(leader);"),
+        (["ask(MIN(n, leader));"], "if (n < leader) { return n; } return leader;", "return MIN(n, leader);"),
+        (["ask(WORD_AT(s32, 2));"], "return current[1].qx;", "return WORD_AT(s32, 0x34);"),
+        (["ask(COUNT(sines));"] * 3 + ["ask(LENGTH(sines));"] * 2, "while (n < 6) { ages[n]++; }", "while (n < COUNT(ages)) { ages[n]++; }"),
         (["FREE_IF_SET(a);"], "if (current) { release(current); current = 0; }", "FREE_IF_SET(current);"),
         (["SINK(a);"], "s32 wide; short half; wide = -2; half = wide; a->depth = half;", "SINK(a);"),
         (["ask(NEXT_BYTE(a));"], "n = *a->script; a->script++;", "n = NEXT_BYTE(a);"),
@@ -272,6 +281,15 @@ def test_a_result_that_is_never_given_has_the_macro_of_its_likes(expanded, lifte
     written = text(Wording(expanded.macros, context, usage).worded(*parse_candidate(lifted, "f", context), trial))
     assert written.startswith(head)
     assert text(parse_candidate(written, "f", context)[0]) == written
+
+
+@pytest.mark.parametrize(("body", "head"), [("ask(1);", "void f(Frog *frog)"), ("ask(arg0);", "void f(s32 arg0)")])
+def test_a_parameter_that_is_never_read_is_like_its_neighbours(expanded, body, head):
+    others = [sightings_in("void g(Frog *frog) { leap(frog); }", CALLEES)] * 5
+    context, usage = Context(expanded.text), Usage(others)
+    usage.circles.append(Usage(others))
+    lifted = parse_candidate(f"void f(s32 arg0) {{ {body} }}", "f", context)
+    assert text(Wording(expanded.macros, context, usage).named(*lifted, is_lifted=True)).startswith(head)
 
 
 def test_a_games_own_codes_stay_escapes_in_a_string(expanded):

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from suiko.c.outline import Span, outline
 from suiko.c.parser import Parser
 from suiko.c.scope import Entity, Scope
 from suiko.c.tokens import IDENTIFIER
-from suiko.c.types import DataModel, Record
+from suiko.c.types import DataModel, Record, Struct
 from suiko.errors import ParseError
 
 _PACK = re.compile(r"#\s*pragma\s+pack\s*\(\s*(push|pop)?[\s,]*(\d*)")
@@ -84,6 +85,13 @@ class Context(Scope):
         # A tag first met in a parameter list would be local to it.
         forward = "".join(f"{keyword} {tag};\n" for keyword, tag in dict.fromkeys(_TAG.findall(text)))
         return f"{forward}{text}\n"
+
+
+def struct_named(name: str, context: Context) -> Struct | None:
+    entity = context.lookup(name)
+    if entity and entity.kind == "typedef" and isinstance(entity.type, Struct):
+        return replace(entity.type, alias=name, qualifiers="")
+    return Struct(name) if context.record(name) else None
 
 
 def _gives_value(span: Span, name: str) -> bool:

@@ -358,6 +358,12 @@ class Parser:
                 ctype = Int(size, ctype.signed)
             suffix = self.since(start)
             self.declare(name, ctype, storage)
+            if (
+                isinstance(ctype, Array)
+                and ctype.count is None
+                and self.tokens[self.position : self.position + 2] == ["=", "{"]
+            ):
+                self.declare(name, replace(ctype, count=self.elements_ahead(ctype.of)), storage)
             initial = self.initializer() if self.accept("=") else None
             if self.next == "{" and isinstance(ctype, Signature):
                 # A function's head keeps all that stands before its type together.
@@ -373,6 +379,30 @@ class Parser:
         if name in self.scope.entities and (lacks_parameters or lacks_count):
             return
         self.scope.entities[name] = Entity("typedef" if "typedef" in storage else "object", ctype)
+
+    def elements_ahead(self, element: Type) -> int | None:
+        """Of the `= { ... }` that comes next. None if it leaves inner braces out, or has an index that is no number."""
+        start, index, count = self.position, 0, 0
+        self.position += 2
+        try:
+            while self.next != "}":
+                if self.accept("["):
+                    index = self.constant()
+                    self.expect("]")
+                    self.accept("=")
+                if isinstance(element, Array | Struct) and self.next != "{" and not self.next.endswith('"'):
+                    return None
+                while self.next not in (",", "}", ""):
+                    self.skip_group()
+                self.comma_unless("}")
+                index += 1
+                count = max(count, index)
+        except ParseError:
+            return None
+        finally:
+            self.position = start
+        is_a_string = count == 1 and self.tokens[start + 2].endswith('"') and isinstance(element, Int)
+        return None if is_a_string else count or None
 
     def initializer(self) -> Expr:
         return self.opaque_group(self.position) if self.next == "{" else self.assignment()

@@ -195,11 +195,11 @@ class Catalogue:
         return Macro(name, arguments, pattern, is_statement=";" in tokens and "return" not in tokens and not is_a_value)
 
     def _pasted_holes(self, name: str, count: int) -> set[str] | None:
-        """None if it cannot fit, whatever words it pastes. One with no member, call or whole argument is a constant."""
+        """None if it cannot fit, whatever words it pastes. One that only works out a number is a constant."""
         if (name, count) not in self._pasted:
             holes = set(map(hole, range(count)))
             tokens = self.definitions.tokens(f"{name}({', '.join(map(hole, range(count)))})")
-            is_constant = holes and holes.isdisjoint(tokens) and not any(self._needs.needed_by(tokens))
+            is_constant = holes and (holes | {";"}).isdisjoint(tokens) and not any(self._needs.needed_by(tokens))
             may_fit = tokens and not is_constant and self._needs.has_all_of(tokens)
             pasted = {found for token in set(tokens) - holes for found in HOLE.findall(token)}
             self._pasted[name, count] = pasted if may_fit else None

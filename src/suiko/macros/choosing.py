@@ -11,7 +11,7 @@ from suiko.macros.usage import ANYWHERE, Usage, refined
 # With nothing counted yet, the chance that C of a macro's shape was that macro: if the shape is telling, and if not.
 _TELLING, _UNTELLING = 0.6, 0.1
 # The chance from which a macro is written.
-_LIKELY = 0.6
+_LIKELY = 0.5
 # How many witnesses it takes to halve the doubt: for a common shape anywhere, and at a place.
 _DOUBT_ANYWHERE, _DOUBT_AT_A_PLACE = 4, 0.5
 # The function's neighbours have been counted once already, so it takes this many times more of them.
@@ -37,7 +37,7 @@ def suits_its_argument(fit: Fit, usage: Usage, places: Places) -> bool:
 
 
 def times_outlined(outline: str, usage: Usage) -> int:
-    return usage.at(OUTLINES)[outline]
+    return usage.at(OUTLINES)[outline] if outline else 0
 
 
 def _written_out(usage: Usage, macro: Macro, plain: Collection[str]) -> float:

@@ -14,12 +14,12 @@ from suiko.c import build, tree
 from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS
 from suiko.c.tree import Expr, Node
-from suiko.c.types import Pointer, Void, decayed, is_nameable
+from suiko.c.types import VOID, Float, Int, Pointer, Void, decayed, is_nameable
 from suiko.macros.catalogue import TELLING_SIZE, Catalogue, Fit, Macro, Proposal
 from suiko.macros.choosing import likeliest, suits_its_argument, times_outlined, votes
 from suiko.macros.patterns import as_unoptimised, match, spellings
 from suiko.macros.places import Keys, Places, is_constants_name
-from suiko.macros.restating import read_and_step, restated
+from suiko.macros.restating import read_and_step, restated, returned_choice
 from suiko.macros.sighting import BLANK, ITS_CONSTANT, NUMBER, operator_form, outline_of
 from suiko.macros.terms import WORD, Term, Terms, without_casts
 from suiko.macros.usage import ANYWHERE, Usage
@@ -106,6 +106,7 @@ class ExpressionMacros:
                 yield from self._for_statement(node, assignment)
             elif isinstance(node, tree.Block):
                 yield from self._for_steps(node)
+                yield from self._for_returns(node)
 
     def _for_test(self, test: Expr) -> Iterator[Proposal]:
         """`a->kind != 3` may be `!IS_FROG(a)`, and a bare `a->flags & 1` a macro that compares that with zero."""
@@ -122,6 +123,12 @@ class ExpressionMacros:
         for reading, step in pairwise(block.items):
             if (found := read_and_step(reading, step)) and (chosen := self._chosen(found[1], (), False)):
                 yield Proposal(found[0], [use for fit in chosen for use in fit.uses], others=[step])
+
+    def _for_returns(self, block: tree.Block) -> Iterator[Proposal]:
+        """`if (a < b) return a; return b;` may be `return MIN(a, b);`."""
+        for test, last in pairwise(block.items):
+            if (choice := returned_choice(test, last)) and (chosen := self._chosen(choice, (), False)):
+                yield Proposal(test, [tree.Return(fit.uses[-1]) for fit in chosen], chosen[0].renames, [last])
 
     def _for_statement(self, node: Node, assignment: tree.Assign) -> Iterator[Proposal]:
         chosen = self._chosen(assignment.value, self._places.beside(assignment.target, ""), False)
@@ -148,14 +155,26 @@ class ExpressionMacros:
         return []
 
     def _likeliest(self, rivals: list[Fit], smaller: list[Macro], node: Expr, around: Keys) -> list[Fit]:
-        # Of those that differ only in a cast, one that has the very type is best.
-        rivals = [fit for fit in rivals if fit.macro.type in (None, self._terms.typer(node))] or rivals
+        rivals = self._of_its_type(rivals, node) or rivals
         arguments = [part.node for fit in rivals for part in fit.bound.values() if part.node]
         keys = tuple(dict.fromkeys(self._places.inside(arguments) + around))
         plain = self._other_forms(rivals[0], self._terms(node)) | self._passed_over.get(node, set())
         if not rivals[0].macro.names_something:
             plain.update(form for macro in smaller for form in macro.forms)
         return likeliest(self._usage, rivals, keys, plain, self._written_out(node, rivals[0].macro), self._kin)
+
+    def _of_its_type(self, rivals: list[Fit], node: Expr) -> list[Fit]:
+        """Of those that differ only in a cast, one that has the very type is best."""
+        typer, parent = self._terms.typer, self._places.parent.get(node)
+        ctype = typer(node)
+        if isinstance(typer(without_casts(node)), Float):
+            # It is converted where it is put, so a macro that does so is better than one that does not.
+            ctype = typer(parent.target) if isinstance(parent, tree.Assign) else ctype
+            ctype = parent.type if isinstance(parent, tree.Declare) else ctype
+            if converting := [fit for fit in rivals if isinstance(ctype, Int) and isinstance(fit.macro.type, Int)]:
+                return converting
+        types = (None, ctype, *([Pointer(VOID)] if isinstance(ctype, Pointer) else []))
+        return [fit for fit in rivals if fit.macro.type in types]
 
     def _may_stand_for(self, fit: Fit, node: Expr, is_statement: bool) -> bool:
         macro, typer = fit.macro, self._terms.typer

@@ -44,3 +44,11 @@ def read_and_step(reading: Node, step: Node) -> tuple[Expr, Expr] | None:
             if isinstance(node, tree.Unary) and text(node) == read:
                 return node, tree.Unary("*", step.value)
     return None
+
+
+def returned_choice(test: Node, last: Node) -> tree.Conditional | None:
+    """Of `if (a) return b; return c;`, the `a ? b : c`."""
+    match test, last:
+        case tree.If(then=tree.Block(items=(tree.Return(value=Expr() as first),))), tree.Return(value=Expr() as second):
+            return None if test.otherwise else tree.Conditional(test.condition, first, second)
+    return None

@@ -20,6 +20,7 @@ from suiko.c import tree
 from suiko.c.printer import text
 from suiko.c.semantics import literal_value
 from suiko.c.tree import Expr, Node
+from suiko.macros.parameters import parameter_sightings
 from suiko.macros.places import Keys, Places, is_constants_name
 from suiko.macros.reading import read_function
 from suiko.macros.results import result_sightings
@@ -242,7 +243,8 @@ def sightings_in(source: str, callees: Collection[str]) -> Sightings:
     found: dict[str, set[str]] = {}
     with suppress(RecursionError):
         if function := read_function(source):
-            of_style = chain(style_sightings(function), declaring_sightings(function), result_sightings(function))
+            observers = (style_sightings, declaring_sightings, result_sightings, parameter_sightings)
+            of_style = chain.from_iterable(observe(function) for observe in observers)
             for keys, form in chain(_Observer(function, callees).sightings(), of_style):
                 for key in keys:
                     found.setdefault(key, set()).add(form)

@@ -14,7 +14,7 @@ from suiko.c import build, tree
 from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, Typer
 from suiko.c.tree import Expr, Node
-from suiko.c.types import Array, Pointer, decayed
+from suiko.c.types import Array, Pointer, Struct, decayed
 from suiko.macros.definitions import number_of, rounded
 
 HOLE = re.compile(r"\$\d+\$")
@@ -187,6 +187,9 @@ class Terms:
                 outer, offset = self._pointed(node.base) if node.arrow else self._address_of(node.base), member.offset
             case tree.Index() if (index := self.typer.constant(node.index)) is not None:
                 outer, offset = self._pointed(node.base), index * (self.typer.scope.size_of(self.typer(node)) or 0)
+                # `p[1].kind` may be only the lifter's way to reach past the end of what `p` points at.
+                is_past = index and isinstance(self.typer(node.base), Pointer) and isinstance(self.typer(node), Struct)
+                outer = outer._replace(is_cast=True) if is_past and not self._is_pattern else outer
             case tree.Unary(op="*"):
                 outer = self._pointed(node.operand)
         return outer and outer._replace(offset=outer.offset + offset)

@@ -7,12 +7,11 @@ for that struct than for any other pointer.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from math import log
 from typing import NamedTuple
 
-from suiko.c.context import Context
+from suiko.c.context import Context, struct_named
 from suiko.c.types import Struct
 from suiko.program.explaining import Explaining
 from suiko.program.knowledge import Kind, Knowledge
@@ -54,13 +53,6 @@ class Hints(NamedTuple):
     origins: Sequence[str]
     # What it is declared to point at, though that does not explain its uses.
     declared: Sequence[Struct]
-
-
-def struct_named(name: str, context: Context) -> Struct | None:
-    entity = context.lookup(name)
-    if entity and entity.kind == "typedef" and isinstance(entity.type, Struct):
-        return replace(entity.type, alias=name, qualifiers="")
-    return Struct(name) if context.record(name) else None
 
 
 class Guessing:

@@ -9,13 +9,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from suiko.c.context import Context
+from suiko.c.context import Context, struct_named
 from suiko.c.member_paths import Access, Path
 from suiko.c.transforms.naming import is_placeholder
 from suiko.c.types import VOID, Pointer, Signature, Struct, Type, is_nameable
 from suiko.machine.lowering.abi import WORD
 from suiko.program.explaining import access_of
-from suiko.program.guessing import struct_named
 from suiko.program.knowledge import Clue, Kind, Knowledge
 from suiko.program.naming import Naming
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from suiko.c.context import Context
+from suiko.c.context import Context, struct_named
 from suiko.c.member_paths import Access
 from suiko.c.types import Pointer, Signature, Struct, Type, is_nameable, unqualified
 from suiko.lift import routes
@@ -16,7 +16,7 @@ from suiko.lift.prototypes import from_declaration
 from suiko.lift.routes import Route
 from suiko.machine.lowering.abi import WORD
 from suiko.program.explaining import Explaining
-from suiko.program.guessing import Guessing, Hints, Viewpoint, struct_named
+from suiko.program.guessing import Guessing, Hints, Viewpoint
 from suiko.program.knowledge import Clue, Kind, Knowledge
 from suiko.program.origins import origin
 

@@ -15,7 +15,7 @@ from suiko.project.index import Index
 from suiko.project.store import Store, fingerprint
 
 # The store's name for them, and what to raise when their meaning changes.
-_KIND, _VERSION = "sightings", 24
+_KIND, _VERSION = "sightings", 25
 # How many functions on each side of one are its neighbours.
 _NEIGHBOURS = 2
 

@@ -16,6 +16,7 @@ from suiko.macros.definitions import Definitions
 from suiko.macros.expressions import ExpressionMacros
 from suiko.macros.needs import words_of
 from suiko.macros.numbers.constants import Constants
+from suiko.macros.parameters import with_usual_parameters
 from suiko.macros.places import Places
 from suiko.macros.results import with_result_macro
 from suiko.macros.statements import StatementMacros
@@ -97,7 +98,10 @@ class Wording:
 
     def named(self, unit: Unit, outer: Scope, is_lifted: bool) -> Unit:
         """With the project's names for its parameters and locals. A person's names stay."""
-        draft, definitions = Draft(unit, outer, is_declared=True), self._definitions
+        definitions = self._definitions
+        if is_lifted and not definitions.scope.declares(unit.function.name):
+            unit = tree.altered(unit, function=with_usual_parameters(unit.function, self._usage, definitions.scope))
+        draft = Draft(unit, outer, is_declared=True)
         unnamed = unnamed_variables(draft.function, is_lifted)
         usual = usual_names(draft.function, Places(draft.function, draft.typer), self._usage, unnamed)
         return with_local_names(unit, outer, definitions.scope, definitions.macros, usual)

@@ -24,7 +24,7 @@ from suiko.c.types import Float, Int, Pointer, Type, decayed
 from suiko.macros.catalogue import Proposal
 from suiko.macros.definitions import Definitions, number_of, rounded
 from suiko.macros.numbers.sizes import Sizes
-from suiko.macros.numbers.spellings import Spellings, as_use, family_of
+from suiko.macros.numbers.spellings import PLAIN, Spellings, as_use, family_of
 from suiko.macros.numbers.vocabulary import Vocabulary
 from suiko.macros.places import Keys, Places, by_breadth
 from suiko.macros.sighting import AS_A_SET, BARE, POINTER_TESTS, is_among_bits
@@ -33,6 +33,8 @@ from suiko.macros.usage import ANYWHERE, Usage, refined
 
 # The chance from which a name is written. Each flag of a set needs less, if the set's family is likely.
 _LIKELY, _LIKELY_AMONG_FLAGS = 0.75, 0.4
+# The same for a macro of plain numbers, such as `Q(1.5)`.
+_LIKELY_IN_UNITS = 0.5
 # The same for `p != NULL` against a bare `p`, and how many witnesses halve the doubt of it.
 _LIKELY_NULL, _DOUBT_OF_NULL = 0.6, 2
 _WORD_BITS = 32
@@ -171,7 +173,7 @@ class Constants:
         places = self._places
         if number.value == 0 and _is_a_test_of_bits(number.node, places):
             return None
-        if form := vocabulary.likeliest(number.value, _LIKELY)[0]:
+        if form := _likely_form(vocabulary, number.value):
             # Under a cast, an address is plainer than a sum or another cast.
             is_cast = isinstance(places.parent[number.node], tree.Cast)
             return None if is_cast and not _is_one_piece(form) else self._with_named_arguments(form)
@@ -185,7 +187,7 @@ class Constants:
             return None
         if form := vocabulary.likeliest(signed, _LIKELY)[0] or vocabulary.likeliest(signed % WORD, _LIKELY)[0]:
             return _as_tree(form)
-        form = vocabulary.likeliest(-signed, _LIKELY)[0]
+        form = _likely_form(vocabulary, -signed)
         return tree.Unary("-", _as_tree(form)) if "(" in form else None
 
     def _with_named_arguments(self, form: str) -> Expr:
@@ -231,6 +233,14 @@ class Constants:
             case tree.Call() if signature := typer.signature(parent):
                 return dict(zip(parent.arguments, signature.parameters or (), strict=False)).get(node)
         return None
+
+
+def _likely_form(vocabulary: Vocabulary, value: int) -> str:
+    """A wrong name misleads, where a macro of plain numbers only says the number in the place's units."""
+    form, chance = vocabulary.likeliest(value, _LIKELY_IN_UNITS)
+    _, arguments = as_use(form) or ("", [])
+    is_in_units = bool(arguments) and all(family_of(word) == PLAIN for word in arguments)
+    return form if is_in_units or chance >= _LIKELY else ""
 
 
 def _flags_in(value: int, vocabulary: Vocabulary) -> list[str]:

@@ -23,8 +23,6 @@ from suiko.macros.usage import ANYWHERE, Usage, refined
 
 # A number that is exactly the size of what is beside it needs only this chance from its place.
 _LIKELY_SIZE, _LIKELY_COUNT = 0.25, 0.2
-# Of two macros for a length, one is written only if it has this share.
-_USUAL = 0.7
 _BOUNDS = ("<", "<=", "!=", ">", ">=", "%")
 
 
@@ -85,13 +83,13 @@ class Sizes:
 
     @cached_property
     def _counting_macro(self) -> str:
-        """Empty if none is the usual one."""
+        """Of several, which say the same, the one that is usual here."""
         chances = dict.fromkeys(self._counting_macros, 0.0)
         for circle in self._usage.circles:
             counts = {name: circle.at(ANYWHERE)[f"{name}({BLANK})"] for name in chances}
             doubt = 0 if circle is self._usage else 1
             chances = {name: refined(chances[name], counts[name], sum(counts.values()), doubt) for name in chances}
-        return next((name for name, chance in chances.items() if chance >= _USUAL), "")
+        return max(chances, key=chances.__getitem__, default="")
 
     def _counts_in_loops(self) -> bool:
         """Whether loops have such a macro for their limit, and not a plain number."""
