@@ -22,7 +22,7 @@ from support.repositories import (
 )
 from test_index import ASM_PROCESSOR, body
 
-from suiko.c.types import VOID, Array, Pointer, Signature, Struct
+from suiko.c.types import VOID, Array, Int, Pointer, Signature, Struct
 from suiko.stages.integrate.splitting.assembly import AssemblyFile
 from suiko.stages.integrate.splitting.casting import Clash, with_casts
 
@@ -331,6 +331,7 @@ CLASHES = {
         ("x = f(p, p)->y;", "x = ((struct A *)f((struct B *)p, p))->y;"),
         ("; few(p);", "; ((void (*)(struct A *))few)(p);"),
         ("t->main = few;", "t->main = (void (*)(struct A *))few;"),
+        ("t->main = (int (*)())few;", "t->main = (int (*)())few;"),
         ("one.x = many[1].x;", "((struct A *)&one)->x = ((struct A *)&many)[1].x;"),
         ("g(&one, &one.x);", "g((struct A *)&one, &((struct A *)&one)->x);"),
         ('p->one = s.f + someone; /* one */ "f(p)"', 'p->one = s.f + someone; /* one */ "f(p)"'),
@@ -338,6 +339,18 @@ CLASHES = {
 )
 def test_casts_adapt_a_use_to_another_declaration(before, after):
     assert with_casts(before, CLASHES, ()) == after
+
+
+@pytest.mark.parametrize(
+    ("declared", "after"),
+    [
+        (Signature(VOID, (Pointer(VOID),)), "t->main = f;"),
+        (Signature(VOID, (Int(2, True),)), "t->main = (void (*)())f;"),
+        (Signature(Pointer(VOID), ()), "t->main = (void (*)())f;"),
+    ],
+)
+def test_a_function_needs_no_cast_for_a_pointer_with_no_prototype_that_suits_it(declared, after):
+    assert with_casts("t->main = f;", {"f": Clash(Signature(VOID, None), declared)}, ()) == after
 
 
 def test_every_line_of_an_assembly_file_belongs_to_one_part():

@@ -16,7 +16,8 @@ from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import read_function
 from suiko.program.kinds import find_kinds
 from suiko.program.layouts import Layout
-from suiko.program.pointers import Subject
+from suiko.program.neighbours import merge_neighbours
+from suiko.program.pointers import Pointers, Subject
 from suiko.program.prevailing import prevailing
 from suiko.program.survey import NOTHING_SEEN, CallSite, Passed, Survey, Use, survey
 from suiko.runs.catalogue import Catalogue
@@ -319,17 +320,132 @@ def test_an_index_of_bytes_is_told_from_a_pointer_that_has_been_used():
     assert [(use.offset, use.stride) for use in surveyed("gcc-arm", source).uses["arg1"]] == [(0, 0), (4, 1)]
 
 
-def test_neighbours_in_assembly_that_use_an_object_alike_share_its_kind():
-    def subject(unit, *fields, is_in_c=False):
-        uses = [Use(offset, size, 0, False, False) for offset, size in fields]
-        return Subject("f", Survey({"arg0": uses}, [], [], []), is_in_c, {}, unit)
+def taking(unit, *fields, is_in_c=False):
+    uses = [Use(offset, size, 0, False, False) for offset, size in fields]
+    return Subject("f", Survey({"arg0": uses}, [], [], []), is_in_c, {}, unit)
 
-    alike = (0, 4), (6, 2), (9, 1)
-    subjects = [subject("a.o", *alike), subject("a.o", *alike, (12, 4))]
-    subjects += [subject("a.o", *alike[:2]), subject("a.o", *alike, is_in_c=True), subject("b.o", *alike)]
+
+def kinds_taken(subjects):
+    return [own["arg0"].root for own in find_kinds(subjects).pointers.by_subject]
+
+
+ALIKE = (0, 4), (6, 2), (9, 1)
+
+
+def test_neighbours_in_assembly_that_use_an_object_alike_share_its_kind():
+    subjects = [taking("a.o", *ALIKE), taking("a.o", *ALIKE, (12, 4))]
+    subjects += [taking("a.o", (0, 4), (20, 2), (24, 1)), taking("a.o", *ALIKE, is_in_c=True), taking("b.o", *ALIKE)]
     # The others have too little in common, are in C, or lie in another file.
-    first, second, *others = (own["arg0"].root for own in find_kinds(subjects).pointers.by_subject)
+    first, second, *others = kinds_taken(subjects)
     assert first is second and len({first, *others}) == 4
+
+
+@pytest.mark.parametrize(
+    ("takers", "fields", "is_joined"),
+    [(2, [(6, 2)], True), (1, [(6, 2)], False), (2, [(20, 2)], False), (2, [(6, 2), (8, 4)], False)],
+    ids=["fits", "one neighbour", "nothing in common", "conflicts"],
+)
+def test_a_short_function_takes_the_kind_that_is_usual_around_it(takers, fields, is_joined):
+    first, *_, short = kinds_taken([*[taking("a.o", *ALIKE)] * takers, taking("a.o", *fields)])
+    assert (short is first) == is_joined
+
+
+@pytest.mark.parametrize("is_a_member", [False, True])
+def test_a_member_of_an_object_is_not_taken_for_a_neighbours_allocated_object(is_a_member):
+    pointers = Pointers([taking("a.o", *ALIKE), taking("a.o", *ALIKE)])
+    allocated, other = pointers.get(0, "arg0"), pointers.get(1, "arg0")
+    allocated.layout.size = 32
+    merge_neighbours(pointers, (), {other} if is_a_member else set())
+    assert (allocated.root is not other.root) == is_a_member
+
+
+def lifted(game, own, functions, *names):
+    stubs = (game.stub(name, own + source) for name, source in functions.items())
+    game.write("src/things.c", INCLUDE + "".join(stubs))
+    game.ready()
+    return [" ".join(game.suiko("lift", name).stdout.split()) for name in names]
+
+
+def test_what_a_function_returns_is_of_one_kind_with_what_its_callers_keep(game):
+    own = "typedef struct { s32 x; short y; u8 z; } Shot; typedef struct { s32 id; Shot *shot; } Gun;\n"
+    own += "void *allocate(s32); Shot *Load(void); s32 Aim(Gun *);\n"
+    functions = {
+        "Load": "Shot *Load(void) { Shot *s = allocate(8); s->x = 1; s->y = 2; s->z = 3; return s; }",
+        "Arm": "void Arm(Gun *g) { g->shot = Load(); g->id = Aim(g); }",
+        "Aim": "s32 Aim(Gun *g) { return g->shot->y + g->id; }",
+    }
+    (draft,) = lifted(game, own, functions, "Aim")
+    assert "struct Unk_Load { s32 unk0; short unk4; u8 unk6;" in draft and "struct Unk_Load *unk4;" in draft
+
+
+def test_a_member_that_is_called_joins_its_functions_and_needs_no_cast(game):
+    own = "typedef struct { s32 x; short y; u8 z; } Target;\n"
+    own += (
+        "typedef struct Brain { s32 (*state)(Target *); s32 timer; } Brain; s32 Chase(Target *); void Wake(Brain *);\n"
+    )
+    functions = {
+        "Wake": "void Wake(Brain *b) { b->state = Chase; b->timer = 3; ask(0); }",
+        "Start": "void Think(Brain *, Target *); void Start(Brain *b, Target *t) { Wake(b); Think(b, t); ask(1); }",
+        "Chase": "s32 Chase(Target *t) { return t->y + t->x; }",
+    }
+    # As agbcc makes `b->timer = b->state(t) + t->x; t->z = 0;`.
+    code = """Think:
+    push {r4, r5, lr}; adds r4, r0, #0; adds r5, r1, #0; ldr r1, [r4]; adds r0, r5, #0; bl _call_via_r1
+    ldr r1, [r5]; adds r0, r0, r1; str r0, [r4, #4]; movs r0, #0; strb r0, [r5, #6]; pop {r4, r5}; pop {r0}; bx r0
+    """
+    game.write("asm/think.s", MACROS + "thumb_func_start Think\n" + code)
+    thinking, chasing = lifted(game, own, functions, "Think", "Chase")
+    assert "s32 (*unk0)();" in thinking and "arg0->unk0(arg1)" in thinking
+    assert "{ s32 unk0; short unk4; u8 unk6;" in chasing
+
+
+def test_an_array_at_the_start_of_an_object_is_a_member_if_something_else_follows(game):
+    own = "typedef struct { struct { s32 x, y; } steps[4]; short last; } Trail; void Mark(Trail *, s32);\n"
+    functions = {
+        "Mark": "void Mark(Trail *t, s32 i) { t->steps[i].x = t->last; t->steps[i].y = 0; ask(0); }",
+        "Reset": "void Reset(Trail *t) { t->last = 0; Mark(t, 0); ask(1); }",
+    }
+    (draft,) = lifted(game, own, functions, "Reset")
+    assert "unk0[4]; short unk20;" in draft
+
+
+def test_a_struct_that_is_passed_is_the_first_of_an_array_that_is_indexed_there(game):
+    shape = "typedef struct { s32 x, y, z; } Spot; void show(Spot *);\n"
+    declare(game, shape)
+    own = shape + "typedef struct { s32 id, age[3]; Spot spots[3]; s32 last; } Map; void Move(Map *, s32);\n"
+    functions = {
+        "Show": "void Show(Map *m) { show(m->spots); Move(m, m->id); m->last = 0; }",
+        "Move": "void Move(Map *m, s32 i) { m->spots[i].x = m->id; ask(0); }",
+    }
+    (draft,) = lifted(game, own, functions, "Move")
+    assert "Spot unk10[3];" in draft and "arg0->unk10[arg1].x" in draft
+
+
+def test_a_table_of_which_one_column_is_read_needs_no_struct(game):
+    functions = {"First": "s32 First(s32 i) { return pairs[i][0] + 1; }"}
+    (draft,) = lifted(game, "extern unsigned short pairs[][2];", functions, "First")
+    assert "pairs[][2];" in draft and "struct" not in draft
+
+
+def test_a_member_that_is_shifted_up_to_be_compared_is_signed(game):
+    # As agbcc makes `if (p->timer-- <= 0) p->id = 0;`.
+    code = """Count:
+    ldrh r1, [r0, #4]; subs r2, r1, #1; strh r2, [r0, #4]; lsls r1, r1, #16; cmp r1, #0; bgt .Lend
+    movs r1, #0; str r1, [r0]
+    .Lend: bx lr
+    """
+    game.write("asm/count.s", MACROS + "thumb_func_start Count\n" + code)
+    own = "typedef struct { s32 id; short timer; } Clock; void Count(Clock *);"
+    functions = {"Start": "void Start(Clock *c) { c->timer = c->id; Count(c); ask(0); }"}
+    (draft,) = lifted(game, own, functions, "Start")
+    assert "s32 unk0; short unk4;" in draft
+
+
+def test_the_results_of_two_calls_of_one_function_stand_for_each_other():
+    source = "int *make(int); void g(int *);\n"
+    source += "void f(int c) { int *p; if (c) { g(0); p = make(1); g(p); } else p = make(2); p[3] = c; }"
+    uses = surveyed("gcc-arm", source).uses
+    assert [use.offset for route, found in uses.items() if route.startswith("call@") for use in found] == [12]
 
 
 def test_layouts_conflict_exactly_where_their_accesses_overlap_and_differ():
@@ -339,5 +455,6 @@ def test_layouts_conflict_exactly_where_their_accesses_overlap_and_differ():
         one, other = ({(rng.randrange(16 // size) * size, size) for size in some} for some in sizes)
         small, large = sorted((one, other), key=len)
         overlapping = [(at, size) for at, size in small - large if any(at < b + n and b < at + size for b, n in large)]
+        unions = {(at, size) for at, size in small for b, n in small if n != size and at < b + n and b < at + size}
         layouts = [Layout(Use(at, size, 0, False, False) for at, size in fields) for fields in (one, other)]
-        assert layouts[0].compare(layouts[1]) == (len(one & other), len(overlapping))
+        assert layouts[0].compare(layouts[1]) == (len(one & other), len(set(overlapping) - unions))

@@ -174,3 +174,15 @@ def test_the_top_of_a_file_leaves_out_what_is_conditional_or_shares_a_line():
     text = '#include "a.h"\n#if X\nint a(void);\n#endif\nint b(void); int c(void);\n/* A\n */ extern int d;\nextern int e; // Mine.\n'
     found = items(text + 'ASM_FUNC("f.inc", void f(void))\nint g(void);\n')
     assert [(item.kind, item.first) for item in found if item.kind != "other"] == [("include", 1), ("declaration", 8)]
+
+
+def test_a_function_takes_the_further_parameters_that_its_callers_pass(game):
+    sources = {
+        "start": "void step(s32, s32);\nvoid start(s32 a) { step(a, 7); lives = a; }\n",
+        "step": "void step(s32 a) { score = a; }\n",
+    }
+    game.write("src/a.c", INCLUDE + body("old", 0))
+    game.whole_file("asm/code.s", **sources)
+    committed(game, "src/a", "asm/code").write("suiko-runs/cuts.yaml", "cuts: {start: src/one.c}")
+    with_matches(game, **sources).suiko("apply")
+    assert b"void step(s32 a, s32 arg1) {" in shown(game, "src/one.c") and b"{ step(a, 7);" in shown(game, "src/one.c")

@@ -166,4 +166,12 @@ def converts_silently(own: Type, wanted: Type) -> bool:
         return False
     if isinstance(own, Void) or isinstance(wanted, Void):
         return not isinstance(own, Signature) and not isinstance(wanted, Signature)
+    if isinstance(own, Signature) and isinstance(wanted, Signature) and None in (own.parameters, wanted.parameters):
+        return is_same_type(own.returns, wanted.returns) and _needs_no_prototype(own) and _needs_no_prototype(wanted)
     return is_same_type(own, wanted)
+
+
+def _needs_no_prototype(function: Signature) -> bool:
+    """`f()` stands for any function with that result, unless a call would widen one of its parameters."""
+    is_widened = any(isinstance(ctype, Float) or promoted(ctype) != ctype for ctype in function.parameters or ())
+    return not is_widened and not function.variadic

@@ -24,7 +24,7 @@ _MAX_SOURCES = 3
 
 Way = Literal[
     "parameter", "global", "code", "result", "member", "inside", "passed", "callback", "stored callback", "mentioned",
-    "alike",
+    "alike", "called",
 ]  # fmt: skip
 
 
@@ -34,6 +34,7 @@ class Clue(NamedTuple):
     parameter          that word of the function's own parameters
     global, result     the address of that global, or what that function returns
     code               the address of a function
+    called             called, for a result of `word` words
     member, inside     loaded from that offset in another kind, or the address of that offset
     passed             passed as that word to the function
     callback           the parameter `word` of what is passed to the function as its word `offset`
@@ -156,6 +157,7 @@ class _Description:
         self._add_likenesses(kinds)
         self._add_elements(kinds)
         self._add_sources(kinds)
+        self._add_calls(kinds)
         self._tag_members(kinds)
         return [kind._replace(addressed=sorted(set(kind.addressed)), clues=_few(kind.clues)) for kind in kinds]
 
@@ -230,6 +232,16 @@ class _Description:
                     found.setdefault((member.kind, member.offset), {}).update(dict.fromkeys(others))
         for (number, offset), others_found in found.items():
             kinds[number].sources.extend((offset, clue) for clue in list(others_found)[:_MAX_SOURCES])
+
+    def _add_calls(self, kinds: list[Kind]) -> None:
+        for subject, own in zip(self._subjects, self._found.pointers.by_subject, strict=True):
+            for call in subject.survey.calls:
+                owner, step = routes.last_step(call.through)
+                if owner in own and (offset := routes.offset_of(step)) is not None:
+                    sources = kinds[self.numbers[own[owner].root]].sources
+                    clue = Clue("called", word=int(routes.of_result(call.at) in subject.survey.read))
+                    if (offset, clue) not in sources:
+                        sources.append((offset, clue))
 
     def _places_of_values(self, number: int) -> Iterable[list[Clue]]:
         """For each value that a function stores: where it comes from, and then the members that it goes to."""

@@ -34,7 +34,8 @@ class Layout:
     def compare(self, other: "Layout") -> Comparison:
         small, large = sorted((self.fields, other.fields), key=len)
         unshared = small - large
-        conflicts = sum(1 for field in unshared if _overlaps(field, large))
+        # What one object has at two widths is a union, or is read in part. That conflicts with nothing.
+        conflicts = sum(1 for field in unshared if _overlaps(field, large) and not _overlaps(field, small - {field}))
         return Comparison(len(small) - len(unshared), conflicts)
 
     def has_room_with(self, other: "Layout") -> bool:

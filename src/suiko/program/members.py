@@ -35,13 +35,26 @@ class Members:
         for offset, number in kind.members:
             if (held := self._knowledge.kind(number)).uses:
                 found.setdefault(offset, Counter())[self._number_type(held) or VOID] += 1
-        return {
+        types: dict[int, Type] = {
             offset: Pointer(max(counts, key=lambda pointee: (pointee != VOID, counts[pointee])))
             for offset, counts in found.items()
         }
+        return types | {offset: Pointer(function) for offset, function in self._called_types(kind).items()}
+
+    def _called_types(self, kind: Kind) -> dict[int, Signature]:
+        """For the members that are called, or are copied to or from one that is."""
+        results: dict[int, list[int]] = {}
+        for offset, clue in kind.sources:
+            clues = [clue]
+            if clue.way == "member":
+                clues = [other for at, other in self._knowledge.kind(clue.kind).sources if at == clue.offset]
+            for call in (one for one in clues if one.way == "called"):
+                results.setdefault(offset, []).append(call.word)
+        word = self._context.integer(WORD, True)
+        return {offset: Signature(word if any(words) else VOID, None) for offset, words in results.items()}
 
     def _pointee(self, clue: Clue) -> Type | None:
-        if clue.way == "code":
+        if clue.way in ("code", "called"):
             return Signature(VOID, None)
         if clue.way == "global":
             return self._naming.struct_in_global(clue) or VOID
@@ -56,9 +69,12 @@ class Members:
     def _number_type(self, kind: Kind) -> Type | None:
         """If its pointers lead to one number, or to an array of them."""
         sizes = {use.size for use, _ in kind.uses}
-        if len(sizes) != 1 or any(use.offset or use.is_float or use.stride not in (0, *sizes) for use, _ in kind.uses):
+        # A narrower load at the start takes the number's low part.
+        size = max(sizes)
+        if len(sizes) > 1 and self._context.model.big_endian:
             return None
-        (size,) = sizes
+        if any(use.offset or use.is_float or use.stride not in (0, size) for use, _ in kind.uses):
+            return None
         return self._context.integer(size, size == WORD or any(use.is_signed for use, _ in kind.uses))
 
     def _member(self, clue: Clue, size: int) -> Path | None:

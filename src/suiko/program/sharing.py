@@ -151,5 +151,15 @@ class _Sharing:
 def _is_struct(kind: Kind) -> bool:
     """An array of objects, or of numbers, is left to each function."""
     fixed = {use.offset for use, _ in kind.uses if not use.stride} | {offset for offset, *_ in kind.addressed}
-    is_indexed_from_start = any(use.stride and 0 <= use.offset < use.stride for use, _ in kind.uses)
-    return len(fixed) >= _LEAST_MEMBERS and not (is_indexed_from_start and not kind.size)
+    first_element = [use for use, _ in kind.uses if use.stride and 0 <= use.offset < use.stride]
+    if not first_element or kind.size:
+        return len(fixed) >= _LEAST_MEMBERS
+    return any(_follows_the_array(use, first_element) for use, _ in kind.uses)
+
+
+def _follows_the_array(use: Use, first_element: list[Use]) -> bool:
+    """Whether it cannot be of a later element, since an element has a member of another width there."""
+    if use.stride:
+        return False
+    widths = {one.size for one in first_element if one.stride <= use.offset and one.offset == use.offset % one.stride}
+    return bool(widths) and use.size not in widths and len(first_element) >= _LEAST_MEMBERS

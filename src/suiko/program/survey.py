@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from suiko.lift import routes
 from suiko.lift.ir import graph
+from suiko.lift.ir.algebra.conditions import SIGNED_ORDERS
 from suiko.lift.ir.sums import is_address_like
 from suiko.lift.lifter import LOWERINGS, MAX_INSTRUCTIONS
 from suiko.lift.routes import Route
@@ -23,7 +24,7 @@ from suiko.machine.lowering.operators import Operator
 from suiko.machine.references import has_own_name, named
 from suiko.program import loops
 
-_MAX_STEPS = 4
+_MAX_STEPS = 6
 _MAX_ARGUMENT_WORDS = 8
 _MAX_TABLE_ROWS = 256
 _MAX_ALTERNATIVES = 32
@@ -57,6 +58,8 @@ class CallSite(NamedTuple):
     callee: str
     # By word. Those that the callee does not take hold whatever was left there.
     arguments: tuple[Passed | None, ...]
+    # The pointer that is called, if it was loaded from a member or a table.
+    through: Route = ""
 
 
 class Stored(NamedTuple):
@@ -86,25 +89,31 @@ class Survey(NamedTuple):
     calls: list[CallSite]
     # Of whole words, in no array.
     stores: list[Stored]
-    # The parameters that it reads, if only to move them.
+    # The parameters and the calls' results that it reads, if only to move them.
     read: list[Route]
     # The stores that are narrower, or into an array.
     other_stores: Sequence[Stored] = ()
     elements: Sequence[Element] = ()
     lengths: Sequence[Length] = ()
+    # What is in the result's register wherever it returns, if that is one pointer.
+    returned: Route = ""
 
     @classmethod
     def recalled(cls, stored: Any) -> "Survey":
         """From the lists that JSON makes of it."""
-        uses, calls, stores, read, other_stores, elements, lengths = stored
+        uses, calls, stores, read, other_stores, elements, lengths, returned = stored
         return cls(
             {route: [Use(*use) for use in found] for route, found in uses.items()},
-            [CallSite(at, name, tuple(one and Passed(*one) for one in passed)) for at, name, passed in calls],
+            [
+                CallSite(at, name, tuple(one and Passed(*one) for one in passed), through)
+                for at, name, passed, through in calls
+            ],
             [Stored(Passed(*place), Passed(*value)) for place, value in stores],
             read,
             [Stored(Passed(*place), Passed(*value)) for place, value in other_stores],
             [Element(Passed(*array), *rest) for array, *rest in elements],
             [Length(Passed(*array), *rest) for array, *rest in lengths],
+            returned,
         )
 
 
@@ -158,6 +167,10 @@ class _Surveyor:
         # The places that each index has led to since a loop's test last compared it.
         self._indexed: dict[Route, dict[_Known, None]] = {}
         self._lengths: dict[Length, None] = {}
+        # For a byte or a halfword that was loaded from a member: the pointer, and the load.
+        self._narrow_loads: dict[Route, tuple[Route, Use]] = {}
+        # For the result of a call by name: the callee.
+        self._makers: dict[_Known | None, Route] = {}
 
     def run(self) -> Survey:
         predecessors = graph.predecessors(self._blocks)
@@ -173,9 +186,16 @@ class _Surveyor:
                 self._note_lengths(test)
             leaving[block] = self._held
         uses = {route: sorted(found) for route, found in self._uses.items()}
-        parameters = sorted(route for route in self._read if routes.parameter_word(route) is not None)
+        results = {routes.of_result(call.at) for call in self._calls if call.through}
+        read = sorted(route for route in self._read if route in results or routes.parameter_word(route) is not None)
         other_stores, elements, lengths = list(self._other_stores), list(self._elements), list(self._lengths)
-        return Survey(uses, self._calls, list(self._stores), parameters, other_stores, elements, lengths)
+        returned = self._returned([held for block, held in leaving.items() if block.kind == "return"])
+        return Survey(uses, self._calls, list(self._stores), read, other_stores, elements, lengths, returned)
+
+    def _returned(self, exits: list[_Held]) -> Route:
+        results = {held.get(self._registers[self._abi.results[0]]) for held in exits}
+        only = results.pop() if len(results) == 1 else None
+        return only.route if only and only.route in self._uses and only == _Known(only.route) else ""
 
     def _note_lengths(self, test: loops.CounterTest) -> None:
         counter, limit = self._evaluate(test.counter), self._evaluate(test.limit)
@@ -199,11 +219,16 @@ class _Surveyor:
         common: _Held = {}
         for at, known in first.items():
             rivals = [other.get(at) for other in others]
-            if rivals.count(known) == len(rivals):
+            if rivals.count(known) == len(rivals) or self._are_made_alike([known, *rivals]):
                 common[at] = known
             elif addresses := self._addresses_among([known, *rivals]):
                 common[at] = self._one_of(addresses)
         return common
+
+    def _are_made_alike(self, values: Sequence[_Known | None]) -> bool:
+        """After `if (c) t = Create(f); else t = Create(g);`, either result can stand for both."""
+        makers = {self._makers.get(value) for value in values}
+        return len(makers) == 1 and None not in makers
 
     def _alternatives(self, known: _Known) -> list[_Known]:
         """What it may be."""
@@ -289,14 +314,18 @@ class _Surveyor:
         for word, known in enumerate(held):
             for one in self._alternatives(known) if known and known.route in self._either else ():
                 variants.append([*arguments[:word], _passed(one), *arguments[word + 1 :]])
-        for callee in self._callees(self._evaluate(call.args[0])):
-            self._calls += [CallSite(call.at, callee, _without_last_unknowns(variant)) for variant in variants]
+        target = self._evaluate(call.args[0])
+        through = target.route if routes.last_step(target.route)[0] and not target.offset else ""
+        for callee in self._callees(target) or [""]:
+            self._calls += [CallSite(call.at, callee, _without_last_unknowns(one), through) for one in variants]
             for word, known in enumerate(held[: self._abi.register_words]):
                 if callee and known and known.stride and _is_followed(known) and not _is_fixed(known):
                     self._elements[Element(Passed(known.route, known.offset), known.stride, callee, word)] = None
                     self._note_index(known)
         self._clobber()
-        self._held[self._registers[self._abi.results[0]]] = _Known(routes.of_result(call.at))
+        result = self._held[self._registers[self._abi.results[0]]] = _Known(routes.of_result(call.at))
+        if routes.global_name(target.route):
+            self._makers[result] = target.route
 
     def _callees(self, target: _Known) -> list[str]:
         if target.route in self._tables:
@@ -359,6 +388,8 @@ class _Surveyor:
             return self._held.get(place.offset) or self._new()
         is_followed = _is_followed(place) and not load.floating and place.route.count(" ") < _MAX_STEPS
         found = _Known(routes.loaded(place.route, place.offset)) if is_followed else self._new()
+        if is_followed and load.size < WORD and not place.stride and place.route in self._uses:
+            self._narrow_loads[found.route] = place.route, Use(place.offset, load.size, 0, False, False)
         if load.size == WORD and address.stride and address.route in self._symbols:
             self._tables[found.route] = address
         return found
@@ -377,6 +408,8 @@ class _Surveyor:
         if len(operands) != 2:
             return self._new()
         left, right = operands
+        if operator is Operator.SAR or operator in SIGNED_ORDERS:
+            self._note_sign(left)
         if operator is Operator.ADD:
             return self._sum(left, right)
         if operator is Operator.SUB:
@@ -399,6 +432,12 @@ class _Surveyor:
         if operator is Operator.OR and not (left.route and right.offset):
             return left._replace(offset=left.offset | right.offset)
         return self._new()
+
+    def _note_sign(self, value: _Known) -> None:
+        """`timer-- > 0` loads a signed halfword without its sign, and shifts it up to the sign bit to compare it."""
+        owner, use = self._narrow_loads.get(value.route, ("", None))
+        if use and not value.offset and value.factor == 1 << 8 * (WORD - use.size):
+            self._uses[owner].add(use._replace(is_signed=True))
 
     def _sum(self, left: _Known, right: _Known) -> _Known:
         if not left.route or self._rank_as_base(right) > self._rank_as_base(left):

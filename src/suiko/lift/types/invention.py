@@ -20,6 +20,8 @@ from suiko.machine.lowering.abi import WORD
 
 # A smaller struct explains whatever follows an array of them.
 _LEAST_TELLING_STRIDE = 12
+# A longer row is likelier a struct.
+_MOST_COLUMNS = 4
 
 
 class _Contents(NamedTuple):
@@ -66,7 +68,7 @@ class Invention:
         if pointer.accesses or pointer.parts or pointer.stride:
             return Pointer(self.view(pointer))
         if pointer.is_called:
-            return Pointer(Signature(VOID, None))
+            return Pointer(Signature(self._scope.integer(WORD, True) if pointer.is_called_for_a_result else VOID, None))
         for ctype in (known, *pointer.hints):
             if isinstance(ctype, Pointer) and is_nameable(ctype):
                 return unqualified(ctype)
@@ -131,6 +133,8 @@ class Invention:
         return Array(self.type_of(accessed, first.size), size // first.size)
 
     def _invented_object_type(self, pointer: TypeVariable, size: int) -> Type:
+        if not size and (row := self._row_with_one_column(pointer)):
+            return Array(row, None)
         ctype = self.view(pointer, size)
         if size:
             return ctype
@@ -139,6 +143,17 @@ class Invention:
         has_elements = any(scale % element_size == 0 for use in pointer.uses for scale in use.scales)
         is_only_pointed_at = not pointer.accesses and ctype == self._declarations.byte
         return Array(ctype, None) if is_always_indexed or has_elements or is_only_pointed_at else ctype
+
+    def _row_with_one_column(self, table: TypeVariable) -> Type | None:
+        """If only the first number of each short row is used, `table[i][0]` says all that a struct would."""
+        if table.parts or table.stride or len(table.accesses) != 1:
+            return None
+        ((access, accessed),) = table.accesses.items()
+        if access.offset or access.bits or access.is_block or len(access.scales) != 1 or accessed.is_pointer:
+            return None
+        columns, rest = divmod(access.scales[0], access.size)
+        is_short_row = not rest and 1 < columns <= _MOST_COLUMNS
+        return Array(self.type_of(accessed, access.size), columns) if is_short_row else None
 
     # What a pointer points at
 
@@ -228,7 +243,8 @@ class Invention:
         arrays, wanted = self._arrays(contents, size), []
         for offset, inner in addressed.items():
             is_element = any(self._is_past_first_element(array, offset) for array in arrays)
-            if not is_element and inner is not owner and (ctype := self._embedded_type(offset, inner, contents)):
+            ctype = None if is_element or inner is owner else self._embedded_type(offset, inner, contents)
+            if ctype and not any(_starts_with(array, Wanted(offset, ctype)) for array in arrays):
                 wanted.append(Wanted(offset, ctype))
         wanted += arrays
         wanted += self._scalars(contents.accesses)
@@ -292,7 +308,8 @@ class Invention:
             group = [use for use in alike if use.offset < end]
             indexed = [use for use in indexed if use not in group]
             if stride <= structs.MAX_BYTES:
-                element = self._element_type(_element(contents, group, start, stride), stride)
+                uses = _element(contents, group, start, stride)
+                element = self._passed_element(contents, start, uses, stride) or self._element_type(uses, stride)
                 others = _Contents(
                     {use: one for use, one in contents.accesses.items() if use not in group},
                     {use: one for use, one in contents.parts.items() if use not in group},
@@ -332,6 +349,14 @@ class Invention:
             return False
         paths = self._declarations.paths
         return all(paths.accessed(element, use) if isinstance(use, Access) else not use.offset for use in inside)
+
+    def _passed_element(self, contents: _Contents, start: int, element: TypeVariable, stride: int) -> Type | None:
+        """The struct that the array's start is passed as, if the indexed uses are of more of those."""
+        first = contents.parts.get(Part(start, ()))
+        if not first or not _points_at_a_struct(first.root):
+            return None
+        ctype = self._embedded_type(0, first.root, _Contents(element.accesses, {}))
+        return ctype if ctype and self._scope.size_of(ctype) == stride else None
 
     def _element_type(self, element: TypeVariable, stride: int) -> Type:
         if row := self._row_type(element.accesses, stride):
@@ -396,6 +421,10 @@ def _first_elements(uses: list[Access | Part], contents: _Contents, stride: int)
     alignment = next(size for size in (WORD, 2, 1) if stride % size == 0)
     start = lowest - lowest % alignment
     return start, start + stride
+
+
+def _starts_with(array: Wanted, member: Wanted) -> bool:
+    return array.offset == member.offset and isinstance(array.type, Array) and array.type.of == member.type
 
 
 def _points_at_a_struct(pointer: TypeVariable) -> bool:

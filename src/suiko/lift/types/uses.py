@@ -222,6 +222,9 @@ class Uses:
                     used.update(parts(step.value))
         # A call whose tail was copied may be used in one copy only.
         self.unused_calls -= used
+        for call in used:
+            if type(call) is Call:
+                self.of(call.args[0]).is_called_for_a_result = True
 
     # Values
 

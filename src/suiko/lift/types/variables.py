@@ -17,6 +17,7 @@ class TypeVariable:
     is_integer = False
     is_wide = False
     is_called = False
+    is_called_for_a_result = False
     is_unaligned = False
     # One up for each signed use, and one down for each unsigned.
     sign_votes = 0
@@ -72,6 +73,7 @@ class TypeVariable:
         ours.is_integer |= theirs.is_integer
         ours.is_wide |= theirs.is_wide
         ours.is_called |= theirs.is_called
+        ours.is_called_for_a_result |= theirs.is_called_for_a_result
         ours.is_unaligned |= theirs.is_unaligned
         ours.points_at_volatile |= theirs.points_at_volatile
         # Pointers of one type have one type at each offset. In a linked list, merging those merges `ours` again.

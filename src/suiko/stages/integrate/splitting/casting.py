@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from suiko.c.printer import declarator
 from suiko.c.tokens import STRING
-from suiko.c.types import Array, Pointer, Signature, Type, Void, is_same_type
+from suiko.c.types import Array, Pointer, Signature, Type, Void, converts_silently, is_same_type
 
 _SKIPPED = rf"{STRING}|/\*.*?\*/|//[^\n]*"
 # With the `.` or `->` of a member, the `&` of an address, and what follows it.
@@ -23,6 +23,8 @@ _PUNCTUATION = re.compile(rf"{_SKIPPED}|[()\[\],]", re.S)
 _GROUP = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _UNARY = re.compile(r"[&*]?(?:[\w$.]|->)*")
 _POINTER_CAST = re.compile(r"\(\w[\w\s]*\*+\)(?=[\w&(])")
+# To a pointer to a function, or to anything.
+_ENDS_IN_CAST = re.compile(r"(?:\(\*\)\([^()]*\)|\(void \*)\)$")
 
 
 class Clash(NamedTuple):
@@ -75,10 +77,13 @@ def _call(name: str, arguments: list[str], clash: Clash, is_statement: bool, cas
     return f"({_cast(Pointer(own), name)})({', '.join(arguments)})"
 
 
-def _use(match: re.Match[str], own: Type) -> str:
+def _use(match: re.Match[str], clash: Clash) -> str:
     """Of a name that is not called."""
     name, address, following = match["name"], match["address"] or "", match["next"] or ""
+    own = clash.own
     if isinstance(own, Signature):
+        if converts_silently(clash.declared, own) or _ENDS_IN_CAST.search(match.string, 0, match.start()):
+            return match[0]
         return _cast(Pointer(own), name) + following
     if isinstance(own, Array):
         return f"{address}({_cast(Pointer(own.of), f'&{name}')}){following}"
@@ -105,5 +110,5 @@ def with_casts(body: str, clashes: Mapping[str, Clash], cast_callees: Collection
             parts.append((match["address"] or "") + call)
         else:
             position = match.end()
-            parts.append(_use(match, clash.own))
+            parts.append(_use(match, clash))
     return "".join(parts) + body[position:]

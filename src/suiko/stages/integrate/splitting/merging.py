@@ -171,18 +171,26 @@ class _Merger:
     def give_unused_parameters(self, source: Source) -> None:
         """Code does not show a parameter that it never reads, but its callers do."""
         name, own = source.result.function, source.head.type
-        if not isinstance(own, Signature) or own.parameters or self._context.declares(name):
+        if not isinstance(own, Signature) or own.variadic or self._context.declares(name):
             return
+        has = len(own.parameters or ())
         for wanted, cast in self._wanted_signatures(name):
-            if wanted.parameters and wanted.returns == own.returns:
-                listed = ", ".join(declarator(ctype, f"arg{at}") for at, ctype in enumerate(wanted.parameters))
-                head = re.compile(rf"^(\w.*\b{re.escape(name)})\(void\)", re.M)
+            if further := (wanted.parameters or ())[has:]:
+                listed = ", ".join(declarator(ctype, f"arg{at}") for at, ctype in enumerate(further, has))
                 sources = {
-                    result.function: head.sub(rf"\1({listed})", result.source or "").replace(cast + name, name)
+                    result.function: (result.source or "").replace(f"({cast}{name})", name).replace(cast + name, name)
                     for result in self.current.results
                 }
+                sources[name] = _with_further_parameters(sources[name], name, listed)
                 self._try(self._changed(sources, self.current.definitions))
                 return
+
+
+def _with_further_parameters(source: str, name: str, listed: str) -> str:
+    def lengthened(head: re.Match[str]) -> str:
+        return f"{head[1]}({listed})" if head[2].strip() in ("", "void") else f"{head[1]}({head[2]}, {listed})"
+
+    return re.sub(rf"^(\w.*\b{re.escape(name)})\(([^{{;]*)\)(?=\s*{{)", lengthened, source, flags=re.M)
 
 
 def _named_members(scope: Scope, tag: str) -> list[Member]:
