@@ -186,3 +186,16 @@ def test_a_function_takes_the_further_parameters_that_its_callers_pass(game):
     committed(game, "src/a", "asm/code").write("suiko-runs/cuts.yaml", "cuts: {start: src/one.c}")
     with_matches(game, **sources).suiko("apply")
     assert b"void step(s32 a, s32 arg1) {" in shown(game, "src/one.c") and b"{ step(a, 7);" in shown(game, "src/one.c")
+
+
+def test_a_new_file_includes_what_its_headers_take_for_granted(game):
+    game.write("include/amounts.h", "typedef short Amount;\n")
+    game.write("include/bag.h", "void drop(s32); Amount count(void);\n")
+    game.write("src/a.c", INCLUDE + '#include "amounts.h"\n#include "bag.h"\n' + body("old", 0))
+    game.write("src/b.c", INCLUDE + "void drop(s32 a) { score = a; }\n")
+    source = "void empty(void) { drop(1); lives = 0; }\n"
+    game.whole_file("asm/code.s", empty="void drop(s32);\n" + source)
+    committed(game, "src/a", "src/b", "asm/code").write("suiko-runs/cuts.yaml", "cuts: {empty: src/one.c}")
+    done = with_matches(game, empty=source).suiko("apply")
+    assert done.returncode == 0, done.stdout
+    assert shown(game, "src/one.c").decode().startswith(INCLUDE + '#include "amounts.h"\n#include "bag.h"\n')

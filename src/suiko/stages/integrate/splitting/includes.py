@@ -7,7 +7,7 @@ from functools import cache
 from statistics import fmean
 
 from suiko import process
-from suiko.c.context import Context
+from suiko.c.context import Context, struct_named
 from suiko.c.preprocessor import Expanded
 from suiko.c.tokens import IDENTIFIER, strip_comments
 from suiko.c.translation import Translation
@@ -50,6 +50,7 @@ class Headers:
         )
         self.context = Context(self.expanded.text, setup.toolchain.model)
         self._brought_by = cache(self._preprocess)
+        self._taken_for_granted = cache(self._types_it_lacks)
         self._ordered = cache(self._in_usual_order)
 
     def words(self, text: str) -> set[str]:
@@ -99,6 +100,25 @@ class Headers:
                 chosen.remove(path)
         return sorted(chosen, key=self._order.index)
 
+    def _types_it_lacks(self, header: str) -> set[str]:
+        """Those that it names but leaves to another header, if it does not compile without them."""
+        text = self._including(*self._base, header).context("", None, False).text
+        if self._setup.compiles(text):
+            return set()
+        unknown = set(IDENTIFIER.findall(text)) - self._brought_by(*self._base, header)
+        return {name for name in unknown if struct_named(name, self.context) or self._is_typedef(name)}
+
+    def _is_typedef(self, name: str) -> bool:
+        entity = self.context.lookup(name)
+        return entity is not None and entity.kind == "typedef"
+
+    def _with_what_they_need(self, names: set[str]) -> list[str]:
+        paths = self._fewest(names)
+        while more := set[str]().union(*map(self._taken_for_granted, paths)) - names:
+            names = names | more
+            paths = self._fewest(names)
+        return paths
+
     def _line(self, path: str) -> str:
         return include_line(path, self._recipe.include_folders)
 
@@ -117,4 +137,4 @@ class Headers:
         # A member's type has to be complete, though the text does not name it.
         types = (span for span in self.context.reached(words) if "{" in span.text and not span.is_function)
         names = words.union(*(span.names for span in types))
-        return "".join(map(self._line, [*self._base, *self._ordered(*self._fewest(names))]))
+        return "".join(map(self._line, [*self._base, *self._ordered(*self._with_what_they_need(names))]))
