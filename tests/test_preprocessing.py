@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shlex
 
 import pytest
@@ -10,6 +11,7 @@ from support.games import FLAGS, HEADER, INCLUDE, MAKEFILE
 
 from suiko.c.preprocessor import Expanded, expand_candidate
 from suiko.c.tokens import tokenize
+from suiko.c.translation import Place, Translation
 from suiko.errors import ScriptError
 from suiko.project import msvc
 from suiko.project.recipes import for_candidates, read_units
@@ -208,3 +210,11 @@ def test_marks_tell_what_gcc_tells(project, seed):
         seen = [one.context(found.name, found.place, False).macros for one in (ours, theirs)]
         spelled = [{name: "".join(line.split()) for name, line in macros.items() if name[0] == "M"} for macros in seen]
         assert spelled[0] == spelled[1]
+
+
+@pytest.mark.parametrize("rest", ['# 6 "a.c"\nint later;\n', ""], ids=["C follows", "only stubs"])
+def test_a_stub_right_after_the_includes_sees_them_where_no_marker_says_that_they_end(rest):
+    # As IDO prints a file that has its includes on lines 1 and 2, and a stub on line 4.
+    output = '# 1 "a.c"\n# 1 "one.h"\nint one;\n# 1 "two.h"\nint two;\n' + rest
+    context = Translation(output, "a.c").context("f", Place("a.c", 4, 4), keeps_bodies=False)
+    assert re.findall(r"int (\w+);", context.text) == ["one", "two"]

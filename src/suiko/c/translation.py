@@ -30,6 +30,8 @@ _SAYS_NOTHING = re.compile(r"\bvoid\s+\w+\s*\(\s*(?:void)?\s*\);")
 _OPEN_ARRAY = re.compile(r"\[\s*\]")
 _STATIC = re.compile(r"\bstatic\b\s*")
 _INLINE = re.compile(r"\b(?:__)?inline(?:__)?\b")
+# The text before any line marker, and that after the first, which names the file that was preprocessed.
+_OPENING_PIECES = 2
 _ONLY_THE_PREPROCESSORS = ("__STDC", "__has_", "__cplusplus")
 
 
@@ -145,15 +147,19 @@ class Translation:
         """Of the start of a line, or the end of the text if the file is not in it."""
         found = len(self.text)
         for piece, (file, first) in enumerate(self._origins):
-            if file != place.file or first > place.first:
+            if file != place.file:
                 continue
             start = self._starts[piece]
+            # IDO comes back from a header only at the next line that has text, and a stub's line has none.
+            if first > place.first:
+                return start
             end = self._starts[piece + 1] if piece + 1 < len(self._starts) else len(self.text)
             line = self._line_at(start) + place.first - first
             found = max(start, min(end, self._line_start(line)))
             if found < end:
-                break
-        return found
+                return found
+        is_outermost = any(file == place.file for file, _ in self._origins[:_OPENING_PIECES])
+        return len(self.text) if is_outermost else found
 
     def place_of(self, span: Span) -> Place:
         return Place(*self._origin(span.start), self._origin(span.end - 1)[1])
