@@ -14,6 +14,7 @@ from suiko.config import load_config
 from suiko.project import markers
 from suiko.project.index import load_index
 from suiko.project.sources import source_text
+from suiko.project.store import Store
 
 
 def body(name, number):
@@ -215,7 +216,12 @@ def test_a_function_with_no_c_file_gets_the_headers_that_compile_together(game):
         "asm/rest.s",
         weigh="typedef struct { s32 a, b; } C; extern C crate; s32 weigh(void) { return crate.b + score; }",
     )
-    assert "crate.fragile" in game.ready().suiko("lift", "weigh").stdout
+    assert game.ready().suiko("index").returncode == 0
+    # `index` has found them, so that the first `lift` need not.
+    tried = Store(game.root).read("headers")
+    assert [sorted(usable) for (usable,) in tried.values()] == [["include/crates.h", "include/game.h"]]
+    assert "crate.fragile" in game.suiko("lift", "weigh").stdout
+    assert Store(game.root).read("headers") == tried
 
 
 def test_a_context_has_what_comes_before_the_function_and_no_other_body():

@@ -63,12 +63,13 @@ def index(config_path: Path | None, skip_embeddings: bool, as_json: bool) -> int
     """Index the project's functions. Other commands do this as needed."""
     from suiko.cli import listings
     from suiko.config import load_config
-    from suiko.program.indexing import update
-    from suiko.project.index import load_index
+    from suiko.runs.catalogue import Catalogue
+    from suiko.tools.indexing import complete_index
 
     config = load_config(config_path)
-    found = load_index(config)
-    update(found)
+    catalogue = Catalogue(config)
+    complete_index(catalogue)
+    found = catalogue.index
     if config.plugins.embeddings.enable and not skip_embeddings:
         from suiko.project.ranking.embeddings import embed
 

@@ -100,5 +100,10 @@ def translation(root: Path, home: Home, compiles: Callable[[str], bool], run: ob
     return translated(root, recipe, tuple(usable), run)
 
 
+def has_been_tried(root: Path, headers: Headers) -> bool:
+    """Whether it is known which of them compile together."""
+    return headers.state in Store(root).read("headers")
+
+
 def home_among_headers(index: Index) -> Home:
     return Home(index.nowhere, None, shared_headers(index, index.nowhere.recipe))
