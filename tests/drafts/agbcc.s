@@ -2772,6 +2772,87 @@ negative_factor:
     bx lr
 
 .text
+thumb_func_start pair_among_spills
+pair_among_spills:
+    push {r4, r5, r6, r7, lr}
+    mov r7, r10
+    mov r6, r9
+    mov r5, r8
+    push {r5, r6, r7}
+    sub sp, #0xc
+    adds r6, r0, #0
+    str r1, [sp, #8]
+    mov r10, r2
+    adds r5, r3, #0
+    movs r0, #0
+    bl ask
+    mov r9, r0
+    movs r0, #1
+    bl ask
+    mov r8, r0
+    movs r0, #2
+    bl ask
+    adds r7, r0, #0
+    cmp r5, #0
+    ble .L95_8a
+    mov r4, sp
+.L95_32:
+    ldr r0, [sp, #8]
+    cmp r0, #0
+    beq .L95_4e
+    ldr r0, [r6, #0]
+    mov r1, r10
+    muls r1, r0
+    adds r0, r1, #0
+    str r0, [sp, #0]
+    ldrb r0, [r6, #8]
+    mov r1, r9
+    muls r1, r0
+    adds r0, r1, #0
+    str r0, [r4, #4]
+    b .L95_54
+.L95_4e:
+    mov r0, r8
+    str r0, [sp, #0]
+    str r7, [r4, #4]
+.L95_54:
+    ldrh r0, [r6, #0xa]
+    cmp r0, #0
+    beq .L95_72
+    ldr r0, [sp, #0]
+    mov r1, r10
+    muls r1, r0
+    adds r0, r1, #0
+    asrs r0, r0, #8
+    str r0, [sp, #0]
+    ldr r0, [r4, #4]
+    mov r1, r9
+    muls r1, r0
+    adds r0, r1, #0
+    asrs r0, r0, #8
+    str r0, [r4, #4]
+.L95_72:
+    mov r0, sp
+    bl fill
+    ldr r0, [sp, #0]
+    add r0, r8
+    ldr r1, [r4, #4]
+    adds r1, r1, r7
+    bl tell
+    subs r5, #1
+    cmp r5, #0
+    bne .L95_32
+.L95_8a:
+    add sp, #0xc
+    pop {r3, r4, r5}
+    mov r8, r3
+    mov r9, r4
+    mov r10, r5
+    pop {r4, r5, r6, r7}
+    pop {r0}
+    bx r0
+
+.text
 thumb_func_start arithmetic
 arithmetic:
     push {r4, lr}
@@ -2786,13 +2867,13 @@ arithmetic:
     subs r0, r0, r3
     bics r1, r2
     adds r0, r0, r1
-    ldr r1, .L95_24
+    ldr r1, .L96_24
     orrs r1, r4
     subs r0, r0, r1
     pop {r4}
     pop {r1}
     bx r1
-.L95_24:
+.L96_24:
     .word 0x00001230
 
 .text
@@ -2827,9 +2908,9 @@ divisions:
     adds r6, r1, #0
     adds r1, r5, #0
     cmp r5, #0
-    bge .L97_e
+    bge .L98_e
     adds r1, r5, #3
-.L97_e:
+.L98_e:
     asrs r1, r1, #2
     lsrs r0, r6, #0x1f
     adds r0, r6, r0
@@ -2837,9 +2918,9 @@ divisions:
     adds r1, r1, r0
     adds r4, r5, #0
     cmp r5, #0
-    bge .L97_20
+    bge .L98_20
     adds r4, r5, #7
-.L97_20:
+.L98_20:
     asrs r4, r4, #3
     lsls r4, r4, #3
     subs r4, r5, r4
@@ -2870,23 +2951,23 @@ comparisons:
     adds r3, r0, #0
     movs r0, #0
     cmp r3, r1
-    bge .L98_c
+    bge .L99_c
     movs r0, #1
-.L98_c:
+.L99_c:
     adds r2, r0, #0
     cmp r3, r1
-    blo .L98_14
+    blo .L99_14
     adds r2, #2
-.L98_14:
+.L99_14:
     adds r0, r2, #0
     cmp r3, #3
-    bne .L98_1c
+    bne .L99_1c
     adds r0, #4
-.L98_1c:
+.L99_1c:
     cmp r1, #0
-    beq .L98_22
+    beq .L99_22
     adds r0, #8
-.L98_22:
+.L99_22:
     pop {r1}
     bx r1
 
@@ -2908,12 +2989,12 @@ narrow:
     lsrs r1, r1, #0x10
     adds r3, r1, #0
     cmp r0, #0x64
-    bhi .L99_28
+    bhi .L100_28
     lsls r0, r2, #0x18
     asrs r0, r0, #0x18
     adds r3, r1, #0
     muls r3, r0
-.L99_28:
+.L100_28:
     lsls r0, r3, #0x10
     asrs r0, r0, #0x10
     pop {r1}
@@ -2926,27 +3007,27 @@ branches:
     adds r5, r0, #0
     adds r4, r1, #0
     cmp r5, #0
-    ble .L100_1c
+    ble .L101_1c
     cmp r4, #2
-    ble .L100_12
+    ble .L101_12
     cmp r2, #7
-    bne .L100_1c
-.L100_12:
+    bne .L101_1c
+.L101_12:
     adds r0, r5, #0
     adds r1, r4, #0
     bl tell
-    b .L100_2c
-.L100_1c:
+    b .L101_2c
+.L101_1c:
     movs r0, #4
     ands r0, r2
     cmp r0, #0
-    beq .L100_2c
+    beq .L101_2c
     adds r0, r2, #0
     bl ask
-    b .L100_2e
-.L100_2c:
+    b .L101_2e
+.L101_2c:
     subs r0, r5, r4
-.L100_2e:
+.L101_2e:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -2959,20 +3040,20 @@ merged_tails:
     movs r0, #1
     ands r0, r1
     cmp r0, #0
-    beq .L101_1a
+    beq .L102_1a
     movs r0, #5
     strh r0, [r2, #0xa]
     ldr r1, [r2, #0]
     movs r0, #1
     bl tell
-    b .L101_26
-.L101_1a:
+    b .L102_26
+.L102_1a:
     movs r0, #5
     strh r0, [r2, #0x14]
     ldr r1, [r2, #0]
     movs r0, #2
     bl tell
-.L101_26:
+.L102_26:
     pop {r0}
     bx r0
 
@@ -2986,10 +3067,10 @@ counted_loop:
     movs r0, #0xf
     ands r1, r0
     cmp r6, r1
-    bge .L102_28
+    bge .L103_28
     adds r7, r1, #0
-    ldr r5, .L102_30
-.L102_14:
+    ldr r5, .L103_30
+.L103_14:
     adds r0, r4, #0
     bl ask
     ldrh r1, [r5, #0]
@@ -2998,13 +3079,13 @@ counted_loop:
     adds r5, #2
     adds r4, #1
     cmp r4, r7
-    blt .L102_14
-.L102_28:
+    blt .L103_14
+.L103_28:
     adds r0, r6, #0
     pop {r4, r5, r6, r7}
     pop {r1}
     bx r1
-.L102_30:
+.L103_30:
     .word gTable
 
 .text
@@ -3017,10 +3098,10 @@ loop_exits:
     mov r8, r0
     adds r7, r1, #0
     movs r5, #0
-    ldr r0, .L103_30
+    ldr r0, .L104_30
     mov r9, r0
-    ldr r6, .L103_34
-.L103_14:
+    ldr r6, .L104_34
+.L104_14:
     lsls r0, r5, #1
     mov r1, r8
     adds r1, #0x10
@@ -3028,32 +3109,32 @@ loop_exits:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, #0
-    blt .L103_46
+    blt .L104_46
     bl ask
     cmp r0, r7
-    bne .L103_38
+    bne .L104_38
     adds r0, r5, #0
-    b .L103_50
-.L103_30:
+    b .L104_50
+.L104_30:
     .word 0x00004e20
-.L103_34:
+.L104_34:
     .word gCount
-.L103_38:
+.L104_38:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, r9
-    bgt .L103_4c
+    bgt .L104_4c
     ldr r0, [r6, #0]
     adds r0, #1
     str r0, [r6, #0]
-.L103_46:
+.L104_46:
     adds r5, #1
     cmp r5, #5
-    ble .L103_14
-.L103_4c:
+    ble .L104_14
+.L104_4c:
     movs r0, #1
     negs r0, r0
-.L103_50:
+.L104_50:
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -3072,17 +3153,17 @@ nested_loops:
     ands r0, r1
     lsls r0, r0, #0x10
     mov r8, r0
-.L104_10:
+.L105_10:
     mov r4, r8
     asrs r0, r4, #0x10
     adds r6, r2, #1
     cmp r0, #0
-    blt .L104_3e
+    blt .L105_3e
     lsls r0, r2, #1
     adds r0, r0, r2
     lsls r5, r0, #4
-    ldr r7, .L104_50
-.L104_22:
+    ldr r7, .L105_50
+.L105_22:
     asrs r4, r4, #0x10
     adds r0, r4, #0
     bl ask
@@ -3095,18 +3176,18 @@ nested_loops:
     subs r4, #1
     lsls r4, r4, #0x10
     cmp r4, #0
-    bge .L104_22
-.L104_3e:
+    bge .L105_22
+.L105_3e:
     lsls r0, r6, #0x18
     lsrs r2, r0, #0x18
     cmp r2, #3
-    bls .L104_10
+    bls .L105_10
     pop {r3}
     mov r8, r3
     pop {r4, r5, r6, r7}
     pop {r0}
     bx r0
-.L104_50:
+.L105_50:
     .word gThings+0x10
 
 .text
@@ -3116,15 +3197,15 @@ linked_list:
     adds r1, r0, #0
     movs r2, #0
     cmp r1, #0
-    beq .L105_16
-.L105_a:
+    beq .L106_16
+.L106_a:
     movs r0, #9
     ldrsb r0, [r1, r0]
     adds r2, r2, r0
     ldr r1, [r1, #0x28]
     cmp r1, #0
-    bne .L105_a
-.L105_16:
+    bne .L106_a
+.L106_16:
     adds r0, r2, #0
     pop {r1}
     bx r1
@@ -3136,57 +3217,57 @@ dense_switch:
     adds r4, r1, #0
     subs r0, #1
     cmp r0, #6
-    bhi .L106_6c
+    bhi .L107_6c
     lsls r0, r0, #2
-    ldr r1, .L106_14
+    ldr r1, .L107_14
     adds r0, r0, r1
     ldr r0, [r0, #0]
     mov pc, r0
-.L106_14:
-    .word .L106_18
-.L106_18:
-    .word .L106_34
-    .word .L106_3e
-    .word .L106_46
-    .word .L106_4c
-    .word .L106_54
-    .word .L106_6c
-    .word .L106_60
-.L106_34:
+.L107_14:
+    .word .L107_18
+.L107_18:
+    .word .L107_34
+    .word .L107_3e
+    .word .L107_46
+    .word .L107_4c
+    .word .L107_54
+    .word .L107_6c
+    .word .L107_60
+.L107_34:
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L106_6e
-.L106_3e:
+    b .L107_6e
+.L107_3e:
     movs r0, #4
     bl ask
     adds r4, r4, r0
-.L106_46:
+.L107_46:
     lsls r0, r4, #1
     adds r4, r0, r4
-    b .L106_6e
-.L106_4c:
+    b .L107_6e
+.L107_4c:
     adds r0, r4, #0
     bl ask
-    b .L106_70
-.L106_54:
-    ldr r0, .L106_5c
+    b .L107_70
+.L107_54:
+    ldr r0, .L107_5c
     str r4, [r0, #0]
-    b .L106_6e
+    b .L107_6e
     .short 0x0000
-.L106_5c:
+.L107_5c:
     .word gCount
-.L106_60:
+.L107_60:
     movs r0, #7
     movs r1, #7
     bl tell
     movs r0, #9
-    b .L106_70
-.L106_6c:
+    b .L107_70
+.L107_6c:
     negs r4, r4
-.L106_6e:
+.L107_6e:
     adds r0, r4, #1
-.L106_70:
+.L107_70:
     pop {r4}
     pop {r1}
     bx r1
@@ -3197,47 +3278,47 @@ sparse_switch:
     push {lr}
     adds r1, r0, #0
     cmp r1, #7
-    beq .L107_34
+    beq .L108_34
     cmp r1, #7
-    bgt .L107_1a
+    bgt .L108_1a
     movs r0, #1
     negs r0, r0
     cmp r1, r0
-    beq .L107_44
+    beq .L108_44
     cmp r1, #0
-    beq .L107_2a
-    b .L107_4a
-.L107_1a:
+    beq .L108_2a
+    b .L108_4a
+.L108_1a:
     cmp r1, #0x65
-    bgt .L107_4a
+    bgt .L108_4a
     cmp r1, #0x64
-    blt .L107_4a
+    blt .L108_4a
     adds r0, r1, #0
     bl ask
-    b .L107_4a
-.L107_2a:
+    b .L108_4a
+.L108_2a:
     movs r0, #0
     movs r1, #5
     bl tell
-    b .L107_4a
-.L107_34:
-    ldr r1, .L107_40
+    b .L108_4a
+.L108_34:
+    ldr r1, .L108_40
     ldr r0, [r1, #0]
     adds r0, #2
     str r0, [r1, #0]
-    b .L107_4a
+    b .L108_4a
     .short 0x0000
-.L107_40:
+.L108_40:
     .word gCount
-.L107_44:
-    ldr r1, .L107_50
+.L108_44:
+    ldr r1, .L108_50
     movs r0, #9
     strh r0, [r1, #6]
-.L107_4a:
+.L108_4a:
     pop {r0}
     bx r0
     .short 0x0000
-.L107_50:
+.L108_50:
     .word gTable
 
 .text
@@ -3308,7 +3389,7 @@ stack_struct:
 thumb_func_start struct_copy
 struct_copy:
     push {r4, lr}
-    ldr r3, .L111_20
+    ldr r3, .L112_20
     movs r2, #3
     ands r1, r2
     lsls r2, r1, #1
@@ -3323,7 +3404,7 @@ struct_copy:
     pop {r0}
     bx r0
     .short 0x0000
-.L111_20:
+.L112_20:
     .word gThings
 
 .text
@@ -3335,12 +3416,12 @@ struct_argument:
     ldr r1, [r2, #0x20]
     ldr r2, [r2, #0x24]
     bl show_value
-    ldr r1, .L112_18
+    ldr r1, .L113_18
     movs r0, #1
     str r0, [r1, #0]
     pop {r0}
     bx r0
-.L112_18:
+.L113_18:
     .word gCount
 
 .text
@@ -3352,7 +3433,7 @@ bit_fields:
     ands r1, r0
     lsls r1, r1, #3
     ldrh r2, [r4, #0xc]
-    ldr r0, .L113_40
+    ldr r0, .L114_40
     ands r0, r2
     orrs r0, r1
     strh r0, [r4, #0xc]
@@ -3377,7 +3458,7 @@ bit_fields:
     pop {r1}
     bx r1
     .short 0x0000
-.L113_40:
+.L114_40:
     .word 0xfffffc07
 
 .text
@@ -3390,7 +3471,7 @@ countdown:
     strh r0, [r4, #0xa]
     lsls r0, r0, #0x10
     cmp r0, #0
-    bne .L114_22
+    bne .L115_22
     ldrb r0, [r4, #8]
     adds r1, r0, #1
     strb r1, [r4, #8]
@@ -3399,7 +3480,7 @@ countdown:
     movs r1, #9
     ldrsb r1, [r4, r1]
     bl tell
-.L114_22:
+.L115_22:
     ldrh r0, [r4, #6]
     lsls r0, r0, #0x10
     asrs r0, r0, #0x11
@@ -3429,8 +3510,8 @@ swapping:
     movs r4, #7
     ands r4, r2
     cmp r4, #0
-    beq .L116_20
-.L116_e:
+    beq .L117_20
+.L117_e:
     adds r0, r5, #0
     bl ask
     adds r0, r6, r0
@@ -3438,8 +3519,8 @@ swapping:
     adds r5, r0, #0
     subs r4, #1
     cmp r4, #0
-    bne .L116_e
-.L116_20:
+    bne .L117_e
+.L117_20:
     adds r0, r6, #0
     pop {r4, r5, r6}
     pop {r1}
@@ -3519,12 +3600,12 @@ tangle:
     movs r0, #1
     ands r0, r4
     cmp r0, #0
-    bne .L118_16
-.L118_e:
+    bne .L119_16
+.L119_e:
     adds r0, r5, #0
     bl ask
     adds r5, r5, r0
-.L118_16:
+.L119_16:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
@@ -3532,7 +3613,7 @@ tangle:
     ands r0, r4
     subs r4, r0, #3
     cmp r4, #0
-    bgt .L118_e
+    bgt .L119_e
     adds r0, r5, #0
     pop {r4, r5}
     pop {r1}
@@ -3541,21 +3622,21 @@ tangle:
 .text
 thumb_func_start recursion
 recursion:
-.L119_0:
+.L120_0:
     push {r4, lr}
     adds r4, r0, #0
     movs r0, #7
     ands r0, r4
     cmp r0, #0
-    beq .L119_1a
+    beq .L120_1a
     subs r0, #1
     bl recursion
     bl ask
     adds r0, r0, r4
-    b .L119_1c
-.L119_1a:
+    b .L120_1c
+.L120_1a:
     movs r0, #1
-.L119_1c:
+.L120_1c:
     pop {r4}
     pop {r1}
     bx r1
@@ -3639,12 +3720,12 @@ assigned_parameter:
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
     cmp r0, #9
-    bls .L125_14
+    bls .L126_14
     movs r0, #0
     bl ask
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
-.L125_14:
+.L126_14:
     adds r1, r0, #1
     bl tell
     pop {r0}
@@ -3694,7 +3775,7 @@ signed_steps:
     push {r4, r5, lr}
     adds r4, r0, #0
     movs r5, #0
-.L128_6:
+.L129_6:
     adds r0, r4, #0
     bl visit
     adds r4, #0x30
@@ -3705,7 +3786,7 @@ signed_steps:
     lsrs r5, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #2
-    ble .L128_6
+    ble .L129_6
     pop {r4, r5}
     pop {r0}
     bx r0
@@ -3720,12 +3801,12 @@ narrow_copy:
     lsrs r1, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #9
-    ble .L129_1a
+    ble .L130_1a
     movs r0, #2
     bl ask
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
-.L129_1a:
+.L130_1a:
     lsls r0, r1, #0x10
     asrs r0, r0, #0x10
     movs r1, #1
@@ -3743,9 +3824,9 @@ narrow_result:
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
     cmp r0, #0
-    bge .L130_14
+    bge .L131_14
     movs r1, #0
-.L130_14:
+.L131_14:
     strh r1, [r4, #0xa]
     pop {r4}
     pop {r0}
@@ -3757,10 +3838,10 @@ known_zero:
     push {lr}
     ldrb r1, [r0, #8]
     cmp r1, #0
-    bne .L131_c
+    bne .L132_c
     str r1, [r0, #0]
     strh r1, [r0, #0xa]
-.L131_c:
+.L132_c:
     pop {r0}
     bx r0
 
@@ -3772,11 +3853,11 @@ shared_zero:
     str r1, [r0, #0]
     ldrb r0, [r0, #8]
     cmp r0, #0
-    beq .L132_14
+    beq .L133_14
     movs r0, #1
     bl ask
     adds r1, r0, #0
-.L132_14:
+.L133_14:
     adds r0, r1, #0
     pop {r1}
     bx r1
@@ -3790,12 +3871,12 @@ updated_constant:
     lsls r3, r3, #5
     str r3, [r2, #0]
     cmp r1, #0
-    bne .L133_16
+    bne .L134_16
     movs r0, #0x80
     lsls r0, r0, #3
     orrs r0, r3
     str r0, [r2, #0]
-.L133_16:
+.L134_16:
     adds r0, r2, #0
     bl visit
     pop {r0}
@@ -3822,14 +3903,14 @@ else_arm:
     movs r2, #0
     ldr r0, [r1, #0]
     cmp r0, #0x59
-    bgt .L135_14
+    bgt .L136_14
     adds r0, #4
     str r0, [r1, #0]
     cmp r0, #0x59
-    ble .L135_16
-.L135_14:
+    ble .L136_16
+.L136_14:
     movs r2, #1
-.L135_16:
+.L136_16:
     adds r0, r2, #0
     bl ask
     pop {r1}
@@ -3845,37 +3926,37 @@ grid:
     adds r6, r0, #0
     mov r9, r1
     movs r7, #0
-    b .L136_3c
-.L136_10:
+    b .L137_3c
+.L137_10:
     movs r5, #0
     ldr r0, [r6, #0x1c]
     adds r0, #1
     adds r1, r7, #1
     mov r8, r1
     cmp r5, r0
-    bge .L136_3a
+    bge .L137_3a
     mov r4, r9
-.L136_20:
+.L137_20:
     ldr r0, [r4, #0]
     cmp r0, #0
-    beq .L136_2e
+    beq .L137_2e
     adds r0, r7, #0
     bl ask
     str r0, [r4, #0]
-.L136_2e:
+.L137_2e:
     adds r4, #4
     adds r5, #1
     ldr r0, [r6, #0x1c]
     adds r0, #1
     cmp r5, r0
-    blt .L136_20
-.L136_3a:
+    blt .L137_20
+.L137_3a:
     mov r7, r8
-.L136_3c:
+.L137_3c:
     ldr r0, [r6, #0x20]
     adds r0, #1
     cmp r7, r0
-    blt .L136_10
+    blt .L137_10
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -3890,9 +3971,9 @@ kept_in_register:
     adds r2, r0, #0
     ldr r0, [r2, #0]
     cmp r0, r1
-    bge .L137_c
+    bge .L138_c
     str r1, [r2, #0]
-.L137_c:
+.L138_c:
     ldr r0, [r2, #0]
     adds r0, #1
     pop {r1}
@@ -3903,18 +3984,18 @@ thumb_func_start tested_last
 tested_last:
     push {r4, lr}
     adds r4, r0, #0
-    b .L138_8
-.L138_6:
+    b .L139_8
+.L139_6:
     ldr r4, [r4, #0x28]
-.L138_8:
+.L139_8:
     ldr r0, [r4, #0]
     bl ask
     cmp r0, #0
-    beq .L138_18
+    beq .L139_18
     ldrb r0, [r4, #8]
     cmp r0, #0
-    bne .L138_6
-.L138_18:
+    bne .L139_6
+.L139_18:
     ldr r0, [r4, #0]
     pop {r4}
     pop {r1}
@@ -3927,13 +4008,13 @@ from_first_member:
     adds r6, r0, #0
     adds r4, r1, #0
     adds r5, r6, #0
-.L139_8:
+.L140_8:
     adds r0, r4, #0
     bl ask
     stmia r5!, {r0}
     subs r4, #1
     cmp r4, #0
-    bne .L139_8
+    bne .L140_8
     adds r0, r6, #0
     bl show
     pop {r4, r5, r6}
@@ -3947,34 +4028,34 @@ shared_exit:
     adds r4, r0, #0
     adds r5, r1, #0
     cmp r4, #0
-    beq .L140_1c
+    beq .L141_1c
     bl ask
     cmp r0, #0
-    bne .L140_2e
+    bne .L141_2e
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L140_3a
-.L140_1c:
+    b .L141_3a
+.L141_1c:
     adds r0, r5, #0
     movs r1, #2
     bl tell
     adds r0, r5, #0
     bl ask
     cmp r0, #0
-    beq .L140_3a
-.L140_2e:
+    beq .L141_3a
+.L141_2e:
     movs r0, #0
     movs r1, #0
     bl tell
     movs r0, #0
-    b .L140_44
-.L140_3a:
+    b .L141_44
+.L141_3a:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
     movs r0, #1
-.L140_44:
+.L141_44:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -3997,12 +4078,12 @@ recast_parameter:
 thumb_func_start fixed_base
 fixed_base:
     push {r4, lr}
-    ldr r0, .L142_20
+    ldr r0, .L143_20
     ldrh r0, [r0, #0]
     movs r4, #0xc0
     lsls r4, r4, #0x12
     adds r4, r0, r4
-    ldr r1, .L142_24
+    ldr r1, .L143_24
     adds r0, r0, r1
     bl show
     adds r0, r4, #0
@@ -4010,9 +4091,9 @@ fixed_base:
     pop {r4}
     pop {r0}
     bx r0
-.L142_20:
+.L143_20:
     .word gOffset
-.L142_24:
+.L143_24:
     .word 0x03000028
 
 .text
@@ -4026,7 +4107,7 @@ next_value:
     bl __mulsf3
     str r0, [r5, #0x2c]
     ldr r1, [r4, #4]
-    ldr r5, .L143_2c
+    ldr r5, .L144_2c
     adds r0, r1, #0
     bl __mulsf3
     str r0, [r5, #0]
@@ -4037,7 +4118,7 @@ next_value:
     pop {r1}
     bx r1
     .short 0x0000
-.L143_2c:
+.L144_2c:
     .word gScale
 
 .text
@@ -4076,11 +4157,11 @@ shared_object:
 thumb_func_start stepped_hardware
 stepped_hardware:
     push {r4, r5, lr}
-    ldr r2, .L146_2c
-    ldr r5, .L146_30
-    ldr r4, .L146_34
+    ldr r2, .L147_2c
+    ldr r5, .L147_30
+    ldr r4, .L147_34
     movs r3, #2
-.L146_a:
+.L147_a:
     ldrh r1, [r2, #0]
     adds r0, r5, #0
     ands r0, r1
@@ -4093,14 +4174,14 @@ stepped_hardware:
     adds r2, #0xc
     subs r3, #1
     cmp r3, #0
-    bge .L146_a
+    bge .L147_a
     pop {r4, r5}
     pop {r0}
     bx r0
     .short 0x0000
-.L146_2c:
+.L147_2c:
     .word 0x040000ba
-.L146_30:
+.L147_30:
     .word 0x0000c5ff
-.L146_34:
+.L147_34:
     .word 0x00007fff

@@ -192,3 +192,5 @@ void from_a_member(Thing *thing) { u8 i; for (i = thing->kind; i < thing->kind +
 void step_after_loop(Job *job) { u16 i; switch (job->state) { case 0: if (ask(0)) { for (i = 0; i < job->data[12]; i++) { visit(&gThings[job->data[i]]); } job->state++; } break; case 1: if (ask(1)) { job->state++; } break; case 2: tell(1, 2); break; } }
 
 void negative_factor(Thing *thing, s32 a) { thing->at.y = (-a * 5) >> 2; }
+
+void pair_among_spills(Thing *thing, s32 a, s32 b, s32 c) { struct { s32 x, y; } pair; s32 i; s32 d = ask(0), e = ask(1), f = ask(2); for (i = 0; i < c; i++) { if (a) { pair.x = thing->id * b; pair.y = thing->kind * d; } else { pair.x = e; pair.y = f; } if (thing->timer) { pair.x = pair.x * b >> 8; pair.y = pair.y * d >> 8; } fill((u8 *)&pair); tell(pair.x + e, pair.y + f); } }

@@ -31,6 +31,8 @@ class StackFrame(NamedTuple):
     unnamed_arguments: StackObject | None = None
     # The start and size of each struct that is seen to be copied as a whole.
     copied: tuple[tuple[int, int], ...] = ()
+    # The offsets of the instructions that store straight from the stack pointer, or from a frame pointer.
+    direct_stores: frozenset[int] = frozenset()
 
     def holder(self, offset: int) -> StackObject | None:
         for found in self.objects:

@@ -11,6 +11,7 @@ The stack pointer moves, so `sp + 0` is a different place at different times. An
 """
 
 from suiko.errors import UnsupportedError
+from suiko.lift.abi.accesses import frame_offset
 from suiko.lift.abi.frame.indexing import join_split_offsets
 from suiko.lift.ir import graph
 from suiko.lift.ir.algebra import simplified
@@ -47,7 +48,8 @@ def resolve_stack_pointer(state: State) -> None:
             if successor not in entering:
                 entering[successor] = leaving
                 pending.append(successor)
-    state.frame = state.frame._replace(bottom=tracker.bottom)
+    direct_stores = frozenset(step.at for step in graph.all_steps(blocks) if frame_offset(step.target) is not None)
+    state.frame = state.frame._replace(bottom=tracker.bottom, direct_stores=direct_stores)
     for block in blocks:
         join_split_offsets(block, tracker.bottom)
 

@@ -20,6 +20,9 @@ def is_spill(word: Word, survey: Survey, setting: Setting) -> bool:
     # A register is put aside whole: for good once there are no more, or else just for the length of a call.
     if word.loaded | word.stored != {WHOLE_WORD}:
         return False
+    # GCC sets a member by way of its struct's address: `add r0, sp, #12; str r1, [r0, #4]`. A spill has no such base.
+    if survey.is_stored_through_pointer(word):
+        return False
     if len(survey.saved) >= _MANY_SAVED_REGISTERS:
         return True
     return all(_reloads_after_call(load, survey, setting) for load in word.loads)

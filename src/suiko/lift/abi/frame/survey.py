@@ -22,6 +22,8 @@ class Span(NamedTuple):
 
 
 WHOLE_WORD = Span(0, WORD)
+# How many bytes above the stack pointer one instruction can store a word, on any machine. This is Thumb's limit.
+_SHORTEST_REACH = 1024
 
 
 @dataclass
@@ -70,6 +72,12 @@ class Survey:
         # A local that is given an unset value first looks like a saved register, until it is put to use.
         self.saved -= self.taken.keys()
         self.saved -= {offset for offset, word in self.words.items() if word.stores}
+
+    def is_stored_through_pointer(self, word: Word) -> bool:
+        """Whether a store to it goes by way of another register, though the stack pointer would reach it."""
+        frame = self._state.frame
+        in_reach = [store for store in word.stores if store.offset < frame.bottom + _SHORTEST_REACH]
+        return any(store.step.at not in frame.direct_stores for store in in_reach)
 
     def _saves_register(self, store: Step) -> bool:
         """What the function never sets, and is no parameter, is the caller's."""
