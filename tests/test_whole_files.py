@@ -2,6 +2,7 @@
 
 import random
 
+import pytest
 from support import compilers
 from support.games import HEADER, INCLUDE
 from support.repositories import (
@@ -174,6 +175,40 @@ def test_the_top_of_a_file_leaves_out_what_is_conditional_or_shares_a_line():
     text = '#include "a.h"\n#if X\nint a(void);\n#endif\nint b(void); int c(void);\n/* A\n */ extern int d;\nextern int e; // Mine.\n'
     found = items(text + 'ASM_FUNC("f.inc", void f(void))\nint g(void);\n')
     assert [(item.kind, item.first) for item in found if item.kind != "other"] == [("include", 1), ("declaration", 8)]
+
+
+STAGE = "typedef struct {\n    /* 0x00 */ s32 id;\n    /* 0x04 */ u8 filler4[12]; // Unknown\n    /* 0x10 */ s32 last;\n} Stage;\n"
+NAMED_STAGE = """    /* 0x04 */ u8 filler4[4]; // Unknown
+    /* 0x08 */ s32 *unk8;
+    /* 0x0C */ u8 padC[1];
+    /* 0x0D */ u8 unkD;
+    /* 0x0E */ u8 padE[2];
+    /* 0x10 */ s32 last;
+"""
+
+
+@pytest.mark.parametrize(
+    ("users_own", "is_named"),
+    [
+        pytest.param("Stage stage;", True, id="unused"),
+        pytest.param("Stage stage = { 1, { 0 }, 2 };", False, id="an initialiser"),
+        pytest.param("Stage stage; s32 peek(s32 i) { return stage.filler4[i]; }", False, id="indexed"),
+    ],
+)
+def test_what_is_used_in_a_globals_padding_becomes_a_member(game, tmp_path, users_own, is_named):
+    declared = STAGE + "extern Stage stage;\n"
+    game.write("include/game.h", HEADER.removesuffix("#endif\n") + declared + "#endif\n")
+    game.write("src/a.c", INCLUDE + users_own + "\n" + body("old", 0))
+    source = "struct Unk1_start { u8 pad0[8]; s32 *unk8; };\n"
+    source += "void start(void) { ((struct Unk1_start *)&stage)->unk8 = &lives; ask(0); stage.filler4[9] = 1; }\n"
+    game.whole_file("asm/code.s", start=declared + source)
+    committed(game, "src/a", "asm/code").write("suiko-runs/cuts.yaml", "cuts: {start: src/one.c}")
+    done = with_matches(game, start=source).suiko("apply")
+    assert done.returncode == 0, done.stdout
+    assert (NAMED_STAGE if is_named else STAGE) in shown(game, "include/game.h").decode()
+    named = INCLUDE + "\nvoid start(void) { stage.unk8 = &lives; ask(0); stage.unkD = 1; }\n"
+    assert (shown(game, "src/one.c").decode() == named) == is_named
+    assert builds_to_its_checksum(game.root, tmp_path)
 
 
 def test_a_function_takes_the_further_parameters_that_its_callers_pass(game):

@@ -17,6 +17,7 @@ from suiko.project.index import Index, load_index, some
 from suiko.project.recipes import Unit
 from suiko.runs.record import Result
 from suiko.stages.integrate.applier import Applier, Match, Trial
+from suiko.stages.integrate.naming_members import MemberNaming
 from suiko.stages.integrate.outcome import Outcome
 from suiko.stages.integrate.sharing import Sharing
 from suiko.stages.integrate.splitting.cuts import Piece
@@ -135,7 +136,21 @@ class Session:
             outcome.instructions_in_c += entry.code.instructions * (entry.status == "matched")
         self._staging.begin({match.entry.unit for match in matches})
         yield from self._one_by_one(matches) if self._commits_each else self._file_by_file(matches)
+        self._name_members()
         self._share()
+
+    def _name_members(self) -> None:
+        if self._headers is None or time.monotonic() > self._request.deadline:
+            return
+        try:
+            headers = MemberNaming(self._staging, self._headers, self._created).name()
+        except SuikoError as error:
+            self._staging.say(f"The project's structs stay as they are. {error}")
+            return
+        if headers:
+            self._staging.commit_tidying("Name the members that the new files use")
+            self._outcome.commits += 1
+            self._staging.say(f"Named the members that the new files use, in {', '.join(headers)}")
 
     def _share(self) -> None:
         if self._headers is None or time.monotonic() > self._request.deadline:

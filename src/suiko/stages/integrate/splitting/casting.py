@@ -87,6 +87,10 @@ def _use(match: re.Match[str], clash: Clash) -> str:
         return _cast(Pointer(own), name) + following
     if isinstance(own, Array):
         return f"{address}({_cast(Pointer(own.of), f'&{name}')}){following}"
+    if isinstance(clash.declared, Array) and is_same_type(own, clash.declared.of):
+        return f"{address}{name}[0]{following}"
+    if isinstance(clash.declared, Pointer) and not address and match.string.startswith(" = 0;", match.end()):
+        return match[0]
     pointer = _cast(Pointer(own), f"&{name}")
     if following.endswith("."):
         return f"{address}({pointer})->"

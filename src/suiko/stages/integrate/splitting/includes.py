@@ -10,7 +10,8 @@ from suiko import process
 from suiko.c.context import Context, struct_named
 from suiko.c.preprocessor import Expanded
 from suiko.c.tokens import IDENTIFIER, strip_comments
-from suiko.c.translation import Translation
+from suiko.c.translation import Place, Translation
+from suiko.c.types import Struct
 from suiko.errors import ScriptError
 from suiko.project.contexts.homes import home_among_headers
 from suiko.project.index import Index
@@ -76,6 +77,12 @@ class Headers:
         words = self.words(text)
         macros = {name: line for name, line in self.expanded.macros.items() if name in words}
         return self.expanded._replace(text=self.context.cut(words), macros=macros)
+
+    def place_of_struct(self, struct: Struct) -> Place | None:
+        names = {struct.tag, struct.alias}
+        spans = (span for span in self._translation.spans if "{" in span.text and not span.is_function)
+        found = next((span for span in spans if not names.isdisjoint(span.names)), None)
+        return self._translation.place_of(found) if found else None
 
     def _including(self, *headers: str) -> Translation:
         root, path = self._setup.config.root, self._setup.scratch / "includes.c"
