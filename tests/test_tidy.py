@@ -46,6 +46,18 @@ def test_ugly_c_becomes_plain(project, ugly, plain):
     assert tidied(project, ugly) == (plain, [])
 
 
+@pytest.mark.parametrize(
+    ("joined", "apart"),
+    [
+        ("(*(s32 *)&p->a & 0xFFFF00) == 0x60300", "p->b == 3 && p->c == 6"),
+        ("*(s32 *)&p->a & 0xFFFF00", "p->b != 0 || p->c != 0"),
+    ],
+)
+def test_a_wide_test_becomes_one_of_each_member(project, joined, apart):
+    context = CONTEXT + "typedef struct { s32 id; u8 a, b, c, d; } Bytes;\n"
+    assert apart in tidied(project, f"void f(Bytes *p) {{ if ({joined}) ask(1); }}", context=context)[0]
+
+
 def test_a_parameter_is_not_put_to_a_second_use(project):
     assert " a = " not in tidied(project, f"void f(Actor *a) {{ Actor *b; Actor *b2; {IN_TURN} }}")[0]
 

@@ -14,6 +14,7 @@ from suiko.c.tree import Node, Unit
 from suiko.c.undefined import undefined_in
 from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites import REWRITES
+from suiko.tidy.joined_tests import separate_tests
 from suiko.tidy.list_macros import ListMacros
 from suiko.tidy.members import with_members
 from suiko.tidy.removals import removals
@@ -92,6 +93,7 @@ def _edits(draft: Draft, macros: Macros) -> Iterator[Edit]:
     rewrites = [rewrite for rewrite in REWRITES if rewrite.name in _UNDOING]
     for node in tree.walk(draft.function):
         yield from removals(draft, node)
+        yield from separate_tests(draft, node)
         for rewrite in rewrites:
             if isinstance(node, rewrite.kinds):
                 yield from (edit for edit in rewrite.edits(draft, node) if not edit.declare)

@@ -25,6 +25,8 @@ _SHARED_LINE, _CONSTANT_ON_THE_LEFT, _ASSIGNMENT_AS_OPERAND, _SUFFIX = 1, 0.5, 2
 # `a + i` has one node fewer than `&a[i]`, which is what people write.
 _SUM_WITH_AN_ARRAY = 0.5
 _OWN_STRUCT = 1
+# As in `*(s32 *)&a->x`. It is worth a few more operators to be rid of.
+_OBJECT_AS_ANOTHER_TYPE = 4
 
 
 class _Rating(NamedTuple):
@@ -82,6 +84,8 @@ def _of_one_node(node: Node, typer: Typer) -> float:
         for operand in (node.left, node.right):
             if isinstance(operand, tree.Assign):
                 total += _ASSIGNMENT_AS_OPERAND
+    elif isinstance(node, tree.Cast) and isinstance(node.operand, tree.Unary) and node.operand.op == "&":
+        total += _OBJECT_AS_ANOTHER_TYPE
     elif isinstance(node, tree.Constant) and node.spelling.upper().endswith(("U", "L")):
         total += _SUFFIX
     return total
