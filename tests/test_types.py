@@ -441,6 +441,51 @@ def test_a_member_that_is_shifted_up_to_be_compared_is_signed(game):
     assert "s32 unk0; short unk4;" in draft
 
 
+def test_a_local_that_is_passed_has_the_struct_that_its_callee_takes(game):
+    # As agbcc makes `Spot spot; spot.x = x; spot.y = y; Far(&spot);`.
+    code = (
+        "Look: push {lr}; sub sp, #8; str r0, [sp]; str r1, [sp, #4]; mov r0, sp; bl Far; add sp, #8; pop {r0}; bx r0\n"
+    )
+    game.write("asm/look.s", MACROS + "thumb_func_start Look\n" + code)
+    own, functions = "typedef struct { s32 x, y; } Spot;", {"Far": "void Far(Spot *s) { lives = s->x * s->y; }"}
+    looking, far = lifted(game, own, functions, "Look", "Far")
+    (tag,) = re.findall(r"(struct Unk_\w+) sp0;", looking)
+    assert "Far(&sp0)" in looking and f"Far({tag} *arg0)" in far
+
+
+def test_an_array_that_is_never_passed_is_of_the_struct_that_its_neighbour_is(game):
+    shape = "typedef struct { s32 x; short y; u8 z, w; s32 last[2]; } Spot; void show(Spot *);\n"
+    declare(game, shape)
+    own = shape + "typedef struct { Spot first; s32 id; Spot spots[3]; s32 end; } Map; void Move(Map *, s32);\n"
+    functions = {
+        "Show": "void Show(Map *m) { show(&m->first); Move(m, m->id); m->end = 0; }",
+        "Move": "void Move(Map *m, s32 i) { Spot *s = m->spots + i; s->x = m->id; s->y = 1; s->z = 2; s->w = i; }",
+    }
+    assert "Spot unk14[3];" in lifted(game, own, functions, "Show")[0]
+
+
+def test_two_indices_make_an_array_in_an_array(game):
+    # As agbcc makes `p->rows[i][j] = p->id;`, for rows of eight halfwords.
+    code = """Put:
+    lsls r2, r2, #1; lsls r1, r1, #4; adds r2, r2, r1; adds r1, r0, #0; adds r1, #16; adds r1, r1, r2
+    ldr r2, [r0]; strh r2, [r1]; bx lr
+    """
+    game.write("asm/put.s", MACROS + "thumb_func_start Put\n" + code)
+    own = "typedef struct { s32 id, spare[3]; short rows[3][8]; s32 end; } Grid; void Put(Grid *, s32, s32);"
+    functions = {"Start": "void Start(Grid *g) { g->end = g->id; Put(g, 1, 2); ask(0); }"}
+    assert "unk10[3][8]; s32 unk40;" in lifted(game, own, functions, "Start")[0]
+
+
+def test_a_callee_that_is_too_large_to_lift_gets_the_arguments_that_its_code_reads(game):
+    many = "".join(f"score = ask({number});" for number in range(130))
+    functions = {
+        "Takes": f"void Takes(s32 a, s32 b) {{ lives = a * b; {many} }}",
+        "Ignores": f"void Ignores(void) {{ {many} }}",
+        "Both": "void Takes(s32, s32), Ignores(void); void Both(s32 a, s32 b) { Takes(a, b); ask(1); Ignores(); ask(2); }",
+    }
+    assert "Takes(arg0, arg1); ask(1); Ignores();" in lifted(game, "", functions, "Both")[0]
+
+
 def test_the_results_of_two_calls_of_one_function_stand_for_each_other():
     source = "int *make(int); void g(int *);\n"
     source += "void f(int c) { int *p; if (c) { g(0); p = make(1); g(p); } else p = make(2); p[3] = c; }"

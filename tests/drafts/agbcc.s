@@ -2853,6 +2853,65 @@ pair_among_spills:
     bx r0
 
 .text
+thumb_func_start rows_of_a_table
+rows_of_a_table:
+    push {r4, lr}
+    adds r4, r0, #0
+    ldr r3, .L96_38
+    movs r0, #0x1f
+    ands r0, r4
+    lsls r0, r0, #1
+    adds r0, r0, r3
+    movs r1, #0xf8
+    lsls r1, r1, #2
+    ands r1, r4
+    lsrs r1, r1, #4
+    adds r2, r3, #0
+    adds r2, #0x40
+    adds r1, r1, r2
+    ldrh r0, [r0, #0]
+    ldrh r1, [r1, #0]
+    orrs r0, r1
+    movs r1, #0xf8
+    lsls r1, r1, #7
+    ands r1, r4
+    lsrs r1, r1, #9
+    adds r3, #0x80
+    adds r1, r1, r3
+    ldrh r1, [r1, #0]
+    orrs r0, r1
+    pop {r4}
+    pop {r1}
+    bx r1
+.L96_38:
+    .word gChannels
+
+.text
+thumb_func_start address_in_bytes
+address_in_bytes:
+    push {lr}
+    ldr r1, .L97_20
+    cmp r0, #0
+    beq .L97_a
+    adds r1, #0x20
+.L97_a:
+    ldr r0, .L97_24
+    ldr r0, [r0, #0]
+    cmp r0, #0
+    beq .L97_14
+    adds r1, #0x40
+.L97_14:
+    adds r0, r1, #0
+    bl fill
+    pop {r0}
+    bx r0
+    .short 0x0000
+.L97_20:
+    .word 0x06014d80
+.L97_24:
+    .word gCount
+
+.text
 thumb_func_start arithmetic
 arithmetic:
     push {r4, lr}
@@ -2867,13 +2926,13 @@ arithmetic:
     subs r0, r0, r3
     bics r1, r2
     adds r0, r0, r1
-    ldr r1, .L96_24
+    ldr r1, .L98_24
     orrs r1, r4
     subs r0, r0, r1
     pop {r4}
     pop {r1}
     bx r1
-.L96_24:
+.L98_24:
     .word 0x00001230
 
 .text
@@ -2908,9 +2967,9 @@ divisions:
     adds r6, r1, #0
     adds r1, r5, #0
     cmp r5, #0
-    bge .L98_e
+    bge .L100_e
     adds r1, r5, #3
-.L98_e:
+.L100_e:
     asrs r1, r1, #2
     lsrs r0, r6, #0x1f
     adds r0, r6, r0
@@ -2918,9 +2977,9 @@ divisions:
     adds r1, r1, r0
     adds r4, r5, #0
     cmp r5, #0
-    bge .L98_20
+    bge .L100_20
     adds r4, r5, #7
-.L98_20:
+.L100_20:
     asrs r4, r4, #3
     lsls r4, r4, #3
     subs r4, r5, r4
@@ -2951,23 +3010,23 @@ comparisons:
     adds r3, r0, #0
     movs r0, #0
     cmp r3, r1
-    bge .L99_c
+    bge .L101_c
     movs r0, #1
-.L99_c:
+.L101_c:
     adds r2, r0, #0
     cmp r3, r1
-    blo .L99_14
+    blo .L101_14
     adds r2, #2
-.L99_14:
+.L101_14:
     adds r0, r2, #0
     cmp r3, #3
-    bne .L99_1c
+    bne .L101_1c
     adds r0, #4
-.L99_1c:
+.L101_1c:
     cmp r1, #0
-    beq .L99_22
+    beq .L101_22
     adds r0, #8
-.L99_22:
+.L101_22:
     pop {r1}
     bx r1
 
@@ -2989,12 +3048,12 @@ narrow:
     lsrs r1, r1, #0x10
     adds r3, r1, #0
     cmp r0, #0x64
-    bhi .L100_28
+    bhi .L102_28
     lsls r0, r2, #0x18
     asrs r0, r0, #0x18
     adds r3, r1, #0
     muls r3, r0
-.L100_28:
+.L102_28:
     lsls r0, r3, #0x10
     asrs r0, r0, #0x10
     pop {r1}
@@ -3007,27 +3066,27 @@ branches:
     adds r5, r0, #0
     adds r4, r1, #0
     cmp r5, #0
-    ble .L101_1c
+    ble .L103_1c
     cmp r4, #2
-    ble .L101_12
+    ble .L103_12
     cmp r2, #7
-    bne .L101_1c
-.L101_12:
+    bne .L103_1c
+.L103_12:
     adds r0, r5, #0
     adds r1, r4, #0
     bl tell
-    b .L101_2c
-.L101_1c:
+    b .L103_2c
+.L103_1c:
     movs r0, #4
     ands r0, r2
     cmp r0, #0
-    beq .L101_2c
+    beq .L103_2c
     adds r0, r2, #0
     bl ask
-    b .L101_2e
-.L101_2c:
+    b .L103_2e
+.L103_2c:
     subs r0, r5, r4
-.L101_2e:
+.L103_2e:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -3040,20 +3099,20 @@ merged_tails:
     movs r0, #1
     ands r0, r1
     cmp r0, #0
-    beq .L102_1a
+    beq .L104_1a
     movs r0, #5
     strh r0, [r2, #0xa]
     ldr r1, [r2, #0]
     movs r0, #1
     bl tell
-    b .L102_26
-.L102_1a:
+    b .L104_26
+.L104_1a:
     movs r0, #5
     strh r0, [r2, #0x14]
     ldr r1, [r2, #0]
     movs r0, #2
     bl tell
-.L102_26:
+.L104_26:
     pop {r0}
     bx r0
 
@@ -3067,10 +3126,10 @@ counted_loop:
     movs r0, #0xf
     ands r1, r0
     cmp r6, r1
-    bge .L103_28
+    bge .L105_28
     adds r7, r1, #0
-    ldr r5, .L103_30
-.L103_14:
+    ldr r5, .L105_30
+.L105_14:
     adds r0, r4, #0
     bl ask
     ldrh r1, [r5, #0]
@@ -3079,13 +3138,13 @@ counted_loop:
     adds r5, #2
     adds r4, #1
     cmp r4, r7
-    blt .L103_14
-.L103_28:
+    blt .L105_14
+.L105_28:
     adds r0, r6, #0
     pop {r4, r5, r6, r7}
     pop {r1}
     bx r1
-.L103_30:
+.L105_30:
     .word gTable
 
 .text
@@ -3098,10 +3157,10 @@ loop_exits:
     mov r8, r0
     adds r7, r1, #0
     movs r5, #0
-    ldr r0, .L104_30
+    ldr r0, .L106_30
     mov r9, r0
-    ldr r6, .L104_34
-.L104_14:
+    ldr r6, .L106_34
+.L106_14:
     lsls r0, r5, #1
     mov r1, r8
     adds r1, #0x10
@@ -3109,32 +3168,32 @@ loop_exits:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, #0
-    blt .L104_46
+    blt .L106_46
     bl ask
     cmp r0, r7
-    bne .L104_38
+    bne .L106_38
     adds r0, r5, #0
-    b .L104_50
-.L104_30:
+    b .L106_50
+.L106_30:
     .word 0x00004e20
-.L104_34:
+.L106_34:
     .word gCount
-.L104_38:
+.L106_38:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, r9
-    bgt .L104_4c
+    bgt .L106_4c
     ldr r0, [r6, #0]
     adds r0, #1
     str r0, [r6, #0]
-.L104_46:
+.L106_46:
     adds r5, #1
     cmp r5, #5
-    ble .L104_14
-.L104_4c:
+    ble .L106_14
+.L106_4c:
     movs r0, #1
     negs r0, r0
-.L104_50:
+.L106_50:
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -3153,17 +3212,17 @@ nested_loops:
     ands r0, r1
     lsls r0, r0, #0x10
     mov r8, r0
-.L105_10:
+.L107_10:
     mov r4, r8
     asrs r0, r4, #0x10
     adds r6, r2, #1
     cmp r0, #0
-    blt .L105_3e
+    blt .L107_3e
     lsls r0, r2, #1
     adds r0, r0, r2
     lsls r5, r0, #4
-    ldr r7, .L105_50
-.L105_22:
+    ldr r7, .L107_50
+.L107_22:
     asrs r4, r4, #0x10
     adds r0, r4, #0
     bl ask
@@ -3176,18 +3235,18 @@ nested_loops:
     subs r4, #1
     lsls r4, r4, #0x10
     cmp r4, #0
-    bge .L105_22
-.L105_3e:
+    bge .L107_22
+.L107_3e:
     lsls r0, r6, #0x18
     lsrs r2, r0, #0x18
     cmp r2, #3
-    bls .L105_10
+    bls .L107_10
     pop {r3}
     mov r8, r3
     pop {r4, r5, r6, r7}
     pop {r0}
     bx r0
-.L105_50:
+.L107_50:
     .word gThings+0x10
 
 .text
@@ -3197,15 +3256,15 @@ linked_list:
     adds r1, r0, #0
     movs r2, #0
     cmp r1, #0
-    beq .L106_16
-.L106_a:
+    beq .L108_16
+.L108_a:
     movs r0, #9
     ldrsb r0, [r1, r0]
     adds r2, r2, r0
     ldr r1, [r1, #0x28]
     cmp r1, #0
-    bne .L106_a
-.L106_16:
+    bne .L108_a
+.L108_16:
     adds r0, r2, #0
     pop {r1}
     bx r1
@@ -3217,57 +3276,57 @@ dense_switch:
     adds r4, r1, #0
     subs r0, #1
     cmp r0, #6
-    bhi .L107_6c
+    bhi .L109_6c
     lsls r0, r0, #2
-    ldr r1, .L107_14
+    ldr r1, .L109_14
     adds r0, r0, r1
     ldr r0, [r0, #0]
     mov pc, r0
-.L107_14:
-    .word .L107_18
-.L107_18:
-    .word .L107_34
-    .word .L107_3e
-    .word .L107_46
-    .word .L107_4c
-    .word .L107_54
-    .word .L107_6c
-    .word .L107_60
-.L107_34:
+.L109_14:
+    .word .L109_18
+.L109_18:
+    .word .L109_34
+    .word .L109_3e
+    .word .L109_46
+    .word .L109_4c
+    .word .L109_54
+    .word .L109_6c
+    .word .L109_60
+.L109_34:
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L107_6e
-.L107_3e:
+    b .L109_6e
+.L109_3e:
     movs r0, #4
     bl ask
     adds r4, r4, r0
-.L107_46:
+.L109_46:
     lsls r0, r4, #1
     adds r4, r0, r4
-    b .L107_6e
-.L107_4c:
+    b .L109_6e
+.L109_4c:
     adds r0, r4, #0
     bl ask
-    b .L107_70
-.L107_54:
-    ldr r0, .L107_5c
+    b .L109_70
+.L109_54:
+    ldr r0, .L109_5c
     str r4, [r0, #0]
-    b .L107_6e
+    b .L109_6e
     .short 0x0000
-.L107_5c:
+.L109_5c:
     .word gCount
-.L107_60:
+.L109_60:
     movs r0, #7
     movs r1, #7
     bl tell
     movs r0, #9
-    b .L107_70
-.L107_6c:
+    b .L109_70
+.L109_6c:
     negs r4, r4
-.L107_6e:
+.L109_6e:
     adds r0, r4, #1
-.L107_70:
+.L109_70:
     pop {r4}
     pop {r1}
     bx r1
@@ -3278,47 +3337,47 @@ sparse_switch:
     push {lr}
     adds r1, r0, #0
     cmp r1, #7
-    beq .L108_34
+    beq .L110_34
     cmp r1, #7
-    bgt .L108_1a
+    bgt .L110_1a
     movs r0, #1
     negs r0, r0
     cmp r1, r0
-    beq .L108_44
+    beq .L110_44
     cmp r1, #0
-    beq .L108_2a
-    b .L108_4a
-.L108_1a:
+    beq .L110_2a
+    b .L110_4a
+.L110_1a:
     cmp r1, #0x65
-    bgt .L108_4a
+    bgt .L110_4a
     cmp r1, #0x64
-    blt .L108_4a
+    blt .L110_4a
     adds r0, r1, #0
     bl ask
-    b .L108_4a
-.L108_2a:
+    b .L110_4a
+.L110_2a:
     movs r0, #0
     movs r1, #5
     bl tell
-    b .L108_4a
-.L108_34:
-    ldr r1, .L108_40
+    b .L110_4a
+.L110_34:
+    ldr r1, .L110_40
     ldr r0, [r1, #0]
     adds r0, #2
     str r0, [r1, #0]
-    b .L108_4a
+    b .L110_4a
     .short 0x0000
-.L108_40:
+.L110_40:
     .word gCount
-.L108_44:
-    ldr r1, .L108_50
+.L110_44:
+    ldr r1, .L110_50
     movs r0, #9
     strh r0, [r1, #6]
-.L108_4a:
+.L110_4a:
     pop {r0}
     bx r0
     .short 0x0000
-.L108_50:
+.L110_50:
     .word gTable
 
 .text
@@ -3389,7 +3448,7 @@ stack_struct:
 thumb_func_start struct_copy
 struct_copy:
     push {r4, lr}
-    ldr r3, .L112_20
+    ldr r3, .L114_20
     movs r2, #3
     ands r1, r2
     lsls r2, r1, #1
@@ -3404,7 +3463,7 @@ struct_copy:
     pop {r0}
     bx r0
     .short 0x0000
-.L112_20:
+.L114_20:
     .word gThings
 
 .text
@@ -3416,12 +3475,12 @@ struct_argument:
     ldr r1, [r2, #0x20]
     ldr r2, [r2, #0x24]
     bl show_value
-    ldr r1, .L113_18
+    ldr r1, .L115_18
     movs r0, #1
     str r0, [r1, #0]
     pop {r0}
     bx r0
-.L113_18:
+.L115_18:
     .word gCount
 
 .text
@@ -3433,7 +3492,7 @@ bit_fields:
     ands r1, r0
     lsls r1, r1, #3
     ldrh r2, [r4, #0xc]
-    ldr r0, .L114_40
+    ldr r0, .L116_40
     ands r0, r2
     orrs r0, r1
     strh r0, [r4, #0xc]
@@ -3458,7 +3517,7 @@ bit_fields:
     pop {r1}
     bx r1
     .short 0x0000
-.L114_40:
+.L116_40:
     .word 0xfffffc07
 
 .text
@@ -3471,7 +3530,7 @@ countdown:
     strh r0, [r4, #0xa]
     lsls r0, r0, #0x10
     cmp r0, #0
-    bne .L115_22
+    bne .L117_22
     ldrb r0, [r4, #8]
     adds r1, r0, #1
     strb r1, [r4, #8]
@@ -3480,7 +3539,7 @@ countdown:
     movs r1, #9
     ldrsb r1, [r4, r1]
     bl tell
-.L115_22:
+.L117_22:
     ldrh r0, [r4, #6]
     lsls r0, r0, #0x10
     asrs r0, r0, #0x11
@@ -3510,8 +3569,8 @@ swapping:
     movs r4, #7
     ands r4, r2
     cmp r4, #0
-    beq .L117_20
-.L117_e:
+    beq .L119_20
+.L119_e:
     adds r0, r5, #0
     bl ask
     adds r0, r6, r0
@@ -3519,8 +3578,8 @@ swapping:
     adds r5, r0, #0
     subs r4, #1
     cmp r4, #0
-    bne .L117_e
-.L117_20:
+    bne .L119_e
+.L119_20:
     adds r0, r6, #0
     pop {r4, r5, r6}
     pop {r1}
@@ -3600,12 +3659,12 @@ tangle:
     movs r0, #1
     ands r0, r4
     cmp r0, #0
-    bne .L119_16
-.L119_e:
+    bne .L121_16
+.L121_e:
     adds r0, r5, #0
     bl ask
     adds r5, r5, r0
-.L119_16:
+.L121_16:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
@@ -3613,7 +3672,7 @@ tangle:
     ands r0, r4
     subs r4, r0, #3
     cmp r4, #0
-    bgt .L119_e
+    bgt .L121_e
     adds r0, r5, #0
     pop {r4, r5}
     pop {r1}
@@ -3622,21 +3681,21 @@ tangle:
 .text
 thumb_func_start recursion
 recursion:
-.L120_0:
+.L122_0:
     push {r4, lr}
     adds r4, r0, #0
     movs r0, #7
     ands r0, r4
     cmp r0, #0
-    beq .L120_1a
+    beq .L122_1a
     subs r0, #1
     bl recursion
     bl ask
     adds r0, r0, r4
-    b .L120_1c
-.L120_1a:
+    b .L122_1c
+.L122_1a:
     movs r0, #1
-.L120_1c:
+.L122_1c:
     pop {r4}
     pop {r1}
     bx r1
@@ -3720,12 +3779,12 @@ assigned_parameter:
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
     cmp r0, #9
-    bls .L126_14
+    bls .L128_14
     movs r0, #0
     bl ask
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
-.L126_14:
+.L128_14:
     adds r1, r0, #1
     bl tell
     pop {r0}
@@ -3775,7 +3834,7 @@ signed_steps:
     push {r4, r5, lr}
     adds r4, r0, #0
     movs r5, #0
-.L129_6:
+.L131_6:
     adds r0, r4, #0
     bl visit
     adds r4, #0x30
@@ -3786,7 +3845,7 @@ signed_steps:
     lsrs r5, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #2
-    ble .L129_6
+    ble .L131_6
     pop {r4, r5}
     pop {r0}
     bx r0
@@ -3801,12 +3860,12 @@ narrow_copy:
     lsrs r1, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #9
-    ble .L130_1a
+    ble .L132_1a
     movs r0, #2
     bl ask
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
-.L130_1a:
+.L132_1a:
     lsls r0, r1, #0x10
     asrs r0, r0, #0x10
     movs r1, #1
@@ -3824,9 +3883,9 @@ narrow_result:
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
     cmp r0, #0
-    bge .L131_14
+    bge .L133_14
     movs r1, #0
-.L131_14:
+.L133_14:
     strh r1, [r4, #0xa]
     pop {r4}
     pop {r0}
@@ -3838,10 +3897,10 @@ known_zero:
     push {lr}
     ldrb r1, [r0, #8]
     cmp r1, #0
-    bne .L132_c
+    bne .L134_c
     str r1, [r0, #0]
     strh r1, [r0, #0xa]
-.L132_c:
+.L134_c:
     pop {r0}
     bx r0
 
@@ -3853,11 +3912,11 @@ shared_zero:
     str r1, [r0, #0]
     ldrb r0, [r0, #8]
     cmp r0, #0
-    beq .L133_14
+    beq .L135_14
     movs r0, #1
     bl ask
     adds r1, r0, #0
-.L133_14:
+.L135_14:
     adds r0, r1, #0
     pop {r1}
     bx r1
@@ -3871,12 +3930,12 @@ updated_constant:
     lsls r3, r3, #5
     str r3, [r2, #0]
     cmp r1, #0
-    bne .L134_16
+    bne .L136_16
     movs r0, #0x80
     lsls r0, r0, #3
     orrs r0, r3
     str r0, [r2, #0]
-.L134_16:
+.L136_16:
     adds r0, r2, #0
     bl visit
     pop {r0}
@@ -3903,14 +3962,14 @@ else_arm:
     movs r2, #0
     ldr r0, [r1, #0]
     cmp r0, #0x59
-    bgt .L136_14
+    bgt .L138_14
     adds r0, #4
     str r0, [r1, #0]
     cmp r0, #0x59
-    ble .L136_16
-.L136_14:
+    ble .L138_16
+.L138_14:
     movs r2, #1
-.L136_16:
+.L138_16:
     adds r0, r2, #0
     bl ask
     pop {r1}
@@ -3926,37 +3985,37 @@ grid:
     adds r6, r0, #0
     mov r9, r1
     movs r7, #0
-    b .L137_3c
-.L137_10:
+    b .L139_3c
+.L139_10:
     movs r5, #0
     ldr r0, [r6, #0x1c]
     adds r0, #1
     adds r1, r7, #1
     mov r8, r1
     cmp r5, r0
-    bge .L137_3a
+    bge .L139_3a
     mov r4, r9
-.L137_20:
+.L139_20:
     ldr r0, [r4, #0]
     cmp r0, #0
-    beq .L137_2e
+    beq .L139_2e
     adds r0, r7, #0
     bl ask
     str r0, [r4, #0]
-.L137_2e:
+.L139_2e:
     adds r4, #4
     adds r5, #1
     ldr r0, [r6, #0x1c]
     adds r0, #1
     cmp r5, r0
-    blt .L137_20
-.L137_3a:
+    blt .L139_20
+.L139_3a:
     mov r7, r8
-.L137_3c:
+.L139_3c:
     ldr r0, [r6, #0x20]
     adds r0, #1
     cmp r7, r0
-    blt .L137_10
+    blt .L139_10
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -3971,9 +4030,9 @@ kept_in_register:
     adds r2, r0, #0
     ldr r0, [r2, #0]
     cmp r0, r1
-    bge .L138_c
+    bge .L140_c
     str r1, [r2, #0]
-.L138_c:
+.L140_c:
     ldr r0, [r2, #0]
     adds r0, #1
     pop {r1}
@@ -3984,18 +4043,18 @@ thumb_func_start tested_last
 tested_last:
     push {r4, lr}
     adds r4, r0, #0
-    b .L139_8
-.L139_6:
+    b .L141_8
+.L141_6:
     ldr r4, [r4, #0x28]
-.L139_8:
+.L141_8:
     ldr r0, [r4, #0]
     bl ask
     cmp r0, #0
-    beq .L139_18
+    beq .L141_18
     ldrb r0, [r4, #8]
     cmp r0, #0
-    bne .L139_6
-.L139_18:
+    bne .L141_6
+.L141_18:
     ldr r0, [r4, #0]
     pop {r4}
     pop {r1}
@@ -4008,13 +4067,13 @@ from_first_member:
     adds r6, r0, #0
     adds r4, r1, #0
     adds r5, r6, #0
-.L140_8:
+.L142_8:
     adds r0, r4, #0
     bl ask
     stmia r5!, {r0}
     subs r4, #1
     cmp r4, #0
-    bne .L140_8
+    bne .L142_8
     adds r0, r6, #0
     bl show
     pop {r4, r5, r6}
@@ -4028,34 +4087,34 @@ shared_exit:
     adds r4, r0, #0
     adds r5, r1, #0
     cmp r4, #0
-    beq .L141_1c
+    beq .L143_1c
     bl ask
     cmp r0, #0
-    bne .L141_2e
+    bne .L143_2e
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L141_3a
-.L141_1c:
+    b .L143_3a
+.L143_1c:
     adds r0, r5, #0
     movs r1, #2
     bl tell
     adds r0, r5, #0
     bl ask
     cmp r0, #0
-    beq .L141_3a
-.L141_2e:
+    beq .L143_3a
+.L143_2e:
     movs r0, #0
     movs r1, #0
     bl tell
     movs r0, #0
-    b .L141_44
-.L141_3a:
+    b .L143_44
+.L143_3a:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
     movs r0, #1
-.L141_44:
+.L143_44:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -4078,12 +4137,12 @@ recast_parameter:
 thumb_func_start fixed_base
 fixed_base:
     push {r4, lr}
-    ldr r0, .L143_20
+    ldr r0, .L145_20
     ldrh r0, [r0, #0]
     movs r4, #0xc0
     lsls r4, r4, #0x12
     adds r4, r0, r4
-    ldr r1, .L143_24
+    ldr r1, .L145_24
     adds r0, r0, r1
     bl show
     adds r0, r4, #0
@@ -4091,9 +4150,9 @@ fixed_base:
     pop {r4}
     pop {r0}
     bx r0
-.L143_20:
+.L145_20:
     .word gOffset
-.L143_24:
+.L145_24:
     .word 0x03000028
 
 .text
@@ -4107,7 +4166,7 @@ next_value:
     bl __mulsf3
     str r0, [r5, #0x2c]
     ldr r1, [r4, #4]
-    ldr r5, .L144_2c
+    ldr r5, .L146_2c
     adds r0, r1, #0
     bl __mulsf3
     str r0, [r5, #0]
@@ -4118,7 +4177,7 @@ next_value:
     pop {r1}
     bx r1
     .short 0x0000
-.L144_2c:
+.L146_2c:
     .word gScale
 
 .text
@@ -4157,11 +4216,11 @@ shared_object:
 thumb_func_start stepped_hardware
 stepped_hardware:
     push {r4, r5, lr}
-    ldr r2, .L147_2c
-    ldr r5, .L147_30
-    ldr r4, .L147_34
+    ldr r2, .L149_2c
+    ldr r5, .L149_30
+    ldr r4, .L149_34
     movs r3, #2
-.L147_a:
+.L149_a:
     ldrh r1, [r2, #0]
     adds r0, r5, #0
     ands r0, r1
@@ -4174,14 +4233,14 @@ stepped_hardware:
     adds r2, #0xc
     subs r3, #1
     cmp r3, #0
-    bge .L147_a
+    bge .L149_a
     pop {r4, r5}
     pop {r0}
     bx r0
     .short 0x0000
-.L147_2c:
+.L149_2c:
     .word 0x040000ba
-.L147_30:
+.L149_30:
     .word 0x0000c5ff
-.L147_34:
+.L149_34:
     .word 0x00007fff

@@ -194,3 +194,9 @@ void step_after_loop(Job *job) { u16 i; switch (job->state) { case 0: if (ask(0)
 void negative_factor(Thing *thing, s32 a) { thing->at.y = (-a * 5) >> 2; }
 
 void pair_among_spills(Thing *thing, s32 a, s32 b, s32 c) { struct { s32 x, y; } pair; s32 i; s32 d = ask(0), e = ask(1), f = ask(2); for (i = 0; i < c; i++) { if (a) { pair.x = thing->id * b; pair.y = thing->kind * d; } else { pair.x = e; pair.y = f; } if (thing->timer) { pair.x = pair.x * b >> 8; pair.y = pair.y * d >> 8; } fill((u8 *)&pair); tell(pair.x + e, pair.y + f); } }
+
+extern u16 gChannels[][32];
+
+u32 rows_of_a_table(u32 colour) { return gChannels[0][colour & 0x1F] | gChannels[1][(colour & 0x3E0) >> 5] | gChannels[2][(colour & 0x7C00) >> 10]; }
+
+void address_in_bytes(s32 a) { u8 *next = (u8 *)0x6014D80; if (a) { next += 0x20; } if (gCount) { next += 0x40; } fill(next); }

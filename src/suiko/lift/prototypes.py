@@ -9,6 +9,7 @@ from suiko.c.types import VOID, Float, Int, Pointer, Signature, Struct, Type, Vo
 from suiko.errors import ParseError, UnsupportedError
 from suiko.habits import Habits
 from suiko.lift.lifter import Lifter
+from suiko.lift.shared import Shared
 from suiko.machine.data import ProjectSymbols
 from suiko.machine.function import Function
 
@@ -45,9 +46,9 @@ def from_declaration(text: str, context: Context) -> Signature | None:
     return None
 
 
-def from_code(callee: Function, context: Context, habits: Habits) -> Signature | None:
+def from_code(callee: Function, context: Context, habits: Habits, shared: Shared) -> Signature | None:
     with suppress(UnsupportedError):
-        function = Lifter(callee, context, habits, ProjectSymbols()).first.unit.function
+        function = Lifter(callee, context, habits, ProjectSymbols(), shared=shared).first.unit.function
         parameters = tuple(parameter.type for parameter in function.parameters)
         return _in_context(Signature(function.returns, parameters, function.variadic), context)
     return None

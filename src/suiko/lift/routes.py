@@ -2,6 +2,7 @@
 
 arg0                         its first parameter
 &gTasks                      the address of a global
+stack-24                     the address of a local, by its offset from the stack pointer on entry
 call@0x1c                    what the call at that offset returns
 arg0 8                       the pointer that lies 8 bytes into what `arg0` points at
 &gCurrent 0 6+0x3000000      the number at 6 in what `gCurrent` points at, plus a fixed address
@@ -10,7 +11,7 @@ arg0 8                       the pointer that lies 8 bytes into what `arg0` poin
 from typing import NamedTuple
 
 Route = str
-_PARAMETER, _GLOBAL, _RESULT = "arg", "&", "call@"
+_PARAMETER, _GLOBAL, _RESULT, _LOCAL = "arg", "&", "call@", "stack"
 # A fixed address that is added to a number is a region's start, plus an offset below this into the object.
 _REGION_BYTES = 0x10000
 
@@ -21,6 +22,14 @@ def of_parameter(word: int) -> Route:
 
 def of_global(name: str) -> Route:
     return f"{_GLOBAL}{name}"
+
+
+def of_local(offset: int) -> Route:
+    return f"{_LOCAL}{offset}"
+
+
+def is_local(route: Route) -> bool:
+    return route.startswith(_LOCAL)
 
 
 def of_result(at: int) -> Route:

@@ -17,6 +17,8 @@ class Shared(NamedTuple):
     structs: tuple[StructDefinition, ...] = ()
     # The pointers whose types only the project's habits suggest.
     guessed: frozenset[Route] = frozenset()
+    # By callee, how many words of arguments its code takes.
+    words_taken: Mapping[str, int] = {}
 
 
 class ExtendedContext(Context):

@@ -12,7 +12,7 @@ from suiko.program.survey import Use
 
 
 def access_of(use: Use) -> Access:
-    return Access(use.offset, (use.stride,) if use.stride else (), use.size)
+    return Access(use.offset, (use.stride, *use.inner_strides) if use.stride else (), use.size)
 
 
 class Explaining:

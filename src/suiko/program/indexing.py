@@ -21,7 +21,7 @@ from suiko.project.sources import source_text
 from suiko.project.store import Store, fingerprint
 
 # Part of every key, so that what an earlier way of working stored is worked out again.
-_VERSION = 23
+_VERSION = 28
 _FUNCTIONS_FOR_A_WORKER = 300
 
 

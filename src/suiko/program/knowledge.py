@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -10,6 +10,7 @@ from suiko.c.structs import SHARED_TAG
 from suiko.lift import routes
 from suiko.lift.routes import Route
 from suiko.program import conventions, origins
+from suiko.program.arities import words_taken
 from suiko.program.kinds import Kinds
 from suiko.program.pointers import Pointer
 from suiko.program.survey import Passed, Use
@@ -81,7 +82,7 @@ class Knowledge:
     def kind(self, number: int) -> Kind:
         if number not in self._kinds:
             tag, size, uses, members, addressed, clues, sources, lengths = json.loads(self._stored["kinds"][number])
-            counted = [(Use(*use), count) for use, count in uses]
+            counted = [(Use.recalled(use), count) for use, count in uses]
             sourced = [(offset, Clue(*clue)) for offset, clue in sources]
             clues = [Clue(*clue) for clue in clues]
             self._kinds[number] = Kind(tag, size, counted, members, addressed, clues, sourced, lengths)
@@ -102,6 +103,12 @@ class Knowledge:
     def usual_at(self, origin: str, hidden: Collection[str]) -> origins.Usual:
         return origins.usual(self._stored["origins"].get(origin, "[]"), hidden)
 
+    @property
+    def words_taken(self) -> Mapping[str, int]:
+        """For each function that has a name of its own, and whose code tells."""
+        found: Mapping[str, int] = self._stored["words"]
+        return found
+
     def parameter_kind(self, function: str, word: int) -> int | None:
         key = self._stored["keys"].get(function)
         return self.kinds_of(key).get(routes.of_parameter(word)) if key else None
@@ -116,6 +123,7 @@ def as_stored(kinds: Kinds, entries: Sequence[Entry], written: Sequence[Written 
             by_file.setdefault(entry.file, []).append((entry.place.first, entry.name))
     names = Counter(subject.name for subject in kinds.pointers.subjects)
     unique = [(n, subject.name) for n, subject in enumerate(kinds.pointers.subjects) if names[subject.name] == 1]
+    words = words_taken(kinds.pointers.subjects)
     return {
         "kinds": [json.dumps(kind) for kind in described.kinds()],
         "routes": {
@@ -124,6 +132,7 @@ def as_stored(kinds: Kinds, entries: Sequence[Entry], written: Sequence[Written 
         },
         "written": {name: json.dumps(written[number]) for number, name in unique if written[number]},
         "keys": {name: keys[number] for number, name in unique},
+        "words": {name: words[number] for number, name in unique if words[number] is not None},
         "files": {file: json.dumps(functions) for file, functions in by_file.items()},
         "conventions": conventions.as_stored(kinds.pointers.subjects, written),
         "origins": origins.as_stored(kinds.pointers.subjects, written),

@@ -7,19 +7,22 @@ sprite->variant = gTable[i].unk2;
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from suiko.c.context import Context, struct_named
-from suiko.c.member_paths import Access, Path
+from suiko.c.member_paths import Access, Part, Path
 from suiko.c.transforms.naming import is_placeholder
 from suiko.c.types import VOID, Pointer, Signature, Struct, Type, is_nameable
 from suiko.machine.lowering.abi import WORD
 from suiko.program.explaining import access_of
 from suiko.program.knowledge import Clue, Kind, Knowledge
 from suiko.program.naming import Naming
+from suiko.program.survey import Use
 
 # Too many structs have one member of a certain name.
 _LEAST_COLUMNS = 2
+# Fewer accesses fit too many structs.
+_LEAST_TELLING_MEMBERS = 4
 
 
 class Members:
@@ -93,6 +96,27 @@ class Members:
             if isinstance(part := self._naming.parameter_pointee(callee, word), Struct):
                 yield offset, part
 
+    def element_types(self, kind: Kind, offered: Collection[Struct]) -> Iterator[tuple[Part, Struct]]:
+        """The arrays in it that are of one of those structs, by their stride and by all that is done with them."""
+        for struct in offered:
+            size = self._context.size_of(struct) or 0
+            uses = sorted(use for use, _ in kind.uses if use.stride == size)
+            start = None
+            while uses:
+                # One that goes on where another ends needs no evidence of its own.
+                is_next = start is not None and 0 <= uses[0].offset - start - size < size
+                starts = [start + size] if start is not None and is_next else _starts_before(uses[0].offset, size)
+                least = 1 if is_next else _LEAST_TELLING_MEMBERS
+                start = next((at for at in starts if self._members_explained(struct, at, uses) >= least), None)
+                if start is not None:
+                    yield Part(start, (size,)), struct
+                uses = [use for use in uses if use.offset >= (uses[0].offset if start is None else start) + size]
+
+    def _members_explained(self, struct: Struct, start: int, uses: list[Use]) -> int:
+        """Of an element that starts there. 0 unless that is all of them."""
+        inside = {Access(use.offset - start, (), use.size) for use in uses if use.offset < start + use.stride}
+        return len(inside) if all(self._naming.paths.accessed(struct, access) for access in inside) else 0
+
     def row_of(self, table: Kind) -> Struct | None:
         """The project's struct for an undeclared table, if the members that its columns go to have the same names."""
         sizes = {use.offset: use.size for use, _ in table.uses}
@@ -121,3 +145,8 @@ class Members:
         members = {use.offset: paths.accessed(row, access_of(use), steps=True) for use, _ in table.uses}
         alike = {name for offset, name in columns if any(path.steps[1:] == (name,) for path in members[offset])}
         return all(members.values()) and len(alike) >= min(_LEAST_COLUMNS, len({name for _, name in columns}))
+
+
+def _starts_before(offset: int, size: int) -> list[int]:
+    """Where a struct of that size could start that holds the offset, the nearest first."""
+    return [start for start in range(offset - offset % WORD, offset - size, -WORD) if start >= 0]

@@ -67,6 +67,6 @@ def usual(stored: str, hidden: Collection[str]) -> Usual:
     if len(examples) < _LEAST_EXAMPLES:
         return Usual([], [])
     names = Counter(name for example in examples for name in example.pointees)
-    uses = Counter(Use(*use) for example in examples for use in example.uses)
+    uses = Counter(Use.recalled(use) for example in examples for use in example.uses)
     common = [name for name, count in names.most_common() if count >= max(2, _LEAST_NAMING_SHARE * len(examples))]
     return Usual(common, sorted(uses.items()))

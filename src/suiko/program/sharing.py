@@ -37,7 +37,7 @@ def shared_types(knowledge: Knowledge, viewpoint: Viewpoint, context: Context) -
 
 class _Sharing:
     def __init__(self, knowledge: Knowledge, context: Context, naming: Naming) -> None:
-        self._knowledge, self._naming = knowledge, naming
+        self._knowledge, self._context, self._naming = knowledge, context, naming
         self._members = Members(knowledge, context, naming)
         self._scope = ExtendedContext(context)
         self.structs: list[StructDefinition] = []
@@ -65,7 +65,8 @@ class _Sharing:
         (stride,) = strides
         uses = Counter[Use]()
         for use, users in kind.uses:
-            uses[use._replace(offset=use.offset % stride, stride=0)] += users
+            inner, *further = use.inner_strides or (0,)
+            uses[use._replace(offset=use.offset % stride, stride=inner, inner_strides=tuple(further))] += users
         is_indexed_from_start = any(use.stride and use.offset < stride for use, _ in kind.uses)
         if (
             not is_indexed_from_start
@@ -82,13 +83,16 @@ class _Sharing:
     def _row_of_numbers(self, table: Kind) -> Type | None:
         """GCC 2 reaches a struct's narrow member by a displacement, but adds a column's offset to the table."""
         uses = [use for use, _ in table.uses]
-        sizes, strides = {use.size for use in uses}, {use.stride for use in uses} - {0}
+        sizes = {use.size for use in uses}
+        strides = sorted({stride for use in uses for stride in (use.stride, *use.inner_strides)} - {0})
         if len(sizes) != 1 or not any(use.is_column and use.size < WORD for use in uses):
             return None
-        size, stride = sizes.pop(), min(strides)
+        size, stride = sizes.pop(), strides[0]
         if stride % size or stride == size or any(other % stride for other in strides):
             return None
-        return Array(self._scope.integer(size, any(use.is_signed for use in uses)), stride // size)
+        row = Array(self._scope.integer(size, any(use.is_signed for use in uses)), stride // size)
+        outer = next((use.stride for use in uses if use.inner_strides == (stride,)), 0)
+        return Array(row, outer // stride) if outer else row
 
     def _named(self, number: int) -> Type | None:
         """Its type, which may be incomplete so far."""
@@ -135,6 +139,14 @@ class _Sharing:
                 embedded = self._embedded(callee, word)
                 if embedded or not stride:
                     pointer.parts[part] = TypeVariable(embedded and Pointer(embedded))
+        passed = (inner.type.to for inner in pointer.parts.values() if isinstance(inner.type, Pointer))
+        offered = dict.fromkeys(one for one in passed if isinstance(one, Struct) and self._context.record(one.tag))
+        for part, struct in self._members.element_types(kind, offered):
+            if not any(
+                other.scales == part.scales and abs(other.offset - part.offset) < part.scales[0]
+                for other in pointer.parts
+            ):
+                pointer.parts[part] = TypeVariable(Pointer(struct))
         # What is passed with no index is the array's first element.
         for array in [part for part in pointer.parts if part.scales]:
             pointer.parts.pop(Part(array.offset, ()), None)

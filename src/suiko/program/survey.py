@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from suiko.lift import routes
 from suiko.lift.ir import graph
 from suiko.lift.ir.algebra.conditions import SIGNED_ORDERS
-from suiko.lift.ir.sums import is_address_like
+from suiko.lift.ir.sums import is_address_like, low_zeros
 from suiko.lift.lifter import LOWERINGS, MAX_INSTRUCTIONS
 from suiko.lift.routes import Route
 from suiko.machine import objects
@@ -43,6 +43,14 @@ class Use(NamedTuple):
     is_float: bool
     # Whether the offset was added to a global's address before the index was, as for `table[i][1]`.
     is_column: bool = False
+    # Those of its further indices, as of `j` in `a[i].b[j]`. The longest is first.
+    inner_strides: tuple[int, ...] = ()
+
+    @classmethod
+    def recalled(cls, stored: Any) -> "Use":
+        """From the list that JSON makes of it."""
+        *fields, inner_strides = stored
+        return cls(*fields)._replace(inner_strides=tuple(inner_strides))
 
 
 class Passed(NamedTuple):
@@ -103,7 +111,7 @@ class Survey(NamedTuple):
         """From the lists that JSON makes of it."""
         uses, calls, stores, read, other_stores, elements, lengths, returned = stored
         return cls(
-            {route: [Use(*use) for use in found] for route, found in uses.items()},
+            {route: list(map(Use.recalled, found)) for route, found in uses.items()},
             [
                 CallSite(at, name, tuple(one and Passed(*one) for one in passed), through)
                 for at, name, passed, through in calls
@@ -130,6 +138,8 @@ class _Known(NamedTuple):
     is_column: bool = False
     # What the index was made from.
     counter: Route = ""
+    # What any further indices are multiplied by. Each is less than the stride; or, with no stride, the factor.
+    inner: tuple[int, ...] = ()
 
 
 # What is in each register, and in each word of the stack by its offset.
@@ -309,7 +319,7 @@ class _Surveyor:
     def _note_call(self, call: Call) -> None:
         stack = self._held.get(self._registers[self._abi.stack_pointer], _Known(_STACK)).offset
         held = [self._held.get(self._place_of(word, stack)) for word in range(_MAX_ARGUMENT_WORDS)]
-        arguments = [known and _passed(self._named(known)) for known in held]
+        arguments = [known and (_passed_local(known) or _passed(self._named(known))) for known in held]
         variants = [arguments]
         for word, known in enumerate(held):
             for one in self._alternatives(known) if known and known.route in self._either else ():
@@ -319,7 +329,7 @@ class _Surveyor:
         for callee in self._callees(target) or [""]:
             self._calls += [CallSite(call.at, callee, _without_last_unknowns(one), through) for one in variants]
             for word, known in enumerate(held[: self._abi.register_words]):
-                if callee and known and known.stride and _is_followed(known) and not _is_fixed(known):
+                if callee and known and _is_element_of_a_member(known):
                     self._elements[Element(Passed(known.route, known.offset), known.stride, callee, word)] = None
                     self._note_index(known)
         self._clobber()
@@ -344,7 +354,7 @@ class _Surveyor:
 
     def _note_use(self, load: Load, address: _Known) -> _Known:
         for place in filter(_is_followed, self._alternatives(address)):
-            use = Use(place.offset, load.size, place.stride, load.signed, load.floating, place.is_column)
+            use = Use(place.offset, load.size, place.stride, load.signed, load.floating, place.is_column, place.inner)
             self._uses.setdefault(place.route, set()).add(use)
             self._note_index(place)
         return self._named(address)
@@ -416,7 +426,7 @@ class _Surveyor:
             return self._sum(left, _times(right, -1))
         if right.route:
             return self._new()
-        if left.stride:
+        if left.stride or left.inner:
             # What seemed to be an element's address was a sum of two indices.
             left = self._new()
         if operator is Operator.SHL:
@@ -426,6 +436,8 @@ class _Surveyor:
             narrow = self._new()._replace(factor=left.factor >> (right.offset & 31))
             self._narrowed[narrow.route] = self._before_narrowing(left.route)
             return narrow
+        if operator is Operator.AND and right.offset > 0 and not right.offset & 1:
+            return self._new()._replace(factor=1 << low_zeros(right.offset))
         if operator is Operator.MUL:
             return _times(left, right.offset)
         # MIPS moves a register, and builds a constant, with `or`.
@@ -446,14 +458,18 @@ class _Surveyor:
             if left.route and left.factor == 1 and not _is_fixed(left) and is_address_like(Const(right.offset)):
                 return _Known(*routes.based(left.route, left.offset + right.offset))
             return left._replace(offset=left.offset + right.offset)
-        if left.route == right.route and not left.stride and not right.stride:
+        if left.route == right.route and not (left.stride or right.stride or left.inner or right.inner):
             return _Known(left.route, left.offset + right.offset, left.factor + right.factor)
+        if left.factor > 1 and right.factor > 1:
+            # The offset of `a[i][j]`.
+            factor, *inner = sorted({left.factor, right.factor, *left.inner, *right.inner}, reverse=True)
+            return self._new()._replace(offset=left.offset + right.offset, factor=factor, inner=tuple(inner))
         if self._rank_as_base(left) == self._rank_as_base(right):
             return self._new()
         is_column = bool(routes.global_name(left.route)) and 0 < left.offset < right.factor
-        stride = max(left.stride, abs(right.factor))
+        stride, *inner = sorted({left.stride, abs(right.factor), *left.inner, *right.inner} - {0} or {0}, reverse=True)
         counter = left.counter if stride == left.stride else self._before_narrowing(right.route)
-        return _Known(left.route, left.offset + right.offset, 1, stride, is_column, counter)
+        return _Known(left.route, left.offset + right.offset, 1, stride, is_column, counter, tuple(inner))
 
     def _rank_as_base(self, known: _Known) -> int:
         """An index of bytes is not scaled. Then the base is the one that has been used as a pointer already."""
@@ -475,6 +491,10 @@ def _is_followed(known: _Known) -> bool:
     return known.factor == 1 and bool(known.route) and not known.route.startswith(_UNKNOWN)
 
 
+def _is_element_of_a_member(known: _Known) -> bool:
+    return bool(known.stride) and not known.inner and _is_followed(known) and not _is_fixed(known)
+
+
 def _times(known: _Known, number: int) -> _Known:
     return _Known(known.route, known.offset * number, known.factor * number if known.route else 1)
 
@@ -482,6 +502,11 @@ def _times(known: _Known, number: int) -> _Known:
 def _passed(known: _Known) -> Passed | None:
     is_told = not known.route or (_is_followed(known) and (not known.stride or _is_fixed(known)))
     return Passed(known.route, known.offset) if is_told else None
+
+
+def _passed_local(known: _Known) -> Passed | None:
+    is_local = known.route == _STACK and known.factor == 1 and not known.stride and known.offset < 0
+    return Passed(routes.of_local(known.offset), 0) if is_local else None
 
 
 def _without_last_unknowns(arguments: list[Passed | None]) -> tuple[Passed | None, ...]:

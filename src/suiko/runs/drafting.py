@@ -44,7 +44,9 @@ def shared_types(task: Task, judge: Judge) -> Shared | None:
     if not knowledge or not task.entry:
         return None
     found = sharing.shared_types(knowledge, viewpoint_of(task.entry, task, judge), judge.context)
-    return found if found.types else None
+    words = knowledge.words_taken
+    found = found._replace(words_taken={one.name: words[one.name] for one in task.callees if one.name in words})
+    return found if found.types or found.words_taken else None
 
 
 def callee_prototypes(task: Task, judge: Judge) -> dict[str, Inferred]:
@@ -52,7 +54,8 @@ def callee_prototypes(task: Task, judge: Judge) -> dict[str, Inferred]:
         return task.parcel.prototypes
     toolchain, context = judge.compiler.toolchain, judge.context
     found: dict[str, Inferred] = {}
-    left = _MAX_LIFTED_INSTRUCTIONS
+    left, knowledge = _MAX_LIFTED_INSTRUCTIONS, stored_knowledge(toolchain.root)
+    shared = Shared({}, words_taken=knowledge.words_taken if knowledge else {})
     for callee in sorted(task.callees, key=lambda callee: callee.code.instructions):
         if context.declares(callee.name):
             continue
@@ -61,7 +64,7 @@ def callee_prototypes(task: Task, judge: Judge) -> dict[str, Inferred]:
             left -= callee.code.instructions
             # A guess that cannot be had is no reason to lose the draft.
             with suppress(Exception):
-                signature = prototypes.from_code(callee.read(toolchain.root), context, toolchain.habits)
+                signature = prototypes.from_code(callee.read(toolchain.root), context, toolchain.habits, shared)
         if signature:
             found[callee.name] = Inferred(signature, written is None)
     return found

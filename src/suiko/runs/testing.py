@@ -8,6 +8,7 @@ from suiko.config import Config
 from suiko.errors import MissingToolError
 from suiko.judge.judge import Judge
 from suiko.judge.verdict import Verdict
+from suiko.machine.summary import summarise
 from suiko.workers import isolated
 
 
@@ -41,6 +42,10 @@ class Tester:
         if like:
             interface.widen(self._interface(like))
         limits = Limits(settings.scenario_count, settings.max_instructions, settings.seed, seconds)
+
+        # Read here, what the project defines is kept for later tests. The process that runs this one forgets it.
+        for name in summarise(judge.target).symbols:
+            judge.project.definitions(name)
 
         def run() -> tuple[Behaviour, Lessons]:
             found = compare_behaviour(judge.target, compiled, interface, judge.project, limits, self._lessons)

@@ -16,6 +16,7 @@ _LOW_MEMORY = range(0x02000000, 0x20000000)
 _END_OF_HIGH_MEMORY = -0x40000000
 # Above any rank that a caller gives.
 _RANK_OF_FIXED_ADDRESS = 9
+_LARGEST_ELEMENT_SHIFT = 3
 _MARKS = (Operator.UNALIGNED, Operator.BLOCK)
 
 
@@ -87,9 +88,23 @@ def _collect_terms(value: Value, sign: int, terms: list[Term]) -> int:
     elif type(value) is Address and sign == 1:
         terms.append(Term(Address(value.symbol, 0), 1))
         return value.offset
-    term = scaled(value)
+    term = _scaled_bits(value) or scaled(value)
     terms.append(term if sign == 1 else Term(term.value, -term.scale))
     return 0
+
+
+def _scaled_bits(value: Value) -> Term | None:
+    """For `table[(x & 0x3E0) >> 5]`, of halfwords, the compiler shifts down by only 4."""
+    match value:
+        case Op(Operator.SHR | Operator.SAR, (Op(Operator.AND, (_, Const(mask))) as masked, Const(shift))) if mask > 0:
+            zeros = low_zeros(mask)
+            if 0 < zeros - shift <= _LARGEST_ELEMENT_SHIFT:
+                return Term(Op(value.operator, (masked, Const(zeros))), 1 << (zeros - shift))
+    return None
+
+
+def low_zeros(mask: int) -> int:
+    return (mask & -mask).bit_length() - 1
 
 
 def _base_among(terms: list[Term], rank: Callable[[Value], int]) -> Value | None:

@@ -3,7 +3,8 @@
 u8[p + 4], s16[p + 8 + 2 * i]        struct Unk1_f { u8 pad0[4]; u8 unk4; u8 pad5[3]; s16 unk8[1]; } *p;
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from math import gcd
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -87,7 +88,10 @@ class Invention:
 
     def _known_object_type(self, pointer: TypeVariable, size: int) -> Type | None:
         known = self._known_pointer_type(pointer)
-        if not isinstance(known, Pointer) or self._fitting.is_vague(known) or not is_nameable(known):
+        if not isinstance(known, Pointer) or not is_nameable(known):
+            return None
+        # A struct that was invented for a pointer to it is not in the context, and yet is complete.
+        if self._fitting.is_vague(known) and (size or not self._scope.size_of(known.to) or pointer.accesses):
             return None
         element, element_size = unqualified(known.to), self._scope.size_of(known.to)
         if isinstance(element, Array) and not element_size and not size:
@@ -127,7 +131,8 @@ class Invention:
                 return None
         if not size:
             is_flat = all(set(use.scales) <= {first.size} for use in pointer.uses)
-            return Array(self.type_of(accessed, first.size), None) if is_flat else None
+            element = self.type_of(accessed, first.size)
+            return Array(_row_of(element, first.size, pointer.accesses), None) if is_flat else None
         if size <= first.size or size % first.size:
             return None
         return Array(self.type_of(accessed, first.size), size // first.size)
@@ -185,6 +190,8 @@ class Invention:
         if pointer.points_at_volatile and not size and (register := self._hardware_register_type(contents)):
             return qualified(register, "volatile")
         stride = pointer.stride or (0 if size else _common_stride(contents))
+        if stride and not size and self._is_only_counted_in_bytes(pointer):
+            return self._declarations.byte
         if stride:
             contents = _in_one_element(contents, stride)
             if row := self._row_type(contents.accesses, stride):
@@ -196,6 +203,14 @@ class Invention:
             self._declarations.define(struct, self._wanted_members(pointer, contents, stride or size), stride or size)
             view = struct
         return qualified(view, "volatile") if pointer.points_at_volatile else view
+
+    def _is_only_counted_in_bytes(self, pointer: TypeVariable) -> bool:
+        """As an address in video memory is: it moves by some amounts, and nothing is read or written through it."""
+        for one in (pointer, *(inner.root for inner in pointer.parts.values())):
+            declared = (ctype.to for ctype in (one.type, *one.hints) if isinstance(ctype, Pointer))
+            if one.accesses or any((self._scope.size_of(ctype) or 1) > 1 for ctype in declared):
+                return False
+        return True
 
     def _hardware_register_type(self, contents: _Contents) -> Type | None:
         """Registers of one size are an array. A compiler may read a volatile struct's member before it writes it."""
@@ -226,7 +241,9 @@ class Invention:
         """Where no struct could have the size of an element, it is a scalar, or a row of a table."""
         sizes = {access.size for access in accesses} or {1}
         size, model = max(sizes), self._scope.model
-        if stride % model.struct_align == 0 or (len(sizes) > 1 and model.big_endian):
+        # Nor is a struct of any use around nothing but an array.
+        is_one_array = all((use.offset, use.scales) == (0, (size,)) for use in accesses) and len(accesses) == 1
+        if (stride % model.struct_align == 0 and not is_one_array) or (len(sizes) > 1 and model.big_endian):
             return None
         # A narrower load takes the low part of an element.
         if stride % size or any(access.bits or (len(sizes) > 1 and access.offset % size) for access in accesses):
@@ -314,7 +331,7 @@ class Invention:
                     {use: one for use, one in contents.accesses.items() if use not in group},
                     {use: one for use, one in contents.parts.items() if use not in group},
                 )
-                reached = max(contents.lengths.get(Part(use.offset, use.scales), 1) for use in group)
+                reached = max(contents.lengths.get(Part(use.offset, (stride,)), 1) for use in group)
                 least = reached if self._can_hold(Array(element, reached), start, others, size) else 1
                 wanted.append(Wanted(start, Array(element, self._length(element, start, least, others, size))))
         return wanted
@@ -366,6 +383,12 @@ class Invention:
             if ctype and self._scope.size_of(ctype) == stride:
                 return ctype
         return self.view(element, stride)
+
+
+def _row_of(element: Type, size: int, accesses: Iterable[Access]) -> Type:
+    """An offset that is added to the table, and not to the index, is that of a row: `table[2][i]`."""
+    row_bytes = gcd(*(access.offset for access in accesses if access.is_plain))
+    return Array(element, row_bytes // size) if row_bytes > _MOST_COLUMNS * size else element
 
 
 def _float_size(variable: TypeVariable, known: Type | None) -> int:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from suiko.c.member_paths import Part, Paths
+from suiko.c.scope import round_up
 from suiko.c.types import Pointer, Type
 from suiko.lift import routes
 from suiko.lift.ir import graph
@@ -19,7 +20,8 @@ from suiko.lift.state import State
 from suiko.lift.types.fitting import Fitting
 from suiko.lift.types.uses import Uses
 from suiko.lift.types.variables import TypeVariable
-from suiko.machine.lowering.operations import Address, Call, Const, Entry, Load, Op, Value, Var
+from suiko.machine.lowering.abi import WORD
+from suiko.machine.lowering.operations import Address, Call, Const, Entry, Frame, Load, Op, Value, Var
 from suiko.machine.lowering.operators import Operator
 
 # Of a pointer's uses in this function, the share that the program's type must explain.
@@ -29,7 +31,7 @@ _ENOUGH_USES = 0.6
 def trust_shared_types(state: State) -> None:
     """They are only a guess, so one pick drops them all, and they can never cost a match."""
     setting = state.setting
-    if not setting.shared:
+    if not setting.shared or not setting.shared.types:
         return
     if not state.picks.whether("shared types", WHOLE_FUNCTION, default=True):
         state.setting = replace(setting, shared=None)
@@ -60,6 +62,8 @@ def seed_types(state: State, uses: Uses, fitting: Fitting) -> bool:
                 pointee = fitting.type_of_part(variable.root, pointee, Part(reached.offset, ()))
             if pointee and reached.route in shared.guessed and fitting.refutes(variable.root, pointee):
                 continue
+            if pointee and type(value) is Frame and not _fills_the_local(state, value, pointee):
+                continue
             if pointee and _is_better(variable.root, pointee, fitting):
                 variable.root.type, has_seeded = Pointer(pointee), True
     return has_seeded
@@ -68,6 +72,12 @@ def seed_types(state: State, uses: Uses, fitting: Fitting) -> bool:
 def _is_source(value: Value) -> bool:
     """Whether a pointer may come into the function so. Any other has its type from one that does."""
     return type(value) in (Entry, Load, Call) or is_absolute(value)
+
+
+def _fills_the_local(state: State, local: Frame, pointee: Type) -> bool:
+    """With a struct of another size, the frame would change."""
+    holder, size = state.frame.holder(local.offset), state.setting.context.size_of(pointee) or 0
+    return holder is not None and round_up(size, WORD) == round_up(holder.size, WORD)
 
 
 def _is_better(variable: TypeVariable, pointee: Type, fitting: Fitting) -> bool:
@@ -106,6 +116,8 @@ class _Routes:
                 return _Reached(routes.of_parameter(word))
             case Address(symbol, offset):
                 return _Reached(routes.of_global(symbol.name), offset)
+            case Frame(offset):
+                return _Reached(routes.of_local(offset))
             case Call(at=at):
                 return _Reached(routes.of_result(at))
             case Var() if value in self._assigned:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from suiko.lift.ir import graph
+from suiko.lift.ir.accesses import accesses_at
 from suiko.lift.ir.algebra import by_constant, increment
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.ir.sums import is_absolute
@@ -39,8 +40,7 @@ def restore_stepped_pointers(state: State) -> None:
     for pointer, chain in _chains(flow).items():
         copies = [read for read in flow.reads_of(pointer) if _takes_old_value(read, pointer, state)]
         is_copied = any(not _starts_a_sum(copy, flow) for copy in copies)
-        # One odd step is to a member that is out of a load's reach.
-        if len(chain.steps) == 1 and (not is_copied or (chain.amount > WORD and chain.amount % WORD)):
+        if len(chain.steps) == 1 and (not is_copied or _leads_to_a_member(chain.steps[0], chain.amount, flow)):
             continue
         # A compiler makes such chains by itself to reach neighbouring small members, but with small steps.
         if state.picks.whether("stepped", chain.steps[0].at, is_copied or chain.amount >= WORD):
@@ -49,6 +49,13 @@ def restore_stepped_pointers(state: State) -> None:
                 substitute(step, renamed)
             for step in chain.steps:
                 step.target = pointer
+
+
+def _leads_to_a_member(step: Step, amount: int, flow: Dataflow) -> bool:
+    """To one that is out of a load's reach: the step is an odd one, or only serves to get at what lies there."""
+    if amount <= WORD or type(step.target) is not Var:
+        return False
+    return bool(amount % WORD) or all(accesses_at(read, step.target) for read in flow.reads_of(step.target))
 
 
 def _takes_old_value(read: Step, pointer: Var, state: State) -> bool:

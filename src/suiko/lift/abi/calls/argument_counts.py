@@ -135,6 +135,10 @@ class ArgumentCounts:
         if likely == most:
             return likely
 
+        # The callee's own code settles what the registers leave in doubt.
+        shared, name = self._setting.shared, self._setting.name_of(call_of(step).args[0])
+        if shared and name in shared.words_taken and shared.words_taken[name] <= most:
+            return max(likely, shared.words_taken[name])
         if likely == 0 and self._chose_first_register(step):
             likely = 1
         # The callee's address goes in the first register that is free, so the untouched ones before it are passed on.
