@@ -160,8 +160,9 @@ def test_check_and_diff_show_both_sides_with_names(game):
     game.write("wrong.c", wrong)
     game.write("wrong.o", compilers.compiled("thumb", CONTEXT + wrong))
     checked, diffed = game.suiko("check", "easy", "wrong.c"), game.suiko("diff", "build/easy.o", "wrong.o", "easy")
-    assert (checked.returncode, diffed.returncode) == (1, 1) and checked.stdout == diffed.stdout
-    assert checked.stdout.count("bl      ask") == 2 and "=total" in checked.stdout and " extra " in checked.stdout
+    assert (checked.returncode, diffed.returncode) == (1, 1)
+    for shown in (checked.stdout, diffed.stdout):
+        assert shown.count("bl      ask") == 2 and "=total" in shown and " extra " in shown and "\n1. " in shown
     verdict = json.loads(game.suiko("check", "easy", "wrong.c", "--json").stdout)
     assert verdict["distance"] == sum(bool(row["kind"]) for row in verdict["rows"]) > 0
 

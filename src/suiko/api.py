@@ -49,7 +49,7 @@ class Project:
 
     def check(self, function: str, source: str) -> Verdict:
         """Compiles the C, and compares it with the target."""
-        return functions.check(self._config, self._task(function), source, [])[0]
+        return functions.check(self._config, self._task(function), source, []).verdict
 
     def lift(self, function: str) -> str:
         """A first draft."""

@@ -19,7 +19,7 @@ from mcp.types import ToolAnnotations
 
 from suiko.config import Config, load_config
 from suiko.errors import SuikoError, within_nesting_limit
-from suiko.judge.excerpt import excerpt
+from suiko.judge.excerpt import explained
 from suiko.llm.replies import redacted
 from suiko.runs.catalogue import Catalogue
 from suiko.runs.figures.comparison import compare_runs, describe
@@ -149,7 +149,7 @@ class Session:
         with self.bench(function) as bench:
             bench.job.stage = "lift"
             draft = functions.first_draft(bench.job.task, bench.job.judge)
-            return f"{prompts.fenced('c', draft)}\n{excerpt(bench.job.submit(draft))}"
+            return f"{prompts.fenced('c', draft)}\n{explained(bench.job.judge, draft, bench.job.submit(draft))}"
 
     def list_runs(self) -> str:
         """List the latest runs, with their set-ups and totals."""

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from suiko.runs.tasks import Task
 
 _MAX_SOURCE_BYTES = 4 << 20
+full_option = click.option("--full", "is_full", is_flag=True, help="Show every row of the diff, the equal ones too.")
 
 
 def _task(config_path: Path | None, function: str, prompts: Path | None, target: Path | None) -> tuple[Catalogue, Task]:
@@ -72,6 +73,7 @@ def search(function: str, file: Path, prompts: Path | None, target: Path | None,
 @prompts_option
 @target_option
 @click.option("--equivalent", is_flag=True, help="If it does not match, test whether it behaves the same.")
+@full_option
 @json_option
 def check(
     function: str,
@@ -80,6 +82,7 @@ def check(
     prompts: Path | None,
     target: Path | None,
     equivalent: bool,
+    is_full: bool,
     as_json: bool,
 ) -> int:
     """Compile the C in FILE, and show how FUNCTION differs from its target."""
@@ -87,22 +90,23 @@ def check(
     from suiko.tools import functions
 
     (catalogue, task), notes = _task(config_path, function, prompts, target), list[str]()
-    verdict, behaviour = functions.check(catalogue.config, task, _source(file), notes, equivalent)
+    found = functions.check(catalogue.config, task, _source(file), notes, equivalent)
     render.warn([*catalogue.config.warnings, *notes])
-    return render.verdict(function, verdict, as_json, behaviour)
+    return render.verdict(function, found, as_json, is_full)
 
 
 @click.command()
 @click.argument("target", type=PATH)
 @click.argument("candidate", type=PATH)
 @click.argument("function")
+@full_option
 @json_option
-def diff(target: Path, candidate: Path, function: str, as_json: bool) -> int:
+def diff(target: Path, candidate: Path, function: str, is_full: bool, as_json: bool) -> int:
     """Judge FUNCTION in two objects. Needs no configuration."""
     from suiko.cli import render
-    from suiko.judge.verdict import compare_objects
+    from suiko.tools.checking import checked_objects
 
-    return render.verdict(function, compare_objects(target, candidate, function), as_json)
+    return render.verdict(function, checked_objects(target, candidate, function), as_json, is_full)
 
 
 @click.command()

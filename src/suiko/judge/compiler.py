@@ -108,7 +108,7 @@ class Compiler:
     def compile(self, text: str | Path, function: str, trace: bool = False, is_bare: bool = False) -> Compiled:
         """A path stands for one of the project's own files."""
         if is_bare and self.toolchain.bare_script:
-            return self._attempt(text, function, self._in_place, script=self.toolchain.bare_script)
+            return self.compile_with(self.toolchain.bare_script, text, function)
         compiled = self._attempt(text, function, self._in_place, trace)
         # Some scripts cannot work through links: those that mount their folder in a container, say.
         if not compiled.file and not self._has_worked and self._links_fail(function):
@@ -116,6 +116,10 @@ class Compiler:
             compiled = self._attempt(text, function, True, trace)
         self._has_worked |= compiled.file is not None
         return compiled
+
+    def compile_with(self, script: str, text: str | Path, function: str) -> Compiled:
+        """With a changed copy of the script. No verdict comes from that."""
+        return self._attempt(text, function, self._in_place, script=script)
 
     def _links_fail(self, function: str) -> bool:
         self._has_worked = self._attempt(_PROBE, function, False).file is not None

@@ -3,9 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from suiko.judge.explaining.explanation import stretches
+from suiko.judge.explaining.findings import explain
+from suiko.judge.judge import Judge
 from suiko.judge.verdict import Line, Side, Verdict
 
 _AROUND, _MAX_ROWS, _MAX_CELL = 2, 90, 70
+_MAX_FINDINGS, _QUOTED_LINES, _MAX_QUOTE = 8, 2, 120
 
 
 def _cell(side: Side | None) -> str:
@@ -17,6 +21,20 @@ def _cell(side: Side | None) -> str:
 
 def diff_rows(verdict: Verdict) -> list[str]:
     return ["\t".join([kind, *(_cell(side) if side else "" for side in sides)]) for kind, *sides in verdict.lines]
+
+
+def explained(judge: Judge, source: str, verdict: Verdict) -> str:
+    """For a model: with the findings that a person is shown, and the lines of C that they are about."""
+    findings, lines = explain(judge, source, verdict).findings, source.split("\n")
+    said = [excerpt(verdict), *["Likely causes:"] * bool(findings)]
+    quoted: set[int] = set()
+    for finding in findings[:_MAX_FINDINGS]:
+        said.append(f"- {finding}")
+        # A model cannot count lines.
+        numbers = [number for number in finding.lines[:_QUOTED_LINES] if number not in quoted and number <= len(lines)]
+        said += (f"  {number}: {lines[number - 1].strip()[:_MAX_QUOTE]}" for number in numbers)
+        quoted.update(numbers)
+    return "\n".join(said)
 
 
 def excerpt(verdict: Verdict) -> str:
@@ -34,8 +52,8 @@ def excerpt(verdict: Verdict) -> str:
 
 def _rows(lines: Sequence[Line]) -> Iterator[str]:
     differing = [number for number, line in enumerate(lines) if line.kind]
-    near = {number + step for number in differing for step in range(-_AROUND, _AROUND + 1)}
-    shown = sorted(near.intersection(range(len(lines))))[:_MAX_ROWS]
+    parts = stretches([bool(line.kind) for line in lines], _AROUND, shortest_fold=1)
+    shown = [number for part, is_shown in parts if is_shown for number in part][:_MAX_ROWS]
     previous = -1
     for number in shown:
         if number > previous + 1:

@@ -46,6 +46,8 @@ class Verdict:
     # Register pins and barriers that the configuration let through.
     tricks: tuple[str, ...] = ()
     compiled: Function | None = field(default=None, repr=False)
+    # As far as it was compared.
+    target: Function | None = field(default=None, repr=False)
 
 
 def compare(
@@ -70,10 +72,10 @@ def compare(
     ours, theirs = (scorer.tokeniser.tokens(side, every_row=True) for side in (target, candidate))
     if Places(target, candidate, project, is_projects, names).same_code():
         lines = tuple(_Diff(places, ours, theirs).of_match())
-        return Verdict(True, 0, score, lines, compiled=candidate)
+        return Verdict(True, 0, score, lines, compiled=candidate, target=target)
     lines = tuple(_Diff(places, ours, theirs).of_miss())
     distance = max(1, sum(1 for line in lines if line.kind))
-    return Verdict(False, distance, score, lines, notes=tuple(places.notes), compiled=candidate)
+    return Verdict(False, distance, score, lines, notes=tuple(places.notes), compiled=candidate, target=target)
 
 
 class _Diff:

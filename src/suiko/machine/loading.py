@@ -1,11 +1,12 @@
-"""Opens an object file of either format."""
+"""Opens an object file of either format, and the debug information in one."""
 
 from functools import lru_cache
 from pathlib import Path
 
 from suiko.errors import ObjectError
-from suiko.machine.formats import coff, elf
-from suiko.machine.objects import MAX_OBJECT_BYTES, ObjectFile
+from suiko.machine.debugging import DebugInfo
+from suiko.machine.formats import coff, elf, mdebug
+from suiko.machine.objects import MAX_OBJECT_BYTES, ObjectFile, Symbol
 
 OBJECT_SUFFIXES = (".o", ".obj")
 
@@ -35,3 +36,16 @@ def load_object(path: Path) -> ObjectFile:
 @lru_cache(maxsize=4)
 def _load(path: Path, _changed: int, _size: int) -> ObjectFile:
     return read_object(path.read_bytes(), str(path))
+
+
+def read_debug_info(file: ObjectFile, function: Symbol, size: int) -> DebugInfo:
+    """Empty if the object has none."""
+    sections = {section.name: section for section in file.sections}
+    if file.is_from_ido and ".mdebug" in sections:
+        return mdebug.debug_info(sections[".mdebug"].data, function.name, size)
+    if isinstance(file, elf.ElfFile) and ".debug_info" in sections:
+        # Its library is slow to import, and most commands need none of it.
+        from suiko.machine.formats import dwarf
+
+        return dwarf.read(file, function, size)
+    return DebugInfo()

@@ -13,6 +13,7 @@ from suiko.c.statements import parse_candidate
 from suiko.c.undefined import Undefined, undefined_in
 from suiko.errors import ParseError, ScriptError
 from suiko.judge.excerpt import diff_rows
+from suiko.judge.explaining.findings import explain
 from suiko.judge.judge import Judge
 from suiko.judge.verdict import Verdict
 from suiko.lift.lifter import Lifter
@@ -256,10 +257,10 @@ class Job:
                 attempt.doubt = "" if draft is best else self.standing.doubt(draft)
         if best is None:
             result.engine = result.source = result.distance = result.behaviour = None
-            result.diff, result.tricks, result.by_llm = [], [], False
+            result.diff, result.explanation, result.tricks, result.by_llm = [], None, [], False
             return
         if best.source != result.source:
-            result.diff = diff_rows(best.verdict)
+            result.diff, result.explanation = diff_rows(best.verdict), None
         result.engine, result.source, result.distance = best.stage, best.source, best.verdict.distance
         result.by_llm, result.tricks = best.by_llm, list(best.verdict.tricks)
         result.behaviour = self.standing.behaviours.get(best.source)
@@ -267,6 +268,11 @@ class Job:
             result.status = "matched"
         else:
             result.status = "no-difference" if self._ends_the_job(best) else "unmatched"
+
+    def explain(self) -> None:
+        """Adds the causes of a miss to the result. That takes a compile, so it is done once, at the end."""
+        if self.result.source is not None and not self.matched:
+            self.result.explanation = explain(self.judge, self.best.source, self.best.verdict)
 
     def publish(self) -> None:
         self.result.cpu_seconds, self.result.seconds = round(self.cpu_seconds, 3), self.seconds

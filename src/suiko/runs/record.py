@@ -13,6 +13,7 @@ from typing import Any, Literal, cast
 from suiko import process
 from suiko.behaviour.finding import Behaviour
 from suiko.errors import ConfigError
+from suiko.judge.explaining.explanation import Explanation
 from suiko.llm.replies import Reply
 from suiko.search.tallies import Tally, add_tallies
 
@@ -76,6 +77,8 @@ class Result:
     behaviour: Behaviour | None = None
     # Of the best C. Each row is its kind, the target's side and the candidate's, between tabs.
     diff: list[str] = field(default_factory=list)
+    # Of that diff, once the job has ended in a miss.
+    explanation: Explanation | None = None
     # False while it runs, and if the run was stopped first.
     finished: bool = False
     error: str | None = None
@@ -99,7 +102,7 @@ class Result:
 
     def without_verdict(self) -> "Result":
         unjudged = replace(self, status="unmatched", engine=None, source=None, distance=None, diff=[])
-        return replace(unjudged, behaviour=None, blemishes=None, tricks=[])
+        return replace(unjudged, explanation=None, behaviour=None, blemishes=None, tricks=[])
 
     @property
     def is_settled(self) -> bool:

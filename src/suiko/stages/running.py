@@ -116,6 +116,7 @@ def _run_stages(job: Job, plan: Plan, first: int) -> Leg | None:
     for position in range(post_match, len(stages)):
         if job.matched or (stages[position].takes_near_misses and job.has_own_near_miss):
             _run_stage(job, stages[position], stages[position:])
+    job.explain()
     return None
 
 

@@ -2,22 +2,17 @@
 
 from collections.abc import Sequence
 
-from suiko.behaviour.finding import Behaviour
 from suiko.c.printer import pretty
 from suiko.config import Config
 from suiko.judge.judge import Judge
-from suiko.judge.verdict import Verdict
 from suiko.runs.setup import prepared_for
 from suiko.runs.tasks import Task
-from suiko.runs.testing import behaviour_of
+from suiko.tools.checking import Checked, checked
 
 
-def check(
-    config: Config, task: Task, source: str, notes: list[str], equivalent: bool = False
-) -> tuple[Verdict, Behaviour | None]:
+def check(config: Config, task: Task, source: str, notes: list[str], equivalent: bool = False) -> Checked:
     with prepared_for(config, task) as setup, setup.judge(task, notes) as judge:
-        verdict = judge.check(source)
-        return verdict, behaviour_of(config, judge, source, verdict) if equivalent or config.is_behavioural else None
+        return checked(config, judge, source, equivalent)
 
 
 def first_draft(task: Task, judge: Judge) -> str:

@@ -15,7 +15,7 @@ from suiko.c.tokens import strip_comments, tokenize
 from suiko.c.translation import Place
 from suiko.c.types import Struct
 from suiko.errors import SuikoError
-from suiko.judge.excerpt import excerpt
+from suiko.judge.excerpt import explained
 from suiko.judge.verdict import Verdict
 from suiko.lift import routes
 from suiko.lift.shared import Shared
@@ -112,7 +112,9 @@ class Workbench:
         self.last, self.last_source = (kind, verdict), code
         found = self.job.behaviour(code) if can_run() and kind == "unmatched" else None
         is_telling = found and (found.status != "undecided" or self.job.config.is_behavioural)
-        return f"Candidate {number}. {remark}{excerpt(verdict)}" + f"\n{found}" * bool(is_telling)
+        return f"Candidate {number}. {remark}{explained(self.job.judge, code, verdict)}" + f"\n{found}" * bool(
+            is_telling
+        )
 
     def search(self, code: str) -> str:
         job, said = self.job, self.judge(code)
@@ -131,7 +133,7 @@ class Workbench:
         ]
         if not found or cost_of(found[0]) >= cost_of(start):
             return f"None of {steps.report.candidates} rewrites was nearer. {steps.report.detail}\n{said}"
-        return f"The search found this:\n{fenced('c', found[0].source)}\n{excerpt(found[0].verdict)}"
+        return f"The search found this:\n{shown(job, found[0])}"
 
     def look_up(self, name: str) -> str:
         judge, name = self.job.judge, re.sub(r"^\s*(struct|union|enum)\s+", "", name).strip()
@@ -178,6 +180,10 @@ class Workbench:
             for one in found
         ]
         return "\n\n".join(parts)[:_MAX_SHOWN_CHARACTERS] or "No more matched functions are known."
+
+
+def shown(job: Job, draft: Judged) -> str:
+    return f"{fenced('c', draft.source)}\n\n{explained(job.judge, draft.source, draft.verdict)}"
 
 
 def cost_of(draft: Judged) -> float:

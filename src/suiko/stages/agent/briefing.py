@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from suiko.c.tokens import IDENTIFIER
 from suiko.config import AgentSection
-from suiko.judge.excerpt import excerpt
 from suiko.project import files
 from suiko.runs.job import Job, Judged
 from suiko.tools.prompts import build_prompt, declaration_of, fenced, listing, plain_names, types_used
 from suiko.tools.reading import CONTEXT_FILE
-from suiko.tools.workbench import Workbench
+from suiko.tools.workbench import Workbench, shown
 
 _MAX_DECLARATION_CHARACTERS = 4000
 _CODE_BLOCK = re.compile(r"^[ \t]*(`{3,})[ \t]*([\w+]*)[^\n]*\n(.*?)^[ \t]*\1", re.M | re.S)
@@ -95,10 +94,6 @@ def brief(bench: Workbench, section: AgentSection) -> Briefing:
     )
 
 
-def shown(draft: Judged) -> str:
-    return f"{fenced('c', draft.source)}\n\n{excerpt(draft.verdict)}"
-
-
 def _declarations(job: Job, draft: Judged | None, said: str) -> str:
     """Those that the draft and the target use, and that the model has not been shown."""
     context, squeezed = job.judge.context, "".join(said.split())
@@ -112,7 +107,7 @@ def opening(job: Job, briefing: Briefing, draft: Judged | None, remark: str = ""
     declarations = _declarations(job, draft, briefing.system + briefing.task)
     parts = [
         briefing.task,
-        f"# The nearest draft so far\n\n{shown(draft)}" if draft else "",
+        f"# The nearest draft so far\n\n{shown(job, draft)}" if draft else "",
         f"# Declarations that are in force\n\n{fenced('c', declarations)}" if declarations else "",
         remark,
         briefing.kickoff,

@@ -17,7 +17,7 @@ from suiko.stages.agent.consulting import limits_of, meter_of, open_dialogue
 from suiko.stages.agent.ladder import Rung, rungs
 from suiko.stages.base import load_stages
 from suiko.tools import toolbox
-from suiko.tools.workbench import Workbench, cost_of
+from suiko.tools.workbench import Workbench, cost_of, shown
 
 # A model that is shown every small gain of the search chases those, and not the causes.
 _CLEARLY_BETTER, _FEWER_ROWS = 0.7, 2
@@ -122,7 +122,7 @@ class Loop:
                     remark = _REMARKS[rung.action]
                     dialogue.start_anew()
                 elif memory.best:
-                    said += f"\n\n{_REMARKS[rung.action]}\n\n{briefing.shown(memory.best)}"
+                    said += f"\n\n{_REMARKS[rung.action]}\n\n{shown(self.job, memory.best)}"
             said += self._near_miss()
         return f"It had its {job.config.settings.max_retries} attempts."
 
@@ -162,4 +162,4 @@ class Loop:
         if not is_nearer or cost_of(draft) > _CLEARLY_BETTER * cost_of(best):
             return ""
         self._told.add(draft.source)
-        return f"\n\nA search from your best attempt found this, which is clearly nearer.\n\n{briefing.shown(draft)}"
+        return f"\n\nA search from your best attempt found this, which is clearly nearer.\n\n{shown(self.job, draft)}"

@@ -1,0 +1,87 @@
+"""Finds instructions that both sides have, but in different places."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from suiko.judge.explaining.instructions import Instruction
+from suiko.judge.explaining.operations import OPPOSITE
+from suiko.judge.explaining.sorting import Sorting, quoted
+from suiko.machine.isa import Flow
+
+# How many rows an instruction may have moved. One with no number or name in it is like too many others to go far.
+_REACH, _REACH_OF_COMMON = 40, 6
+# What starts within this many rows of a test is its arm.
+_ARM_REACH = 3
+
+
+class _Move(NamedTuple):
+    our_row: int
+    their_row: int
+
+    @property
+    def first(self) -> int:
+        return min(self)
+
+    @property
+    def last(self) -> int:
+        return max(self)
+
+
+def find_moved(sorting: Sorting) -> None:
+    groups: list[list[_Move]] = []
+    for move in sorted(_moves(sorting), key=lambda move: move.first):
+        if not groups or move.first > max(other.last for other in groups[-1]) + 1:
+            groups.append([])
+        groups[-1].append(move)
+    for group in groups:
+        _report(sorting, group)
+
+
+def _moves(sorting: Sorting) -> list[_Move]:
+    alike = {row for row, ours, theirs in sorting.pairs() if ours.shape == theirs.shape}
+    their_rows: defaultdict[str, list[int]] = defaultdict(list)
+    for row, theirs in sorting.theirs.items():
+        if row not in alike and theirs.mnemonic != "nop" and theirs.flow is not Flow.BRANCH:
+            their_rows[theirs.shape].append(row)
+    moves = []
+    for row, ours in sorting.ours.items():
+        near = [other for other in their_rows[ours.shape] if _is_within_reach(ours, sorting.theirs[other], row - other)]
+        if near and row not in alike:
+            moves.append(_Move(row, min(near, key=lambda other: abs(other - row))))
+            their_rows[ours.shape].remove(moves[-1].their_row)
+    return moves
+
+
+def _is_within_reach(ours: Instruction, theirs: Instruction, distance: int) -> bool:
+    if ours.text == theirs.text:
+        return True
+    is_telling = any(ours.numbers) or ours.loads_literal or ours.row.reference
+    return abs(distance) <= (_REACH if is_telling else _REACH_OF_COMMON)
+
+
+def _report(sorting: Sorting, group: list[_Move]) -> None:
+    longest = max(group, key=lambda move: move.last - move.first)
+    is_earlier = longest.our_row < longest.their_row
+    moved = sorted(move.their_row for move in group if (move.our_row < move.their_row) == is_earlier)
+    what = quoted([sorting.all_theirs[row] for row in moved])
+    line, other_line = sorting.line_of(longest.their_row), sorting.line_near(longest.our_row, 1 if is_earlier else -1)
+    where = "earlier" if is_earlier else "later"
+    if line and other_line and line != other_line:
+        what, where = f"{what}, of line {line},", f"{'before' if is_earlier else 'after'} line {other_line}"
+    text = f"The target does {what} {where}."
+    sides = [(sorting.rows[move.our_row].target, sorting.rows[move.their_row].candidate) for move in group]
+    if any(ours and theirs and ours.label and theirs.label for ours, theirs in sides):
+        text = f"The target has the block with {what} {where}: a branch or a return is written in another place."
+    # The other side of such a row may have a cause of its own.
+    their_rows, our_rows = {move.their_row for move in group}, {move.our_row for move in group}
+    others = [(sorting.ours, row, sorting.ours.get(row)) for row in their_rows - our_rows]
+    others += [(sorting.theirs, row, sorting.theirs.get(row)) for row in our_rows - their_rows]
+    rows = sorted(their_rows | our_rows)
+    test = sorting.owner_near(rows[:1], _ARM_REACH, 0)
+    if test and test.text.startswith(OPPOSITE):
+        sorting.attach(test, rows)
+    else:
+        sorting.find("order", text, rows, sorting.variables_of(moved))
+    for side, row, instruction in others:
+        if instruction:
+            side[row] = instruction

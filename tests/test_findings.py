@@ -1,0 +1,147 @@
+"""A diff's lines, marks and findings."""
+
+import json
+import random
+import re
+
+import pytest
+from support import compilers, old_compilers, samples
+
+from suiko.judge.explaining.findings import explain_code
+from suiko.judge.verdict import compare
+from suiko.machine.assembler import assemble
+from suiko.machine.data import ProjectSymbols
+from suiko.machine.function import read_function
+from suiko.machine.listing import assembly
+from suiko.machine.objects import FUNCTION
+
+CONTEXT = """
+typedef struct { short x, y; unsigned char kind; int speed; } Actor;
+int ask(int); void tell(int, int); void fill(int *); extern int score, lives;
+#define TWICE(n) ((n) * 2)
+"""
+SOURCE = """int f(Actor *actor, int count) {
+    /* A comment, which counts as a line. */
+    int total = ask(1);
+    int step = ask(2);
+
+    tell(total, step);
+    tell(actor->x, 7);
+    tell(TWICE(actor->kind), count >> 3);
+    score = total;
+    tell(step, 40);
+    return total - step;
+}
+"""
+# The compiler, and its flags if it is an old one.
+OLD = {"agbcc": "-O2", "ido": "-O2 -g3 -mips2 -non_shared -G0"}
+BUILDS = ["gcc-thumb", "gcc-mips", *(pytest.param(name, marks=pytest.mark.outside) for name in OLD)]
+
+
+def set_up(project, compiler, source=SOURCE):
+    if compiler not in OLD:
+        return project.configure(compiler, CONTEXT).task("f", source)
+    script = old_compilers.script(compiler, OLD[compiler]) + old_compilers.STRIP * (compiler == "ido")
+    old_compilers.build(project, script, CONTEXT + source)
+    return project.configure(context=CONTEXT, compilerScript=script).task("f", targetObjectPath="all.o")
+
+
+def checked(project, source):
+    project.write("draft.c", source)
+    return json.loads(project.suiko("check", "f", "draft.c", "--json").stdout)
+
+
+@pytest.mark.parametrize("compiler", BUILDS)
+def test_each_mistake_is_one_finding_at_its_line(project, compiler):
+    mistakes = {"actor->x": "actor->y", "count >> 3": "(unsigned)count >> 3", "score =": "lives =", "40": "41"}
+    source = SOURCE
+    for right, wrong in mistakes.items():
+        source = source.replace(right, wrong)
+    found = checked(set_up(project, compiler), source)
+    causes = {finding["cause"]: finding for finding in found["findings"] if finding["cause"] != "pool"}
+    assert {cause: finding["lines"][0] for cause, finding in causes.items()} == {
+        "member": 7, "sign": 8, "symbol": 9, "constant": 10,
+    }  # fmt: skip
+    assert "score where you have lives" in causes["symbol"]["text"]
+    (row,) = (found["rows"][number] for number in causes["constant"]["rows"])
+    marked = [row[side]["text"][slice(*row["marks"][side][0])] for side in ("target", "candidate")]
+    assert (marked, row["line"]) == (["0x28", "0x29"], 10)
+
+
+@pytest.mark.parametrize("compiler", ["thumb", *BUILDS])
+def test_a_swap_of_two_registers_is_one_finding_that_names_the_variables(project, compiler):
+    source = """void f(void) {
+    int first = ask(1);
+    int second = ask(2);
+    while (ask(0)) {
+        tell(first, second);
+        first += 3;
+        second += 5;
+    }
+}
+"""
+    # The same source again: only its assembly is changed, so that nothing but the two registers differs.
+    own = checked(set_up(project, compiler, source), source)["rows"]
+    steps = [row["candidate"]["text"] for row in own if re.search(r"^add.*\b(0x)?[35]$", row["candidate"]["text"])]
+    one, other = (text.split()[1].rstrip(",") for text in sorted(steps, key=lambda text: text[-1]))
+    with project.judge() as judge:
+        listing = assembly(judge.target)
+    swapped = re.sub(r"\$?\b[rs]\d\b", lambda found: {one: other, other: one}.get(found[0], found[0]), listing)
+    project.write("swapped.o", assemble(swapped, "mips" if "$" in one else "arm", "", project.root))
+    found = checked(project.task("f", targetObjectPath="swapped.o"), source)
+    (finding,) = found["findings"]
+    assert (finding["cause"], sorted(finding["variables"])) == ("registers", ["first", "second"])
+    assert f"`first` in {one}" in finding["text"] and "swapped" in finding["text"]
+    assert len(finding["rows"]) == found["distance"] >= 4
+
+
+@pytest.mark.parametrize("compiler", ["thumb", *BUILDS[2:]])
+def test_locals_that_lie_elsewhere_on_the_stack_are_named(project, compiler):
+    source = "void f(void) {\n    int first[3];\n    int near[3];\n    int far[3];\n    fill(first);\n    fill(near);\n    fill(far);\n    tell(near[1], far[1]);\n}\n"
+    wrong = source.replace("int near", "int @").replace("int far", "int near").replace("@", "far")
+    findings = checked(set_up(project, compiler, source), wrong)["findings"]
+    assert [sorted(finding["variables"]) for finding in findings if finding["cause"] == "stack"] == [["far", "near"]]
+
+
+def test_the_terminal_folds_marks_and_quotes_and_a_run_records_the_same(project):
+    source = SOURCE.replace("    score =", "    tell(1, 2);\n" * 4 + "    score =")
+    set_up(project, "gcc-thumb", source).write("draft.c", source.replace("40", "41"))
+    shown = project.suiko("check", "f", "draft.c").stdout
+    assert re.search(r"\.\.\. \d+ equal rows\n", shown) and "ask" not in shown
+    assert re.search(r"#«0x28» +immediate 1 .*#«0x29» +14", shown) and "14  tell(step, 41);" in shown
+    assert "\n1. constant: The target has 0x28 where you have 0x29, in movs. (line 14; 1 row)\n" in shown
+    full = project.suiko("check", "f", "draft.c", "--full").stdout
+    assert "equal rows" not in full and "3  int total = ask(1);" in full
+
+    project.write("draft.c", source.replace("tell(step, 40)", "fill(0)"))
+    result = project.results("search", "f", "draft.c", "--max-candidates", 1, "-j", 1)["f"]
+    again, explanation = checked(project, result["source"]), result["explanation"]
+    assert explanation["findings"] == again["findings"] and explanation["findings"][0]["cause"] == "call"
+    assert explanation["lines"] == [row["line"] or 0 for row in again["rows"]]
+    assert [marks["row"] for marks in explanation["marks"]] == [
+        at for at, row in enumerate(result["diff"]) if row[0] != "\t"
+    ]
+
+
+def test_lines_are_left_out_if_debug_information_changes_the_code(project):
+    flags = 'flags="-O2"; set -- -O1 ; if [ $# = 2 ]; then flags=-O0; fi\n'
+    script = flags + compilers.script("thumb", "$flags")
+    project.configure("thumb", CONTEXT, compilerScript=script).task("f", SOURCE)
+    found = checked(project, SOURCE.replace("40", "41"))
+    assert not any(row["line"] for row in found["rows"])
+    assert [(finding["cause"], finding["lines"]) for finding in found["findings"]] == [("constant", [])]
+
+
+@pytest.mark.parametrize("compiler", ["thumb", "arm", "gcc-mips", "gcc-powerpc", "x86", "saturn", "aarch64"])
+def test_every_row_that_differs_is_in_exactly_one_finding(compiler):
+    file = compilers.as_object(
+        compilers.compiled(compiler, samples.CONTEXT + (samples.FOLDER / "integers.c").read_text())
+    )
+    names = sorted(name for name, symbol in file.by_name.items() if symbol.kind == FUNCTION)
+    functions, chance = [read_function(file, name) for name in names], random.Random(1)
+    for _ in range(60):
+        verdict = compare(*chance.sample(functions, 2), ProjectSymbols())
+        explanation = explain_code(verdict)
+        differing = [row for row, line in enumerate(verdict.lines) if line.kind]
+        assert sorted(row for finding in explanation.findings for row in finding.rows) == differing
+        assert [marks.row for marks in explanation.marks] == differing
