@@ -6,7 +6,8 @@ import pytest
 
 from suiko.llm.replies import Reply
 from suiko.runs.figures.comparison import compare_runs, sign_test, wilson
-from suiko.runs.record import Result, Run
+from suiko.runs.figures.wording import percent
+from suiko.runs.record import Attempt, Planned, Result, Run
 
 
 def run_of(outcomes, budget=20):
@@ -15,7 +16,7 @@ def run_of(outcomes, budget=20):
         Result(f"f{number}", "", "matched" if letter == "M" else "unmatched", "lift", 10, cpu_seconds=2, finished=True)
         for number, letter in enumerate(outcomes)
     ]
-    return Run(["lift"], budget, 0, results=results)
+    return Run(["lift"], budget, 0, state="finished", results=results)
 
 
 @pytest.mark.parametrize(
@@ -55,6 +56,51 @@ def test_repeats_of_a_set_up_are_pooled_and_set_ups_are_paired():
     # On the eight that they share, the second gains a half on two and all on four.
     assert (difference.functions, difference.rate_change, difference.first_better) == (8, 5 / 8, [])
     assert (difference.p_value, difference.is_more_than_noise) == (2 / 64, True)
+
+
+@pytest.mark.parametrize("lists_the_rest", [True, False], ids=["a new record", "an older one"])
+def test_a_stopped_run_has_no_credit_for_stopping_early(lists_the_rest):
+    stopped = run_of("MMMu", budget=60)
+    stopped.state, stopped.results[3].finished = "interrupted", False
+    if lists_the_rest:
+        stopped.not_started = [Planned(f"f{number}", "", 10) for number in range(4, 8)]
+    found = compare_runs({"whole": run_of("MMMMuuuu"), "part": stopped})
+    (whole, part), (difference,) = found.set_ups, found.differences
+    assert (whole.rate, part.rate, part.total.instructions, part.stopped_runs) == (4 / 8, 3 / 8, 80, ["part"])
+    # Nor is it said to have failed on what it did not finish.
+    assert (part.unfinished, part.never) == (["f3", "f4", "f5", "f6", "f7"], [])
+    assert (difference.functions, difference.first_better) == (3, [])
+
+
+def test_a_stopped_repeat_does_not_make_functions_flip():
+    stopped = run_of("M")
+    stopped.state, stopped.not_started = "interrupted", [Planned("f1", "")]
+    (found,) = compare_runs({"a": run_of("MM"), "b": stopped}).set_ups
+    assert (found.rate, found.flipped, found.unfinished, found.stopped_runs) == (1, [], [], ["b"])
+
+
+def reusing(run, *origins):
+    for result, origin in zip(run.results, origins, strict=False):
+        result.engine, result.attempts = "reuse", [Attempt("reuse", "", True, 0, 0.1, edits=[origin])]
+    return run
+
+
+def test_reused_answers_are_not_the_set_ups_own():
+    origins = ["its own draft", "the twin g, which an earlier run matched", "the twin h"]
+    found = compare_runs({"a": run_of("MMMuuuuuuu"), "b": reusing(run_of("M" * 10, budget=60), *origins)})
+    second, (difference,) = found.set_ups[1], found.differences
+    assert (second.reused, second.rate, second.total.matched) == (["f0", "f1"], 0.8, 8)
+    assert difference.p_value < 0.05 and not difference.is_more_than_noise and "2 functions" in difference.objection
+    both = {"a": reusing(run_of("MMMuuuuuuu"), *origins), "b": reusing(run_of("M" * 10, budget=60), *origins)}
+    assert compare_runs(both).differences[0].is_more_than_noise
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [(1, "100%"), (0.99999, "99.9%"), (0.995, "99.5%"), (0.994, "99%"), (0.004, "<1%"), (0, "0%"), (1 - 1e-15, "100%")],
+)
+def test_a_percentage_is_all_or_none_only_if_it_is(share, text):
+    assert percent(share) == text
 
 
 def test_chances_by_attempt_time_outs_and_cost():

@@ -1,5 +1,7 @@
 """Drafts, twins, and what the lifter learns from other functions."""
 
+import json
+
 import pytest
 from support.games import INCLUDE
 
@@ -80,6 +82,16 @@ def test_an_earlier_runs_match_is_taken_up_but_not_in_a_benchmark(game):
     assert game.ready().statuses("run", "--all") == {"easy": ("matched", "lift")}
     assert game.statuses("run", "--all") == {"easy": ("matched", "reuse")}
     assert game.statuses("bench") == {"easy": ("matched", "lift")}
+
+
+def test_a_comparison_knows_what_came_from_an_earlier_run(game):
+    game.write("src/a.c", INCLUDE + "".join(game.stub(n, f"s32 {n}(s32 a) {{ return ask(a) + 2; }}") for n in "ab"))
+    game.ready().suiko("run", "a", "-j", 1)
+    for function in "ab":
+        game.suiko("run", function, "-j", 1, "--label", function)
+    runs = sorted(game.root.glob("suiko-runs/*"))
+    set_ups = json.loads(game.suiko("report", *runs, "--json").stdout)["set_ups"]
+    assert [one["reused"] for one in set_ups] == [[], ["a"], ["b"]]
 
 
 @pytest.mark.parametrize("kept", ["in C", "in assembly"])

@@ -22,6 +22,7 @@ from suiko.errors import SuikoError, within_nesting_limit
 from suiko.judge.excerpt import explained
 from suiko.llm.replies import redacted
 from suiko.runs.catalogue import Catalogue
+from suiko.runs.figures.account import all_jobs
 from suiko.runs.figures.comparison import compare_runs, describe
 from suiko.runs.figures.totals import total
 from suiko.runs.job import Job, Options, unstarted
@@ -155,7 +156,7 @@ class Session:
         """List the latest runs, with their set-ups and totals."""
         names = [folder.name for folder in find_runs(self.output)[-20:]]
         runs = records.named_runs(self.output, names, takes_paths=False).items()
-        totals = ((folder.name, run, total(run.results)) for folder, run in runs)
+        totals = ((folder.name, run, total(all_jobs(run))) for folder, run in runs)
         return "\n".join(
             f"{name}: {describe(run)}; {run.state}; {t.matched} of {t.functions} matched" for name, run, t in totals
         )

@@ -18,7 +18,7 @@ from suiko.runs.drafting import update_types
 from suiko.runs.job import Options, unstarted
 from suiko.runs.queue import Queue
 from suiko.runs.rechecking import reopened, still_holds
-from suiko.runs.record import Result, Run, find_runs, identity, load_run
+from suiko.runs.record import Planned, Result, Run, find_runs, identity, load_run
 from suiko.runs.recorder import Claim, Recorder
 from suiko.runs.setup import Probes, Setup, prepared
 from suiko.runs.tasks import Task
@@ -71,6 +71,7 @@ class Pipeline:
         if config.is_behavioural and not can_run():
             raise MissingToolError(INSTALL)
         self.record = Run([stage.name for stage in chosen], options.budget, options.seed, warnings=self.warnings)
+        self.record.not_started = [Planned.of(unstarted(task)) for task in tasks]
         if self.uses_llm and (section := config.plugins.model_section):
             self.record.model, self.record.max_cost = section.model, options.max_cost
         # Of a run that is being resumed: its folder, and its results by their tasks' numbers.

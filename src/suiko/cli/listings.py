@@ -12,6 +12,7 @@ import click
 
 from suiko.cli.render import money, warn
 from suiko.errors import ConfigError
+from suiko.runs.figures.wording import counted, percent
 
 if TYPE_CHECKING:
     from suiko.project.entries import Entry
@@ -107,7 +108,7 @@ def suggestions(catalogue: Catalogue, found: list[Suggestion], as_json: bool) ->
             (
                 one.entry.name,
                 one.rating.tier,
-                f"{one.rating.chance:.0%}",
+                percent(one.rating.chance),
                 one.entry.code.instructions,
                 one.entry.file,
                 _reasons(one),
@@ -122,26 +123,25 @@ def suggestions(catalogue: Catalogue, found: list[Suggestion], as_json: bool) ->
 
 
 def totals(run: Run) -> str:
-    from suiko.runs.figures.totals import breakdown, total
+    from suiko.runs.figures.account import all_jobs
+    from suiko.runs.figures.totals import run_breakdown, total
 
-    rounds = sorted({result.round for result in run.results})
-    groups = {"all": {"": total(run.results)}, **breakdown(run.results, run.stages)}
-    if len(rounds) > 1:
-        groups["repeat"] = {str(n + 1): total([result for result in run.results if result.round == n]) for n in rounds}
+    groups = {"all": {"": total(all_jobs(run))}, **run_breakdown(run)}
     rows = [
         (
             f"{kind} {name}",
             f"{one.matched}/{one.functions}",
-            f"{one.matched / max(1, one.functions):.0%}",
+            percent(one.matched / max(1, one.functions)),
             f"{one.matched_instructions}/{one.instructions}",
-            f"{one.matched_instructions / max(1, one.instructions):.0%}",
+            percent(one.matched_instructions / max(1, one.instructions)),
             f"{one.cpu_seconds:.1f}",
             money(one.cost_usd),
         )
         for kind, group in groups.items()
         for name, one in group.items()
     ]
-    return table([("Matched", "Functions", "", "Instructions", "", "CPU-s", "Cost"), *rows], "<>>>>>>")
+    unit = "Jobs" if "repeat" in groups else "Functions"
+    return table([("Matched", unit, "", "Instructions", "", "CPU-s", "Cost"), *rows], "<>>>>>>")
 
 
 def edits(found: list[Usefulness], as_json: bool) -> None:
@@ -157,9 +157,10 @@ def edits(found: list[Usefulness], as_json: bool) -> None:
 
 
 def _set_up(one: SetUp) -> Iterator[str]:
-    low, high = one.interval
+    low, high = map(percent, one.interval)
     yield click.style(one.label, bold=True) + f" ({', '.join(one.runs)})"
-    yield f"  Matched {one.rate:.0%} of {one.functions} functions (95% interval {low:.0%} to {high:.0%})."
+    yield f"  Matched {percent(one.rate)} of {counted(one.functions, 'function')} (95% interval {low} to {high})."
+    yield from (f"  {caveat}" for caveat in one.caveats)
     flipped = f": {' '.join(one.flipped[:20])}" * bool(one.flipped)
     yield f"  Always {len(one.always)}, never {len(one.never)}, flipped {len(one.flipped)}{flipped}"
     for kind, group in one.groups.items():
@@ -170,15 +171,15 @@ def _set_up(one: SetUp) -> Iterator[str]:
     if one.attempts:
         time_outs = ", ".join(f"{count} {kind}" for kind, count in one.time_outs.items())
         speed = f"{one.tokens_per_second:.0f}" if one.tokens_per_second else "unknown"
-        yield f"  {one.attempts} attempts by a model, {one.repeats} repeats."
+        yield f"  {counted(one.attempts, 'attempt')} by a model, {counted(one.repeats, 'repeat')}."
         yield f"  Time-outs: {time_outs}. Tokens a second: {speed}."
         rows = [
             (
                 f"  {c.number}",
                 c.reached,
-                f"{c.at_it:.0%}",
-                f"{c.by_then:.0%}",
-                "" if c.after_failing is None else f"{c.after_failing:.0%}",
+                percent(c.at_it),
+                percent(c.by_then),
+                "" if c.after_failing is None else percent(c.after_failing),
             )
             for c in one.chances
         ]
@@ -188,10 +189,10 @@ def _set_up(one: SetUp) -> Iterator[str]:
 def comparison(found: Comparison) -> str:
     parts = ["\n".join(_set_up(one)) for one in found.set_ups]
     for one in found.differences:
-        verdict = "more than noise" if one.is_more_than_noise else "could be noise"
+        verdict = one.objection or ("more than noise" if one.is_more_than_noise else "could be noise")
         parts.append(
             f"From {one.first}\nto   {one.second}:\n"
-            f"  {100 * one.rate_change:+.1f} points on {one.functions} shared functions; "
+            f"  {100 * one.rate_change:+.1f} points on {counted(one.functions, 'shared function')}; "
             f"{len(one.second_better)} better, {len(one.first_better)} worse; p = {one.p_value:.2g}: {verdict}."
         )
     return "\n\n".join(parts)

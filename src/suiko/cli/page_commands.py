@@ -42,7 +42,8 @@ def report(runs: tuple[str, ...], config_path: Path | None, output: Path | None,
         listings.edits(usefulness(result for run in found.values() for result in run.results), as_json)
         return
     is_ambiguous = len({folder.name for folder in found}) < len(found)
-    comparison = compare_runs({str(folder) if is_ambiguous else folder.name: run for folder, run in found.items()})
+    by_name = {str(folder) if is_ambiguous else folder.name: run for folder, run in found.items()}
+    comparison = compare_runs(by_name)
     (folder, run), *others = found.items()
     home = folder if folder.is_dir() and not others else folder.parent
     path = (
@@ -51,7 +52,10 @@ def report(runs: tuple[str, ...], config_path: Path | None, output: Path | None,
         else (output or home) / ("comparison.html" if others else "report.html")
     )
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_comparison(comparison, path) if others else write_report(run, folder.name, path)
+    if others:
+        write_comparison(comparison, by_name, path)
+    else:
+        write_report(run, folder.name, path)
     click.echo(json.dumps(comparison.as_data(), indent=1) if as_json else listings.comparison(comparison))
     click.echo(f"The page is {path}", err=True)
 
@@ -72,6 +76,6 @@ def atlas(config_path: Path | None, port: int) -> None:
 
     if not find_spec("fastapi") or not find_spec("uvicorn"):
         raise MissingToolError('The atlas needs a web server. In suiko\'s folder, run: pip install ".[atlas]"')
-    from suiko.web.atlas import serve
+    from suiko.web.server import serve
 
     serve(load_config(config_path).path, port, click.echo)

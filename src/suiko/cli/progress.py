@@ -10,6 +10,9 @@ from rich.text import Text
 from suiko.cli.listings import totals
 from suiko.cli.render import money, warn
 from suiko.pipeline import Pipeline
+from suiko.runs.figures.account import MATCHED, account, all_jobs
+from suiko.runs.figures.totals import total
+from suiko.runs.figures.wording import counted
 from suiko.runs.record import Result, Run, sum_of_costs
 from suiko.web.pages import write_report
 
@@ -89,29 +92,41 @@ def _use_of_models(run: Run) -> list[str]:
         return []
     tokens = f"{sum(r.input_tokens for r in replies)} tokens in, {sum(r.output_tokens for r in replies)} out"
     cost, cached = sum_of_costs(result.cost_usd for result in run.results), sum(r.was_cached for r in replies)
-    return [f"Models: {len(replies)} attempts, {cached} from the cache; {tokens}; cost {money(cost)}."]
+    return [f"Models: {counted(len(replies), 'attempt')}, {cached} from the cache; {tokens}; cost {money(cost)}."]
+
+
+def _account(run: Run) -> list[str]:
+    found, whole = account(run), total(all_jobs(run))
+    jobs = counted(found.functions, "function")
+    if found.repeats > 1:
+        jobs = f"{found.jobs} jobs: {jobs}, {found.repeats} repeats"
+    lines = [
+        f"Matched {whole.matched} of {jobs} ({whole.matched_instructions} of {whole.instructions} instructions) "
+        f"in {run.seconds:.1f} s, {whole.cpu_seconds:.1f} CPU-seconds."
+    ]
+    others = [
+        counted(count, status) if status == "error" else f"{count} {status}"
+        for status, count in found.statuses.items()
+        if status != MATCHED
+    ]
+    if others:
+        lines.append(f"The rest: {', '.join(others)}.")
+    return lines
 
 
 def _summary(pipeline: Pipeline, folder: Path) -> str:
-    run, total = pipeline.record, len(pipeline.tasks)
+    run = pipeline.record
     matched = [result for result in run.results if result.status == "matched"]
-    errors = sum(result.status == "error" for result in run.results)
-    instructions = f"{sum(r.instructions for r in matched)} of {sum(r.instructions for r in run.results)} instructions"
-    lines = [
-        f"Matched {len(matched)} of {total} function{'s' * (total != 1)} ({instructions}) "
-        f"in {run.seconds:.1f} s, {sum(result.cpu_seconds for result in run.results):.1f} CPU-seconds."
-    ]
+    lines = _account(run)
     if alike := sum(result.status == "no-difference" for result in run.results):
-        lines.append(f"{alike} more showed no difference in behaviour, which is testing and not proof.")
+        lines.append(f"{alike} showed no difference in behaviour, which is testing and not proof.")
     if tidied := [result for result in matched if result.blemishes is not None]:
         clean = sum(not result.blemishes for result in tidied)
         lines.append(f"{clean} of {len(tidied)} have no offset cast, goto, trick, wrong type or undefined behaviour.")
     lines += _use_of_models(run)
-    if errors:
-        lines.append(f"{errors} failed with an error.")
     if pipeline.was_interrupted:
         lines.append("The run was interrupted.")
-    elif undone := total - sum(result.finished for result in run.results):
+    elif undone := len(pipeline.tasks) - sum(result.finished for result in run.results):
         lines.append(f"The time ran out with {undone} still to do. Add --resume to go on.")
     shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
     return "\n".join([*lines, f"The best C of each function, report.html and run.json are in {shown}"])

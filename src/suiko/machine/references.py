@@ -139,12 +139,15 @@ def _pointers_into(file: ObjectFile, section: int) -> _Pointers:
     return _pointers[file].get(section, _NO_POINTERS)
 
 
+def loaded_sections(file: ObjectFile) -> list[int]:
+    """Those of the program itself, and not of its debugging or unwinding tables."""
+    return [number for number, one in enumerate(file.sections) if not one.name.startswith(_UNLOADED_SECTIONS)]
+
+
 def _all_pointers(file: ObjectFile) -> dict[int, _Pointers]:
     all_uses: defaultdict[int, list[Use]] = defaultdict(list)
     boundaries: defaultdict[int, set[int]] = defaultdict(set)
-    for number, holder in enumerate(file.sections):
-        if holder.name.startswith(_UNLOADED_SECTIONS):
-            continue
+    for number in loaded_sections(file):
         for at, (field, symbol, addend) in references(file, number).items():
             if symbol.section != objects.UNDEFINED and not field.is_upper_half:
                 all_uses[symbol.section].append(Use(symbol.offset + addend, number, at))

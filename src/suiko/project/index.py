@@ -101,6 +101,9 @@ class Index:
         self._makers = {unit.object: unit for unit in layout.makers}
         self.includes: dict[Unit, list[str]] = {}
         self.state = ""
+        # How many units' objects are missing, or could not be read.
+        self.unread = 0
+        self._stamps: dict[str, files.Stamp] = {}
         self._refresh()
 
     def _refresh(self) -> None:
@@ -133,6 +136,8 @@ class Index:
         for unit in self.layout.units:
             is_built = os.path.isfile(os.path.join(self.root, unit.target or unit.object))
             (units if is_built else self.unbuilt).append(unit)
+        self.unread += len(self.unbuilt)
+        self._stamps |= {unit.target or unit.object: [] for unit in self.unbuilt}
         if self.unbuilt:
             self.problems.append(f"Skipped, because they are not built: {objects_of(self.unbuilt)}. Build the project.")
         return units
@@ -150,7 +155,13 @@ class Index:
         self.problems += record["problems"]
         if record["is_broken"]:
             self.faults += record["problems"]
+            self.unread += not record["entries"]
         self.newer |= record["newer"]
+        self._stamps |= record["stamps"]
+
+    def is_current(self) -> bool:
+        """Whether every file that it was read from is as it was. For a process that outlasts the user's edits."""
+        return self._holds({"stamps": self._stamps})
 
     def maker(self, entry: Entry) -> Unit | None:
         """What can build the function's target again."""
@@ -194,8 +205,11 @@ class Index:
 
     def resolve(self, name: str, user: Entry) -> Entry | None:
         """The function that a name means in another's code."""
+        return self.resolve_in(name, user.unit)
+
+    def resolve_in(self, name: str, unit: Unit) -> Entry | None:
         found = self.by_name.get(name, [])
-        found = [entry for entry in found if entry.unit is user.unit] or found if len(found) > 1 else found
+        found = [entry for entry in found if entry.unit is unit] or found if len(found) > 1 else found
         return found[0] if len(found) == 1 else None
 
     def callees(self, entry: Entry) -> list[Entry]:

@@ -65,7 +65,7 @@ class Catalogue:
 
     @cached_property
     def history(self) -> History:
-        return History({}, {}) if self._is_exam else load_history(self.config, self._output)
+        return History({}, {}, {}) if self._is_exam else load_history(self.config, self._output)
 
     @cached_property
     def difficulty(self) -> "Difficulty":
@@ -107,12 +107,15 @@ class Catalogue:
     def _solved(self, entry: Entry) -> list[Twin]:
         """Those with its opcodes whose C is known."""
         if entry.code.opcodes not in self._twins:
-            self._twins[entry.code.opcodes] = [
-                Twin(other, self._home(self.index.home(other), other), *(() if other.is_plain else source or ()))
-                for other in self.index.family(entry)
-                if (source := self.history.sources.get(other.key)) or other.is_plain
-            ]
+            known = (other for other in self.index.family(entry) if other.is_plain or other.key in self.history.sources)
+            self._twins[entry.code.opcodes] = list(map(self._twin, known))
         return self._twins[entry.code.opcodes]
+
+    def _twin(self, entry: Entry) -> Twin:
+        home = self._home(self.index.home(entry), entry)
+        if entry.is_plain:
+            return Twin(entry, home)
+        return Twin(entry, home, *self.history.sources[entry.key], is_from_earlier_run=True)
 
     def task(self, entry: Entry) -> Task:
         """It never holds the C of a function that the project has matched."""

@@ -20,6 +20,8 @@ from suiko.search.tallies import Tally, add_tallies
 VERSION = 1
 SOLVED = ("matched", "no-difference")
 RUNS_FOLDER, JOURNAL = "suiko-runs", "journal.jsonl"
+# How an attempt's first edit names the C that `reuse` started from.
+OWN_DRAFT, TWIN, FROM_EARLIER_RUN = "its own draft", "the twin ", ", which an earlier run matched"
 
 
 @dataclass
@@ -111,6 +113,22 @@ class Result:
         return self.status in SOLVED or (self.finished and not self.error and not was_stopped)
 
 
+@dataclass
+class Planned:
+    """A job that has no result yet. Its fields are those of one."""
+
+    function: str
+    task: str
+    instructions: int = 0
+    object: str | None = None
+    tier: str | None = None
+    round: int = 0
+
+    @classmethod
+    def of(cls, result: Result) -> "Planned":
+        return cls(result.function, result.task, result.instructions, result.object, result.tier, result.round)
+
+
 def sum_of_costs(costs: Iterable[float | None]) -> float | None:
     """One that is not known makes the sum unknown."""
     listed = list(costs)
@@ -155,6 +173,8 @@ class Run:
     state: Literal["running", "finished", "interrupted"] = "running"
     seconds: float = 0.0
     warnings: list[str] = field(default_factory=list)
+    # None in a record that does not say.
+    not_started: list[Planned] | None = None
     results: list[Result] = field(default_factory=list)
 
     def as_data(self) -> dict[str, Any]:
@@ -198,6 +218,8 @@ def read_record(path: Path) -> Any:
                 if later["finished"] or _progress(later) > _progress(results.get(identity(later))):
                     results[identity(later)] = later
         data["results"] = list(results.values())
+        if data.get("not_started"):
+            data["not_started"] = [job for job in data["not_started"] if identity(job) not in results]
     return data
 
 

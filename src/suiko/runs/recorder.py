@@ -60,6 +60,8 @@ class Recorder:
     def __init__(self, run: Run, output: Path, resumed: Claim | None = None) -> None:
         self.run, self._claim = run, resumed or Claim(_new_folder(output))
         self.folder = self._claim.folder
+        # By their tasks' numbers, as the results are.
+        self._planned = list(enumerate(run.not_started or ()))
         self._running: dict[int, Result] = {}
         # Where each finished result lies in the journal, and its length.
         self._finished: dict[int, tuple[int, int]] = {}
@@ -145,6 +147,8 @@ class Recorder:
     def save(self) -> None:
         began = time.monotonic()
         self.run.seconds = round(began - self._began, 2)
+        started = self._finished.keys() | self._running.keys()
+        self.run.not_started = [job for number, job in self._planned if number not in started]
         write_atomically(self.folder / "run.json", self._record())
         # However long the record grows, saving it takes a small share of the time.
         self._next_save, self._is_stale = began + max(0.5, 50 * (time.monotonic() - began)), False

@@ -20,6 +20,7 @@ from suiko.macros.style.counts import Style
 from suiko.project.contexts.homes import Home
 from suiko.project.entries import Entry
 from suiko.project.recipes import Unit
+from suiko.runs.record import FROM_EARLIER_RUN, TWIN
 
 _FUNCTION_NAME = re.compile(r"[A-Za-z_$?@][\w$?@:~]{0,999}|\w+__\w[\w$@<>,]{0,999}", re.A)
 
@@ -38,11 +39,13 @@ class Twin(NamedTuple):
     # If a run found it. Otherwise it is in the project.
     source: str = ""
     by_llm: bool = False
+    is_from_earlier_run: bool = False
 
     @property
     def origin(self) -> str:
         """As an attempt's record names it."""
-        return f"the twin {self.entry.name}"
+        name = f"{TWIN}{self.entry.name}"
+        return name + FROM_EARLIER_RUN if self.is_from_earlier_run else name
 
 
 class Parcel(NamedTuple):

@@ -20,12 +20,11 @@ from suiko.machine.differences import Differences, differences
 from suiko.project.index import has_index
 from suiko.project.sources import source_text
 from suiko.runs.job import Job
+from suiko.runs.record import OWN_DRAFT
 from suiko.runs.retyping import renew, swap_structs
 from suiko.runs.tasks import Twin
 from suiko.search.substitutions import Substitutions, Vocabulary
 from suiko.stages.base import Stage
-
-_OWN_DRAFT = "its own draft"
 
 
 class ReuseStage(Stage):
@@ -42,9 +41,9 @@ class ReuseStage(Stage):
                 source = draft.source if job.judge.is_cpp else made_external(draft.source, job.target.name)
                 # The project's own draft is no match, and may have a person's comments.
                 if not (job.task.entry and draft.source == job.task.entry.draft):
-                    renew(job, source, _OWN_DRAFT, draft.by_llm)
+                    renew(job, source, OWN_DRAFT, draft.by_llm)
                 if not job.is_solved:
-                    _submit(job, source, _OWN_DRAFT, draft.by_llm)
+                    _submit(job, source, OWN_DRAFT, draft.by_llm)
         for twin in () if job.judge.is_cpp else job.task.twins:
             if not job.is_solved and job.cpu_left > 0:
                 try:

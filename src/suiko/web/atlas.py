@@ -1,168 +1,144 @@
-"""The atlas's server. It is for this machine's own user: a request names a function of the index, and never a path."""
+"""What the atlas knows of the project. It reads that again whenever a file has changed."""
 
-import json
-import socket
-import subprocess
-import sys
 import threading
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import uvicorn
-from fastapi import FastAPI, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, StreamingResponse
-
 from suiko.config import load_config
-from suiko.errors import ConfigError, SuikoError
+from suiko.errors import ConfigError
 from suiko.project.entries import Entry
+from suiko.project.pointers import Pointers
 from suiko.project.ranking.examples import similar_matched
 from suiko.project.ranking.placement import placement
 from suiko.project.sources import source_text
+from suiko.project.store import fingerprint
 from suiko.runs.catalogue import Catalogue
+from suiko.runs.history import History, best_result, load_history
 from suiko.tools.prompts import Prompt, build_prompts, listing, save_prompt
-from suiko.web.pages import page
+from suiko.web.pages import shown_in_brief
+from suiko.web.running import Running
 
-_LOOPBACK, _NEIGHBOURS = "127.0.0.1", 8
+_NEIGHBOURS = 8
+# The pages keep "matched" for what a run has matched.
+_STATUSES = {"matched": "in C", "unmatched": "unmatched", "assembly": "written in assembly"}
 
 
-def _json(data: Any, status: int = 200) -> Response:
-    """As ASCII, since sources need not be Unicode."""
-    return Response(json.dumps(data, separators=(",", ":")), status, media_type="application/json")
+class NoSuchFunctionError(ConfigError):
+    pass
+
+
+def _status(entry: Entry, history: History) -> str:
+    return "matched" if entry.status == "unmatched" and entry.key in history.sources else _STATUSES[entry.status]
+
+
+def _keys(entries: list[Entry]) -> list[str]:
+    return [entry.key for entry in entries]
+
+
+def _best(history: History, key: str) -> dict[str, Any] | None:
+    record = history.records.get(key)
+    result = best_result(record, key) if record else None
+    return shown_in_brief(result, run=record.parent.name) if record and result else None
 
 
 class Atlas:
+    """Requests come on several threads."""
+
     def __init__(self, config_path: Path) -> None:
-        self._path, self._lock, self._running = config_path, threading.Lock(), threading.Lock()
-        self.catalogue: Catalogue
+        self._path, self._lock = config_path, threading.Lock()
+        # A lock of its own, so that a slow request does not hold up Stop.
+        self._run_lock = threading.Lock()
+        self._run: Running | None = None
+        self._catalogue: Catalogue
         self._entries: dict[str, Entry] = {}
+        self._pointers: Pointers | None = None
+
+    def _read(self) -> None:
+        catalogue = Catalogue(load_config(self._path))
+        if not catalogue.index.entries:
+            raise ConfigError("No function was found in the project's objects. Build the project first.")
+        self._catalogue, self._pointers = catalogue, None
+        self._entries = {entry.key: entry for entry in catalogue.index.entries}
+
+    def _entry(self, key: str) -> Entry:
+        """An edit moves the lines at which the index has a function's C."""
+        if not self._catalogue.index.is_current():
+            self._read()
+        if key not in self._entries:
+            raise NoSuchFunctionError("The project has no such function now. Search for its name on the map.")
+        return self._entries[key]
+
+    def _version(self, history: History) -> str:
+        """Changes with anything that the page lists."""
+        return fingerprint(self._catalogue.index.state, sorted(history.sources))
 
     def project(self) -> dict[str, Any]:
-        """Read anew each time that the page is loaded. By column, which is a third of the size."""
+        """By column, which is a third of the size."""
         with self._lock:
-            catalogue = Catalogue(load_config(self._path))
+            self._read()
+            catalogue = self._catalogue
             index, entries = catalogue.index, catalogue.index.entries
-            if not entries:
-                raise ConfigError("No function was found in the project's objects. Build the project first.")
-            self.catalogue, self._entries = catalogue, {entry.key: entry for entry in entries}
-            ratings, found = [catalogue.difficulty.ratings[entry] for entry in entries], catalogue.history.sources
+            ratings = [catalogue.difficulty.ratings[entry] for entry in entries]
             paths = {path: at for at, path in enumerate(dict.fromkeys(p for e in entries for p in (e.file, e.target)))}
             return {
                 "name": index.root.name,
+                "version": self._version(catalogue.history),
                 "problems": index.problems,
+                "unread": index.unread,
                 "weights": catalogue.difficulty.weights,
                 "paths": list(paths),
                 "names": [entry.name for entry in entries],
                 "files": [paths[entry.file] for entry in entries],
                 "objects": [paths[entry.target] for entry in entries],
-                "statuses": ["found" if e.status == "unmatched" and e.key in found else e.status for e in entries],
+                "statuses": [_status(entry, catalogue.history) for entry in entries],
                 "sizes": [entry.code.instructions for entry in entries],
                 "tiers": [rating.tier for rating in ratings],
                 "chances": [round(rating.chance, 3) for rating in ratings],
                 "places": placement(index),
             }
 
-    def entry(self, key: str) -> Entry:
-        if key not in self._entries:
-            raise HTTPException(404, "The index has no such function. Load the page again.")
-        return self._entries[key]
-
     def function(self, key: str) -> dict[str, Any]:
-        entry, index = self.entry(key), self.catalogue.index
-        found = self.catalogue.history.sources.get(key)
         with self._lock:
+            entry = self._entry(key)
+            index, history = self._catalogue.index, load_history(self._catalogue.config)
+            pointers = self._pointers = self._pointers or Pointers(index)
             near = islice(similar_matched(index, entry, lambda _: None), _NEIGHBOURS)
             return {
+                "version": self._version(history),
                 "address": index.addresses.get(entry),
                 "assembly": listing(entry.read(index.root)),
                 "source": source_text(index.root, entry.place) if entry.status == "matched" and entry.place else "",
-                "found": found.source if found else "",
                 "draft": entry.draft,
-                "callers": [caller.key for caller in index.callers(entry)],
-                "callees": [callee.key for callee in index.callees(entry)],
+                "best": _best(history, key),
+                "callers": _keys(index.callers(entry)),
+                "callees": _keys(index.callees(entry)),
+                "address_takers": _keys(pointers.address_takers(entry)),
+                "holders": [one._asdict() | {"users": _keys(one.users)} for one in pointers.holders(entry)],
                 "neighbours": [(one.entry.key, one.likeness) for one in near],
             }
 
     def prompt(self, key: str) -> Prompt:
         with self._lock:
-            (built,) = build_prompts(self.catalogue, [self.entry(key).key], lambda _: None)
+            entry = self._entry(key)
+            (built,) = build_prompts(self._catalogue, [entry.key], lambda _: None)
             return built
 
-    def run(self, entry: Entry) -> Iterator[bytes]:
-        """In a process of its own, since a run forks. That ends with the page's connection, at its next line."""
-        if not self._running.acquire(blocking=False):
-            yield json.dumps({"error": "Another function is being run. Wait for it to end."}).encode() + b"\n"
-            return
-        try:
-            command = [sys.executable, "-P", "-m", "suiko.web.runner", str(self._path), entry.key]
-            with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:
-                assert child.stdout
-                yield from child.stdout
-        finally:
-            self._running.release()
+    def save_prompt(self, key: str) -> Path:
+        prompt, config = self.prompt(key), self._catalogue.config
+        return save_prompt(prompt, config.beside(config.settings.prompts_dir))
 
+    def start_run(self, key: str) -> None:
+        """If one is going already, as another tab may have started, then that goes on."""
+        with self._lock:
+            entry = self._entry(key)
+        with self._run_lock:
+            if not (self._run and self._run.is_going):
+                self._run = Running(self._path, entry.key)
 
-def application(atlas: Atlas, port: int) -> FastAPI:
-    app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
-    hosts = {f"{name}:{port}" for name in (_LOOPBACK, "localhost")} | (
-        {_LOOPBACK, "localhost"} if port == 80 else set()
-    )
-    shell = page("suiko atlas", ["map.js", "atlas.js"], None, is_served=True)
+    def stop_run(self) -> None:
+        if self._run:
+            self._run.stop()
 
-    @app.middleware("http")
-    async def guard(request: Request, forward: Callable[[Request], Awaitable[Response]]) -> Response:
-        """Any page in the user's browser can send to loopback, directly or through a name of its own."""
-        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
-        is_foreign = (
-            request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and request.url.path != "/"
-        )
-        if host not in hosts or is_foreign or origin not in (f"http://{host}", None if request.method == "GET" else ""):
-            return _json({"detail": "Only the atlas's own page may ask this."}, 403)
-        response = await forward(request)
-        response.headers.update({"x-frame-options": "DENY", "x-content-type-options": "nosniff"})
-        return response
-
-    for kind in (SuikoError, OSError):
-        app.add_exception_handler(kind, lambda _, error: _json({"detail": str(error)}, 409))
-
-    @app.get("/")
-    def home() -> Response:
-        return HTMLResponse(shell)
-
-    @app.get("/api/project")
-    def project() -> Response:
-        return _json(atlas.project())
-
-    @app.get("/api/function")
-    def function(key: str) -> Response:
-        return _json(atlas.function(key))
-
-    @app.get("/api/prompt")
-    def prompt(key: str) -> Response:
-        return _json({"text": atlas.prompt(key).text})
-
-    @app.post("/api/prompt")
-    def save(key: str) -> Response:
-        config = atlas.catalogue.config
-        return _json({"folder": str(save_prompt(atlas.prompt(key), config.beside(config.settings.prompts_dir)))})
-
-    @app.post("/api/run")
-    def run(key: str) -> Response:
-        return StreamingResponse(atlas.run(atlas.entry(key)), media_type="application/x-ndjson")
-
-    return app
-
-
-def serve(config_path: Path, port: int, say: Callable[[str], None]) -> None:
-    try:
-        listener = socket.create_server((_LOOPBACK, port))
-    except OSError as error:
-        raise ConfigError(f"Cannot listen on port {port}: {error.strerror}. Name another with -p.") from None
-    with listener, suppress(KeyboardInterrupt):
-        atlas, port = Atlas(config_path), listener.getsockname()[1]
-        atlas.project()
-        settings = uvicorn.Config(application(atlas, port), log_level="warning", timeout_graceful_shutdown=1)
-        say(f"The atlas is at http://{_LOOPBACK}:{port}/ until you press Ctrl-C.")
-        uvicorn.Server(settings).run([listener])
+    def run_state(self) -> dict[str, Any] | None:
+        return self._run.state() if self._run else None

@@ -5,17 +5,33 @@ import gzip
 import html
 import importlib.util
 import json
-from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from suiko.runs.figures.account import account, status_of, with_statuses
 from suiko.runs.figures.comparison import Comparison, describe
-from suiko.runs.figures.totals import breakdown, total
-from suiko.runs.record import Run, write_atomically
+from suiko.runs.figures.totals import run_breakdown, total
+from suiko.runs.figures.trials import function_names, outcomes
+from suiko.runs.record import Result, Run, write_atomically
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+_SHARED_SCRIPTS = ("words", "elements", "navigation", "tables", "charts", "diff")
+
+
+def as_json(data: Any) -> str:
+    """Dataclasses are written as objects. It is ASCII, since sources need not be Unicode."""
+    return json.dumps(data, separators=(",", ":"), default=vars)
+
+
+def shown(result: Result, status: str, **more: object) -> dict[str, Any]:
+    """A result as the pages take it: its status is the word that they show."""
+    return vars(result) | {"status": status} | more
+
+
+def shown_in_brief(result: Result, **more: object) -> dict[str, Any]:
+    return shown(result, status_of(result), attempts=[], replies=[], system_prompt=None, **more)
 
 
 def static(name: str) -> str:
@@ -33,8 +49,8 @@ def chart_library() -> str:
 
 def page(title: str, scripts: list[str], data: Any, is_served: bool = False) -> str:
     """Text reaches the page only as JSON, and the scripts put it there only as text."""
-    embedded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    code = "\n".join(map(static, ["shared.js", *scripts]))
+    embedded = as_json(data).replace("<", "\\u003c")
+    code = "\n".join(static(f"{name}.js") for name in (*_SHARED_SCRIPTS, *scripts))
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}{"; connect-src 'self'" * is_served}">
@@ -48,19 +64,38 @@ def page(title: str, scripts: list[str], data: Any, is_served: bool = False) -> 
 
 
 def write_report(run: Run, name: str, path: Path) -> Path:
-    groups = breakdown(run.results, run.stages)
-    totals = {kind: {label: asdict(one) for label, one in group.items()} for kind, group in groups.items()}
+    jobs = with_statuses(run)
     data = {
         "name": name,
         "setUp": describe(run),
-        "run": run.as_data(),
-        "total": asdict(total(run.results)),
-        "groups": totals,
+        "state": run.state,
+        "seconds": run.seconds,
+        "warnings": run.warnings,
+        "knowsAllJobs": run.not_started is not None,
+        "account": account(run),
+        "total": total([result for result, _ in jobs]),
+        "groups": run_breakdown(run),
+        "results": [shown(result, status) for result, status in jobs],
     }
-    write_atomically(path, page(f"suiko: run {name}", ["report.js"], data))
+    write_atomically(path, page(f"suiko: run {name}", ["result", "report"], data))
     return path
 
 
-def write_comparison(comparison: Comparison, path: Path) -> Path:
-    write_atomically(path, page("suiko: comparison", ["comparison.js"], comparison.as_data()))
+def _disputed_results(comparison: Comparison, runs: dict[str, Run]) -> list[dict[str, Any]]:
+    """Every run's, for the functions on which set-ups or repeats disagree."""
+    disputed = {function for set_up in comparison.set_ups for function in set_up.flipped}
+    for difference in comparison.differences:
+        disputed.update(difference.first_better, difference.second_better)
+    names = function_names(runs.values())
+    return [
+        shown(result, status, run=name, compared_as=function)
+        for name, run in runs.items()
+        for result, status in outcomes(run)
+        if (function := names[result.function, result.object]) in disputed
+    ]
+
+
+def write_comparison(comparison: Comparison, runs: dict[str, Run], path: Path) -> Path:
+    data = vars(comparison) | {"results": _disputed_results(comparison, runs)}
+    write_atomically(path, page("suiko: comparison", ["result", "comparison"], data))
     return path

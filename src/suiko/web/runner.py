@@ -1,11 +1,10 @@
 """Runs one function for the atlas, with no model and no commit, and prints its result as it changes."""
 
-import json
 import sys
 from contextlib import suppress
-from dataclasses import asdict, replace
 from pathlib import Path
 
+from suiko import process
 from suiko.config import load_config
 from suiko.errors import SuikoError
 from suiko.pipeline import Pipeline
@@ -13,12 +12,12 @@ from suiko.runs.catalogue import Catalogue
 from suiko.runs.job import Options
 from suiko.runs.record import Result
 from suiko.stages import load_stages
-from suiko.web.pages import write_report
+from suiko.web.pages import as_json, shown_in_brief, write_report
 from suiko.workers import cores
 
 
 def _show(_: int, result: Result) -> None:
-    print(json.dumps(asdict(replace(result, attempts=[]))), flush=True)
+    print(as_json({"result": shown_in_brief(result)}), flush=True)
 
 
 def _run(config_path: Path, key: str) -> None:
@@ -32,8 +31,9 @@ def _run(config_path: Path, key: str) -> None:
 
 
 if __name__ == "__main__":
-    with suppress(BrokenPipeError, KeyboardInterrupt):
+    # The pipe breaks when the atlas ends.
+    with suppress(BrokenPipeError, KeyboardInterrupt), process.stops_unwind():
         try:
             _run(Path(sys.argv[1]), sys.argv[2])
         except SuikoError as error:
-            print(json.dumps({"error": str(error)}), flush=True)
+            print(as_json({"error": str(error)}), flush=True)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from itertools import combinations
 from math import sqrt
 from statistics import mean, median
@@ -10,7 +10,9 @@ from typing import Any
 
 from suiko.llm.replies import Reply
 from suiko.runs.figures.totals import Total, breakdown, total
-from suiko.runs.record import Result, Run, sum_of_costs
+from suiko.runs.figures.trials import Trials, gather
+from suiko.runs.figures.wording import counted
+from suiko.runs.record import Result, Run
 
 _Z = 1.959964
 _SIGNIFICANCE = 0.05
@@ -30,7 +32,10 @@ class Chance:
 @dataclass
 class SetUp:
     label: str
+    # The user's own label, if that tells it from the others. Otherwise the same as `label`.
+    name: str
     runs: list[str]
+    stopped_runs: list[str]
     functions: int
     trials: int
     rate: float
@@ -39,6 +44,10 @@ class SetUp:
     always: list[str]
     never: list[str]
     flipped: list[str]
+    # Functions that it has no trial of. They count as not matched.
+    unfinished: list[str]
+    reused: list[str]
+    caveats: list[str]
     groups: dict[str, dict[str, Total]]
     chances: list[Chance]
     attempts: int
@@ -51,7 +60,7 @@ class SetUp:
 
 @dataclass
 class Difference:
-    """On the functions that both tried."""
+    """On the functions that both have a trial of."""
 
     first: str
     second: str
@@ -61,6 +70,8 @@ class Difference:
     rate_change: float
     p_value: float
     is_more_than_noise: bool
+    # Why there can be no verdict, if there cannot.
+    objection: str
 
 
 @dataclass
@@ -90,12 +101,6 @@ def sign_test(wins: int, losses: int) -> float:
     return min(1.0, float(2 * tail / 2 ** (wins + losses)))
 
 
-def _names(results: Sequence[Result]) -> dict[tuple[str, str | None], str]:
-    keys = {(result.function, result.object) for result in results}
-    objects = Counter(name for name, path in keys if path)
-    return {(name, path): f"{path}:{name}" if objects[name] > 1 else name for name, path in keys}
-
-
 def _chances(results: Sequence[Result]) -> list[Chance]:
     asked = [result for result in results if result.replies]
     won = Counter(len(result.replies) for result in asked if result.status == "matched")
@@ -117,38 +122,82 @@ def _time_outs(replies: Sequence[Reply]) -> dict[str, int]:
     }
 
 
-def _set_up(label: str, runs: dict[str, Run], rates: dict[str, float], results: list[Result]) -> SetUp:
-    whole, replies = total(results), [reply for result in results for reply in result.replies]
-    rate, speeds = mean(rates.values()) if rates else 0.0, [r.tokens_per_second for r in replies if r.tokens_per_second]
-    cost, stages = sum_of_costs(result.cost_usd for result in results), next(iter(runs.values())).stages
+def _caveats(trials: Trials) -> list[str]:
+    caveats = []
+    if trials.stopped_runs:
+        caveats.append(f"Stopped, or still going: {', '.join(trials.stopped_runs)}.")
+    if trials.unfinished:
+        caveats.append(f"Not finished, and so counted as not matched: {counted(len(trials.unfinished), 'function')}.")
+    if trials.reused:
+        caveats.append(
+            f"Reused from an earlier run or a draft, and so counted as not matched: "
+            f"{counted(len(trials.reused), 'function')}."
+        )
+    return caveats
+
+
+def _set_up(label: str, name: str, runs: dict[str, Run], trials: Trials) -> SetUp:
+    results, rates = trials.results, trials.rates
+    with_misses = results + trials.stand_ins
+    whole, replies = total(with_misses), [reply for result in results for reply in result.replies]
+    functions = len(rates) + len(trials.stand_ins)
+    rate = sum(rates.values()) / functions if functions else 0.0
+    speeds = [reply.tokens_per_second for reply in replies if reply.tokens_per_second]
     return SetUp(
         label,
-        list(runs),
-        len(rates),
-        len(results),
-        rate,
-        wilson(rate, len(rates)),
-        whole,
-        always=sorted(name for name in rates if rates[name] == 1),
-        never=sorted(name for name in rates if rates[name] == 0),
-        flipped=sorted(name for name in rates if 0 < rates[name] < 1),
-        groups=breakdown(results, stages),
+        name,
+        runs=list(runs),
+        stopped_runs=trials.stopped_runs,
+        functions=functions,
+        trials=len(results),
+        rate=rate,
+        interval=wilson(rate, functions),
+        total=whole,
+        always=sorted(function for function in rates if rates[function] == 1),
+        never=sorted(function for function in rates if rates[function] == 0),
+        flipped=sorted(function for function in rates if 0 < rates[function] < 1),
+        unfinished=sorted(trials.unfinished),
+        reused=sorted(trials.reused),
+        caveats=_caveats(trials),
+        groups=breakdown(with_misses, next(iter(runs.values())).stages),
         chances=_chances(results),
         attempts=len(replies),
         time_outs=_time_outs(replies),
         repeats=sum(reply.verdict in ("repeat", "same code") for reply in replies),
         tokens_per_second=median(speeds) if speeds else None,
-        cost_per_match=cost / whole.matched if whole.matched and cost is not None else None,
+        cost_per_match=whole.cost_usd / whole.matched if whole.matched and whole.cost_usd is not None else None,
         cpu_seconds_per_match=whole.cpu_seconds / whole.matched if whole.matched else None,
     )
 
 
-def _difference(first: str, second: str, rates: dict[str, dict[str, float]]) -> Difference:
-    changes = {name: rates[second][name] - rate for name, rate in sorted(rates[first].items()) if name in rates[second]}
-    lost, gained = ([name for name, change in changes.items() if change * sign > 0] for sign in (-1, 1))
-    p_value = sign_test(len(gained), len(lost))
-    change = mean(changes.values()) if changes else 0.0
-    return Difference(first, second, len(changes), lost, gained, change, p_value, p_value < _SIGNIFICANCE)
+def _objection(first: SetUp, second: SetUp) -> str:
+    """A run that reuses another's matches tries only that one's misses, where it can win and cannot lose."""
+    for one, other in ((first, second), (second, first)):
+        if spared := set(one.reused) & {*other.always, *other.flipped, *other.never}:
+            return (
+                f"no verdict, because {one.name!r} reused the answers to {counted(len(spared), 'function')} that "
+                f"{other.name!r} worked for. Compare runs of `suiko bench`, which hides earlier matches"
+            )
+    return ""
+
+
+def _difference(first: SetUp, second: SetUp, trials: dict[str, Trials]) -> Difference:
+    before, after = trials[first.label].rates, trials[second.label].rates
+    changes = {function: after[function] - before[function] for function in sorted(before.keys() & after.keys())}
+    lost = [function for function, change in changes.items() if change < 0]
+    gained = [function for function, change in changes.items() if change > 0]
+    p_value, objection = sign_test(len(gained), len(lost)), _objection(first, second)
+    return Difference(
+        first.label,
+        second.label,
+        functions=len(changes),
+        first_better=lost,
+        second_better=gained,
+        rate_change=mean(changes.values()) if changes else 0.0,
+        p_value=p_value,
+        is_more_than_noise=p_value < _SIGNIFICANCE and not objection,
+        objection=objection,
+    )
 
 
 def describe(run: Run) -> str:
@@ -156,16 +205,15 @@ def describe(run: Run) -> str:
 
 
 def compare_runs(runs: dict[str, Run]) -> Comparison:
-    """By their names. Only finished jobs count."""
+    """The runs are given by their names."""
     groups: dict[str, dict[str, Run]] = {}
     for name, run in runs.items():
-        groups.setdefault(describe(run), {})[name] = replace(run, results=[r for r in run.results if r.finished])
-    names = _names([result for run in runs.values() for result in run.results])
-    rates, set_ups = dict[str, dict[str, float]](), []
-    for label, own in groups.items():
-        results, trials = [result for run in own.values() for result in run.results], dict[str, list[bool]]()
-        for result in results:
-            trials.setdefault(names[result.function, result.object], []).append(result.status == "matched")
-        rates[label] = {name: sum(outcomes) / len(outcomes) for name, outcomes in trials.items()}
-        set_ups.append(_set_up(label, own, rates[label], results))
-    return Comparison(set_ups, [_difference(first, second, rates) for first, second in combinations(groups, 2)])
+        groups.setdefault(describe(run), {})[name] = run
+    own_labels = {describe(run): run.label for run in runs.values()}
+    uses = Counter(own_labels.values())
+    trials = gather(groups)
+    set_ups = []
+    for label, own_label in own_labels.items():
+        name = own_label if own_label and uses[own_label] == 1 else label
+        set_ups.append(_set_up(label, name, groups[label], trials[label]))
+    return Comparison(set_ups, [_difference(first, second, trials) for first, second in combinations(set_ups, 2)])

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from suiko.runs.record import Result, sum_of_costs
+from suiko.runs.figures.account import all_jobs
+from suiko.runs.record import Result, Run, sum_of_costs
 
 SIZES = {"1-20": 20, "21-50": 50, "51-100": 100, "over 100": float("inf")}
 
@@ -43,8 +44,9 @@ def _by_engine(results: Sequence[Result], engine: str) -> Total:
 
 
 def _only_follows(results: Sequence[Result], stage: str) -> bool:
-    """As a stage does that works on other stages' matches."""
-    own = [(result, report) for result in results for report in result.stages if report.stage == stage]
+    """As a stage does that works on other stages' matches, and perhaps on their near misses too."""
+    matches = (result for result in results if result.status == "matched")
+    own = [(result, report) for result in matches for report in result.stages if report.stage == stage]
     return bool(own) and all(report.outcome == "matched" and result.engine != stage for result, report in own)
 
 
@@ -56,3 +58,13 @@ def breakdown(results: Sequence[Result], stages: Sequence[str]) -> dict[str, dic
         "tier": {name: total(group) for name, group in tiers.items() if group},
         "engine": {stage: _by_engine(results, stage) for stage in stages if not _only_follows(results, stage)},
     }
+
+
+def run_breakdown(run: Run) -> dict[str, dict[str, Total]]:
+    """Of all that the run set out to do, and by repeat too if it has several."""
+    jobs = all_jobs(run)
+    groups = breakdown(jobs, run.stages)
+    rounds = sorted({job.round for job in jobs})
+    if len(rounds) > 1:
+        groups["repeat"] = {str(number + 1): total([job for job in jobs if job.round == number]) for number in rounds}
+    return groups

@@ -1,9 +1,11 @@
 // Points on a canvas, which stays smooth at sizes where a chart's own elements do not.
 const MAP_MARGIN = 24, REACH = 12;
+// Points are drawn at least this large while only a few are lit.
+const FEW_POINTS = 100, STANDING_OUT = 5;
 
 // A point is {x, y, radius}, from 0 to 1 each way. `view` is kept by the caller, so that it outlasts the canvas.
-function pointMap(points, view, { colourOf, isLit, describe, open }) {
-  const canvas = h("canvas", { tabindex: 0, role: "img", "aria-label": "Map of functions. Arrow keys move it; plus and minus zoom." });
+function pointMap(points, view, { describe, open }) {
+  const canvas = h("canvas", { tabindex: 0, role: "img", "aria-label": "Map of functions. Arrow keys move it; plus and minus zoom; 0 resets it." });
   const tip = h("div.tip", { hidden: "" }), holder = h("div.card.map", canvas, tip);
   let groups = [], isDue = false, drag = null, width = 0, height = 0;
   const across = (point) => MAP_MARGIN + (width - 2 * MAP_MARGIN) * (0.5 + (point.x - view.x) * view.zoom);
@@ -77,11 +79,13 @@ function pointMap(points, view, { colourOf, isLit, describe, open }) {
     event.preventDefault();
   };
   new ResizeObserver(redraw).observe(canvas);
-  holder.update = () => {
-    const { true: lit = [], false: unlit = [] } = Object.groupBy(points, isLit);
-    groups = [[colour("line"), unlit, 0], ...[...Map.groupBy(lit, colourOf)].map((group) => [...group, lit.length < 100 ? 5 : 0])];
+  // The others are grey, and cannot be opened.
+  holder.light = (lit, colourOf) => {
+    const isLit = new Set(lit), leastRadius = lit.length < FEW_POINTS ? STANDING_OUT : 0;
+    const coloured = [...Map.groupBy(lit, colourOf)].map((group) => [...group, leastRadius]);
+    groups = [[colour("line"), points.filter((point) => !isLit.has(point)), 0], ...coloured];
     redraw();
-    return holder;
   };
-  return holder.update();
+  holder.redraw = redraw;
+  return holder;
 }
