@@ -5,6 +5,9 @@ from support.games import Game
 from support.models import ModelServer
 from support.projects import Project
 
+# The tests of pages import it before they name it as a plugin.
+pytest.register_assert_rewrite("support.browsing")
+
 
 def pytest_configure(config):
     # Without it, every command that a test starts would compile the whole package again.
