@@ -8,6 +8,7 @@ from support import consulting
 from support.browsing import HOSTILE, cut_off_at, tile, visit, without_visible_focus
 from support.models import answer, call
 
+from suiko.judge.explaining.explanation import Explanation, Finding, Marks
 from suiko.llm.replies import Reply, ToolCall
 from suiko.runs.figures.comparison import compare_runs
 from suiko.runs.record import Attempt, Planned, Result, Run, StageReport
@@ -28,7 +29,15 @@ def long_miss():
     rows = [f"\tadds r0, #{number}\tadds r0, #{number}" for number in range(225)]
     for number in DIFFERING:
         rows[number] = f"immediate\tldr r1, =gTheTableOfAllTheLevels+{number}\tldr r1, =gTheTableOfAllTheLevels+4"
-    return result("long_miss", False, 225, diff=rows)
+    rows[206] = "immediate\t.L19c: adds r0, #1\t.L19c: adds r0, #22"
+    miss = result("long_miss", False, 225, diff=rows)
+    miss.source = "".join(f"line_{number}();\n" for number in range(1, 200))
+    findings = [
+        Finding("constant", "Another `number`.", [206], [150]),
+        Finding("member", "Others.", [207, 215, 216, 224]),
+    ]
+    miss.explanation = Explanation(findings, [1] * 206 + [150] * 19, [Marks(206, [(10, 11)], [(10, 12)])])
+    return miss
 
 
 @pytest.fixture(scope="module")
@@ -43,9 +52,11 @@ def test_a_long_diffs_differences_are_in_view_and_a_key_away(report, page):
     visit(page, report + "#function?name=long_miss")
     differing = page.locator(".diff .differs")
     expect(differing).to_have_count(5)
-    for row in differing.all():
+    for row in differing.all()[:3]:
         expect(row).to_be_in_viewport()
-    page.get_by_role("button", name="203 equal rows").click()
+    expect(page.locator(".diff mark")).to_have_text(["1", "22"])
+    expect(page.locator(".numbered .differs")).to_be_in_viewport()
+    page.get_by_role("button", name="204 equal rows").click()
     expect(differing.first).not_to_be_in_viewport()
     for key, number in zip("nnnnp", (0, 2, 4, 0, 4), strict=True):
         page.keyboard.press(key)
@@ -173,6 +184,22 @@ def test_repeats_are_not_counted_as_functions(project, page):
     expect(page.get_by_text("repeat 2 of 3")).to_be_visible()
 
 
+def test_a_finding_its_marked_operands_and_its_line_of_c_reach_the_page(project, page):
+    source = "int f(int *p) {\n    tell(p[1]);\n    tell(41);\n    return p[2];\n}\n"
+    project.configure("thumb", "void tell(int);\n").task("f", source)
+    project.write("draft.c", source.replace("p[2]", "p[3]"))
+    (found,) = project.results("search", "f", "draft.c", "--max-candidates", 1, "-j", 1).values()
+    page.set_viewport_size(SHORT_WINDOW)
+    visit(page, next(project.root.glob("suiko-runs/*/report.html")).as_uri() + "#function?name=f")
+    (finding,) = found["explanation"]["findings"]
+    button = page.get_by_label("Findings").get_by_role("button")
+    expect(button).to_have_text(f"member: {finding['text'].replace('`', '')} (line 4; 1 row)")
+    expect(page.locator(".diff mark")).to_have_text(["8", "0xc"])
+    expect(page.locator(".diff .quote:has(+ .differs) td")).to_have_text(["", "4", "return p[3];"])
+    button.click()
+    expect(page.locator(".workbench .chosen")).to_contain_text(["1 immediate", "return p[3];"])
+
+
 def unfold_all(page):
     closed = page.locator("details:not([open]) > summary")
     while closed.count():
@@ -203,6 +230,7 @@ def hostile_result():
     worst.replies = [Reply(HOSTILE, None, HOSTILE, "answered", HOSTILE, HOSTILE, calls, seconds=1)]
     worst.attempts = [Attempt(HOSTILE, HOSTILE, False, 1, 0.1, [HOSTILE], seconds=1)]
     worst.stages = [StageReport(HOSTILE, "unmatched", HOSTILE, seconds=2)]
+    worst.explanation = Explanation([Finding("call", HOSTILE, [0], [1])], [1], [Marks(0, [(9, 40)], [])])
     worst.diff, worst.system_prompt = [f"opcode\t{HOSTILE}\tnop"], HOSTILE
     return worst
 

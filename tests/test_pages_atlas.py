@@ -14,6 +14,7 @@ from support.commands import SUIKO
 from support.games import INCLUDE, MACROS, Game
 from support.projects import Project
 
+from suiko.judge.explaining.explanation import Explanation, Finding, Marks
 from suiko.runs.record import Result, Run
 
 pytest_plugins = ["support.browsing"]
@@ -28,7 +29,7 @@ void install(void (**slot)(void)) { *slot = passed_on; }
 UPDATES = "".join(f"__attribute__((used)) static void update{n}(void) {{ play({n}); }}\n" for n in range(13))
 SIZES = (10, 30, 45, 60, 61, 200)
 DEEP = "asm/a_file_whose_name_is_much_wider_than_the_screen_of_a_phone.s"
-# For `size200`, it submits whatever draft.txt holds, and never ends.
+# For the two largest, it submits whatever draft.txt holds, and never ends.
 ENDLESS = """
 import time
 from suiko.runs.drafts import LIFTED
@@ -38,7 +39,7 @@ class Endless(Stage):
     order = 15
     def run(self, job):
         last = None
-        while job.target.name == "size200":
+        while job.target.name in ("size61", "size200"):
             if (draft := (job.config.root / "draft.txt").read_text()) != last:
                 job.submit(last := draft, root=LIFTED)
             job.count(1)
@@ -57,7 +58,9 @@ def record(game, name, *results):
 def earlier(function, distance, source):
     status, target = "unmatched" if distance else "matched", f"build/{DEEP[:-2]}.o"
     diff = [f"opcode\tadds r0, #1\t{source}"]
-    return Result(function, DEEP, status, "lift", 30, distance, source, diff=diff, finished=True, object=target)
+    found = Result(function, DEEP, status, "lift", 30, distance, source, diff=diff, finished=True, object=target)
+    found.explanation = Explanation([Finding("operator", f"Of {source}.", [0], [1])], [1], [Marks(0, [(0, 4)], [])])
+    return found
 
 
 @contextmanager
@@ -116,6 +119,8 @@ def test_a_runs_best_c_and_diff_outlast_links_reloads_and_restarts(atlas, page):
 def test_the_best_is_the_nearest_of_all_runs(atlas, page):
     open_function(page, atlas.url, "size30")
     expect(page.locator(".workbench pre")).to_have_text("the nearest")
+    expect(page.get_by_label("Findings")).to_have_text("operator: Of the nearest. (line 1; 1 row)")
+    expect(page.locator(".diff mark")).to_have_text("adds")
     assert without_visible_focus(page) == []
 
 
@@ -128,7 +133,7 @@ def test_a_long_run_goes_on_through_a_reload_keeps_the_scrolling_and_can_be_stop
     put_draft(atlas, "play(a); play(a); return ask(a) * lives;")
     open_function(page, atlas.url, "size200")
     page.get_by_role("button", name="Run without an LLM").click()
-    status, boxes = page.get_by_role("status"), page.locator(".workbench .scroll")
+    status, boxes = page.get_by_role("status"), page.locator(".workbench .scroll[tabindex]")
     expect(status).to_contain_text("running, distance")
     page.reload()
     expect(status).to_contain_text("running, distance")
@@ -148,7 +153,7 @@ def test_a_long_run_goes_on_through_a_reload_keeps_the_scrolling_and_can_be_stop
 
 def test_a_run_that_is_killed_is_an_error(atlas, page):
     put_draft(atlas, "return a;")
-    open_function(page, atlas.url, "size200")
+    open_function(page, atlas.url, "size61")
     page.get_by_role("button", name="Run without an LLM").click()
     expect(page.get_by_role("button", name="Stop")).to_be_visible()
     (runner,) = atlas.process.children()

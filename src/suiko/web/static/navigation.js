@@ -3,6 +3,8 @@ const THEME_KEY = "suiko-theme";
 
 // A view and its settings are the address, so that each can be linked to and gone back to.
 const address = {
+  // That of the view on show. The location changes a moment before the view does.
+  shown: null,
   get view() {
     return location.hash.slice(1).split("?")[0];
   },
@@ -17,6 +19,7 @@ const address = {
   },
   set(name, value) {
     history.replaceState(history.state, "", address.to(address.view, { ...address.values, [name]: value }));
+    address.shown = location.hash;
   },
 };
 
@@ -49,7 +52,7 @@ function themeButton(redraw) {
 
 // In the history's entry, which Back and a reload return to. `link` is the one that the reader left by.
 function rememberPlace(link = history.state?.link) {
-  history.replaceState({ scrolled: scrollY, link }, "");
+  if (address.shown === location.hash) history.replaceState({ scrolled: scrollY, link }, "");
 }
 
 // A view that has no remembered place may mark one with `aria-current`.
@@ -64,7 +67,8 @@ function goToPlace(main, place) {
 
 // A key works the control that names it in `aria-keyshortcuts`.
 function onShortcut(event) {
-  const isTyping = event.target.matches?.("input, select");
+  // A letter chooses among a select's options.
+  const isTyping = event.target.matches?.(event.key === "/" ? "input" : "input, select");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
   if (!control) return;
@@ -105,13 +109,14 @@ function start({ name, tabs, views, extra }) {
     removeCharts(main);
     fill(main, content).removeAttribute("aria-busy");
     document.title = `${main.querySelector("h1").textContent} · ${name} · suiko`;
+    address.shown = location.hash;
     goToPlace(main, place);
   }
 
   history.scrollRestoration = "manual";
   addEventListener("hashchange", draw);
   addEventListener("keydown", onShortcut);
-  addEventListener("scrollend", () => main.hasAttribute("aria-busy") || rememberPlace());
+  addEventListener("scrollend", () => rememberPlace());
   addEventListener("click", (event) => rememberPlace(event.target.closest?.("a")?.getAttribute("href")), { capture: true });
   draw();
 }

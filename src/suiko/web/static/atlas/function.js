@@ -36,13 +36,13 @@ function runPanel(one, firstBest, onEnd) {
 
   function draw() {
     const own = currentRun.state?.key === one.key ? currentRun.state : null;
-    const isLive = own?.is_going && own.result?.source != null;
+    const isNearer = (own?.result?.distance ?? Infinity) < (best?.distance ?? Infinity);
     const error = own?.error ?? own?.result?.error;
     drawButton(Boolean(own));
     fill(line, own && runLine(own));
     fill(failure, error && errorText(error));
     fill(earlier, best && resultLine(best, best.status, `Best of all runs, in ${best.run}`));
-    workbench.show(isLive ? own.result : best ?? own?.result);
+    workbench.show(isNearer ? own.result : best);
     wasGoing = currentRun.isGoing;
   }
 
