@@ -46,8 +46,10 @@ def tab():
 def page(tab):
     """It must log no error, run no text and ask nothing of another host."""
     page, problems = tab
-    problems.clear()
+    # A larger window would bring the last page's charts into view, and so have them drawn.
+    page.evaluate("document.body.replaceChildren()")
     page.set_viewport_size(WINDOW)
+    problems.clear()
     yield page
     assert not problems
     assert not page.evaluate("window.hacked") and not page.locator("main img, main b:text-is('bold')").count()
@@ -55,10 +57,9 @@ def page(tab):
 
 def visit(page, url):
     """As a new page, even if the last test left the tab at another view of the same one."""
-    is_same_page = page.url.partition("#")[0] == url.partition("#")[0]
+    if page.url.partition("#")[0] == url.partition("#")[0]:
+        page.goto("about:blank")
     page.goto(url)
-    if is_same_page:
-        page.reload()
     expect(page.locator("main h1")).to_be_visible()
 
 

@@ -96,7 +96,7 @@ function attemptItem(attempt, number) {
 function remarksOn(result) {
   const { behaviour } = result;
   return [
-    behaviour && `Behaviour: ${behaviour.status.replace("-", " ")}, over ${percent(behaviour.coverage)} of the target. ${behaviour.reason}`,
+    behaviour && `Behaviour: ${behaviour.status.replace("-", " ")}, on ${percent(behaviour.coverage)} of the target. ${behaviour.reason}`,
     ...result.notes,
     ...result.stages.filter((report) => report.detail).map((report) => `${report.stage}: ${report.detail}`),
   ].filter(Boolean);
