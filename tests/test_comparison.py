@@ -127,7 +127,8 @@ def test_the_command_needs_only_the_records(project):
         project.write(f"suiko-runs/{name}/run.json", run.to_json())
     assert "p = 1: could be noise" in project.suiko("report", "a", "suiko-runs/b").stdout
     assert json.loads(project.suiko("report", "a", "b", "--json").stdout)["differences"][0]["second_better"] == ["f1"]
-    assert project.suiko("report").returncode == 0 and (project.root / "suiko-runs/b/report.html").exists()
+    assert project.suiko("report").stdout.startswith("Matched 2 of 2 functions (20 of 20 instructions)")
+    assert (project.root / "suiko-runs/b/report.html").exists()
     project.write("suiko-runs/b/run.json", run_of("M").to_json()[:50])
     assert (
         "is not a run record" in project.suiko("report").stderr and "no run 'c'" in project.suiko("report", "c").stderr

@@ -47,7 +47,7 @@ def page(tab):
     """It must log no error, run no text and ask nothing of another host."""
     page, problems = tab
     # A larger window would bring the last page's charts into view, and so have them drawn.
-    page.evaluate("document.body.replaceChildren()")
+    page.evaluate("document.querySelector('main')?.replaceChildren()")
     page.set_viewport_size(WINDOW)
     problems.clear()
     yield page

@@ -34,6 +34,7 @@ def report(runs: tuple[str, ...], config_path: Path | None, output: Path | None,
     from suiko.cli import listings
     from suiko.runs.figures.comparison import compare_runs
     from suiko.runs.figures.edits import usefulness
+    from suiko.runs.figures.totals import account_in_words
     from suiko.tools.records import named_runs
     from suiko.web.pages import write_comparison, write_report
 
@@ -56,6 +57,7 @@ def report(runs: tuple[str, ...], config_path: Path | None, output: Path | None,
         write_comparison(comparison, by_name, path)
     else:
         write_report(run, folder.name, path)
+        click.echo("\n".join(account_in_words(run)) + "\n", err=as_json)
     click.echo(json.dumps(comparison.as_data(), indent=1) if as_json else listings.comparison(comparison))
     click.echo(f"The page is {path}", err=True)
 

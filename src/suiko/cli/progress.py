@@ -10,8 +10,7 @@ from rich.text import Text
 from suiko.cli.listings import totals
 from suiko.cli.render import money, warn
 from suiko.pipeline import Pipeline
-from suiko.runs.figures.account import MATCHED, account, all_jobs
-from suiko.runs.figures.totals import total
+from suiko.runs.figures.totals import account_in_words
 from suiko.runs.figures.wording import counted
 from suiko.runs.record import Result, Run, sum_of_costs
 from suiko.web.pages import write_report
@@ -95,29 +94,10 @@ def _use_of_models(run: Run) -> list[str]:
     return [f"Models: {counted(len(replies), 'attempt')}, {cached} from the cache; {tokens}; cost {money(cost)}."]
 
 
-def _account(run: Run) -> list[str]:
-    found, whole = account(run), total(all_jobs(run))
-    jobs = counted(found.functions, "function")
-    if found.repeats > 1:
-        jobs = f"{found.jobs} jobs: {jobs}, {found.repeats} repeats"
-    lines = [
-        f"Matched {whole.matched} of {jobs} ({whole.matched_instructions} of {whole.instructions} instructions) "
-        f"in {run.seconds:.1f} s, {whole.cpu_seconds:.1f} CPU-seconds."
-    ]
-    others = [
-        counted(count, status) if status == "error" else f"{count} {status}"
-        for status, count in found.statuses.items()
-        if status != MATCHED
-    ]
-    if others:
-        lines.append(f"The rest: {', '.join(others)}.")
-    return lines
-
-
 def _summary(pipeline: Pipeline, folder: Path) -> str:
     run = pipeline.record
     matched = [result for result in run.results if result.status == "matched"]
-    lines = _account(run)
+    lines = account_in_words(run)
     if alike := sum(result.status == "no-difference" for result in run.results):
         lines.append(f"{alike} showed no difference in behaviour, which is testing and not proof.")
     if tidied := [result for result in matched if result.blemishes is not None]:

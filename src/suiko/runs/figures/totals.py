@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from suiko.runs.figures.account import all_jobs
+from suiko.runs.figures.account import MATCHED, account, all_jobs
+from suiko.runs.figures.wording import counted
 from suiko.runs.record import Result, Run, sum_of_costs
 
 SIZES = {"1-20": 20, "21-50": 50, "51-100": 100, "over 100": float("inf")}
@@ -68,3 +69,22 @@ def run_breakdown(run: Run) -> dict[str, dict[str, Total]]:
     if len(rounds) > 1:
         groups["repeat"] = {str(number + 1): total([job for job in jobs if job.round == number]) for number in rounds}
     return groups
+
+
+def account_in_words(run: Run) -> list[str]:
+    found, whole = account(run), total(all_jobs(run))
+    jobs = counted(found.functions, "function")
+    if found.repeats > 1:
+        jobs = f"{found.jobs} jobs: {jobs}, {found.repeats} repeats"
+    lines = [
+        f"Matched {whole.matched} of {jobs} ({whole.matched_instructions} of {whole.instructions} instructions) "
+        f"in {run.seconds:.1f} s, {whole.cpu_seconds:.1f} CPU-seconds."
+    ]
+    others = [
+        counted(count, status) if status == "error" else f"{count} {status}"
+        for status, count in found.statuses.items()
+        if status != MATCHED
+    ]
+    if others:
+        lines.append(f"The rest: {', '.join(others)}.")
+    return lines
