@@ -90,6 +90,16 @@ def test_functions_that_guess_each_other_differently_share_a_file(game, tmp_path
     assert builds_to_its_checksum(game.root, tmp_path)
 
 
+def test_a_table_is_declared_as_one_though_a_function_reads_only_its_start(game, tmp_path):
+    sources = {
+        "start": "extern s32 crate;\n\ns32 start(s32 a) { return crate + a; }\n",
+        "pick": "extern s32 crate[];\n\ns32 pick(s32 a) { return crate[a]; }\n",
+    }
+    done = with_matches(lay_out(game, sources=sources), **sources).suiko("apply")
+    text = shown(game, "src/start.c").decode()
+    assert "extern s32 crate[];" in text and "crate[0] + a" in text and "return crate[a];" in text, done.stdout + text
+
+
 TANGLED = """.set LIMIT, 5
 .section .rodata
 .balign 4

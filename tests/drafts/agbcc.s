@@ -2912,6 +2912,59 @@ address_in_bytes:
     .word gCount
 
 .text
+thumb_func_start threaded_flag
+threaded_flag:
+    push {r4, lr}
+    adds r4, r0, #0
+    movs r2, #0
+    cmp r1, #0
+    beq .L98_16
+    ldr r0, [r4, #0]
+    adds r0, #2
+    str r0, [r4, #0]
+    cmp r0, #0x28
+    ble .L98_22
+    b .L98_26
+.L98_16:
+    ldr r0, [r4, #0]
+    subs r0, #2
+    str r0, [r4, #0]
+    cmp r0, #0
+    bge .L98_22
+    movs r2, #1
+.L98_22:
+    cmp r2, #0
+    beq .L98_30
+.L98_26:
+    movs r0, #3
+    bl ask
+    movs r0, #0
+    strh r0, [r4, #0xa]
+.L98_30:
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start first_value
+first_value:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    movs r5, #0
+    movs r0, #2
+    bl ask
+    str r5, [r4, #0]
+    movs r0, #1
+    bl ask
+    adds r5, r0, #0
+    movs r1, #1
+    bl tell
+    adds r0, r5, #0
+    pop {r4, r5}
+    pop {r1}
+    bx r1
+
+.text
 thumb_func_start arithmetic
 arithmetic:
     push {r4, lr}
@@ -2926,13 +2979,13 @@ arithmetic:
     subs r0, r0, r3
     bics r1, r2
     adds r0, r0, r1
-    ldr r1, .L98_24
+    ldr r1, .L100_24
     orrs r1, r4
     subs r0, r0, r1
     pop {r4}
     pop {r1}
     bx r1
-.L98_24:
+.L100_24:
     .word 0x00001230
 
 .text
@@ -2967,9 +3020,9 @@ divisions:
     adds r6, r1, #0
     adds r1, r5, #0
     cmp r5, #0
-    bge .L100_e
+    bge .L102_e
     adds r1, r5, #3
-.L100_e:
+.L102_e:
     asrs r1, r1, #2
     lsrs r0, r6, #0x1f
     adds r0, r6, r0
@@ -2977,9 +3030,9 @@ divisions:
     adds r1, r1, r0
     adds r4, r5, #0
     cmp r5, #0
-    bge .L100_20
+    bge .L102_20
     adds r4, r5, #7
-.L100_20:
+.L102_20:
     asrs r4, r4, #3
     lsls r4, r4, #3
     subs r4, r5, r4
@@ -3010,23 +3063,23 @@ comparisons:
     adds r3, r0, #0
     movs r0, #0
     cmp r3, r1
-    bge .L101_c
+    bge .L103_c
     movs r0, #1
-.L101_c:
+.L103_c:
     adds r2, r0, #0
     cmp r3, r1
-    blo .L101_14
+    blo .L103_14
     adds r2, #2
-.L101_14:
+.L103_14:
     adds r0, r2, #0
     cmp r3, #3
-    bne .L101_1c
+    bne .L103_1c
     adds r0, #4
-.L101_1c:
+.L103_1c:
     cmp r1, #0
-    beq .L101_22
+    beq .L103_22
     adds r0, #8
-.L101_22:
+.L103_22:
     pop {r1}
     bx r1
 
@@ -3048,12 +3101,12 @@ narrow:
     lsrs r1, r1, #0x10
     adds r3, r1, #0
     cmp r0, #0x64
-    bhi .L102_28
+    bhi .L104_28
     lsls r0, r2, #0x18
     asrs r0, r0, #0x18
     adds r3, r1, #0
     muls r3, r0
-.L102_28:
+.L104_28:
     lsls r0, r3, #0x10
     asrs r0, r0, #0x10
     pop {r1}
@@ -3066,27 +3119,27 @@ branches:
     adds r5, r0, #0
     adds r4, r1, #0
     cmp r5, #0
-    ble .L103_1c
+    ble .L105_1c
     cmp r4, #2
-    ble .L103_12
+    ble .L105_12
     cmp r2, #7
-    bne .L103_1c
-.L103_12:
+    bne .L105_1c
+.L105_12:
     adds r0, r5, #0
     adds r1, r4, #0
     bl tell
-    b .L103_2c
-.L103_1c:
+    b .L105_2c
+.L105_1c:
     movs r0, #4
     ands r0, r2
     cmp r0, #0
-    beq .L103_2c
+    beq .L105_2c
     adds r0, r2, #0
     bl ask
-    b .L103_2e
-.L103_2c:
+    b .L105_2e
+.L105_2c:
     subs r0, r5, r4
-.L103_2e:
+.L105_2e:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -3099,20 +3152,20 @@ merged_tails:
     movs r0, #1
     ands r0, r1
     cmp r0, #0
-    beq .L104_1a
+    beq .L106_1a
     movs r0, #5
     strh r0, [r2, #0xa]
     ldr r1, [r2, #0]
     movs r0, #1
     bl tell
-    b .L104_26
-.L104_1a:
+    b .L106_26
+.L106_1a:
     movs r0, #5
     strh r0, [r2, #0x14]
     ldr r1, [r2, #0]
     movs r0, #2
     bl tell
-.L104_26:
+.L106_26:
     pop {r0}
     bx r0
 
@@ -3126,10 +3179,10 @@ counted_loop:
     movs r0, #0xf
     ands r1, r0
     cmp r6, r1
-    bge .L105_28
+    bge .L107_28
     adds r7, r1, #0
-    ldr r5, .L105_30
-.L105_14:
+    ldr r5, .L107_30
+.L107_14:
     adds r0, r4, #0
     bl ask
     ldrh r1, [r5, #0]
@@ -3138,13 +3191,13 @@ counted_loop:
     adds r5, #2
     adds r4, #1
     cmp r4, r7
-    blt .L105_14
-.L105_28:
+    blt .L107_14
+.L107_28:
     adds r0, r6, #0
     pop {r4, r5, r6, r7}
     pop {r1}
     bx r1
-.L105_30:
+.L107_30:
     .word gTable
 
 .text
@@ -3157,10 +3210,10 @@ loop_exits:
     mov r8, r0
     adds r7, r1, #0
     movs r5, #0
-    ldr r0, .L106_30
+    ldr r0, .L108_30
     mov r9, r0
-    ldr r6, .L106_34
-.L106_14:
+    ldr r6, .L108_34
+.L108_14:
     lsls r0, r5, #1
     mov r1, r8
     adds r1, #0x10
@@ -3168,32 +3221,32 @@ loop_exits:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, #0
-    blt .L106_46
+    blt .L108_46
     bl ask
     cmp r0, r7
-    bne .L106_38
+    bne .L108_38
     adds r0, r5, #0
-    b .L106_50
-.L106_30:
+    b .L108_50
+.L108_30:
     .word 0x00004e20
-.L106_34:
+.L108_34:
     .word gCount
-.L106_38:
+.L108_38:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, r9
-    bgt .L106_4c
+    bgt .L108_4c
     ldr r0, [r6, #0]
     adds r0, #1
     str r0, [r6, #0]
-.L106_46:
+.L108_46:
     adds r5, #1
     cmp r5, #5
-    ble .L106_14
-.L106_4c:
+    ble .L108_14
+.L108_4c:
     movs r0, #1
     negs r0, r0
-.L106_50:
+.L108_50:
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -3212,17 +3265,17 @@ nested_loops:
     ands r0, r1
     lsls r0, r0, #0x10
     mov r8, r0
-.L107_10:
+.L109_10:
     mov r4, r8
     asrs r0, r4, #0x10
     adds r6, r2, #1
     cmp r0, #0
-    blt .L107_3e
+    blt .L109_3e
     lsls r0, r2, #1
     adds r0, r0, r2
     lsls r5, r0, #4
-    ldr r7, .L107_50
-.L107_22:
+    ldr r7, .L109_50
+.L109_22:
     asrs r4, r4, #0x10
     adds r0, r4, #0
     bl ask
@@ -3235,18 +3288,18 @@ nested_loops:
     subs r4, #1
     lsls r4, r4, #0x10
     cmp r4, #0
-    bge .L107_22
-.L107_3e:
+    bge .L109_22
+.L109_3e:
     lsls r0, r6, #0x18
     lsrs r2, r0, #0x18
     cmp r2, #3
-    bls .L107_10
+    bls .L109_10
     pop {r3}
     mov r8, r3
     pop {r4, r5, r6, r7}
     pop {r0}
     bx r0
-.L107_50:
+.L109_50:
     .word gThings+0x10
 
 .text
@@ -3256,15 +3309,15 @@ linked_list:
     adds r1, r0, #0
     movs r2, #0
     cmp r1, #0
-    beq .L108_16
-.L108_a:
+    beq .L110_16
+.L110_a:
     movs r0, #9
     ldrsb r0, [r1, r0]
     adds r2, r2, r0
     ldr r1, [r1, #0x28]
     cmp r1, #0
-    bne .L108_a
-.L108_16:
+    bne .L110_a
+.L110_16:
     adds r0, r2, #0
     pop {r1}
     bx r1
@@ -3276,57 +3329,57 @@ dense_switch:
     adds r4, r1, #0
     subs r0, #1
     cmp r0, #6
-    bhi .L109_6c
+    bhi .L111_6c
     lsls r0, r0, #2
-    ldr r1, .L109_14
+    ldr r1, .L111_14
     adds r0, r0, r1
     ldr r0, [r0, #0]
     mov pc, r0
-.L109_14:
-    .word .L109_18
-.L109_18:
-    .word .L109_34
-    .word .L109_3e
-    .word .L109_46
-    .word .L109_4c
-    .word .L109_54
-    .word .L109_6c
-    .word .L109_60
-.L109_34:
+.L111_14:
+    .word .L111_18
+.L111_18:
+    .word .L111_34
+    .word .L111_3e
+    .word .L111_46
+    .word .L111_4c
+    .word .L111_54
+    .word .L111_6c
+    .word .L111_60
+.L111_34:
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L109_6e
-.L109_3e:
+    b .L111_6e
+.L111_3e:
     movs r0, #4
     bl ask
     adds r4, r4, r0
-.L109_46:
+.L111_46:
     lsls r0, r4, #1
     adds r4, r0, r4
-    b .L109_6e
-.L109_4c:
+    b .L111_6e
+.L111_4c:
     adds r0, r4, #0
     bl ask
-    b .L109_70
-.L109_54:
-    ldr r0, .L109_5c
+    b .L111_70
+.L111_54:
+    ldr r0, .L111_5c
     str r4, [r0, #0]
-    b .L109_6e
+    b .L111_6e
     .short 0x0000
-.L109_5c:
+.L111_5c:
     .word gCount
-.L109_60:
+.L111_60:
     movs r0, #7
     movs r1, #7
     bl tell
     movs r0, #9
-    b .L109_70
-.L109_6c:
+    b .L111_70
+.L111_6c:
     negs r4, r4
-.L109_6e:
+.L111_6e:
     adds r0, r4, #1
-.L109_70:
+.L111_70:
     pop {r4}
     pop {r1}
     bx r1
@@ -3337,47 +3390,47 @@ sparse_switch:
     push {lr}
     adds r1, r0, #0
     cmp r1, #7
-    beq .L110_34
+    beq .L112_34
     cmp r1, #7
-    bgt .L110_1a
+    bgt .L112_1a
     movs r0, #1
     negs r0, r0
     cmp r1, r0
-    beq .L110_44
+    beq .L112_44
     cmp r1, #0
-    beq .L110_2a
-    b .L110_4a
-.L110_1a:
+    beq .L112_2a
+    b .L112_4a
+.L112_1a:
     cmp r1, #0x65
-    bgt .L110_4a
+    bgt .L112_4a
     cmp r1, #0x64
-    blt .L110_4a
+    blt .L112_4a
     adds r0, r1, #0
     bl ask
-    b .L110_4a
-.L110_2a:
+    b .L112_4a
+.L112_2a:
     movs r0, #0
     movs r1, #5
     bl tell
-    b .L110_4a
-.L110_34:
-    ldr r1, .L110_40
+    b .L112_4a
+.L112_34:
+    ldr r1, .L112_40
     ldr r0, [r1, #0]
     adds r0, #2
     str r0, [r1, #0]
-    b .L110_4a
+    b .L112_4a
     .short 0x0000
-.L110_40:
+.L112_40:
     .word gCount
-.L110_44:
-    ldr r1, .L110_50
+.L112_44:
+    ldr r1, .L112_50
     movs r0, #9
     strh r0, [r1, #6]
-.L110_4a:
+.L112_4a:
     pop {r0}
     bx r0
     .short 0x0000
-.L110_50:
+.L112_50:
     .word gTable
 
 .text
@@ -3448,7 +3501,7 @@ stack_struct:
 thumb_func_start struct_copy
 struct_copy:
     push {r4, lr}
-    ldr r3, .L114_20
+    ldr r3, .L116_20
     movs r2, #3
     ands r1, r2
     lsls r2, r1, #1
@@ -3463,7 +3516,7 @@ struct_copy:
     pop {r0}
     bx r0
     .short 0x0000
-.L114_20:
+.L116_20:
     .word gThings
 
 .text
@@ -3475,12 +3528,12 @@ struct_argument:
     ldr r1, [r2, #0x20]
     ldr r2, [r2, #0x24]
     bl show_value
-    ldr r1, .L115_18
+    ldr r1, .L117_18
     movs r0, #1
     str r0, [r1, #0]
     pop {r0}
     bx r0
-.L115_18:
+.L117_18:
     .word gCount
 
 .text
@@ -3492,7 +3545,7 @@ bit_fields:
     ands r1, r0
     lsls r1, r1, #3
     ldrh r2, [r4, #0xc]
-    ldr r0, .L116_40
+    ldr r0, .L118_40
     ands r0, r2
     orrs r0, r1
     strh r0, [r4, #0xc]
@@ -3517,7 +3570,7 @@ bit_fields:
     pop {r1}
     bx r1
     .short 0x0000
-.L116_40:
+.L118_40:
     .word 0xfffffc07
 
 .text
@@ -3530,7 +3583,7 @@ countdown:
     strh r0, [r4, #0xa]
     lsls r0, r0, #0x10
     cmp r0, #0
-    bne .L117_22
+    bne .L119_22
     ldrb r0, [r4, #8]
     adds r1, r0, #1
     strb r1, [r4, #8]
@@ -3539,7 +3592,7 @@ countdown:
     movs r1, #9
     ldrsb r1, [r4, r1]
     bl tell
-.L117_22:
+.L119_22:
     ldrh r0, [r4, #6]
     lsls r0, r0, #0x10
     asrs r0, r0, #0x11
@@ -3569,8 +3622,8 @@ swapping:
     movs r4, #7
     ands r4, r2
     cmp r4, #0
-    beq .L119_20
-.L119_e:
+    beq .L121_20
+.L121_e:
     adds r0, r5, #0
     bl ask
     adds r0, r6, r0
@@ -3578,8 +3631,8 @@ swapping:
     adds r5, r0, #0
     subs r4, #1
     cmp r4, #0
-    bne .L119_e
-.L119_20:
+    bne .L121_e
+.L121_20:
     adds r0, r6, #0
     pop {r4, r5, r6}
     pop {r1}
@@ -3659,12 +3712,12 @@ tangle:
     movs r0, #1
     ands r0, r4
     cmp r0, #0
-    bne .L121_16
-.L121_e:
+    bne .L123_16
+.L123_e:
     adds r0, r5, #0
     bl ask
     adds r5, r5, r0
-.L121_16:
+.L123_16:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
@@ -3672,7 +3725,7 @@ tangle:
     ands r0, r4
     subs r4, r0, #3
     cmp r4, #0
-    bgt .L121_e
+    bgt .L123_e
     adds r0, r5, #0
     pop {r4, r5}
     pop {r1}
@@ -3681,21 +3734,21 @@ tangle:
 .text
 thumb_func_start recursion
 recursion:
-.L122_0:
+.L124_0:
     push {r4, lr}
     adds r4, r0, #0
     movs r0, #7
     ands r0, r4
     cmp r0, #0
-    beq .L122_1a
+    beq .L124_1a
     subs r0, #1
     bl recursion
     bl ask
     adds r0, r0, r4
-    b .L122_1c
-.L122_1a:
+    b .L124_1c
+.L124_1a:
     movs r0, #1
-.L122_1c:
+.L124_1c:
     pop {r4}
     pop {r1}
     bx r1
@@ -3779,12 +3832,12 @@ assigned_parameter:
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
     cmp r0, #9
-    bls .L128_14
+    bls .L130_14
     movs r0, #0
     bl ask
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
-.L128_14:
+.L130_14:
     adds r1, r0, #1
     bl tell
     pop {r0}
@@ -3834,7 +3887,7 @@ signed_steps:
     push {r4, r5, lr}
     adds r4, r0, #0
     movs r5, #0
-.L131_6:
+.L133_6:
     adds r0, r4, #0
     bl visit
     adds r4, #0x30
@@ -3845,7 +3898,7 @@ signed_steps:
     lsrs r5, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #2
-    ble .L131_6
+    ble .L133_6
     pop {r4, r5}
     pop {r0}
     bx r0
@@ -3860,12 +3913,12 @@ narrow_copy:
     lsrs r1, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #9
-    ble .L132_1a
+    ble .L134_1a
     movs r0, #2
     bl ask
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
-.L132_1a:
+.L134_1a:
     lsls r0, r1, #0x10
     asrs r0, r0, #0x10
     movs r1, #1
@@ -3883,9 +3936,9 @@ narrow_result:
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
     cmp r0, #0
-    bge .L133_14
+    bge .L135_14
     movs r1, #0
-.L133_14:
+.L135_14:
     strh r1, [r4, #0xa]
     pop {r4}
     pop {r0}
@@ -3897,10 +3950,10 @@ known_zero:
     push {lr}
     ldrb r1, [r0, #8]
     cmp r1, #0
-    bne .L134_c
+    bne .L136_c
     str r1, [r0, #0]
     strh r1, [r0, #0xa]
-.L134_c:
+.L136_c:
     pop {r0}
     bx r0
 
@@ -3912,11 +3965,11 @@ shared_zero:
     str r1, [r0, #0]
     ldrb r0, [r0, #8]
     cmp r0, #0
-    beq .L135_14
+    beq .L137_14
     movs r0, #1
     bl ask
     adds r1, r0, #0
-.L135_14:
+.L137_14:
     adds r0, r1, #0
     pop {r1}
     bx r1
@@ -3930,12 +3983,12 @@ updated_constant:
     lsls r3, r3, #5
     str r3, [r2, #0]
     cmp r1, #0
-    bne .L136_16
+    bne .L138_16
     movs r0, #0x80
     lsls r0, r0, #3
     orrs r0, r3
     str r0, [r2, #0]
-.L136_16:
+.L138_16:
     adds r0, r2, #0
     bl visit
     pop {r0}
@@ -3962,14 +4015,14 @@ else_arm:
     movs r2, #0
     ldr r0, [r1, #0]
     cmp r0, #0x59
-    bgt .L138_14
+    bgt .L140_14
     adds r0, #4
     str r0, [r1, #0]
     cmp r0, #0x59
-    ble .L138_16
-.L138_14:
+    ble .L140_16
+.L140_14:
     movs r2, #1
-.L138_16:
+.L140_16:
     adds r0, r2, #0
     bl ask
     pop {r1}
@@ -3985,37 +4038,37 @@ grid:
     adds r6, r0, #0
     mov r9, r1
     movs r7, #0
-    b .L139_3c
-.L139_10:
+    b .L141_3c
+.L141_10:
     movs r5, #0
     ldr r0, [r6, #0x1c]
     adds r0, #1
     adds r1, r7, #1
     mov r8, r1
     cmp r5, r0
-    bge .L139_3a
+    bge .L141_3a
     mov r4, r9
-.L139_20:
+.L141_20:
     ldr r0, [r4, #0]
     cmp r0, #0
-    beq .L139_2e
+    beq .L141_2e
     adds r0, r7, #0
     bl ask
     str r0, [r4, #0]
-.L139_2e:
+.L141_2e:
     adds r4, #4
     adds r5, #1
     ldr r0, [r6, #0x1c]
     adds r0, #1
     cmp r5, r0
-    blt .L139_20
-.L139_3a:
+    blt .L141_20
+.L141_3a:
     mov r7, r8
-.L139_3c:
+.L141_3c:
     ldr r0, [r6, #0x20]
     adds r0, #1
     cmp r7, r0
-    blt .L139_10
+    blt .L141_10
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -4030,9 +4083,9 @@ kept_in_register:
     adds r2, r0, #0
     ldr r0, [r2, #0]
     cmp r0, r1
-    bge .L140_c
+    bge .L142_c
     str r1, [r2, #0]
-.L140_c:
+.L142_c:
     ldr r0, [r2, #0]
     adds r0, #1
     pop {r1}
@@ -4043,18 +4096,18 @@ thumb_func_start tested_last
 tested_last:
     push {r4, lr}
     adds r4, r0, #0
-    b .L141_8
-.L141_6:
+    b .L143_8
+.L143_6:
     ldr r4, [r4, #0x28]
-.L141_8:
+.L143_8:
     ldr r0, [r4, #0]
     bl ask
     cmp r0, #0
-    beq .L141_18
+    beq .L143_18
     ldrb r0, [r4, #8]
     cmp r0, #0
-    bne .L141_6
-.L141_18:
+    bne .L143_6
+.L143_18:
     ldr r0, [r4, #0]
     pop {r4}
     pop {r1}
@@ -4067,13 +4120,13 @@ from_first_member:
     adds r6, r0, #0
     adds r4, r1, #0
     adds r5, r6, #0
-.L142_8:
+.L144_8:
     adds r0, r4, #0
     bl ask
     stmia r5!, {r0}
     subs r4, #1
     cmp r4, #0
-    bne .L142_8
+    bne .L144_8
     adds r0, r6, #0
     bl show
     pop {r4, r5, r6}
@@ -4087,34 +4140,34 @@ shared_exit:
     adds r4, r0, #0
     adds r5, r1, #0
     cmp r4, #0
-    beq .L143_1c
+    beq .L145_1c
     bl ask
     cmp r0, #0
-    bne .L143_2e
+    bne .L145_2e
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L143_3a
-.L143_1c:
+    b .L145_3a
+.L145_1c:
     adds r0, r5, #0
     movs r1, #2
     bl tell
     adds r0, r5, #0
     bl ask
     cmp r0, #0
-    beq .L143_3a
-.L143_2e:
+    beq .L145_3a
+.L145_2e:
     movs r0, #0
     movs r1, #0
     bl tell
     movs r0, #0
-    b .L143_44
-.L143_3a:
+    b .L145_44
+.L145_3a:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
     movs r0, #1
-.L143_44:
+.L145_44:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -4137,12 +4190,12 @@ recast_parameter:
 thumb_func_start fixed_base
 fixed_base:
     push {r4, lr}
-    ldr r0, .L145_20
+    ldr r0, .L147_20
     ldrh r0, [r0, #0]
     movs r4, #0xc0
     lsls r4, r4, #0x12
     adds r4, r0, r4
-    ldr r1, .L145_24
+    ldr r1, .L147_24
     adds r0, r0, r1
     bl show
     adds r0, r4, #0
@@ -4150,9 +4203,9 @@ fixed_base:
     pop {r4}
     pop {r0}
     bx r0
-.L145_20:
+.L147_20:
     .word gOffset
-.L145_24:
+.L147_24:
     .word 0x03000028
 
 .text
@@ -4166,7 +4219,7 @@ next_value:
     bl __mulsf3
     str r0, [r5, #0x2c]
     ldr r1, [r4, #4]
-    ldr r5, .L146_2c
+    ldr r5, .L148_2c
     adds r0, r1, #0
     bl __mulsf3
     str r0, [r5, #0]
@@ -4177,7 +4230,7 @@ next_value:
     pop {r1}
     bx r1
     .short 0x0000
-.L146_2c:
+.L148_2c:
     .word gScale
 
 .text
@@ -4216,11 +4269,11 @@ shared_object:
 thumb_func_start stepped_hardware
 stepped_hardware:
     push {r4, r5, lr}
-    ldr r2, .L149_2c
-    ldr r5, .L149_30
-    ldr r4, .L149_34
+    ldr r2, .L151_2c
+    ldr r5, .L151_30
+    ldr r4, .L151_34
     movs r3, #2
-.L149_a:
+.L151_a:
     ldrh r1, [r2, #0]
     adds r0, r5, #0
     ands r0, r1
@@ -4233,14 +4286,14 @@ stepped_hardware:
     adds r2, #0xc
     subs r3, #1
     cmp r3, #0
-    bge .L149_a
+    bge .L151_a
     pop {r4, r5}
     pop {r0}
     bx r0
     .short 0x0000
-.L149_2c:
+.L151_2c:
     .word 0x040000ba
-.L149_30:
+.L151_30:
     .word 0x0000c5ff
-.L149_34:
+.L151_34:
     .word 0x00007fff

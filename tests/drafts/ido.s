@@ -823,6 +823,29 @@ glabel wide_store
     addiu $sp, $sp, 0x18
 
 .text
+glabel masked_fields
+    lw $v1, 0x140($a0)
+    lui $t7, 0xFA00
+    addiu $t6, $v1, 0x8
+    sw $t6, 0x140($a0)
+    sw $t7, 0x0($v1)
+    lbu $t2, 0x8($a2)
+    lbu $t9, 0x8($a1)
+    sll $t3, $t2, 16
+    sll $t0, $t9, 24
+    or $t4, $t0, $t3
+    ori $t5, $t4, 0xFF
+    sw $t5, 0x4($v1)
+    lw $v1, 0x140($a0)
+    lui $t7, 0xE700
+    addiu $t6, $v1, 0x8
+    sw $t6, 0x140($a0)
+    sw $zero, 0x4($v1)
+    sw $t7, 0x0($v1)
+    jr $ra
+    nop
+
+.text
 glabel arithmetic
     sll $t6, $a0, 2
     addu $t6, $t6, $a0
@@ -858,16 +881,16 @@ glabel shifts
 
 .text
 glabel divisions
-    bgez $a0, .L36_10
+    bgez $a0, .L37_10
     sra $t6, $a0, 2
     addiu $at, $a0, 0x3
     sra $t6, $at, 2
-.L36_10:
-    bgez $a1, .L36_20
+.L37_10:
+    bgez $a1, .L37_20
     sra $t7, $a1, 1
     addiu $at, $a1, 0x1
     sra $t7, $at, 1
-.L36_20:
+.L37_20:
     addiu $at, $zero, 0xA
     div $zero, $a0, $at
     mflo $t1
@@ -877,29 +900,29 @@ glabel divisions
     andi $t5, $a1, 0x3F
     addiu $t6, $t5, 0x1
     mflo $t3
-    bgez $a0, .L36_58
+    bgez $a0, .L37_58
     andi $t9, $a0, 0x7
-    beqz $t9, .L36_58
+    beqz $t9, .L37_58
     nop
     addiu $t9, $t9, -0x8
-.L36_58:
+.L37_58:
     div $zero, $a0, $t6
     addu $t0, $t8, $t9
     addu $t2, $t0, $t1
     mfhi $t7
     addu $t4, $t2, $t3
     addu $v0, $t4, $t7
-    bnez $t6, .L36_7c
+    bnez $t6, .L37_7c
     nop
     break 7
-.L36_7c:
+.L37_7c:
     addiu $at, $zero, -0x1
-    bne $t6, $at, .L36_94
+    bne $t6, $at, .L37_94
     lui $at, 0x8000
-    bne $a0, $at, .L36_94
+    bne $a0, $at, .L37_94
     nop
     break 6
-.L36_94:
+.L37_94:
     jr $ra
     nop
 
@@ -935,16 +958,16 @@ glabel narrow
     subu $a1, $a1, $a0
     sll $a1, $a1, 16
     slti $at, $a0, 0x65
-    bnez $at, .L38_44
+    bnez $at, .L39_44
     sra $a1, $a1, 16
-    b .L38_54
+    b .L39_54
     move $v1, $a1
-.L38_44:
+.L39_44:
     multu $a1, $a2
     mflo $v1
     nop
     nop
-.L38_54:
+.L39_54:
     sll $v0, $v1, 16
     sra $v0, $v0, 16
     jr $ra
@@ -954,33 +977,33 @@ glabel narrow
 glabel branches
     addiu $sp, $sp, -0x18
     sw $ra, 0x14($sp)
-    blez $a0, .L39_38
+    blez $a0, .L40_38
     slti $at, $a1, 0x3
-    bnez $at, .L39_20
+    bnez $at, .L40_20
     addiu $at, $zero, 0x7
-    bnel $a2, $at, .L39_3c
+    bnel $a2, $at, .L40_3c
     andi $t6, $a2, 0x4
-.L39_20:
+.L40_20:
     sw $a0, 0x18($sp)
     jal tell
     sw $a1, 0x1C($sp)
     lw $a0, 0x18($sp)
-    b .L39_54
+    b .L40_54
     lw $a1, 0x1C($sp)
-.L39_38:
+.L40_38:
     andi $t6, $a2, 0x4
-.L39_3c:
-    beql $t6, $zero, .L39_58
+.L40_3c:
+    beql $t6, $zero, .L40_58
     subu $v0, $a0, $a1
     jal ask
     move $a0, $a2
-    b .L39_5c
+    b .L40_5c
     lw $ra, 0x14($sp)
-.L39_54:
+.L40_54:
     subu $v0, $a0, $a1
-.L39_58:
+.L40_58:
     lw $ra, 0x14($sp)
-.L39_5c:
+.L40_5c:
     addiu $sp, $sp, 0x18
     jr $ra
     nop
@@ -991,22 +1014,22 @@ glabel merged_tails
     sw $ra, 0x14($sp)
     move $a2, $a0
     andi $t6, $a1, 0x1
-    beqz $t6, .L40_34
+    beqz $t6, .L41_34
     addiu $t8, $zero, 0x5
     addiu $t7, $zero, 0x5
     sh $t7, 0xA($a2)
     addiu $a0, $zero, 0x1
     jal tell
     lw $a1, 0x0($a2)
-    b .L40_48
+    b .L41_48
     lw $ra, 0x14($sp)
-.L40_34:
+.L41_34:
     sh $t8, 0x14($a2)
     addiu $a0, $zero, 0x2
     jal tell
     lw $a1, 0x0($a2)
     lw $ra, 0x14($sp)
-.L40_48:
+.L41_48:
     addiu $sp, $sp, 0x18
     jr $ra
     nop
@@ -1021,11 +1044,11 @@ glabel counted_loop
     sw $s0, 0x14($sp)
     andi $s3, $a0, 0xF
     move $s2, $zero
-    blez $s3, .L41_58
+    blez $s3, .L42_58
     move $s0, $zero
     lui $s1, %hi(gTable)
     addiu $s1, $s1, %lo(gTable)
-.L41_30:
+.L42_30:
     jal ask
     move $a0, $s0
     lhu $t6, 0x0($s1)
@@ -1034,9 +1057,9 @@ glabel counted_loop
     multu $t6, $v0
     mflo $t7
     addu $s2, $s2, $t7
-    bne $s0, $s3, .L41_30
+    bne $s0, $s3, .L42_30
     nop
-.L41_58:
+.L42_58:
     move $v0, $s2
     lw $ra, 0x24($sp)
     lw $s0, 0x14($sp)
@@ -1061,30 +1084,30 @@ glabel loop_exits
     move $s1, $zero
     move $s0, $a0
     addiu $s4, $zero, 0x6
-.L42_34:
+.L43_34:
     lh $a0, 0x10($s0)
-    bltzl $a0, .L42_78
+    bltzl $a0, .L43_78
     addiu $s1, $s1, 0x1
     jal ask
     nop
-    bnel $v0, $s3, .L42_5c
+    bnel $v0, $s3, .L43_5c
     lh $t6, 0x10($s0)
-    b .L42_84
+    b .L43_84
     move $v0, $s1
     lh $t6, 0x10($s0)
-.L42_5c:
+.L43_5c:
     slti $at, $t6, 0x4E21
-    beql $at, $zero, .L42_84
+    beql $at, $zero, .L43_84
     addiu $v0, $zero, -0x1
     lw $t7, 0x0($s2)
     addiu $t8, $t7, 0x1
     sw $t8, 0x0($s2)
     addiu $s1, $s1, 0x1
-.L42_78:
-    bne $s1, $s4, .L42_34
+.L43_78:
+    bne $s1, $s4, .L43_34
     addiu $s0, $s0, 0x2
     addiu $v0, $zero, -0x1
-.L42_84:
+.L43_84:
     lw $ra, 0x2C($sp)
     lw $s0, 0x18($sp)
     lw $s1, 0x1C($sp)
@@ -1108,8 +1131,8 @@ glabel nested_loops
     sra $s4, $s4, 16
     move $s2, $zero
     sll $s0, $s3, 16
-.L43_30:
-    bltz $s4, .L43_7c
+.L44_30:
+    bltz $s4, .L44_7c
     sra $s0, $s0, 16
     sll $t6, $s2, 2
     subu $t6, $t6, $s2
@@ -1117,7 +1140,7 @@ glabel nested_loops
     addiu $t7, $t7, %lo(gThings)
     sll $t6, $t6, 4
     addu $s1, $t6, $t7
-.L43_50:
+.L44_50:
     jal ask
     move $a0, $s0
     sll $t8, $s0, 1
@@ -1127,13 +1150,13 @@ glabel nested_loops
     sll $s0, $s0, 16
     sra $s0, $s0, 16
     addu $t0, $t9, $v0
-    bgez $s0, .L43_50
+    bgez $s0, .L44_50
     sh $t0, 0x10($v1)
-.L43_7c:
+.L44_7c:
     addiu $s2, $s2, 0x1
     andi $s2, $s2, 0xFF
     slti $at, $s2, 0x4
-    bnel $at, $zero, .L43_30
+    bnel $at, $zero, .L44_30
     sll $s0, $s3, 16
     lw $ra, 0x2C($sp)
     lw $s0, 0x18($sp)
@@ -1146,15 +1169,15 @@ glabel nested_loops
 
 .text
 glabel linked_list
-    beqz $a0, .L44_1c
+    beqz $a0, .L45_1c
     move $v1, $zero
     lb $t6, 0x9($a0)
-.L44_c:
+.L45_c:
     lw $a0, 0x28($a0)
     addu $v1, $v1, $t6
-    bnel $a0, $zero, .L44_c
+    bnel $a0, $zero, .L45_c
     lb $t6, 0x9($a0)
-.L44_1c:
+.L45_1c:
     move $v0, $v1
     jr $ra
     nop
@@ -1166,108 +1189,108 @@ glabel dense_switch
     move $a2, $a1
     addiu $t6, $a0, -0x1
     sltiu $at, $t6, 0x7
-    beqz $at, .L45_9c
+    beqz $at, .L46_9c
     sll $t6, $t6, 2
-    lui $at, %hi(jtbl_45_5_0)
+    lui $at, %hi(jtbl_46_5_0)
     addu $at, $at, $t6
-    lw $t6, %lo(jtbl_45_5_0)($at)
+    lw $t6, %lo(jtbl_46_5_0)($at)
     jr $t6
     nop
-.L45_30:
+.L46_30:
     move $a0, $a2
     addiu $a1, $zero, 0x1
     jal tell
     sw $a2, 0x1C($sp)
-    b .L45_a0
+    b .L46_a0
     lw $a2, 0x1C($sp)
-.L45_48:
+.L46_48:
     addiu $a0, $zero, 0x4
     jal ask
     sw $a2, 0x1C($sp)
     lw $a2, 0x1C($sp)
     addu $a2, $a2, $v0
-.L45_5c:
+.L46_5c:
     addu $at, $a2, $zero
     sll $a2, $a2, 2
-    b .L45_a0
+    b .L46_a0
     subu $a2, $a2, $at
-.L45_6c:
+.L46_6c:
     jal ask
     move $a0, $a2
-    b .L45_a8
+    b .L46_a8
     lw $ra, 0x14($sp)
-.L45_7c:
+.L46_7c:
     lui $at, %hi(gCount)
-    b .L45_a0
+    b .L46_a0
     sw $a2, %lo(gCount)($at)
-.L45_88:
+.L46_88:
     addiu $a0, $zero, 0x7
     jal tell
     addiu $a1, $zero, 0x7
-    b .L45_a4
+    b .L46_a4
     addiu $v0, $zero, 0x9
-.L45_9c:
+.L46_9c:
     negu $a2, $a2
-.L45_a0:
+.L46_a0:
     addiu $v0, $a2, 0x1
-.L45_a4:
+.L46_a4:
     lw $ra, 0x14($sp)
-.L45_a8:
+.L46_a8:
     addiu $sp, $sp, 0x18
     jr $ra
     nop
 .section .rodata
 .balign 4
-dlabel jtbl_45_5_0
-    .word .L45_30
-    .word .L45_48
-    .word .L45_5c
-    .word .L45_6c
-    .word .L45_7c
-    .word .L45_9c
-    .word .L45_88
+dlabel jtbl_46_5_0
+    .word .L46_30
+    .word .L46_48
+    .word .L46_5c
+    .word .L46_6c
+    .word .L46_7c
+    .word .L46_9c
+    .word .L46_88
 
 .text
 glabel sparse_switch
     addiu $sp, $sp, -0x18
     sw $ra, 0x14($sp)
     addiu $at, $zero, -0x1
-    beq $a0, $at, .L46_78
+    beq $a0, $at, .L47_78
     addiu $t8, $zero, 0x9
-    beqz $a0, .L46_44
+    beqz $a0, .L47_44
     addiu $a1, $zero, 0x5
     addiu $at, $zero, 0x7
-    beq $a0, $at, .L46_54
+    beq $a0, $at, .L47_54
     lui $v0, %hi(gCount)
     addiu $at, $zero, 0x64
-    beq $a0, $at, .L46_68
+    beq $a0, $at, .L47_68
     addiu $at, $zero, 0x65
-    beq $a0, $at, .L46_68
+    beq $a0, $at, .L47_68
     nop
-    b .L46_84
+    b .L47_84
     lw $ra, 0x14($sp)
-.L46_44:
+.L47_44:
     jal tell
     move $a0, $zero
-    b .L46_84
+    b .L47_84
     lw $ra, 0x14($sp)
-.L46_54:
+.L47_54:
     addiu $v0, $v0, %lo(gCount)
     lw $t6, 0x0($v0)
     addiu $t7, $t6, 0x2
-    b .L46_80
+    b .L47_80
     sw $t7, 0x0($v0)
-.L46_68:
+.L47_68:
     jal ask
     nop
-    b .L46_84
+    b .L47_84
     lw $ra, 0x14($sp)
-.L46_78:
+.L47_78:
     lui $at, %hi(gTable+0x6)
     sh $t8, %lo(gTable+0x6)($at)
-.L46_80:
+.L47_80:
     lw $ra, 0x14($sp)
-.L46_84:
+.L47_84:
     addiu $sp, $sp, 0x18
     jr $ra
     nop
@@ -1414,7 +1437,7 @@ glabel countdown
     lhu $t6, 0xA($a2)
     addiu $t7, $t6, -0x1
     andi $t8, $t7, 0xFFFF
-    bnez $t8, .L53_40
+    bnez $t8, .L54_40
     sh $t7, 0xA($a2)
     lbu $v0, 0x8($a2)
     lb $a1, 0x9($a2)
@@ -1424,7 +1447,7 @@ glabel countdown
     jal tell
     move $a0, $v0
     lw $a2, 0x18($sp)
-.L53_40:
+.L54_40:
     lh $t1, 0x6($a2)
     lh $t0, 0x4($a2)
     sra $t2, $t1, 1
@@ -1456,19 +1479,19 @@ glabel swapping
     move $s2, $a0
     sw $ra, 0x24($sp)
     andi $s0, $s0, 0x7
-    beql $s0, $zero, .L55_50
+    beql $s0, $zero, .L56_50
     move $v0, $s2
-.L55_2c:
+.L56_2c:
     jal ask
     move $a0, $s1
     addu $v1, $v0, $s2
     move $s2, $s1
     move $s1, $v1
     addiu $s0, $s0, -0x1
-    bnez $s0, .L55_2c
+    bnez $s0, .L56_2c
     nop
     move $v0, $s2
-.L55_50:
+.L56_50:
     lw $ra, 0x24($sp)
     lw $s0, 0x18($sp)
     lw $s1, 0x1C($sp)
@@ -1545,8 +1568,8 @@ glabel tangle
     sw $ra, 0x14($sp)
     move $a2, $a0
     andi $t6, $a2, 0x1
-    bnez $t6, .L57_30
-.L57_14:
+    bnez $t6, .L58_30
+.L58_14:
     move $a0, $a1
     sw $a1, 0x1C($sp)
     jal ask
@@ -1554,7 +1577,7 @@ glabel tangle
     lw $a1, 0x1C($sp)
     lw $a2, 0x18($sp)
     addu $a1, $a1, $v0
-.L57_30:
+.L58_30:
     move $a0, $a2
     sw $a1, 0x1C($sp)
     jal tell
@@ -1564,31 +1587,31 @@ glabel tangle
     lw $ra, 0x14($sp)
     andi $a2, $a2, 0xF
     addiu $a2, $a2, -0x3
-    bgtz $a2, .L57_14
+    bgtz $a2, .L58_14
     move $v0, $a1
     jr $ra
     addiu $sp, $sp, 0x18
 
 .text
 glabel recursion
-.L58_0:
+.L59_0:
     addiu $sp, $sp, -0x18
     sw $ra, 0x14($sp)
     sw $a0, 0x18($sp)
     lw $v0, 0x18($sp)
     andi $v0, $v0, 0x7
-    bnez $v0, .L58_24
+    bnez $v0, .L59_24
     nop
-    b .L58_3c
+    b .L59_3c
     addiu $v1, $zero, 0x1
-.L58_24:
+.L59_24:
     jal recursion
     addiu $a0, $v0, -0x1
     jal ask
     move $a0, $v0
     lw $t6, 0x18($sp)
     addu $v1, $v0, $t6
-.L58_3c:
+.L59_3c:
     move $v0, $v1
     lw $ra, 0x14($sp)
     addiu $sp, $sp, 0x18
@@ -1622,8 +1645,8 @@ glabel float_arithmetic
     lwc1 $f4, %lo(gScale)($at)
     lui $at, 0x4040
     mtc1 $at, $f6
-    lui $at, %hi(D_60_5_0)
-    lwc1 $f10, %lo(D_60_5_0)($at)
+    lui $at, %hi(D_61_5_0)
+    lwc1 $f10, %lo(D_61_5_0)($at)
     div.s $f8, $f4, $f6
     add.s $f16, $f12, $f10
     mul.s $f18, $f16, $f14
@@ -1632,7 +1655,7 @@ glabel float_arithmetic
     nop
 .section .rodata
 .balign 4
-dlabel D_60_5_0
+dlabel D_61_5_0
     .word 0x3dcccccd
     .word 0x00000000
 
@@ -1642,31 +1665,31 @@ glabel float_branches
     sw $ra, 0x14($sp)
     c.lt.s $f12, $f14
     lui $at, 0x42C8
-    bc1fl .L61_24
+    bc1fl .L62_24
     mtc1 $at, $f6
-    b .L61_60
+    b .L62_60
     addiu $v0, $zero, 0x1
     mtc1 $at, $f6
-.L61_24:
+.L62_24:
     add.s $f4, $f12, $f12
     add.s $f8, $f14, $f6
     c.le.s $f8, $f4
     nop
-    bc1fl .L61_50
+    bc1fl .L62_50
     c.eq.s $f12, $f14
     jal ask
     addiu $a0, $zero, 0x2
-    b .L61_64
+    b .L62_64
     lw $ra, 0x14($sp)
     c.eq.s $f12, $f14
-.L61_50:
+.L62_50:
     move $v0, $zero
-    bc1f .L61_60
+    bc1f .L62_60
     nop
     addiu $v0, $zero, 0x1
-.L61_60:
+.L62_60:
     lw $ra, 0x14($sp)
-.L61_64:
+.L62_64:
     addiu $sp, $sp, 0x18
     jr $ra
     nop
@@ -1711,8 +1734,8 @@ glabel float_calls
 
 .text
 glabel doubles
-    lui $at, %hi(D_64_5_8)
-    ldc1 $f6, %lo(D_64_5_8)($at)
+    lui $at, %hi(D_65_5_8)
+    ldc1 $f6, %lo(D_65_5_8)($at)
     cvt.d.s $f4, $f12
     cvt.d.s $f10, $f14
     mul.d $f8, $f4, $f6
@@ -1722,7 +1745,7 @@ glabel doubles
     nop
 .section .rodata
 .balign 4
-dlabel D_64_5_8
+dlabel D_65_5_8
     .word 0x3fb99999
     .word 0x9999999a
 
@@ -1740,7 +1763,7 @@ glabel float_loop
     lui $s2, %hi(gThings+0xc0)
     addiu $s2, $s2, %lo(gThings+0xc0)
     addiu $s0, $s0, %lo(gThings)
-.L65_30:
+.L66_30:
     jal ask_float
     mov.s $f12, $f20
     lwc1 $f6, 0x2C($s1)
@@ -1748,7 +1771,7 @@ glabel float_loop
     addiu $s0, $s0, 0x30
     mul.s $f8, $f0, $f6
     add.s $f10, $f4, $f8
-    bne $s0, $s2, .L65_30
+    bne $s0, $s2, .L66_30
     swc1 $f10, -0x4($s0)
     lw $ra, 0x2C($sp)
     ldc1 $f20, 0x18($sp)
@@ -1829,12 +1852,12 @@ glabel assigned_parameter
     andi $a0, $a0, 0xFF
     sw $ra, 0x14($sp)
     slti $at, $a0, 0xA
-    bnez $at, .L70_28
+    bnez $at, .L71_28
     move $a2, $a0
     jal ask
     move $a0, $zero
     andi $a2, $v0, 0xFF
-.L70_28:
+.L71_28:
     move $a0, $a2
     jal tell
     addiu $a1, $a2, 0x1
@@ -1894,14 +1917,14 @@ glabel signed_steps
     sw $ra, 0x1C($sp)
     sw $s0, 0x14($sp)
     move $s0, $zero
-.L73_18:
+.L74_18:
     jal visit
     move $a0, $s1
     addiu $s0, $s0, 0x1
     sll $s0, $s0, 16
     sra $s0, $s0, 16
     slti $at, $s0, 0x3
-    bnez $at, .L73_18
+    bnez $at, .L74_18
     addiu $s1, $s1, 0x30
     lw $ra, 0x1C($sp)
     lw $s0, 0x14($sp)
@@ -1918,14 +1941,14 @@ glabel narrow_copy
     sll $a2, $a2, 16
     sra $a2, $a2, 16
     slti $at, $a2, 0xA
-    bnel $at, $zero, .L74_38
+    bnel $at, $zero, .L75_38
     move $a0, $a2
     jal ask
     addiu $a0, $zero, 0x2
     sll $a2, $v0, 16
     sra $a2, $a2, 16
     move $a0, $a2
-.L74_38:
+.L75_38:
     jal tell
     addiu $a1, $zero, 0x1
     lw $ra, 0x14($sp)
@@ -1943,10 +1966,10 @@ glabel narrow_result
     sll $t6, $v0, 16
     sra $t7, $t6, 16
     sll $v1, $v0, 16
-    bgez $t7, .L75_2c
+    bgez $t7, .L76_2c
     sra $v1, $v1, 16
     move $v1, $zero
-.L75_2c:
+.L76_2c:
     lw $t8, 0x18($sp)
     sh $v1, 0xA($t8)
     lw $ra, 0x14($sp)
@@ -1956,11 +1979,11 @@ glabel narrow_result
 .text
 glabel known_zero
     lbu $v0, 0x8($a0)
-    bnez $v0, .L76_14
+    bnez $v0, .L77_14
     nop
     sw $zero, 0x0($a0)
     sh $zero, 0xA($a0)
-.L76_14:
+.L77_14:
     jr $ra
     nop
 
@@ -1971,13 +1994,13 @@ glabel shared_zero
     lbu $t6, 0x8($a0)
     move $v1, $zero
     sw $zero, 0x0($a0)
-    beql $t6, $zero, .L77_2c
+    beql $t6, $zero, .L78_2c
     move $v0, $v1
     jal ask
     addiu $a0, $zero, 0x1
     move $v1, $v0
     move $v0, $v1
-.L77_2c:
+.L78_2c:
     lw $ra, 0x14($sp)
     addiu $sp, $sp, 0x18
     jr $ra
@@ -1988,11 +2011,11 @@ glabel updated_constant
     addiu $sp, $sp, -0x18
     sw $ra, 0x14($sp)
     addiu $t6, $zero, 0x1000
-    bnez $a1, .L78_1c
+    bnez $a1, .L79_1c
     sw $t6, 0x0($a0)
     ori $t8, $t6, 0x400
     sw $t8, 0x0($a0)
-.L78_1c:
+.L79_1c:
     jal visit
     nop
     lw $ra, 0x14($sp)
@@ -2018,16 +2041,16 @@ glabel else_arm
     lw $v0, 0x0($a0)
     move $a1, $zero
     slti $at, $v0, 0x5A
-    beqz $at, .L80_30
+    beqz $at, .L81_30
     addiu $t6, $v0, 0x4
     slti $at, $t6, 0x5A
-    bnez $at, .L80_34
+    bnez $at, .L81_34
     sw $t6, 0x0($a0)
-    b .L80_34
+    b .L81_34
     addiu $a1, $zero, 0x1
-.L80_30:
+.L81_30:
     addiu $a1, $zero, 0x1
-.L80_34:
+.L81_34:
     jal ask
     move $a0, $a1
     lw $ra, 0x14($sp)
@@ -2049,17 +2072,17 @@ glabel grid
     lw $v0, 0x20($s3)
     move $s2, $zero
     addiu $v0, $v0, 0x1
-    blezl $v0, .L81_98
+    blezl $v0, .L82_98
     lw $ra, 0x2C($sp)
     lw $v1, 0x1C($s3)
     addiu $v1, $v1, 0x1
-.L81_40:
-    blez $v1, .L81_84
+.L82_40:
+    blez $v1, .L82_84
     move $s1, $zero
     move $s0, $s4
-.L81_4c:
+.L82_4c:
     lw $t6, 0x0($s0)
-    beql $t6, $zero, .L81_70
+    beql $t6, $zero, .L82_70
     addiu $s1, $s1, 0x1
     jal ask
     move $a0, $s2
@@ -2067,19 +2090,19 @@ glabel grid
     lw $v1, 0x1C($s3)
     addiu $v1, $v1, 0x1
     addiu $s1, $s1, 0x1
-.L81_70:
+.L82_70:
     slt $at, $s1, $v1
-    bnez $at, .L81_4c
+    bnez $at, .L82_4c
     addiu $s0, $s0, 0x4
     lw $v0, 0x20($s3)
     addiu $v0, $v0, 0x1
-.L81_84:
+.L82_84:
     addiu $s2, $s2, 0x1
     slt $at, $s2, $v0
-    bnez $at, .L81_40
+    bnez $at, .L82_40
     nop
     lw $ra, 0x2C($sp)
-.L81_98:
+.L82_98:
     lw $s0, 0x18($sp)
     lw $s1, 0x1C($sp)
     lw $s2, 0x20($sp)
@@ -2092,12 +2115,12 @@ glabel grid
 glabel kept_in_register
     lw $v1, 0x0($a0)
     slt $at, $v1, $a1
-    beql $at, $zero, .L82_1c
+    beql $at, $zero, .L83_1c
     addiu $v0, $v1, 0x1
     sw $a1, 0x0($a0)
     move $v1, $a1
     addiu $v0, $v1, 0x1
-.L82_1c:
+.L83_1c:
     jr $ra
     nop
 
@@ -2109,22 +2132,22 @@ glabel tested_last
     sw $ra, 0x1C($sp)
     jal ask
     lw $a0, 0x0($s0)
-    beql $v0, $zero, .L83_50
+    beql $v0, $zero, .L84_50
     lw $v0, 0x0($s0)
     lbu $t6, 0x8($s0)
-    beql $t6, $zero, .L83_50
+    beql $t6, $zero, .L84_50
     lw $v0, 0x0($s0)
     lw $s0, 0x28($s0)
-.L83_30:
+.L84_30:
     jal ask
     lw $a0, 0x0($s0)
-    beql $v0, $zero, .L83_50
+    beql $v0, $zero, .L84_50
     lw $v0, 0x0($s0)
     lbu $t7, 0x8($s0)
-    bnel $t7, $zero, .L83_30
+    bnel $t7, $zero, .L84_30
     lw $s0, 0x28($s0)
     lw $v0, 0x0($s0)
-.L83_50:
+.L84_50:
     lw $ra, 0x1C($sp)
     lw $s0, 0x18($sp)
     addiu $sp, $sp, 0x20
@@ -2140,12 +2163,12 @@ glabel from_first_member
     sw $s1, 0x18($sp)
     sw $a0, 0x20($sp)
     lw $s1, 0x20($sp)
-.L84_1c:
+.L85_1c:
     jal ask
     move $a0, $s0
     addiu $s0, $s0, -0x1
     sw $v0, 0x0($s1)
-    bnez $s0, .L84_1c
+    bnez $s0, .L85_1c
     addiu $s1, $s1, 0x4
     jal show
     lw $a0, 0x20($sp)
@@ -2163,35 +2186,35 @@ glabel shared_exit
     sw $a1, 0x1C($sp)
     lw $t6, 0x18($sp)
     lw $a0, 0x1C($sp)
-    beqz $t6, .L85_40
+    beqz $t6, .L86_40
     nop
     jal ask
     move $a0, $t6
-    bnez $v0, .L85_54
+    bnez $v0, .L86_54
     lw $a0, 0x18($sp)
     jal tell
     addiu $a1, $zero, 0x1
-    b .L85_6c
+    b .L86_6c
     lw $a0, 0x18($sp)
-.L85_40:
+.L86_40:
     jal tell
     addiu $a1, $zero, 0x2
     jal ask
     lw $a0, 0x1C($sp)
-    beqz $v0, .L85_68
-.L85_54:
+    beqz $v0, .L86_68
+.L86_54:
     move $a0, $zero
     jal tell
     move $a1, $zero
-    b .L85_78
+    b .L86_78
     move $v0, $zero
-.L85_68:
+.L86_68:
     lw $a0, 0x18($sp)
-.L85_6c:
+.L86_6c:
     jal tell
     lw $a1, 0x1C($sp)
     addiu $v0, $zero, 0x1
-.L85_78:
+.L86_78:
     lw $ra, 0x14($sp)
     addiu $sp, $sp, 0x18
     jr $ra
@@ -2287,7 +2310,7 @@ glabel stepped_hardware
     move $v1, $zero
     addiu $a2, $zero, 0x3
     addiu $a0, $zero, -0x3A01
-.L91_1c:
+.L92_1c:
     lhu $t6, 0x0($v0)
     addiu $v1, $v1, 0x1
     addiu $v0, $v0, 0xC
@@ -2296,7 +2319,7 @@ glabel stepped_hardware
     lhu $t8, -0xC($v0)
     and $t9, $t8, $a1
     sh $t9, -0xC($v0)
-    bne $v1, $a2, .L91_1c
+    bne $v1, $a2, .L92_1c
     lhu $zero, -0xC($v0)
     jr $ra
     nop
@@ -2306,7 +2329,7 @@ glabel counted_from_zero
     move $v1, $a0
     addiu $a0, $zero, 0x10
     move $v0, $zero
-.L92_c:
+.L93_c:
     sb $v0, 0x0($v1)
     addiu $t6, $v0, 0x1
     addiu $t7, $v0, 0x2
@@ -2315,7 +2338,7 @@ glabel counted_from_zero
     sb $t8, 0x3($v1)
     sb $t7, 0x2($v1)
     sb $t6, 0x1($v1)
-    bne $v0, $a0, .L92_c
+    bne $v0, $a0, .L93_c
     addiu $v1, $v1, 0x4
     jr $ra
     nop
@@ -2332,7 +2355,7 @@ glabel counted_from_two
     sb $t7, 0x1($a1)
     sb $t6, 0x0($a1)
     addiu $v0, $zero, 0x5
-.L93_28:
+.L94_28:
     sb $v0, 0x0($v1)
     addiu $t9, $v0, 0x1
     addiu $t0, $v0, 0x2
@@ -2341,7 +2364,7 @@ glabel counted_from_two
     sb $t1, 0x3($v1)
     sb $t0, 0x2($v1)
     sb $t9, 0x1($v1)
-    bne $v0, $a0, .L93_28
+    bne $v0, $a0, .L94_28
     addiu $v1, $v1, 0x4
     jr $ra
     nop
@@ -2356,7 +2379,7 @@ glabel cleared_through_global
     sh $zero, 0x10($t6)
     lw $t7, 0x28($a0)
     sh $zero, 0x12($t7)
-.L94_20:
+.L95_20:
     lw $t8, 0x28($a0)
     addu $t9, $t8, $v1
     sh $zero, 0x10($t9)
@@ -2369,7 +2392,7 @@ glabel cleared_through_global
     lw $t4, 0x28($a0)
     addu $t5, $t4, $v1
     addiu $v1, $v1, 0x8
-    bne $v1, $v0, .L94_20
+    bne $v1, $v0, .L95_20
     sh $zero, 0x16($t5)
     jr $ra
     nop
@@ -2380,7 +2403,7 @@ glabel unrolled_sum
     addiu $a0, $zero, 0x10
     move $v1, $zero
     move $v0, $zero
-.L95_10:
+.L96_10:
     lw $t6, 0x0($a1)
     lw $t7, 0x4($a1)
     lw $t8, 0x8($a1)
@@ -2390,7 +2413,7 @@ glabel unrolled_sum
     addiu $v0, $v0, 0x4
     addu $v1, $v1, $t8
     addiu $a1, $a1, 0x10
-    bne $v0, $a0, .L95_10
+    bne $v0, $a0, .L96_10
     addu $v1, $v1, $t9
     move $v0, $v1
     jr $ra
@@ -2404,47 +2427,47 @@ glabel unrolled_tally
     lhu $t6, %lo(gTable)($t6)
     move $v1, $zero
     move $a1, $a0
-    bne $a0, $t6, .L96_24
+    bne $a0, $t6, .L97_24
     lui $t7, %hi(gTable+0x2)
     addiu $v1, $zero, 0x1
-.L96_24:
+.L97_24:
     lhu $t7, %lo(gTable+0x2)($t7)
     lui $a0, %hi(gTable+0x6)
     addiu $a0, $a0, %lo(gTable+0x6)
-    bne $a1, $t7, .L96_3c
+    bne $a1, $t7, .L97_3c
     lui $t8, %hi(gTable+0x4)
     addiu $v1, $v1, 0x1
-.L96_3c:
+.L97_3c:
     lhu $t8, %lo(gTable+0x4)($t8)
     lui $v0, %hi(gTable+0x1e)
     addiu $v0, $v0, %lo(gTable+0x1e)
-    bne $a1, $t8, .L96_54
+    bne $a1, $t8, .L97_54
     nop
     addiu $v1, $v1, 0x1
-.L96_54:
+.L97_54:
     lhu $t9, 0x0($a0)
-.L96_58:
-    bnel $a1, $t9, .L96_68
+.L97_58:
+    bnel $a1, $t9, .L97_68
     lhu $t0, 0x2($a0)
     addiu $v1, $v1, 0x1
     lhu $t0, 0x2($a0)
-.L96_68:
-    bnel $a1, $t0, .L96_78
+.L97_68:
+    bnel $a1, $t0, .L97_78
     lhu $t1, 0x4($a0)
     addiu $v1, $v1, 0x1
     lhu $t1, 0x4($a0)
-.L96_78:
-    bnel $a1, $t1, .L96_88
+.L97_78:
+    bnel $a1, $t1, .L97_88
     lhu $t2, 0x6($a0)
     addiu $v1, $v1, 0x1
     lhu $t2, 0x6($a0)
-.L96_88:
+.L97_88:
     addiu $a0, $a0, 0x8
-    bne $a1, $t2, .L96_98
+    bne $a1, $t2, .L97_98
     nop
     addiu $v1, $v1, 0x1
-.L96_98:
-    bnel $a0, $v0, .L96_58
+.L97_98:
+    bnel $a0, $v0, .L97_58
     lhu $t9, 0x0($a0)
     move $v0, $v1
     jr $ra
@@ -2458,47 +2481,47 @@ glabel unrolled_search
     lhu $t6, %lo(gTable)($t6)
     move $v0, $a0
     lui $t7, %hi(gTable+0x2)
-    bne $a0, $t6, .L97_28
+    bne $a0, $t6, .L98_28
     nop
     jr $ra
     move $v0, $zero
-.L97_28:
+.L98_28:
     lhu $t7, %lo(gTable+0x2)($t7)
     lui $a0, %hi(gTable+0x4)
     addiu $a0, $a0, %lo(gTable+0x4)
-    bne $v0, $t7, .L97_44
+    bne $v0, $t7, .L98_44
     addiu $v1, $zero, 0x2
     jr $ra
     addiu $v0, $zero, 0x1
-.L97_44:
+.L98_44:
     addiu $a1, $zero, 0xE
-.L97_48:
+.L98_48:
     lhu $t8, 0x0($a0)
-    bnel $v0, $t8, .L97_60
+    bnel $v0, $t8, .L98_60
     lhu $t9, 0x2($a0)
     jr $ra
     move $v0, $v1
     lhu $t9, 0x2($a0)
-.L97_60:
-    bnel $v0, $t9, .L97_74
+.L98_60:
+    bnel $v0, $t9, .L98_74
     lhu $t0, 0x4($a0)
     jr $ra
     addiu $v0, $v1, 0x1
     lhu $t0, 0x4($a0)
-.L97_74:
-    bnel $v0, $t0, .L97_88
+.L98_74:
+    bnel $v0, $t0, .L98_88
     lhu $t1, 0x6($a0)
     jr $ra
     addiu $v0, $v1, 0x2
     lhu $t1, 0x6($a0)
-.L97_88:
-    bnel $v0, $t1, .L97_9c
+.L98_88:
+    bnel $v0, $t1, .L98_9c
     addiu $v1, $v1, 0x4
     jr $ra
     addiu $v0, $v1, 0x3
     addiu $v1, $v1, 0x4
-.L97_9c:
-    bne $v1, $a1, .L97_48
+.L98_9c:
+    bne $v1, $a1, .L98_48
     addiu $a0, $a0, 0x8
     addiu $v0, $zero, -0x1
     jr $ra
@@ -2506,10 +2529,10 @@ glabel unrolled_search
 
 .text
 glabel two_copies
-    blez $a1, .L98_ac
+    blez $a1, .L99_ac
     move $v0, $zero
     andi $v1, $a1, 0x1
-    beqz $v1, .L98_40
+    beqz $v1, .L99_40
     sll $t7, $a1, 2
     addiu $v0, $zero, 0x1
     sw $a2, 0x0($a0)
@@ -2520,9 +2543,9 @@ glabel two_copies
     sh $a2, 0xA($a0)
     sw $a2, 0x1C($a0)
     sw $a2, 0x20($a0)
-    beq $v0, $a1, .L98_ac
+    beq $v0, $a1, .L99_ac
     sw $a2, 0x24($a0)
-.L98_40:
+.L99_40:
     sll $t6, $v0, 2
     subu $t6, $t6, $v0
     subu $t7, $t7, $a1
@@ -2530,7 +2553,7 @@ glabel two_copies
     sll $t6, $t6, 4
     addu $v1, $a0, $t6
     addu $a3, $t7, $a0
-.L98_5c:
+.L99_5c:
     addiu $v1, $v1, 0x60
     sw $a2, -0x30($v1)
     sh $a2, -0x2C($v1)
@@ -2549,9 +2572,9 @@ glabel two_copies
     sh $a2, -0x56($v1)
     sw $a2, -0x44($v1)
     sw $a2, -0x40($v1)
-    bne $v1, $a3, .L98_5c
+    bne $v1, $a3, .L99_5c
     sw $a2, -0x3C($v1)
-.L98_ac:
+.L99_ac:
     jr $ra
     nop
 
@@ -2568,9 +2591,9 @@ glabel software_pipelined
     lwc1 $f14, -0xC($a0)
     lwc1 $f10, -0x8($a0)
     lwc1 $f18, -0x4($a0)
-    beq $a0, $v0, .L99_70
+    beq $a0, $v0, .L100_70
     mul.s $f16, $f6, $f12
-.L99_34:
+.L100_34:
     mul.s $f8, $f14, $f12
     lwc1 $f6, 0x0($a0)
     lwc1 $f14, 0x4($a0)
@@ -2584,9 +2607,9 @@ glabel software_pipelined
     swc1 $f8, 0x4($v1)
     swc1 $f4, 0x8($v1)
     addiu $v1, $v1, 0x10
-    bne $a0, $v0, .L99_34
+    bne $a0, $v0, .L100_34
     swc1 $f2, -0x4($v1)
-.L99_70:
+.L100_70:
     mul.s $f8, $f14, $f12
     addiu $v1, $v1, 0x10
     swc1 $f16, -0x10($v1)

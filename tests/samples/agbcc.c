@@ -200,3 +200,7 @@ extern u16 gChannels[][32];
 u32 rows_of_a_table(u32 colour) { return gChannels[0][colour & 0x1F] | gChannels[1][(colour & 0x3E0) >> 5] | gChannels[2][(colour & 0x7C00) >> 10]; }
 
 void address_in_bytes(s32 a) { u8 *next = (u8 *)0x6014D80; if (a) { next += 0x20; } if (gCount) { next += 0x40; } fill(next); }
+
+void threaded_flag(Thing *thing, s32 a) { u8 done = 0; if (a) { thing->id += 2; if (thing->id > 40) { done = 1; } } else { thing->id -= 2; if (thing->id < 0) { done = 1; } } if (done) { ask(3); thing->timer = 0; } }
+
+s32 first_value(Thing *thing) { s32 found = 0; ask(2); thing->id = 0; found = ask(1); tell(found, 1); return found; }

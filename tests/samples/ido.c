@@ -72,3 +72,8 @@ void idle_mask(Thing *thing, Thing *other) { thing->kind = other->timer & 0xFF; 
 Vector struct_result(Vector *a) { Vector v; v.x = a->y; v.y = a->x; return turned(&v); }
 
 void wide_store(Holder *holder) { holder->time = now(); }
+
+void masked_fields(Big *big, Thing *thing, Thing *other) {
+    { Command *c = big->commands++; c->w0 = 0xFA000000; c->w1 = ((u32)thing->kind & 0xFF) << 24 | ((u32)other->kind & 0xFF) << 16 | 0xFF; }
+    { Command *c = big->commands++; c->w0 = 0xE7000000; c->w1 = 0; }
+}

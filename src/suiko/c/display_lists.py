@@ -65,6 +65,13 @@ def expansion(pointer: Declare, stores: Sequence[Stmt], is_loop: bool) -> Stmt:
     return tree.Loop("do", build.integer(0), block) if is_loop else block
 
 
+def terms_of(word: Expr) -> list[Expr]:
+    """The parts that `|` joins."""
+    if isinstance(word, tree.Binary) and word.op == "|":
+        return [*terms_of(word.left), *terms_of(word.right)]
+    return [word]
+
+
 def fence() -> Stmt:
     """`do {} while (0)`, which is left of a debugging macro. It has no code, but IDO moves none past it."""
     return tree.Loop("do", build.integer(0), build.block())

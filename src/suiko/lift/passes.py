@@ -11,6 +11,7 @@ from suiko.lift.abi.variadics import take_unnamed_arguments
 from suiko.lift.abi.wide_parameters import join_wide_parameters
 from suiko.lift.control.conditions import join_conditions
 from suiko.lift.control.else_arms import restore_else_arms
+from suiko.lift.control.flags import restore_flags
 from suiko.lift.control.gotos import avoid_gotos
 from suiko.lift.control.jump_tables import recover_jump_tables
 from suiko.lift.control.peeling import rejoin_first_iterations
@@ -39,10 +40,11 @@ from suiko.lift.values.coalescing import coalesce
 from suiko.lift.values.copies import gather_copies
 from suiko.lift.values.extensions import restore_narrowed_shifts, share_extensions, share_shifts
 from suiko.lift.values.halves import split_halves
-from suiko.lift.values.inductions import restore_indices, sink_updates
+from suiko.lift.values.initialisers import restore_initialisers
 from suiko.lift.values.inlining import inline_values
-from suiko.lift.values.invariants import sink_invariants
 from suiko.lift.values.known_values import restore_constants, restore_starts
+from suiko.lift.values.looping.inductions import restore_indices, sink_updates
+from suiko.lift.values.looping.invariants import sink_invariants
 from suiko.lift.values.ordering import order_operands, sink_into_branches
 from suiko.lift.values.pointers import loosen_starts, restore_bases, restore_stepped_pointers
 from suiko.lift.values.propagate import propagate, propagate_again
@@ -85,7 +87,9 @@ __all__ = [
     "restore_continues",
     "restore_else_arms",
     "restore_else_values",
+    "restore_flags",
     "restore_indices",
+    "restore_initialisers",
     "restore_narrowed_shifts",
     "restore_reloads",
     "restore_repeated",

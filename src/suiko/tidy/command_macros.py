@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from suiko.c import build, tree
-from suiko.c.display_lists import Command
+from suiko.c.display_lists import Command, terms_of
 from suiko.c.printer import text
 from suiko.c.scope import Entity, Scope
 from suiko.c.semantics import Typer, literal_value
@@ -41,7 +41,7 @@ class Bits(NamedTuple):
 def bits_of(command: Command, typer: Typer) -> Bits:
     constant, fields = 0, {}
     for start, word in _words(command):
-        for term in _terms(word):
+        for term in terms_of(word):
             number = typer.constant(term)
             if number is None:
                 value, shift = _unpacked(term)
@@ -105,13 +105,6 @@ def _words(command: Command) -> Iterator[tuple[int, Expr]]:
     first, second = sorted(command.stores, key=lambda store: text(store.place))
     yield _WORD_BITS, first.value
     yield 0, second.value
-
-
-def _terms(word: Expr) -> list[Expr]:
-    """The parts that `|` joins."""
-    if isinstance(word, Binary) and word.op == "|":
-        return [*_terms(word.left), *_terms(word.right)]
-    return [word]
 
 
 def _unpacked(term: Expr) -> tuple[Expr, int]:

@@ -128,7 +128,7 @@ def _find_counter(loop: Loop, condition: Expr, before: Items, keeps_order: bool)
         if tree.mentions(condition, name) and tree.mentions(value, name):
             if not _can_move_past(item, later):
                 return None
-            start = _find_start(before, name)
+            start = _find_start(before, name, keeps_order)
             if keeps_order:
                 steps = tuple(other.value for other in later if isinstance(other, tree.Evaluate))
                 return _Counter(name, item.value, items[:index], *start, steps)
@@ -141,20 +141,23 @@ def _can_move_past(item: Stmt, later: Items) -> bool:
     return not any(tree.mentions(other, name) for other in later for name in names)
 
 
-def _find_start(before: Items, name: str) -> tuple[tree.Evaluate | None, Expr | None]:
+def _find_start(before: Items, name: str, keeps_order: bool) -> tuple[tree.Evaluate | None, Expr | None]:
     """The assignment that gives a variable its first value, if it can wait until the loop; and that value."""
+    can_wait = True
     for index in reversed(range(len(before))):
-        item = before[index]
-        if not isinstance(item, tree.Evaluate):
-            break
-        assigned = build.as_assignment(item)
-        if assigned and text(assigned[0]) == name:
+        item, assigned = before[index], build.as_assignment(before[index])
+        if isinstance(item, tree.Evaluate) and assigned and text(assigned[0]) == name:
             # Only a number is sure to be the same after the statements between.
             if index == len(before) - 1 or literal_value(assigned[1]) is not None:
-                return item, assigned[1]
+                return item if can_wait else None, assigned[1]
             break
-        if tree.mentions(item, name):
+        if tree.mentions(item, name) or build.has_labels(item):
             break
+        # What the compiler takes out of a loop comes after the start, and only sets variables.
+        is_hoisted = assigned and isinstance(assigned[0], tree.Name) and not tree.has_effects(assigned[1])
+        if not isinstance(item, tree.Evaluate) and not keeps_order:
+            break
+        can_wait = can_wait and (bool(is_hoisted) or not keeps_order)
     return None, None
 
 

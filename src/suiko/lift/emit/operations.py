@@ -135,7 +135,12 @@ class OperationWriter(ComparisonWriter):
         return type(value) is Load and value.size > size
 
     def _unary(self, value: Op, bits: int) -> Expr:
-        return Unary(_SYMBOLS[value.operator], self.integer(value.args[0], bits))
+        (operand,) = value.args
+        is_extended_in_vain = type(operand) is Load and operand.signed and bits <= 8 * operand.size
+        if value.operator is Operator.NEG and is_extended_in_vain and self.traits.shortens:
+            # For `-x` the compiler would have loaded it without its sign.
+            return Binary("*", self.integer(operand), build.integer(-1))
+        return Unary(_SYMBOLS[value.operator], self.integer(operand, bits))
 
     def _left_shift(self, value: Op, bits: int) -> Expr:
         shifted, amount = value.args

@@ -1,8 +1,11 @@
 """The memory that a value or a step touches."""
 
 from suiko.lift.ir.algebra import by_constant
-from suiko.machine.lowering.operations import Call, Load, Op, Step, Value, Var, parts, step_parts
+from suiko.machine import objects
+from suiko.machine.lowering.operations import Address, Call, Load, Op, Step, Value, Var, parts, step_parts
 from suiko.machine.lowering.operators import Operator
+
+_CONSTANT_SECTIONS = (".rodata", ".rdata", ".lit4", ".lit8")
 
 
 def loads_in(value: Value) -> list[Load]:
@@ -15,6 +18,14 @@ def loads_in(value: Value) -> list[Load]:
             if type(operand) is not Var:
                 loads += loads_in(operand)
     return loads
+
+
+def is_literal(value: Value) -> bool:
+    """Whether it loads a float from among the constants that the compiler made, which have no names."""
+    if type(value) is not Load or not value.floating or type(value.address) is not Address:
+        return False
+    symbol = value.address.symbol
+    return symbol.kind == objects.SECTION and symbol.name in _CONSTANT_SECTIONS
 
 
 def loads_of(step: Step) -> list[Load]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.accesses import loads_in, loads_or_calls, makes_call
+from suiko.lift.ir.accesses import is_literal, loads_in, loads_or_calls, makes_call
 from suiko.lift.ir.algebra import by_constant
 from suiko.lift.ir.sums import may_overlap, split
 from suiko.machine.lowering.abi import WORD
@@ -172,7 +172,7 @@ class Dataflow:
                 if variable is holder:
                     return False
                 reassigned.append(variable)
-        loads = loads_in(value)
+        loads = [load for load in loads_in(value) if not is_literal(load)]
         if not (reassigned or loads or value.has_effect):
             return True
         for step in steps():

@@ -88,7 +88,7 @@ def _decide_by_position(variable: Var, definition: Step, state: State, flow: Dat
     # Nobody keeps a function, or the address of a global pointer, in a variable for a single use.
     is_only_used = len(reads) == 1 and not is_base
     is_saved = is_saved and type(value) is not Const and not is_only_used
-    is_likely = points_inside_object or (is_saved and not is_assigned_to and _is_set_early(definition, reads[0], flow))
+    is_likely = points_inside_object or (is_saved and not is_assigned_to and is_set_early(definition, reads[0], flow))
     return state.picks.whether("hold", definition.at, is_likely and variable not in state.reused_constants)
 
 
@@ -100,7 +100,7 @@ def _is_base(variable: Var, flow: Dataflow) -> bool:
     return any(accesses_at_offset(read, variable) for read in reads)
 
 
-def _is_set_early(definition: Step, first_read: Step, flow: Dataflow) -> bool:
+def is_set_early(definition: Step, first_read: Step, flow: Dataflow) -> bool:
     """Before a branch or a call; but not just before a loop, out of which the compiler may have hoisted it."""
     if not flow.in_one_block(definition, first_read):
         return not flow.repeats_without(definition, first_read)

@@ -87,5 +87,8 @@ def _only_constant(writes: frozenset[Step]) -> Const | None:
 
 def _is_tested_twice(variable: Var, tests: set[Step], flow: Dataflow) -> bool:
     """As a counter is, by its loop's test and by the guard, which must stay a copy of that."""
-    blocks = [flow.block_of(read) for read in flow.reads_of(variable) if read in tests]
+    # A signed narrow one is tested by way of its extension.
+    extended = (read.target for read in flow.reads_of(variable) if read.value.variables == (variable,))
+    reads = [*flow.reads_of(variable), *(read for other in extended for read in flow.reads_of(other))]
+    blocks = [flow.block_of(read) for read in dict.fromkeys(reads) if read in tests]
     return len(blocks) > 1 and any(successor.at <= block.at for block in blocks for successor in block.successors)

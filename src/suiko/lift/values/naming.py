@@ -12,7 +12,7 @@ scheduler, how long it waits for its first use.
 
 from collections.abc import Sequence
 
-from suiko.lift.ir.accesses import accesses_at, accesses_at_offset, constants_added_to, loads_in, loads_of
+from suiko.lift.ir.accesses import accesses_at, accesses_at_offset, constants_added_to, is_literal, loads_in, loads_of
 from suiko.lift.ir.algebra import EXTENSIONS, SIGNED_ORDERS, by_constant, is_operation, is_test, narrowness, operands
 from suiko.lift.ir.bitfields import masked_bits
 from suiko.lift.ir.dataflow import Dataflow
@@ -50,7 +50,7 @@ class Naming:
         """For the one step that sets the variable, and all that read it."""
         if step in self._hoisted:
             return not (_is_member_address(step.value) and any(accesses_at_offset(read, variable) for read in reads))
-        if self._is_loaded_twice(step):
+        if self._is_loaded_twice(step) or is_literal(step.value):
             return True
         if self._traits.adds_word_offsets_first and self._is_element_with_word(variable, step, reads):
             return False

@@ -25,6 +25,8 @@ from suiko.stages.integrate.staging import Staging
 from suiko.stages.integrate.verifying import Objects, keeps_bytes
 from suiko.stages.running import Plan, run_job
 
+# It starts from a match, and so is near or nowhere.
+_MOST_REMATCHING_SECONDS = 4.0
 _REMATCHING, _LIFTING = ["reuse", "lift", "search", "tidy"], ["lift", "tidy"]
 Hook = Callable[[str, str, Path], object]
 
@@ -185,9 +187,10 @@ class Applier:
         rebuilds = keeps_bytes(entry) and bool(entry.unit.recipe.compile)
         again = replace(task, home=home, drafts=drafts, twins=(), rebuilds=rebuilds)
         # A match may bring a copy of data that lies elsewhere. The lifter's own draft names the data.
+        budget = min(self.config.settings.budget, _MOST_REMATCHING_SECONDS)
         for stages in (_REMATCHING, _LIFTING):
             with prepared(self.config) as fresh:
-                plan = Plan(replace(setup, scratch=fresh.scratch), stages, Options(self.config.settings.budget))
+                plan = Plan(replace(setup, scratch=fresh.scratch), stages, Options(budget))
                 found = run_job(plan, again, lambda _: None)
             if not (isinstance(found, Result) and found.status == "matched" and found.source):
                 return

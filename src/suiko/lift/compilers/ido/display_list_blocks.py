@@ -48,11 +48,30 @@ class Enclosing:
         owner = _only_owner(lists)
         if not owner or any(build.has_labels(item) for item in items):
             return block
+        if not copied and (opened := self._opened_where_it_is_set(owner, items, drawing)):
+            return opened
         alias = self.writing.new_name("lists", self.writing.typer(owner))
         inside = _through_alias(inside, [*self.lists, *lists], owner, alias)
         if copied:
             inside = self._with_cursor_enclosed(inside)
         return Block((*before, *self._fences(), self._block(alias, owner, inside), *self._fences(), *after))
+
+    def _opened_where_it_is_set(self, owner: Expr, items: Items, drawing: list[int]) -> Block | None:
+        """If the lists' owner is in a local already, that is the macro's own pointer."""
+        is_local = any(local.declaration.name == text(owner) for local in self.writing.locals)
+        users = [index for index, item in enumerate(items) if is_local and tree.mentions(item, text(owner))]
+        setting = as_store(items[users[0]]) if users and users[0] < drawing[0] else None
+        if not setting or text(setting.place) != text(owner) or tree.has_effects(setting.value):
+            return None
+        name, first, end = text(owner), users[0], max(users[-1], drawing[-1]) + 1
+        inside = list(items[first + 1 : end])
+        if tree.mentions(Block(items[first:end]), name) < self.uses[name]:
+            return None
+        # Only the macros name their pointer. The source said its value again, and the compiler had that at hand.
+        if isinstance(inside[0], tree.Evaluate) and first + 1 < drawing[0] and _is_one_call(inside[0]):
+            inside[0] = build.substituted(inside[0], name, setting.value)
+        block = self._block(name, setting.value, tuple(inside))
+        return Block((*items[:first], *self._fences(), block, *self._fences(), *items[end:]))
 
     @property
     def _cursor(self) -> str:
@@ -82,6 +101,11 @@ class Enclosing:
 
     def _fences(self) -> Items:
         return (fence(),) if self.has_fences else ()
+
+
+def _is_one_call(statement: tree.Evaluate) -> bool:
+    call = statement.value
+    return isinstance(call, tree.Call) and not any(map(tree.has_effects, call.arguments))
 
 
 def _only_owner(lists: list[Expr]) -> Expr | None:

@@ -19,6 +19,7 @@ from suiko.c.semantics import literal_value
 from suiko.c.tree import Block, Declare, Expr, Field, Name, Node, Stmt
 from suiko.c.types import Pointer, is_nameable
 from suiko.lift.compilers.ido.display_list_blocks import Enclosing
+from suiko.lift.compilers.ido.display_list_words import beside, with_masks
 from suiko.lift.picks import WHOLE_FUNCTION
 from suiko.lift.types.writing import Writing
 
@@ -112,11 +113,19 @@ class _Commands:
         words = [store for item in stores if (store := as_store(item))]
         if not any(tree.has_effects(word.value) for word in words) and self._offset(words[0]) > self._offset(words[1]):
             stores.reverse()
+        if found.appends_to:
+            stores = self._as_the_macros_have_them(stores)
         command = expansion(found.pointer, stores, self.style.has_loops)
         self.written.add(command)
         if found.appends_to:
             self.lists.append(found.appends_to)
         return command
+
+    def _as_the_macros_have_them(self, stores: list[Stmt]) -> list[Stmt]:
+        first, second = stores
+        stores = [beside(second, first, self._typer), beside(first, second, self._typer)]
+        has_masks = self._writing.picks.whether("masks", WHOLE_FUNCTION, default=True, about="every command")
+        return [with_masks(store, self._typer) for store in stores] if has_masks else stores
 
     def _appended(self, items: Sequence[Stmt]) -> _Found | None:
         """`p = list++`, and stores to two members through `p`, which nothing else uses."""
@@ -154,8 +163,14 @@ class _Commands:
         return _Found(Declare(pointer, ctype, address), rewritten, len(items))
 
     def _offset(self, store: Store) -> int:
-        member = self._typer.member(store.place) if isinstance(store.place, Field) else None
-        return member.offset if member else _NO_MEMBER
+        """From what the pointer points at."""
+        offset, place = 0, store.place
+        while isinstance(place, Field) and (member := self._typer.member(place)):
+            offset += member.offset
+            if place.arrow or not isinstance(place.base, Field):
+                return offset
+            place = place.base
+        return _NO_MEMBER
 
 
 def _common_owner(stores: list[Store]) -> Field | None:

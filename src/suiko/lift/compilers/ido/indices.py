@@ -15,7 +15,7 @@ from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.ir.loops import Induction, Loop
 from suiko.lift.ir.sums import distance_between
 from suiko.lift.state import State
-from suiko.lift.values import inductions
+from suiko.lift.values.looping import inductions
 from suiko.machine.lowering.operations import Const, Frame, Op, Step, Value, Var
 from suiko.machine.lowering.operators import Operator
 

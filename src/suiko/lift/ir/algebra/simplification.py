@@ -213,7 +213,7 @@ def _up_and_down(value: Op, down: int, see: See) -> Value | None:
     shifted, is_signed = value.args[0], value.operator is Operator.SAR
     shift = by_constant(see(shifted), Operator.SHL)
     # With no shift in sight, the operand may be a sum that was made in the upper bits.
-    up = shift.constant if shift else down
+    up = shift.constant if shift else down if down in SIZE_BY_SHIFT else _shift_of_a_sum(shifted, see)
     if up in SIZE_BY_SHIFT and (narrow := _before_shift(shifted, up, see)):
         extended = simplified(op(extension(SIZE_BY_SHIFT[up], is_signed), narrow), see)
         if down >= up:
@@ -229,6 +229,13 @@ def _up_and_down(value: Op, down: int, see: See) -> Value | None:
     if down < up < WORD_BITS:
         return op(Operator.SHL, op(extraction, shift.operand, 0, WORD_BITS - up), up - down)
     return None
+
+
+def _shift_of_a_sum(value: Value, see: See) -> int:
+    """The 16 of `(x << 16) + 0x20000`, or else 0."""
+    added = by_constant(see(value), Operator.ADD)
+    shift = by_constant(see(added.operand), Operator.SHL) if added else None
+    return shift.constant if shift else 0
 
 
 # `(a << n) + (b << n)` is `(a + b) << n`, and likewise for the others.

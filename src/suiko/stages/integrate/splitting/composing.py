@@ -16,7 +16,7 @@ from suiko.c.preprocessor import expand_candidate
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import IDENTIFIER, strip_comments
 from suiko.c.translation import as_external, prototype
-from suiko.c.types import VOID, Signature, Type, is_same_type
+from suiko.c.types import VOID, Array, Signature, Type, is_same_type
 from suiko.errors import ParseError, ScriptError
 from suiko.judge.compiler import Compiler
 from suiko.judge.excerpt import excerpt
@@ -134,7 +134,9 @@ class Composition:
         self._declarations = {source.result.function: source.head for source in ranked}
         for source in ranked:
             self._add_types(source)
-            self._declarations = source.guesses | self._declarations
+            for name, guess in source.guesses.items():
+                if name not in self._declarations or _is_array_of(guess.type, self._declarations[name].type):
+                    self._declarations[name] = guess
         self.types |= definitions
 
     def _add_types(self, source: Source) -> None:
@@ -260,6 +262,11 @@ class Composition:
         body = in_style(whole, self._headers.context, style)
         includes = self._headers.include_lines(body)
         return f"{includes}\n{body}" if includes else body
+
+
+def _is_array_of(whole: Type, element: Type) -> bool:
+    """A function that reads only the first element of a table takes that for all there is."""
+    return isinstance(whole, Array) and is_same_type(whole.of, element)
 
 
 def _as_static(code: str, name: str) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from statistics import fmean
 
 from suiko import process
@@ -53,6 +54,7 @@ class Headers:
         self._brought_by = cache(self._preprocess)
         self._taken_for_granted = cache(self._types_it_lacks)
         self._ordered = cache(self._in_usual_order)
+        self._middles, self._starting_with = cache(self._words_between), cache(self._names_starting_with)
 
     def words(self, text: str) -> set[str]:
         """With those of the macros that it uses."""
@@ -69,8 +71,16 @@ class Headers:
     def _pasted(self, definitions: str, words: set[str]) -> set[str]:
         """The names that `##` may make of the words: `DMA##3##_SOURCE`."""
         starts, ends = ({"", *pasted.findall(definitions)} for pasted in (_PASTED_BEFORE, _PASTED_AFTER))
-        made = (start + word + end for start in starts for end in ends if start or end for word in words)
-        return {name for name in made if name in self.expanded.macros or self.context.declares(name)}
+        pairs = ((start, end) for start in starts for end in ends if start or end)
+        return {start + word + end for start, end in pairs for word in self._middles(start, end) & words}
+
+    def _words_between(self, start: str, end: str) -> set[str]:
+        """Of the names in the headers that start and end so."""
+        return {name[len(start) : len(name) - len(end)] for name in self._starting_with(start) if name.endswith(end)}
+
+    def _names_starting_with(self, start: str) -> list[str]:
+        names = chain(self.expanded.macros, *(span.names for span in self.context.spans))
+        return [name for name in names if name.startswith(start)]
 
     def cut(self, text: str) -> Expanded:
         """As much of them as the text needs, which compiles far sooner than all."""

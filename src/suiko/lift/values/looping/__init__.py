@@ -1,0 +1,1 @@
+"""Values that a compiler moves into, out of and around loops."""
