@@ -25,7 +25,8 @@ def test_each_call(ready, capfd):
     assert project.check("MoveMole", project.lift("MoveMole")).matched
     near = SOURCE.format("MoveMole").replace("score = a; lives = 3;", "lives = 3; score = a;")
     assert project.check("MoveMole", near).distance and project.check("MoveMole", "?").problems
-    assert project.search("MoveMole", near, jobs=1).status == "matched"
+    assert project.explain("MoveMole", near).findings and project.check("MoveMole").matched
+    assert project.search("MoveMole", near, jobs=1).source == SOURCE.format("MoveMole")
     seen = []
     assert [result.status for result in project.run(on_result=seen.append).results] == ["matched"] and len(seen) == 1
     assert project.run([]).results == []

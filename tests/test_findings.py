@@ -103,6 +103,17 @@ def test_locals_that_lie_elsewhere_on_the_stack_are_named(project, compiler):
     assert [sorted(finding["variables"]) for finding in findings if finding["cause"] == "stack"] == [["far", "near"]]
 
 
+def test_swapped_arguments_and_a_wrong_variable_are_named(project):
+    source = SOURCE.replace(
+        "    score =", "    tell(ask(3), 0);\n    fill(&score);\n    tell(step, total);\n    score ="
+    )
+    wrong = source.replace("tell(step, total)", "tell(total, step)").replace("tell(step, 40)", "tell(total, 40)")
+    assert [finding["text"] for finding in checked(set_up(project, "gcc-thumb", source), wrong)["findings"]] == [
+        "The target uses `step` where you use `total`.",
+        "The target passes two arguments of tell the other way round.",
+    ]
+
+
 def test_the_terminal_folds_marks_and_quotes_and_a_run_records_the_same(project):
     source = SOURCE.replace("    score =", "    tell(1, 2);\n" * 4 + "    score =")
     set_up(project, "gcc-thumb", source).write("draft.c", source.replace("40", "41"))

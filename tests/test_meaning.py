@@ -65,13 +65,13 @@ def test_leaving_out_the_result_does_not_pass_for_the_same_behaviour(project):
     assert result["engine"] == "lift" and result["attempts"][0]["doubt"]
 
 
-# Its last instruction adds 3, which nothing that keeps the draft's meaning can do.
-OFF_BY_ONE = "int f(int a, int b) { int t = ask(a); if (t < b) { tell(t, b); } return (unsigned char)t + 3; }"
+# Its last instruction adds `b`, which no edit of the drafts below can do.
+OUT_OF_REACH = "int f(int a, int b) { int t = ask(a); if (t < b) { tell(t, b); } return (unsigned char)t + b; }"
 
 
 def test_where_nothing_can_be_run_only_edits_that_keep_the_meaning_are_handed_over(project):
     draft = "int f(int a, int b) { int t = ask(a); if (t < b) { tell(t, b); } return (short)t + 2; }"
-    project.configure("dreamcast", CONTEXT, "-O1").task("f", OFF_BY_ONE).write("draft.c", draft)
+    project.configure("dreamcast", CONTEXT, "-O1").task("f", OUT_OF_REACH).write("draft.c", draft)
     result = project.results("search", "f", "draft.c", "--max-candidates", 200, "--budget", 100, "-j", 1)["f"]
     nearest = min(result["attempts"], key=lambda attempt: attempt["distance"])
     assert nearest["distance"] < result["distance"] and nearest["doubt"] == "It has not been tested."
@@ -79,8 +79,8 @@ def test_where_nothing_can_be_run_only_edits_that_keep_the_meaning_are_handed_ov
 
 
 def test_a_users_wrong_draft_comes_back_with_the_difference(project):
-    project.configure("gcc-thumb", CONTEXT, plugins=BRIEF_TESTS).task("f", OFF_BY_ONE).write(
-        "draft.c", OFF_BY_ONE.replace("+ 3", "+ 77")
+    project.configure("gcc-thumb", CONTEXT, plugins=BRIEF_TESTS).task("f", OUT_OF_REACH).write(
+        "draft.c", OUT_OF_REACH.replace("+ b", "+ 77")
     )
     result = project.results("search", "f", "draft.c", "--max-candidates", 50, "--budget", 100, "-j", 1)["f"]
     assert "+ 77" in result["source"] and result["behaviour"]["status"] == "different"

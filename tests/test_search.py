@@ -252,16 +252,9 @@ def test_a_run_reports_how_often_each_rewrite_was_tried_and_helped(project):
     result = project.results("search", "g", "draft.c", "-j", 1)["g"]
     assert result["rewrites"]["swap_arms"] == {"tried": 1, "helped": 1}
     rows = json.loads(project.suiko("report", "--edits", "--json").stdout)["edits"]
-    assert rows[0] == {"name": "swap_arms", "kind": "rewrite", "tried": 1, "helped": 1, "matches": 1}
+    assert {"name": "swap_arms", "kind": "rewrite", "tried": 1, "helped": 1, "matches": 1} in rows
     assert sum(row["tried"] for row in rows) <= result["candidates"]
-    assert project.suiko("report", "--edits").stdout.split("\n")[1].split() == [
-        "swap_arms",
-        "rewrite",
-        "1",
-        "1",
-        "100.0%",
-        "1",
-    ]
+    assert "swap_arms rewrite 1 1 100.0% 1" in " ".join(project.suiko("report", "--edits").stdout.split())
 
 
 def test_a_wrong_instruction_is_blamed_before_the_registers_that_it_disturbs():

@@ -18,7 +18,7 @@ IN_TURN = "b = find(a->speed); b->speed = ask(b->data); b2 = find(2); b2->speed 
 
 def tidied(project, source, flags="-O1 -fno-guess-branch-probability", context=CONTEXT):
     project.configure("gcc-thumb", context, flags).task("f", source).write("f.c", source)
-    result = project.results("search", "f", "f.c")["f"]
+    result = project.results("search", "f", "f.c", "--tidy")["f"]
     assert (result["status"], result["engine"]) == ("matched", "draft") and project.check(result["source"]).matched
     return " ".join(result["source"].split()), result["blemishes"]
 
@@ -85,7 +85,7 @@ def test_locals_are_declared_as_the_project_declares_them(game, habit, expected)
     source = "void f(s32 a) {\ns32 b;\nif (a) {\nb = ask(1);\nplay(b);\nplay(b);\n}\n}\n"
     game.write("src/a.c", INCLUDE + others + game.stub("f", source))
     game.ready().write("f.c", source)
-    result = game.results("search", "f", "f.c")["f"]
+    result = game.results("search", "f", "f.c", "--tidy")["f"]
     assert " ".join(result["source"].split()) == f"void f(s32 a) {{ {expected} }}"
 
 
@@ -99,7 +99,7 @@ def test_a_persons_comments_stay_and_the_projects_format_is_used(project):
     project.write(".clang-format", "BasedOnStyle: LLVM\nIndentWidth: 3\nAllowShortFunctionsOnASingleLine: None\n")
     tidied(project, "s32 f(s32 a) { /* mine */\nreturn ask((s32)a); }")
     (path,) = project.root.glob("suiko-runs/*/f.c")
-    assert "/* mine */\n   return ask((s32)a);\n}" in path.read_text()
+    assert "/* mine */\n   return ask(a);\n}" in path.read_text()
 
 
 def test_constants_are_learned_from_the_projects_other_functions(game):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from suiko.config import Config, find_config, load_config
 from suiko.errors import ConfigError, SuikoError
+from suiko.judge.explaining.explanation import Explanation
 from suiko.judge.verdict import Verdict
 from suiko.night import Night
 from suiko.pipeline import Pipeline, searching_stages
@@ -15,11 +16,13 @@ from suiko.runs.job import Options
 from suiko.runs.record import Result, Run
 from suiko.runs.tasks import Task
 from suiko.tools import functions
+from suiko.tools.checking import Checked
 from suiko.tools.choosing import Filters, filtered, kept_out
+from suiko.tools.drafts import against_last_build, given_for, to_search_from
 from suiko.web.pages import write_report
 from suiko.workers import cores
 
-__all__ = ["Project", "Result", "Run", "SuikoError", "Verdict", "load_project"]
+__all__ = ["Explanation", "Project", "Result", "Run", "SuikoError", "Verdict", "load_project"]
 
 
 def load_project(path: str | os.PathLike[str] = ".") -> "Project":
@@ -47,20 +50,45 @@ class Project:
     def _unclaimed(self, catalogue: Catalogue) -> list[Entry]:
         return filtered(catalogue, catalogue.unmatched(), Filters().with_claims(self._config))
 
-    def check(self, function: str, source: str) -> Verdict:
-        """Compiles the C, and compares it with the target."""
-        return functions.check(self._config, self._task(function), source, []).verdict
+    def _draft(self, function: str, source: str | None, is_searched: bool = False) -> tuple[Task, str]:
+        task = self._task(function)
+        if source is not None:
+            return task, source
+        given = given_for(Catalogue(self._config), task, None)
+        return against_last_build(task, given)[0], to_search_from(self._config, given) if is_searched else given.source
+
+    def _checked(self, function: str, source: str | None) -> Checked:
+        return functions.check(Catalogue(self._config), *self._draft(function, source), [])[0]
+
+    def check(self, function: str, source: str | None = None) -> Verdict:
+        """Compiles the C, and compares it with the target. By default that is the project's C, or the best so far."""
+        return self._checked(function, source).verdict
+
+    def explain(self, function: str, source: str | None = None) -> Explanation:
+        """As `check`, but gives the findings, and the lines and marks of the verdict's rows."""
+        return self._checked(function, source).explanation
 
     def lift(self, function: str) -> str:
         """A first draft."""
         return functions.lift(self._config, self._task(function), [])
 
     def search(
-        self, function: str, source: str, *, budget: float | None = None, seed: int = 0, jobs: int | None = None
+        self,
+        function: str,
+        source: str | None = None,
+        *,
+        budget: float | None = None,
+        seed: int = 0,
+        jobs: int | None = None,
+        tidy: bool = False,
     ) -> Result:
-        """Improves a draft."""
-        options, stages = Options(budget or self._config.settings.budget, seed), searching_stages(self._config)
-        pipeline = Pipeline(self._config, [self._task(function)], stages, options, jobs or cores())
+        """Improves a draft, and changes only what it must, unless it is to `tidy` it too."""
+        task, source = self._draft(function, source, is_searched=True)
+        options, stages = (
+            Options(budget or self._config.settings.budget, seed, tidies_drafts=tidy),
+            searching_stages(self._config),
+        )
+        pipeline = Pipeline(self._config, [task], stages, options, jobs or cores())
         (result,) = self._finished(pipeline, lambda _: None, source).results
         if result.error:
             raise SuikoError(result.error)

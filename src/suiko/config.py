@@ -73,6 +73,8 @@ class GlobalSection(Section):
     context_timeout_ms: PositiveInt = 120_000
     allow_register_pins: bool = False
     allow_barriers: bool = False
+    scratch_site: str = ""
+    scratch_compiler: str = ""
 
 
 class StageSection(Section):

@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
@@ -22,25 +22,29 @@ from suiko.errors import SuikoError, within_nesting_limit
 from suiko.judge.excerpt import explained
 from suiko.llm.replies import redacted
 from suiko.runs.catalogue import Catalogue
+from suiko.runs.drafting import update_types
 from suiko.runs.figures.account import all_jobs
 from suiko.runs.figures.comparison import compare_runs, describe
 from suiko.runs.figures.totals import total
 from suiko.runs.job import Job, Options, unstarted
-from suiko.runs.record import Result, Run, find_runs, merged
+from suiko.runs.record import Attempt, Result, Run, find_runs, merged
 from suiko.runs.recorder import Recorder
 from suiko.runs.setup import prepared_for
-from suiko.tools import choosing, functions, prompts, records, toolbox
+from suiko.runs.tasks import Task
+from suiko.stages.running import tidy_match
+from suiko.tools import choosing, functions, prompts, records, renaming, toolbox, types
 from suiko.tools.reading import Reader
 from suiko.tools.workbench import Memory, Workbench
 
 _INSTRUCTIONS = (
     "Matching decompilation. Pick a function with next_functions, read get_prompt and lift, then improve the C with "
-    "compile_and_diff and search_from until it matches. Matches are saved in suiko-runs/; the project is not changed."
+    "compile_and_diff and search_from until it matches. Matches are tidied and saved in suiko-runs/; the project is "
+    "not changed. get_matches and rename improve the names in a file's matches."
 )
 _STAGE, _MAX_LISTED = "mcp", 200
 _PROGRESS_SECONDS = 0.5
 # These add what they compile to a run. The others change nothing.
-_RECORDING_TOOLS = ("lift", "compile_and_diff", "compile_and_view_assembly", "search_from")
+_RECORDING_TOOLS = ("lift", "compile_and_diff", "compile_and_view_assembly", "search_from", "rename")
 
 
 class _Cancelled(BaseException):
@@ -61,6 +65,10 @@ class _Call:
             raise _Cancelled
         nearest = "" if result.distance is None else f"; distance {result.distance}"
         self.state = f"{result.function}: {result.candidates} candidates{nearest}"
+
+
+def _key(task: Task) -> str:
+    return task.entry.key if task.entry else task.function
 
 
 class Session:
@@ -106,8 +114,9 @@ class Session:
     def bench(self, function: str) -> Iterator[Workbench]:
         catalogue = Catalogue(self.config)
         task = catalogue.named([function])[0]
-        result, key = unstarted(task), task.entry.key if task.entry else task.function
-        options, memory = Options(catalogue.config.settings.budget), self._memories.setdefault(key, Memory())
+        update_types(catalogue.config, [task])
+        result, options = unstarted(task), Options(catalogue.config.settings.budget)
+        memory = self._memories.setdefault(_key(task), Memory())
         try:
             with prepared_for(catalogue.config, task) as setup, setup.judge(task, result.notes) as judge:
                 job = Job(task, setup, judge, options, result, lambda: self._call.checkpoint(result))
@@ -116,13 +125,30 @@ class Session:
         finally:
             # A call that is cancelled keeps what it had found.
             if result.attempts:
-                self._record(list(self._memories).index(key), result, options)
+                self._record(task, result, options)
 
-    def _record(self, number: int, result: Result, options: Options) -> None:
+    def _record(self, task: Task, result: Result, options: Options) -> None:
+        self._memories.setdefault(_key(task), Memory())
+        number = list(self._memories).index(_key(task))
         self._recorder = self._recorder or Recorder(Run([_STAGE], options.budget, 0, state="finished"), self.output)
         result.finished, earlier = True, self._recorder.result(number)
+        # Of two matches, the later is the one that the client has improved.
+        if earlier and result.status == "matched":
+            earlier = earlier.without_verdict()
         self._recorder.update(number, merged(earlier, result) if earlier else result)
         self._recorder.save()
+
+    def on_bench(self, function: str, tool: Callable[[Workbench], str]) -> str:
+        """A match is tidied, as one in a run is."""
+        with self.bench(function) as bench:
+            said, job = tool(bench), bench.job
+            if not job.matched:
+                job.explain()
+                return said
+            found = job.best.source
+            tidy_match(job)
+            tidied = f"\nIt is saved tidied, as:\n{prompts.fenced('c', job.best.source)}" * (job.best.source != found)
+            return said + tidied
 
     def next_functions(
         self,
@@ -147,10 +173,34 @@ class Session:
 
     def lift(self, function: str) -> str:
         """Give a first draft of a function's C, and how it differs from the target."""
-        with self.bench(function) as bench:
+
+        def lifted(bench: Workbench) -> str:
             bench.job.stage = "lift"
             draft = functions.first_draft(bench.job.task, bench.job.judge)
             return f"{prompts.fenced('c', draft)}\n{explained(bench.job.judge, draft, bench.job.submit(draft))}"
+
+        return self.on_bench(function, lifted)
+
+    def inferred_types(self, function_or_file: str) -> str:
+        """Give the structs and prototypes that the whole program shows for a function, or for a file's functions."""
+        return types.inferred_types(Catalogue(self.config), [function_or_file])
+
+    def get_matches(self, file: str) -> str:
+        """Give the C that runs have matched for a file's functions, or for one function, and is not applied yet."""
+        found = renaming.stored_matches(Catalogue(self.config), file)
+        return "\n\n".join(f"{entry.name}:\n{prompts.fenced('c', source)}" for entry, source in found.items())
+
+    def rename(self, file: str, names: dict[str, str]) -> str:
+        """Improve the names in a file's matches. names maps old to new: a local, parameter or invented struct by its
+        name, one function's local as "Function.local", a member as "Struct.member". A struct changes wherever a match
+        defines it. Each change is judged, and kept only if everything still matches."""
+        catalogue = Catalogue(self.config)
+        renamed = renaming.rename(catalogue, file, names)
+        for task, source in renamed.sources:
+            result = replace(unstarted(task), status="matched", engine=_STAGE, distance=0, source=source, by_llm=True)
+            result.attempts = [Attempt(_STAGE, source, True, 0, 0.0, edits=["names"], author="model")]
+            self._record(task, result, Options(catalogue.config.settings.budget))
+        return "\n".join(renamed.report)
 
     def list_runs(self) -> str:
         """List the latest runs, with their set-ups and totals."""
@@ -188,8 +238,7 @@ def _for_any_function(session: Session, tool: Callable[..., str]) -> Callable[..
     def serve(**arguments: Any) -> str:
         if not toolbox.needs_function(tool):
             return tool(Reader(session.config.root), **arguments)
-        with session.bench(arguments.pop(named)) as bench:
-            return tool(bench, **arguments)
+        return session.on_bench(arguments.pop(named), lambda bench: tool(bench, **arguments))
 
     first = [inspect.Parameter(named, inspect.Parameter.KEYWORD_ONLY, annotation=str)] * toolbox.needs_function(tool)
     signature = inspect.Signature([*first, *(parameter for parameter in given if parameter.name != named)])
@@ -215,6 +264,7 @@ def server(config: Config) -> MCPServer:
     session = Session(config.path)
     found = MCPServer("suiko", instructions=_INSTRUCTIONS, version=version("suiko"), log_level="WARNING")
     own: list[Callable[..., str]] = [session.next_functions, session.get_prompt, session.lift]
+    own += [session.inferred_types, session.get_matches, session.rename]
     own += [session.list_runs, session.query_run, session.compare_runs]
     for tool in (*own, *(_for_any_function(session, shared) for shared in toolbox.TOOLS.values())):
         is_read_only = tool.__name__ not in _RECORDING_TOOLS

@@ -74,6 +74,8 @@ class Parser:
         self.text, self.scope, self.pack = text, scope, pack
         self.tokens = [*tokens.tokenize(text), *_END]
         self.position = 0
+        # The parameters of the old-style definition whose head it has read.
+        self.old_style: tuple[tree.Declare, ...] = ()
 
     @property
     def next(self) -> str:
@@ -320,6 +322,8 @@ class Parser:
     def parameters(self, returns: Type) -> Signature:
         if self.accept(")"):
             return Signature(returns, None)
+        if is_name(self.next) and not self.at_type() and self.tokens[self.position + 1] in (",", ")"):
+            return self.old_style_parameters(returns)
         names: list[str] = []
         types: list[Type] = []
         variadic = False
@@ -336,6 +340,24 @@ class Parser:
                 types.append(decayed(parameter))
             self.comma_unless(")")
         return Signature(returns, tuple(types), variadic, tuple(names))
+
+    def old_style_parameters(self, returns: Type) -> Signature:
+        """In `f(a, b) short b; {`, a call knows nothing of their types. One that is not declared is an `int`."""
+        names = []
+        while not self.accept(")"):
+            names.append(self.take())
+            self.comma_unless(")")
+        outer, self.scope = self.scope, self.scope.child()
+        declared: dict[str, tree.Declare] = {}
+        try:
+            while self.at_type():
+                declared |= {item.name: tree.altered(item, type=decayed(item.type)) for item in self.declaration()}
+        finally:
+            self.scope = outer
+        if self.next != "{" or not declared.keys() <= set(names):
+            self.fail("a parameter's type")
+        self.old_style = tuple(declared.get(name) or tree.Declare(name, INT) for name in names)
+        return Signature(returns, None)
 
     def type_name(self) -> Type:
         return self.declarator(self.specifiers().type)[1]
@@ -421,9 +443,13 @@ class Parser:
         return value
 
     def expression(self) -> Expr:
-        node = self.assignment()
+        start, node = self.position, self.assignment()
         while self.accept(","):
-            node = tree.Binary(",", node, self.assignment())
+            node = self.made(start, tree.Binary(",", node, self.assignment()))
+        return node
+
+    def made(self, first: int, node: Expr) -> Expr:
+        """Each link of a chain comes here, since no rule returns it. It starts at that token, and ends here."""
         return node
 
     def assignment(self) -> Expr:
@@ -440,9 +466,9 @@ class Parser:
 
     def binary(self, lowest: int) -> Expr:
         """Precedence climbing: it takes the operators that bind at least as tightly as `lowest`."""
-        node = self.unary()
+        start, node = self.position, self.unary()
         while (level := BINARY_PRECEDENCE.get(self.next, 0)) >= lowest:
-            node = tree.Binary(self.take(), node, self.binary(level + 1))
+            node = self.made(start, tree.Binary(self.take(), node, self.binary(level + 1)))
         return node
 
     def unary(self) -> Expr:
@@ -452,17 +478,18 @@ class Parser:
             return tree.Unary(self.take(), self.unary())
         is_size = self.accept("sizeof")
         if self.next != "(" or not self.at_type(1):
-            return tree.Unary("sizeof", self.unary()) if is_size else self.postfix(self.primary())
+            return tree.Unary("sizeof", self.unary()) if is_size else self.postfix(start, self.primary())
         self.take()
         ctype = self.type_name()
         self.expect(")")
         if self.next == "{":
             # A compound literal.
-            return self.postfix(self.opaque_group(start))
+            return self.postfix(start, self.opaque_group(start))
         return tree.SizeOf(ctype) if is_size else tree.Cast(ctype, self.unary())
 
-    def postfix(self, node: Expr) -> Expr:
+    def postfix(self, start: int, node: Expr) -> Expr:
         while True:
+            self.made(start, node)
             if self.accept("["):
                 node = tree.Index(node, self.expression())
                 self.expect("]")

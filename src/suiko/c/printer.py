@@ -194,7 +194,11 @@ def preamble_text(unit: tree.Unit) -> str:
 
 def _function(node: tree.Function) -> str:
     parameters = _parameter_list([text(parameter).removesuffix(";") for parameter in node.parameters], node.variadic)
+    if node.is_old_style:
+        parameters = ", ".join(parameter.name for parameter in node.parameters)
     head = declarator(node.returns, f"{node.convention} {node.name}({parameters})".lstrip())
+    if node.is_old_style:
+        head = " ".join([head, *map(text, node.parameters)])
     return f"{node.storage} {head} {text(node.body)}".lstrip()
 
 

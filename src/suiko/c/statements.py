@@ -33,11 +33,19 @@ class StatementParser(Parser):
         before = self.tokens[: self.tokens.index(head.name)]
         convention = next((word for word in before if word in tokens.CONVENTIONS), "")
         self.scope = self.scope.child()
-        parameters = tuple(map(tree.Declare, head.type.names, head.type.parameters or ()))
+        parameters = self.old_style or tuple(map(tree.Declare, head.type.names, head.type.parameters or ()))
         for parameter in parameters:
             self.declare(parameter.name, parameter.type, "")
+        signature, body = head.type, self.body()
         return tree.Function(
-            head.name, head.type.returns, parameters, self.body(), head.type.variadic, head.storage, convention
+            head.name,
+            signature.returns,
+            parameters,
+            body,
+            signature.variadic,
+            head.storage,
+            convention,
+            bool(self.old_style),
         )
 
     def body(self) -> Block:
@@ -53,7 +61,9 @@ class StatementParser(Parser):
         while not self.accept("}"):
             shares_line = bool(items) and not self.starts_line[self.position]
             for item in self.statement():
-                items.append(tree.altered(item, shares_line=True) if shares_line else item)
+                # Nothing else has seen the node yet.
+                item.shares_line = shares_line
+                items.append(item)
         self.scope = outer
         return Block(tuple(items))
 

@@ -60,6 +60,11 @@ def strip_comments(text: str) -> str:
     return _COMMENT.sub(lambda match: " " + "\n" * match[1].count("\n") if match[1] else match[0], text)
 
 
+def blank_comments(text: str) -> str:
+    """Every character keeps its place."""
+    return _COMMENT.sub(lambda match: re.sub(r".", " ", match[1]) if match[1] else match[0], text)
+
+
 def _deepest(brackets: list[str]) -> int:
     return max(accumulate(map(_STEPS.__getitem__, brackets)), default=0)
 

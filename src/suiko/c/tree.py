@@ -195,6 +195,8 @@ class Function(Node):
     variadic: bool = False
     storage: str = ""
     convention: str = ""
+    # As in `f(a) short a; {`. Its callers pass a narrow parameter as an `int`, and it narrows that itself.
+    is_old_style: bool = False
 
 
 @dataclass(slots=True, eq=False)

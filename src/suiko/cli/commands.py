@@ -7,6 +7,7 @@ from suiko.cli.function_commands import check, diff, lift, search
 from suiko.cli.page_commands import atlas, report
 from suiko.cli.project_commands import doctor, index, init, mcp, next_functions, prompt, types
 from suiko.cli.run_commands import apply, bench, demo, run
+from suiko.cli.scratch_command import scratch
 
 
 class _InOrder(click.Group):
@@ -39,6 +40,7 @@ for command in (
     diff,
     apply,
     prompt,
+    scratch,
     bench,
     report,
     atlas,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +12,7 @@ import click
 from suiko.cli.options import (
     PATH,
     config_option,
+    file_argument,
     function_argument,
     json_option,
     prompts_option,
@@ -17,82 +20,112 @@ from suiko.cli.options import (
     target_option,
 )
 from suiko.cli.run_commands import RunFlags, run_tasks
-from suiko.errors import SuikoError
 
 if TYPE_CHECKING:
     from suiko.runs.catalogue import Catalogue
     from suiko.runs.tasks import Task
+    from suiko.tools.drafts import Given
 
-_MAX_SOURCE_BYTES = 4 << 20
 full_option = click.option("--full", "is_full", is_flag=True, help="Show every row of the diff, the equal ones too.")
 
 
-def _task(config_path: Path | None, function: str, prompts: Path | None, target: Path | None) -> tuple[Catalogue, Task]:
+def find_task(
+    config_path: Path | None, function: str, prompts: Path | None, target: Path | None, output: Path | None = None
+) -> tuple[Catalogue, Task]:
     from suiko.config import load_config
     from suiko.runs.catalogue import Catalogue
 
-    catalogue = Catalogue(load_config(config_path))
+    catalogue = Catalogue(load_config(config_path), output)
     return catalogue, catalogue.in_object(function, target) if target else catalogue.named([function], prompts)[0]
 
 
-def _source(path: Path) -> str:
-    from suiko.process import decode
+def _start(catalogue: Catalogue, task: Task, file: Path | None) -> tuple[Task, Given]:
+    from suiko.cli.render import warn
+    from suiko.tools.drafts import against_last_build, given_for
 
-    try:
-        with click.open_file(str(path), "rb") as file:
-            data = file.read(_MAX_SOURCE_BYTES + 1)
-    except OSError as error:
-        raise SuikoError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(data) > _MAX_SOURCE_BYTES:
-        raise SuikoError(f"{path} is over the limit of {_MAX_SOURCE_BYTES >> 20} MiB. Give only the function's own C.")
-    if b"\0" in data:
-        raise SuikoError(f"{path} is binary or UTF-16. Give a C file, saved as UTF-8 or in the project's own encoding.")
-    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    given = given_for(catalogue, task, file)
+    if given.origin:
+        click.echo(f"Using {given.origin}.", err=True)
+    task, notes = against_last_build(task, given)
+    warn(notes)
+    return task, given
 
 
 @click.command()
 @function_argument
-@click.argument("file", type=PATH)
+@file_argument
 @prompts_option
 @target_option
+@click.option("--patch", "as_patch", is_flag=True, help="Print only what changed, as a patch of the draft's file.")
+@click.option("--tidy", "tidies", is_flag=True, help="Also make the result plainer, which writes all of it anew.")
 @search_options
-def search(function: str, file: Path, prompts: Path | None, target: Path | None, **given: Any) -> int:
-    """Improve the draft of FUNCTION in FILE, and print the best C."""
-    from suiko.pipeline import searching_stages
+def search(
+    function: str, file: Path | None, prompts: Path | None, target: Path | None, as_patch: bool, **others: Any
+) -> int:
+    """Improve the draft of FUNCTION, changing only what it must, and print the best C.
 
-    flags, draft = RunFlags(**given), _source(file)
-    catalogue, task = _task(flags.config_path, function, prompts, target)
+    With no FILE, the draft is the function's C in the project, or else the best that a run has found.
+    """
+    from suiko.pipeline import searching_stages
+    from suiko.tools.drafts import to_search_from
+
+    flags = RunFlags(**others)
+    if as_patch and flags.as_json:
+        raise click.UsageError("Give --patch or --json, but not both.")
+    catalogue, task = find_task(flags.config_path, function, prompts, target, flags.output)
+    task, given = _start(catalogue, task, file)
     flags = flags._replace(stages=",".join(searching_stages(catalogue.config)))
-    return run_tasks(catalogue.config, [task], flags, draft=draft)
+    printed = partial(given.patch, function=task.function) if as_patch else given.printed
+    return run_tasks(catalogue.config, [task], flags, draft=to_search_from(catalogue.config, given), printed=printed)
 
 
 @click.command()
 @function_argument
-@click.argument("file", type=PATH)
+@file_argument
 @config_option
 @prompts_option
 @target_option
 @click.option("--equivalent", is_flag=True, help="If it does not match, test whether it behaves the same.")
+@click.option(
+    "-w", "--watch", "watches", is_flag=True, help="Check again at each save, and say if the edit came nearer."
+)
 @full_option
 @json_option
 def check(
     function: str,
-    file: Path,
+    file: Path | None,
     config_path: Path | None,
     prompts: Path | None,
     target: Path | None,
     equivalent: bool,
+    watches: bool,
     is_full: bool,
     as_json: bool,
 ) -> int:
-    """Compile the C in FILE, and show how FUNCTION differs from its target."""
-    from suiko.cli import render
-    from suiko.tools import functions
+    """Compile the C in FILE, and show how FUNCTION differs from its target, and why.
 
-    (catalogue, task), notes = _task(config_path, function, prompts, target), list[str]()
-    found = functions.check(catalogue.config, task, _source(file), notes, equivalent)
+    With no FILE, that is the function's C in the project, or else the best that a run has found.
+    """
+    from suiko.cli import render, watching
+    from suiko.tools import functions
+    from suiko.tools.drafts import STANDARD_INPUT
+    from suiko.tools.watching import watch
+
+    find = partial(find_task, config_path, function, prompts, target)
+    if watches:
+        if file == STANDARD_INPUT:
+            raise click.UsageError("Standard input cannot be watched. Name a file.")
+        with closing(watch(find, file, equivalent)) as looks:
+            watching.show(function, looks, as_json, is_full)
+        return 0
+    (catalogue, task), notes = find(), list[str]()
+    task, given = _start(catalogue, task, file)
+    found, said = functions.check(catalogue, task, given.numbered, notes, equivalent)
     render.warn([*catalogue.config.warnings, *notes])
-    return render.verdict(function, found, as_json, is_full)
+    status = render.verdict(function, found, as_json, is_full)
+    for line in said:
+        click.echo(line, err=True)
+    return status
 
 
 @click.command()
@@ -130,7 +163,7 @@ def lift(
     from suiko.cli import render
     from suiko.tools import functions
 
-    (catalogue, task), notes = _task(config_path, function, prompts, target), list[str]()
+    (catalogue, task), notes = find_task(config_path, function, prompts, target), list[str]()
     if lists_picks or settings or shown_pass is not None:
         shown = functions.watch_lift(catalogue.config, task, notes, settings, lists_picks, shown_pass)
     else:

@@ -12,6 +12,7 @@ from suiko.cli.completion import function_names, stage_names
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 function_argument = click.argument("function", shell_complete=function_names)
+file_argument = click.argument("file", type=PATH, required=False)
 functions_argument = click.argument("functions", nargs=-1, shell_complete=function_names)
 config_option = click.option(
     "-c",

@@ -145,8 +145,6 @@ def run_and_report(
     click.echo(_summary(pipeline, folder), err=as_json or draft is not None)
     if as_json:
         click.echo(run.to_json())
-    elif draft is not None and run.results and run.results[0].source:
-        click.echo(run.results[0].source, nl=False)
     if pipeline.was_interrupted:
         return 130
     went_well = pipeline.finish(_say)

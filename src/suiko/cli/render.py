@@ -8,7 +8,7 @@ import shutil
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -29,11 +29,15 @@ def money(cost: float | None) -> str:
 
 def verdict(function: str, found: Checked, as_json: bool, is_full: bool = False) -> int:
     """Gives the exit status."""
-    click.echo(_as_json(function, found) if as_json else "\n".join([*diff(found, is_full), *summary(function, found)]))
+    click.echo(
+        json.dumps(as_data(function, found), indent=1)
+        if as_json
+        else "\n".join([*diff(found, is_full), *summary(function, found)])
+    )
     return int(found.status == "unmatched")
 
 
-def _as_json(function: str, found: Checked) -> str:
+def as_data(function: str, found: Checked) -> dict[str, Any]:
     judged, explanation = found.verdict, found.explanation
     marks = {one.row: one for one in explanation.marks}
     rows = [
@@ -46,21 +50,18 @@ def _as_json(function: str, found: Checked) -> str:
         }
         for row, line in enumerate(judged.lines)
     ]
-    return json.dumps(
-        {
-            "version": 1,
-            "function": function,
-            "status": found.status,
-            "distance": judged.distance,
-            "problems": [problem._asdict() for problem in judged.problems],
-            "notes": judged.notes,
-            "tricks": judged.tricks,
-            "behaviour": found.behaviour and asdict(found.behaviour),
-            "findings": list(map(asdict, explanation.findings)),
-            "rows": rows,
-        },
-        indent=1,
-    )
+    return {
+        "version": 1,
+        "function": function,
+        "status": found.status,
+        "distance": judged.distance,
+        "problems": [problem._asdict() for problem in judged.problems],
+        "notes": judged.notes,
+        "tricks": judged.tricks,
+        "behaviour": found.behaviour and asdict(found.behaviour),
+        "findings": list(map(asdict, explanation.findings)),
+        "rows": rows,
+    }
 
 
 def diff(found: Checked, is_full: bool) -> list[str]:

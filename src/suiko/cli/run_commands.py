@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -45,6 +45,7 @@ class RunFlags(NamedTuple):
     resume: bool = False
     label: str | None = None
     scheduler: str | None = None
+    tidies: bool = False
 
 
 def take_filters(given: dict[str, Any]) -> Filters:
@@ -62,7 +63,9 @@ def run_tasks(
     with_totals: bool = False,
     needs_cost_limit: bool = False,
     night: Night | None = None,
+    printed: Callable[[str], str] = str,
 ) -> int:
+    """The best C that comes of a `draft` goes to standard output, as `printed` gives it."""
     from suiko.cli.progress import run_and_report
     from suiko.pipeline import Pipeline
     from suiko.runs.job import Options
@@ -71,7 +74,9 @@ def run_tasks(
     names = None if flags.stages is None else [name.strip().lower() for name in flags.stages.split(",")]
     config = config.with_model(flags.model, flags.retries, flags.no_llm)
     budget = flags.budget or config.settings.budget
-    options = Options(budget, flags.seed, 1, flags.max_candidates, flags.max_cost, not flags.no_cache, flags.scheduler)
+    options = Options(
+        budget, flags.seed, 1, flags.max_candidates, flags.max_cost, not flags.no_cache, flags.scheduler, flags.tidies
+    )
     pipeline = Pipeline(config, tasks, names, options, flags.jobs or cores(), not flags.no_llm, warnings, night)
     pipeline.record.label = flags.label
     if needs_cost_limit and pipeline.uses_llm and flags.max_cost is None:
@@ -79,7 +84,11 @@ def run_tasks(
     output = (flags.output or config.beside(config.settings.output_dir)).absolute()
     if flags.resume and (folder := pipeline.resume(output)):
         click.echo(f"Going on with the run {folder.name}.", err=True)
-    return run_and_report(pipeline, output, flags.as_json, draft, with_totals)
+    status = run_and_report(pipeline, output, flags.as_json, draft, with_totals)
+    results = pipeline.record.results
+    if draft is not None and not flags.as_json and results and results[0].source:
+        click.echo(printed(results[0].source), nl=False)
+    return status
 
 
 @click.command()

@@ -82,13 +82,16 @@ def _kind_of_assembly(words: list[str], index: int) -> str:
 
 
 def without_tricks(text: str, allowed: frozenset[str]) -> str:
-    """Takes out the register pins and barriers that would be refused. The text's macros are expanded."""
-    matches = list(tokens.TOKEN.finditer(text))
+    """Takes out the register pins and barriers that would be refused, but not those inside macros."""
+    matches = list(tokens.TOKEN.finditer(tokens.blank_comments(text)))
     words = [match[0] for match in matches] + [""]
     for index in reversed(range(len(matches))):
         if words[index] in tokens.ASM and _kind_of_assembly(words, index) in _SETTINGS.keys() - allowed:
             end = tokens.skip_group(words, words.index("(", index))
-            text = text[: matches[index].start()].rstrip(" ") + text[matches[min(end, len(matches)) - 1].end() :]
+            is_own_statement = words[index - 1] in (";", "{", "}") and words[min(end, len(matches))] == ";"
+            before = text[: matches[index].start()].rstrip(" \t")
+            after = text[matches[min(end + is_own_statement, len(matches)) - 1].end() :]
+            text = before + (after.removeprefix("\n") if before.endswith("\n") else after)
     return text
 
 

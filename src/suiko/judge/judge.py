@@ -63,6 +63,10 @@ class Judge:
         self.is_broken = False
         self._aligner = placement.Aligner(target, lambda text: compiler.compile(text, target.name).file)
         self._verdicts: dict[str, Verdict] = {}
+        self._last_expanded: tuple[str, Expanded] | None = None
+
+    def with_target(self, target: Function) -> "Judge":
+        return Judge(target, self.expanded, self.compiler, self.project, self.allowed, self._with_bodies)
 
     @cached_property
     def context(self) -> Context:
@@ -82,7 +86,10 @@ class Judge:
             raise UnsupportedError(f"{what} works on C, and {self.source_name} is C++.")
 
     def expand(self, source: str) -> Expanded:
-        return expand_candidate(source, self.expanded, self.compiler.toolchain.root)
+        """It remembers the last, since judging, explaining and parsing a candidate each start with this."""
+        if self._last_expanded is None or self._last_expanded[0] != source:
+            self._last_expanded = source, expand_candidate(source, self.expanded, self.compiler.toolchain.root)
+        return self._last_expanded[1]
 
     def check(self, source: str) -> Verdict:
         """As `check_alone`. Where they may matter, C that comes near is also compiled after the earlier functions."""

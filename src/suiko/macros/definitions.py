@@ -16,6 +16,7 @@ from typing import NamedTuple
 from suiko.c import tree
 from suiko.c.context import Context
 from suiko.c.parser import Parser
+from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, wrapped
 from suiko.c.statements import StatementParser
 from suiko.c.tokens import integer_value, is_name, skip_group, tokenize
@@ -86,9 +87,9 @@ def _given(parameters: tuple[str, ...], arguments: list[list[str]]) -> dict[str,
 
 
 class Definitions:
-    def __init__(self, macros: Mapping[str, str], scope: Context) -> None:
-        """`macros` has each one's `#define` line."""
-        self.macros, self.scope = macros, scope
+    def __init__(self, macros: Mapping[str, str], scope: Context, inner_scope: Scope | None = None) -> None:
+        """`macros` has each one's `#define` line. `inner_scope` has the types of a candidate that uses them."""
+        self.macros, self.scope, self.inner_scope = macros, scope, inner_scope or scope
         self._numbers: dict[str, int | float | None] = {}
         self._inline_functions: dict[str, Definition | None] = {}
         self._tokens_left = 0
@@ -121,7 +122,7 @@ class Definitions:
     def expression(self, tokens: list[str]) -> Expr | None:
         """None unless they are one whole expression."""
         with suppress(ParseError, RecursionError):
-            parser = Parser(" ".join(tokens), self.scope.child())
+            parser = Parser(" ".join(tokens), self.inner_scope.child())
             node = parser.expression()
             return None if parser.next else node
         return None
@@ -129,7 +130,7 @@ class Definitions:
     def block(self, tokens: list[str]) -> tree.Block | None:
         """None unless they are whole statements."""
         with suppress(ParseError, RecursionError):
-            parser = StatementParser(f"{{ {' '.join(tokens)}; }}", self.scope.child())
+            parser = StatementParser(f"{{ {' '.join(tokens)}; }}", self.inner_scope.child())
             block = parser.body()
             return None if parser.next else block
         return None

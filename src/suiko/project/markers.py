@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from suiko.c.outline import outline
-from suiko.c.tokens import IDENTIFIER, STRING, require_shallow, strip_comments
+from suiko.c.tokens import IDENTIFIER, STRING, blank_comments, require_shallow, strip_comments
 from suiko.c.translation import blanked
 
 _STUB = re.compile(
@@ -74,8 +74,15 @@ def _ending(start: int, endings: list[tuple[int, int]]) -> tuple[int, int] | Non
     return endings[at] if at < len(endings) else None
 
 
+def _without_strays(body: str, blank: str) -> str:
+    """It keeps its comments. They are blank in the second text, so that nothing in one is taken for a directive."""
+    for stray in reversed(list(_STRAY_DIRECTIVES.finditer(blank))):
+        body = body[: stray.start()] + body[stray.end() :]
+    return body.rstrip()
+
+
 def markers(source: str) -> Iterator[Marker]:
-    text, line, counted = strip_comments(source), 1, 0
+    text, line, counted = blank_comments(source), 1, 0
     require_shallow(text)
     endings = [match.span() for match in _END_NONMATCH.finditer(text)]
     for match in _STUB.finditer(text):
@@ -91,8 +98,8 @@ def markers(source: str) -> Iterator[Marker]:
         elif match[1] == "GLOBAL_ASM" and not inside.lstrip().startswith('"'):
             path, names = "", function_starts(inside)
         elif match[1] == "NONMATCH" and (closed := _ending(end, endings)):
-            body, end = _STRAY_DIRECTIVES.sub("", text[end + 1 : closed[0]]).rstrip(), closed[1]
-            draft = f"{rest}{body}\n" if IDENTIFIER.search(body) else ""
+            body, end = _without_strays(source[end + 1 : closed[0]], text[end + 1 : closed[0]]), closed[1]
+            draft = f"{rest}{body}\n" if IDENTIFIER.search(strip_comments(body)) else ""
         named_by_file = path.rpartition("/")[2].rpartition(".")[0]
         yield Marker((*names, named_by_file), path, line, line + text.count("\n", match.start(), end), draft)
 

@@ -55,6 +55,11 @@ class Catalogue:
         self._headers: dict[Recipe, Headers] = {}
         self._twins: dict[str, list[Twin]] = {}
 
+    @property
+    def output(self) -> Path:
+        """Where the folder of runs is."""
+        return self._output or self.config.beside(self.config.settings.output_dir)
+
     @cached_property
     def index(self) -> Index:
         return load_index(self.config)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from suiko.behaviour.finding import Behaviour
 from suiko.judge.verdict import Verdict
+from suiko.runs.record import Author
 
 # The roots. The lifter's first draft is relied on until a test shows a difference in it, or in C that means the same.
 LIFTED = "lifted"
@@ -58,6 +59,7 @@ class Unjudged(NamedTuple):
     edits: tuple[str, ...] = ()
     # What another process's judge found, if one has ruled on it.
     distance: int | None = None
+    author: Author = ""
 
 
 class Standing:

@@ -20,7 +20,7 @@ from suiko.lift.lifter import Lifter
 from suiko.llm.replies import Reply
 from suiko.runs.drafting import lifter_for
 from suiko.runs.drafts import GIVEN, LIFTED, Judged, Standing, Unjudged
-from suiko.runs.record import SOLVED, Attempt, Result, sum_of_costs
+from suiko.runs.record import SOLVED, Attempt, Author, Result, sum_of_costs
 from suiko.runs.setup import Setup
 from suiko.runs.tasks import Task
 from suiko.runs.testing import Tester
@@ -46,6 +46,8 @@ class Options:
     uses_cache: bool = True
     # The address of a cluster, if one job's cores are that cluster's.
     scheduler: str | None = None
+    # Whether a person's draft is tidied too, and so written anew.
+    tidies_drafts: bool = False
 
     @property
     def closing_seconds(self) -> float:
@@ -172,7 +174,7 @@ class Job:
         best = self.best
         if source == best.source:
             return True
-        self.submit(source, True, by_llm=by_llm)
+        self.submit(source, True, by_llm=by_llm, author=self.author_of(best.source))
         other = self._draft(source)
         if other is None or not other.is_as_good_as(best) or other.is_undefined > best.is_undefined:
             return False
@@ -217,6 +219,10 @@ class Job:
             for report in self.result.stages:
                 report.outcome = "unmatched" if report.outcome == "matched" else report.outcome
         return agrees
+
+    def author_of(self, source: str) -> Author:
+        """Of a candidate that was submitted. What someone has written is changed no more than it must be."""
+        return self._submitted[source].author if source in self._submitted else ""
 
     def _draft(self, source: str) -> Judged | None:
         return next((draft for draft in self.drafts if draft.source == source), None)
@@ -286,6 +292,7 @@ class Job:
         by_llm: bool = False,
         has_tricks: bool = False,
         root: str = "",
+        author: Author = "",
     ) -> Verdict:
         """Have the judge rule on a candidate, and record it. `edits` says how it was made from an earlier one.
 
@@ -300,7 +307,7 @@ class Job:
             return verdict
         attempt = Attempt(self.stage, source, verdict.matched, verdict.distance, round(self.cpu_seconds, 3))
         attempt.problems, attempt.notes = list(map(str, verdict.problems)), list(verdict.notes)
-        attempt.edits, attempt.seconds = list(edits), self.seconds
+        attempt.edits, attempt.seconds, attempt.author = list(edits), self.seconds, author
         self._submitted[source] = attempt
         result.attempts.append(attempt)
         if verdict.score:
@@ -316,7 +323,7 @@ class Job:
     def submit_spare(self, spare: Unjudged) -> None:
         self.spares.remove(spare)
         self.stage = spare.stage
-        self.submit(spare.source, True, spare.edits, spare.by_llm, spare.has_tricks, spare.root)
+        self.submit(spare.source, True, spare.edits, spare.by_llm, spare.has_tricks, spare.root, spare.author)
 
 
 def _promise(draft: Judged) -> tuple[bool, bool, float]:

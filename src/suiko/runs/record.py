@@ -18,6 +18,7 @@ from suiko.llm.replies import Reply
 from suiko.search.tallies import Tally, add_tallies
 
 VERSION = 1
+Author = Literal["", "user", "project", "model"]
 SOLVED = ("matched", "no-difference")
 RUNS_FOLDER, JOURNAL = "suiko-runs", "journal.jsonl"
 # How an attempt's first edit names the C that `reuse` started from.
@@ -41,6 +42,8 @@ class Attempt:
     seconds: float = 0.0
     # Why it could not be handed over, however near it is.
     doubt: str = ""
+    # Who wrote it, or the draft that it is an edit of. Empty if suiko did.
+    author: Author = ""
 
 
 @dataclass

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from suiko.c.printer import preamble_text, pretty, text
 from suiko.c.statements import parse_candidate
@@ -12,6 +13,8 @@ from suiko.judge.batch import BatchScorer, ShortCuts
 from suiko.judge.verdict import Verdict
 from suiko.lift.questions import FORMS
 from suiko.macros.definitions import Definitions
+from suiko.runs.authored.correcting import Corrector
+from suiko.runs.authored.draft import Authored
 from suiko.runs.drafts import GUESSED, Judged, Unjudged
 from suiko.runs.job import Job
 from suiko.runs.learning import style_for
@@ -32,44 +35,59 @@ _SLOW_TO_START = re.compile(r"python|\.py\b|wine|wibo|qemu|docker|\bnode\b")
 _AGBCC_BATCH, _USUAL_BATCH, _SLOW_START_BATCH = 96, 192, 480
 _MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
 _BATCHES_BEFORE_SUBMITTING, _SPARE_GUESSES = 4, 8
+# For the corrections of a written draft: in candidates, and in the instructions of them all.
+_MOST_CORRECTIONS, _CORRECTED_INSTRUCTIONS = 1500, 200_000
 
 
 def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = False) -> Iterator[None]:
     """Yields after each batch, until the job's time is up or there is a match: one that is defined, if it `mends`."""
     job.judge.require_c("The search")
-    drafts, starts = _starts(job, given)
+    drafts, starts, authored = _starts(job, given)
     scorer, style = BatchScorer(job.judge), style_for(job)
+    submitter = _Submitter(job, scorer, authored, any(draft.by_llm for draft in drafts))
     if alone := drafts[0].verdict.score:
         scorer.calibrate((preamble_text(starts[0].unit), text(starts[0].unit.function)), alone)
     with scoring(job, scorer, cores) as score:
+        batch, spent = _batch_size(job, drafts[0], scorer.short_cuts), 0
+        if authored and not mends:
+            corrector = Corrector(job, authored[0], score, batch)
+            yield from corrector.run(_correction_limit(job))
+            spent, corrected = corrector.candidates, corrector.best
+            if corrected.trail:
+                submitter.submit(corrected, is_last=corrected.cost == 0)
+                starts.append(Start(corrected.unit, corrected.scope))
+            if job.is_solved:
+                return
         search = Search(
             score,
             compiler=job.setup.toolchain.habits.name,
             is_declared=job.judge.context.declares(job.target.name),
             lifter=Relifter(partial(_lifted, job), FORMS, _FREE_LIFT_INSTRUCTIONS // job.target.instructions),
-            batch=_batch_size(job, drafts[0], scorer.short_cuts),
+            batch=batch,
             seed=job.options.seed,
             patience=_LEAST_PATIENCE + _PATIENCE_PER_INSTRUCTION * job.target.instructions,
             mends=mends,
             style=style,
             own_rewrites=[use_macros(Definitions(job.judge.expanded.macros, job.judge.context), style.macros)],
         )
-        by_llm = any(draft.by_llm for draft in drafts)
         try:
-            yield from _drive(job, search, starts, by_llm)
+            yield from _drive(job, search, starts, submitter, spent)
         finally:
             job.result.picks = add_tallies(job.result.picks, search.pick_tallies)
             job.result.rewrites = add_tallies(job.result.rewrites, search.rewrite_tallies)
         if not job.is_solved:
-            job.spares = _spares(job, search, by_llm) + job.spares
+            job.spares = _spares(search, submitter) + job.spares
 
 
-def _starts(job: Job, given: Sequence[Judged]) -> tuple[list[Judged], list[Start]]:
-    drafts, starts, problem = [], [], None
+def _starts(job: Job, given: Sequence[Judged]) -> tuple[list[Judged], list[Start], list[Authored]]:
+    drafts, starts, authored, problem = [], [], [], None
     offsets = [row.offset for row in job.target.rows if row.opcode]
     for draft in given:
         try:
             start = _lifted(job, {}) if draft.stage == "lift" and draft.root else None
+            if start is None and job.author_of(draft.source):
+                authored.append(Authored(job, draft))
+                start = authored[-1].start
             if start is None:
                 unit, scope = parse_candidate(job.judge.expand(draft.source).text, job.target.name, job.judge.context)
                 start = Start(located(unit, offsets), scope)
@@ -79,10 +97,17 @@ def _starts(job: Job, given: Sequence[Judged]) -> tuple[list[Judged], list[Start
             problem = error
     if not starts:
         raise ParseError(f"The search cannot read the draft: {problem}. Write that part in plain C89.")
-    return drafts, starts
+    return drafts, starts, authored
 
 
-def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool) -> Iterator[None]:
+def _correction_limit(job: Job) -> int:
+    """Most drafts that come near have no slip in them, and need their time for the search."""
+    limit = min(_MOST_CORRECTIONS, _CORRECTED_INSTRUCTIONS // job.target.instructions)
+    return limit if job.options.max_candidates is None else min(limit, job.options.max_candidates // 2)
+
+
+def _drive(job: Job, search: Search, starts: list[Start], submitter: "_Submitter", spent: int) -> Iterator[None]:
+    """`spent` candidates have gone on corrections."""
     # The job has counted these already.
     candidates, outputs = len(starts), 0
     unsubmitted: Point | None = None
@@ -93,9 +118,9 @@ def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool) -> Itera
         candidates, outputs = max(candidates, search.candidates), len(search.outputs)
         if improved and improved.trail:
             unsubmitted = improved
-        is_over = _is_over(job, candidates)
+        is_over = _is_over(job, spent + candidates)
         if unsubmitted and (unsubmitted.cost == 0 or is_over or candidates >= due):
-            verdict = _submit(job, unsubmitted, by_llm)
+            verdict = submitter.submit(unsubmitted, is_last=unsubmitted.cost == 0 or is_over)
             if not verdict.matched and (unsubmitted.cost == 0 or verdict.problems):
                 search.reject(unsubmitted)
             unsubmitted, due = None, max(first_due, 2 * candidates)
@@ -104,7 +129,7 @@ def _drive(job: Job, search: Search, starts: list[Start], by_llm: bool) -> Itera
             return
         yield
     if unsubmitted:
-        _submit(job, unsubmitted, by_llm)
+        submitter.submit(unsubmitted, is_last=True)
 
 
 def _is_over(job: Job, candidates: int) -> bool:
@@ -112,11 +137,41 @@ def _is_over(job: Job, candidates: int) -> bool:
     return job.cpu_left <= 0 or (limit is not None and candidates >= limit)
 
 
-def _submit(job: Job, point: Point, by_llm: bool) -> Verdict:
-    return job.submit(pretty(point.unit), True, point.trail, by_llm, point.tricks > 0, point.root)
+class _Submitter(NamedTuple):
+    """Writes a point as C. One that comes from a written draft is written as edits of that."""
+
+    job: Job
+    scorer: BatchScorer
+    authored: list[Authored]
+    by_llm: bool
+
+    def _origin(self, point: Point) -> Authored | None:
+        return next((one for one in self.authored if one.start.scope is point.scope), None)
+
+    def unjudged(self, point: Point, root: str) -> Unjudged:
+        origin = self._origin(point)
+        source, author = (origin.written(point.unit), origin.author) if origin else (pretty(point.unit), "")
+        return Unjudged(self.job.stage, source, self.by_llm, point.tricks > 0, root, point.trail, author=author)
+
+    def submit(self, point: Point, is_last: bool) -> Verdict:
+        """Paring takes a few compiles, so it is only for what may be handed over."""
+        found, origin = self.unjudged(point, point.root), self._origin(point)
+        versions = [found.source]
+        if origin and is_last and len(point.trail) > 1:
+            versions.insert(0, origin.pared(found.source, point.output, self.scorer))
+        if origin and point.cost == 0:
+            # With IDO even the layout can decide the code.
+            versions.append(pretty(point.unit))
+        for source in versions:
+            verdict = self.job.submit(
+                source, True, point.trail, self.by_llm, found.has_tricks, point.root, found.author
+            )
+            if verdict.matched or (verdict.score and verdict.score.output == point.output):
+                break
+        return verdict
 
 
-def _spares(job: Job, search: Search, by_llm: bool) -> list[Unjudged]:
+def _spares(search: Search, submitter: _Submitter) -> list[Unjudged]:
     """The best that has a root; earlier bests, further and further back; and the lifter's other guesses."""
     backwards = search.milestones[::-1]
     earlier = [backwards[2**power - 1] for power in range(len(backwards).bit_length())]
@@ -125,7 +180,7 @@ def _spares(job: Job, search: Search, by_llm: bool) -> list[Unjudged]:
     for point in dict.fromkeys(points):
         root = point.root or (GUESSED if point.is_lifted else "")
         if point.trail:
-            spares.append(Unjudged(job.stage, pretty(point.unit), by_llm, point.tricks > 0, root, point.trail))
+            spares.append(submitter.unjudged(point, root))
     return spares
 
 

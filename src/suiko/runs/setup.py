@@ -50,6 +50,11 @@ _KEPT_FILES = 48
 _AS_CPP = "#ifndef __cplusplus\n#define __cplusplus 199711L\n#endif\n#line 1\n"
 
 
+def allowed_tricks(config: Config) -> frozenset[str]:
+    settings = config.settings
+    return frozenset([cheats.PIN] * settings.allow_register_pins + [cheats.BARRIER] * settings.allow_barriers)
+
+
 @dataclass(frozen=True)
 class Setup:
     """What the jobs of one run share. It travels to worker processes."""
@@ -64,8 +69,7 @@ class Setup:
 
     @property
     def allowed(self) -> frozenset[str]:
-        settings = self.config.settings
-        return frozenset([cheats.PIN] * settings.allow_register_pins + [cheats.BARRIER] * settings.allow_barriers)
+        return allowed_tricks(self.config)
 
     def choosing(self, task: Task) -> "Setup":
         """With the command of the task's own file, unless the configuration has a script. It is not probed yet."""

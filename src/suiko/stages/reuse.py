@@ -17,10 +17,11 @@ from suiko.judge.cheats import without_tricks
 from suiko.judge.judge import indexed
 from suiko.judge.verdict import Verdict
 from suiko.machine.differences import Differences, differences
+from suiko.macros.keeping.keeper import Keeper
 from suiko.project.index import has_index
 from suiko.project.sources import source_text
 from suiko.runs.job import Job
-from suiko.runs.record import OWN_DRAFT
+from suiko.runs.record import OWN_DRAFT, Author
 from suiko.runs.retyping import renew, swap_structs
 from suiko.runs.tasks import Twin
 from suiko.search.substitutions import Substitutions, Vocabulary
@@ -40,10 +41,11 @@ class ReuseStage(Stage):
             if not job.is_solved and (job.cpu_left > 0 or draft is job.task.drafts[0]):
                 source = draft.source if job.judge.is_cpp else made_external(draft.source, job.target.name)
                 # The project's own draft is no match, and may have a person's comments.
-                if not (job.task.entry and draft.source == job.task.entry.draft):
+                is_projects = job.task.entry is not None and draft.source == job.task.entry.draft
+                if not is_projects:
                     renew(job, source, OWN_DRAFT, draft.by_llm)
                 if not job.is_solved:
-                    _submit(job, source, OWN_DRAFT, draft.by_llm)
+                    _submit(job, source, OWN_DRAFT, draft.by_llm, "project" if is_projects else "")
         for twin in () if job.judge.is_cpp else job.task.twins:
             if not job.is_solved and job.cpu_left > 0:
                 try:
@@ -54,9 +56,15 @@ class ReuseStage(Stage):
                         raise
 
 
-def _submit(job: Job, source: str, origin: str, by_llm: bool) -> tuple[str, Verdict]:
+def _submit(job: Job, source: str, origin: str, by_llm: bool, author: Author = "") -> tuple[str, Verdict]:
     """If it is not accepted, then without its tricks, under its prototype, and with the casts that it lacks."""
-    verdict, judge = job.submit(source, edits=[origin], by_llm=by_llm), job.judge
+    verdict, judge = job.submit(source, edits=[origin], by_llm=by_llm, author=author), job.judge
+    if verdict.problems and not judge.is_cpp and author:
+        # As far as can be, in its author's words.
+        with suppress(ParseError, ScriptError):
+            keeper = Keeper(without_tricks(source, judge.allowed), job.target.name, judge.context, judge.expand)
+            if kept := keeper.write(with_casts(as_declared(keeper.unit, judge.context), keeper.scope)):
+                source, verdict = kept, job.submit(kept, edits=[origin, "repairs"], author=author)
     if verdict.problems and not judge.is_cpp:
         repaired = source
         with suppress(ParseError, ScriptError):

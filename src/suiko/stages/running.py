@@ -11,7 +11,7 @@ from suiko.errors import StoppedPhaseError, SuikoError, UnsupportedError, is_dis
 from suiko.runs.drafts import GIVEN, Unjudged
 from suiko.runs.job import Job, Options, unstarted
 from suiko.runs.parcels import packed
-from suiko.runs.record import Result, StageReport, sum_of_costs
+from suiko.runs.record import Author, Result, StageReport, sum_of_costs
 from suiko.runs.setup import Setup
 from suiko.runs.tasks import Task
 from suiko.runs.vouching import vouch
@@ -35,7 +35,10 @@ class Plan:
 
 
 def earlier_best(result: Result) -> Unjudged | None:
-    return None if result.source is None else Unjudged(result.engine or "draft", result.source, result.by_llm)
+    if result.source is None:
+        return None
+    author: Author = next((attempt.author for attempt in result.attempts if attempt.source == result.source), "")
+    return Unjudged(result.engine or "draft", result.source, result.by_llm, author=author)
 
 
 class Leg(NamedTuple):
@@ -84,11 +87,11 @@ def _begin(job: Job, plan: Plan) -> None:
     if plan.earlier:
         job.stage = plan.earlier.stage
         origin = "the run that was resumed" if plan.has_changed else "its earlier turn"
-        job.submit(plan.earlier.source, edits=[origin], by_llm=plan.earlier.by_llm)
+        job.submit(plan.earlier.source, edits=[origin], by_llm=plan.earlier.by_llm, author=plan.earlier.author)
     job.publish()
     if plan.draft is not None:
         job.stage = "draft"
-        if problems := job.submit(plan.draft, root=GIVEN).problems:
+        if problems := job.submit(plan.draft, root=GIVEN, author="user").problems:
             said = "\n".join(map(str, problems))
             raise SuikoError(f"The draft cannot be searched from. Correct it first.\n{said}")
 
@@ -118,6 +121,13 @@ def _run_stages(job: Job, plan: Plan, first: int) -> Leg | None:
             _run_stage(job, stages[position], stages[position:])
     job.explain()
     return None
+
+
+def tidy_match(job: Job) -> None:
+    """For a match that was found outside a run."""
+    for stage in load_stages(job.config, ["tidy"] if job.config.plugins.tidy.enable else []):
+        stage.prepare(job.setup.scratch)
+        _run_stage(job, stage, [stage])
 
 
 def failed(result: Result, error: str) -> Result:

@@ -9,6 +9,7 @@ from pathlib import Path
 from suiko import process
 from suiko.c import tree
 from suiko.c.blemishes import UNDEFINED, blemishes
+from suiko.c.preprocessor import Expanded
 from suiko.c.printer import pretty
 from suiko.c.scope import Scope
 from suiko.c.semantics import Typer, scope_of
@@ -17,6 +18,7 @@ from suiko.c.tokens import strip_comments
 from suiko.c.transforms.naming import with_typedefs
 from suiko.errors import ParseError
 from suiko.judge.batch import BatchScorer, ShortCuts
+from suiko.macros.keeping.keeper import Keeper
 from suiko.runs.drafts import GIVEN
 from suiko.runs.job import Job
 from suiko.runs.learning import learn_from_project, usage_around
@@ -50,13 +52,21 @@ class TidyStage(Stage):
 
     def run(self, job: Job) -> None:
         job.deadline = job.cpu_seconds + job.options.closing_seconds
+        if job.author_of(job.best.source) in ("user", "project") and not job.options.tidies_drafts:
+            # A person's C stays as they wrote it.
+            job.improve(_with_warnings(job, job.best.source))
+            job.result.blemishes = _blemishes_of(job, job.best.source) if job.matched else None
+            return
         if job.judge.is_cpp:
             format_match(job)
             return
         source = job.result.source or ""
         versions = []
-        # The tree has no place for a person's comments and directives, which are worth more than what it could gain.
-        if strip_comments(source) == source and "#" not in source:
+        # The tree has no place for directives, which are worth more than what it could gain.
+        if strip_comments(source) != source and "#" not in source:
+            with suppress(ParseError), _share_of_the_time(job, _SHARE_FOR_EDITS):
+                versions = _tidied_around_comments(job, source)
+        elif "#" not in source:
             with suppress(ParseError):
                 with _share_of_the_time(job, _SHARE_FOR_MENDING):
                     _mend(job)
@@ -149,6 +159,15 @@ def _tidied(job: Job, unit: tree.Unit, scope: Scope) -> list[str]:
         return [pretty(spaced(version)) for version in (worded, named)]
     versions = (wording.scoped(worded, scope, trial), named, unit)
     return [pretty(spaced(_with_remarks(version, scope))) for version in versions]
+
+
+def _tidied_around_comments(job: Job, source: str) -> list[str]:
+    name, context = job.target.name, job.judge.context
+    # Macros stay as they are written.
+    keeper = Keeper(source, name, context, lambda text: Expanded(strip_comments(text), (), {}))
+    versions = _tidied(job, keeper.unit, keeper.scope)
+    written = (keeper.write(parse_candidate(strip_comments(version), name, context)[0]) for version in versions)
+    return list(filter(None, written))
 
 
 def _with_remarks(unit: tree.Unit, scope: Scope) -> tree.Unit:

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from suiko.c.printer import declarator
+from suiko.c import tree
+from suiko.c.printer import declarator, pretty
+from suiko.c.tokens import IDENTIFIER
 from suiko.c.types import Signature
 from suiko.errors import ConfigError, UnsupportedError
 from suiko.judge.judge import Judge
@@ -19,7 +21,7 @@ from suiko.runs.tasks import Task
 
 def inferred_types(catalogue: Catalogue, wanted: Sequence[str]) -> str:
     """Each struct once, and then each function's pointers and prototype."""
-    entries = dict.fromkeys(entry for name in wanted for entry in _entries(catalogue, name))
+    entries = dict.fromkeys(entry for name in wanted for entry in entries_named(catalogue, name))
     tasks = [catalogue.task(entry) for entry in entries]
     update_types(catalogue.config, tasks)
     structs: dict[str, str] = {}
@@ -31,11 +33,14 @@ def inferred_types(catalogue: Catalogue, wanted: Sequence[str]) -> str:
                 judge.require_c("Inferring types")
                 shared = shared_types(task, judge) or Shared({})
                 structs = structs | struct_texts(shared, judge.context)
-                functions.append("".join(f"{line}\n" for line in (*pointer_lines(shared), _prototype(task, judge))))
+                own_structs, prototype = _lifted(task, judge)
+                structs = structs | {tag: text for tag, text in own_structs.items() if tag not in structs}
+                functions.append("".join(f"{line}\n" for line in (*pointer_lines(shared), prototype)))
     return "\n".join([*structs.values(), *functions])
 
 
-def _entries(catalogue: Catalogue, wanted: str) -> list[Entry]:
+def entries_named(catalogue: Catalogue, wanted: str) -> list[Entry]:
+    """A function, or a file's."""
     if not (files.is_c(wanted) or files.is_assembly(wanted)):
         return [catalogue.index.find(wanted)]
     path = files.relative(catalogue.config.root, wanted).lower()
@@ -50,9 +55,13 @@ def _entries(catalogue: Catalogue, wanted: str) -> list[Entry]:
     return [entry for entry in inside if entry.status == "unmatched"] or inside
 
 
-def _prototype(task: Task, judge: Judge) -> str:
+def _lifted(task: Task, judge: Judge) -> tuple[dict[str, str], str]:
+    """Its prototype, and the structs in that which only this function shows."""
     with suppress(UnsupportedError):
-        function = lifter_for(task, judge).first.unit.function
+        unit = lifter_for(task, judge).first.unit
+        function = unit.function
         types = tuple(parameter.type for parameter in function.parameters)
-        return declarator(Signature(function.returns, types, function.variadic), function.name) + ";"
-    return f"/* {task.function} cannot be lifted. */"
+        prototype = declarator(Signature(function.returns, types, function.variadic), function.name) + ";"
+        defined = (item for item in unit.preamble.items if isinstance(item, tree.StructDefinition))
+        return {item.tag: pretty(item) for item in defined if item.tag in IDENTIFIER.findall(prototype)}, prototype
+    return {}, f"/* {task.function} cannot be lifted. */"

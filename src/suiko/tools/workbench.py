@@ -88,7 +88,7 @@ class Workbench:
         if refusal := self._refusal(code):
             self.last = "refused", None
             return refusal
-        memory, verdict = self.memory, self.job.submit(code, by_llm=True)
+        memory, verdict = self.memory, self.job.submit(code, by_llm=True, author="model")
         known, words = len(memory.sources), tuple(tokenize(strip_comments(code)))
         number = memory.sources.setdefault(words, known + 1)
         first = memory.outputs.setdefault(verdict.score.output, number) if verdict.score else number

@@ -6,8 +6,8 @@ from typing import Literal
 
 # The likeliest to be at the root of the others come first.
 Cause = Literal[
-    "call", "symbol", "constant", "member", "sign", "width", "condition", "operator", "load", "store", "copy",
-    "instructions", "order", "branch", "saved registers", "operand order", "registers", "temporaries", "stack",
+    "call", "symbol", "variable", "constant", "member", "sign", "width", "condition", "operator", "load", "store",
+    "copy", "instructions", "order", "branch", "saved registers", "operand order", "registers", "temporaries", "stack",
     "encoding", "pool",
 ]  # fmt: skip
 _LINES_NAMED = 6

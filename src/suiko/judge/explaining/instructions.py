@@ -55,6 +55,15 @@ _SAVED = {
     "aarch64": re.compile(r"[wx](?:19|2\d)"),
     "x86": re.compile(r"ebx|esi|edi|ebp"),
 }
+_ARGUMENTS = {
+    **dict.fromkeys(("arm", "thumb"), re.compile(r"r[0-3]")),
+    "mips": re.compile(r"\$(?:a\d|f1[24])"),
+    "powerpc": re.compile(r"r(?:[3-9]|10)|f[1-8]"),
+}
+
+
+def is_argument(isa: Isa, register: str) -> bool:
+    return isa.name in _ARGUMENTS and _ARGUMENTS[isa.name].fullmatch(register) is not None
 
 
 def is_saved(isa: Isa, register: str) -> bool:

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 from suiko.judge.explaining.explanation import Finding
-from suiko.judge.explaining.instructions import Instruction, is_saved
+from suiko.judge.explaining.instructions import Instruction, is_argument, is_saved
 from suiko.judge.explaining.sorting import Sorting, listed, named, runs
+from suiko.machine.isa import Flow
 
 # A register of the candidate's, and the one that the target has in its place.
 _Renaming = tuple[str, str]
@@ -92,6 +94,8 @@ def find_registers(sorting: Sorting, temporaries: Sequence[Sequence[str]]) -> No
     """`temporaries` are the registers that the compiler hands out in rotation."""
     renamings = {row: found for row, *sides in sorting.pairs() if (found := _renamings(*sides))}
     _find_swapped_operands(sorting, renamings)
+    _find_swapped_arguments(sorting, renamings)
+    _find_other_variables(sorting, renamings)
     _find_saved_renamings(sorting, renamings)
     for rotation in temporaries:
         _find_slips(sorting, renamings, [f"${name}" for name in rotation])
@@ -113,6 +117,34 @@ def _find_swapped_operands(sorting: Sorting, renamings: dict[int, list[_Renaming
             variables = sorting.variables_of([row])
             text = f"The operands of {ours.mnemonic} are the other way round in the target."
             sorting.find("operand order", text, [row], variables)
+
+
+def _find_swapped_arguments(sorting: Sorting, renamings: dict[int, list[_Renaming]]) -> None:
+    """Before a call, two rows put the same two values into its registers, each into the other's."""
+    counts = Counter(pair for found in renamings.values() for pair in found)
+    for first, second in pairwise(renamings):
+        if any(is_saved(sorting.target.isa, pair[0]) and counts[pair] > 1 for pair in renamings[first]):
+            continue  # It is the variables that have changed registers.
+        if second - first > _WAKE or first not in sorting.ours or second not in sorting.ours:
+            continue
+        ours, theirs = ([side[first], side[second]] for side in (sorting.ours, sorting.theirs))
+        is_exchange = len(renamings[first]) == 1 and renamings[second] == [renamings[first][0][::-1]]
+        near = (sorting.all_ours.get(row) for row in range(first, second + _WAKE + 1))
+        call = next((one for one in near if one and one.flow is Flow.CALL), None)
+        if is_exchange and call and all(is_argument(one.isa, one.result) for one in (*ours, *theirs)):
+            text = f"The target passes two arguments of {call.operands} the other way round."
+            sorting.find("operand order", text, [first, second], sorting.variables_of([first, second]))
+
+
+def _find_other_variables(sorting: Sorting, renamings: dict[int, list[_Renaming]]) -> None:
+    """One row has another register, though both sides agree on what each of the two holds everywhere else."""
+    counts = Counter(register for found in renamings.values() for pair in found for register in pair)
+    for row, found in renamings.items():
+        old, new = found[0]
+        if row in sorting.ours and len(found) == counts[old] == counts[new] == 1:
+            used, wanted = sorting.variable_in(old, row), sorting.variable_in(new, row)
+            if used and wanted and used != wanted:
+                sorting.find("variable", f"The target uses `{wanted}` where you use `{used}`.", [row], [wanted, used])
 
 
 def _find_saved_renamings(sorting: Sorting, renamings: dict[int, list[_Renaming]]) -> None:
