@@ -112,6 +112,14 @@ def test_an_old_style_definition_is_read_and_stays_one(project):
     assert text(function).startswith("s32 f(a, actor, b) s16 a; Actor *actor; int b; {")
 
 
+def test_an_edit_inside_a_block_leaves_its_brace_where_it_is(project):
+    source = (
+        "void f(s32 a) {\n  switch (a) {\n    case 1: { play(Q(2)); break; }\n    case 5: stop(a); play(1);\n  }\n}\n"
+    )
+    project.configure("gcc-thumb", CONTEXT, FLAGS).task("f", source)
+    assert searched(project, source.replace("Q(2)", "Q(3)")).stdout == source
+
+
 def test_edits_that_the_code_does_not_need_are_taken_back(project):
     project.configure("gcc-thumb", CONTEXT, FLAGS).task("f", SOURCE)
     draft = SOURCE.replace("ask(2)", "ask(3)")

@@ -19,6 +19,11 @@ class _Move(NamedTuple):
     their_row: int
 
     @property
+    def is_earlier(self) -> bool:
+        """In the target."""
+        return self.our_row < self.their_row
+
+    @property
     def first(self) -> int:
         return min(self)
 
@@ -59,14 +64,26 @@ def _is_within_reach(ours: Instruction, theirs: Instruction, distance: int) -> b
     return abs(distance) <= (_REACH if is_telling else _REACH_OF_COMMON)
 
 
+def _lines(sorting: Sorting, move: _Move) -> tuple[int, int]:
+    """Its own, and the one that the target has it before or after."""
+    return sorting.line_of(move.their_row), sorting.line_near(move.our_row, 1 if move.is_earlier else -1)
+
+
+def _lines_crossed(sorting: Sorting, move: _Move) -> int:
+    line, other = _lines(sorting, move)
+    return max(0, line - other if move.is_earlier else other - line) if line and other else 0
+
+
 def _report(sorting: Sorting, group: list[_Move]) -> None:
-    longest = max(group, key=lambda move: move.last - move.first)
-    is_earlier = longest.our_row < longest.their_row
-    moved = sorted(move.their_row for move in group if (move.our_row < move.their_row) == is_earlier)
+    # A scheduler moves its neighbours too, to make room for the one that has come from another line.
+    main = max(group, key=lambda move: (_lines_crossed(sorting, move), move.last - move.first))
+    (line, other_line), is_earlier = _lines(sorting, main), main.is_earlier
+    moved = sorted(
+        move.their_row for move in group if move.is_earlier == is_earlier and sorting.line_of(move.their_row) == line
+    )
     what = quoted([sorting.all_theirs[row] for row in moved])
-    line, other_line = sorting.line_of(longest.their_row), sorting.line_near(longest.our_row, 1 if is_earlier else -1)
     where = "earlier" if is_earlier else "later"
-    if line and other_line and line != other_line:
+    if _lines_crossed(sorting, main) > 0:
         what, where = f"{what}, of line {line},", f"{'before' if is_earlier else 'after'} line {other_line}"
     text = f"The target does {what} {where}."
     sides = [(sorting.rows[move.our_row].target, sorting.rows[move.their_row].candidate) for move in group]

@@ -260,11 +260,11 @@ class Patcher:
         return [Edit(at, at, self.spelling.lines(items, indent, None, may_follow) + ending)]
 
     def _line_break(self, previous: Chunk | None, chunk: Chunk, items: Sequence[Stmt]) -> list[Edit]:
-        """IDO's code depends on which statements share a line."""
+        """IDO's code depends on which statements share a line. One that is edited too stays where it is."""
         if not previous or not previous.span or not chunk.span or chunk.items[0].shares_line == items[0].shares_line:
             return []
         gap = Span(previous.span.end, chunk.span.start)
-        if self._text[gap].strip():
+        if self._text[gap].strip() or key(chunk.items[0]) != key(items[0]):
             return []
         return [Edit(*gap, " " if items[0].shares_line else "\n" + self._text.indentation(chunk.span.start))]
 

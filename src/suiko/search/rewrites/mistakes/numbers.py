@@ -40,7 +40,8 @@ def _of_number(draft: Draft, context: Context, clues: Clues, whole: Expr, value:
             (part, new) for part in parts if (new := _solved(draft, context, whole, part, value, wanted))
         ]
         if not solved and not isinstance(draft.typer(whole), Pointer):
-            solved = [(whole, _spelled(whole, wanted))]
+            # A bare number says less than what the author wrote, so other corrections go first.
+            solved, likelihood = [(whole, _spelled(whole, wanted))], min(likelihood, _UNLIKELY)
         for part, new in solved:
             yield Correction("correct_number", likelihood, whole, Edit({part: new}))
     for part in parts:
