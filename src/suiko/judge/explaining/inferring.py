@@ -69,11 +69,10 @@ def _of_parameters(parameters: tuple[tree.Declare, ...], instructions: list[Inst
 
 def _last_result(instructions: list[Instruction]) -> str:
     """What a call's delay slot sets is an argument."""
-    result, is_in_slot = "", False
+    result, slot = "", -1
     for instruction in instructions:
         if instruction.flow is Flow.CALL:
-            result = _RESULT
-        elif instruction.result and not is_in_slot:
+            result, slot = _RESULT, instruction.row.offset + instruction.row.size
+        elif instruction.result and instruction.row.offset != slot:
             result = instruction.result
-        is_in_slot = instruction.flow is Flow.CALL
     return result

@@ -173,6 +173,11 @@ class Instruction:
         return self.registers[0] if writes_first and self.registers and self.shape.split(" ")[1][0] == "R" else ""
 
 
+def renamings(ours: Instruction, theirs: Instruction) -> list[tuple[str, str]]:
+    """Each of the candidate's registers that differs, with the target's in its place."""
+    return [pair for pair in zip(theirs.registers, ours.registers, strict=False) if pair[0] != pair[1]]
+
+
 def _is_integer(text: str) -> bool:
     """Python reads no decimal with a zero before it, which a string or a preview of data may have."""
     return not re.match(r"-?0\d", text)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from suiko.judge.explaining.explanation import Cause
-from suiko.judge.explaining.instructions import OPPOSITE_BRANCHES, UNSIGNED_TWINS, Instruction
+from suiko.judge.explaining.instructions import OPPOSITE_BRANCHES, UNSIGNED_TWINS, Instruction, is_argument, is_saved
 from suiko.judge.explaining.sorting import Sorting, named, quoted, runs
 from suiko.machine.isa import Flow
 
@@ -180,12 +180,26 @@ def _describe_short(ours: list[Instruction], theirs: list[Instruction], variable
     if found:
         return "width", f"Only you narrow {value} to {found[0].narrows_to} bits: widen its type, or drop a cast."
     in_target, found = _surplus(ours, theirs, lambda one: (one.is_load or one.is_store) and one.slot is not None)
+    if found and found[0].is_store and found[0].isa.name == "mips" and is_argument(found[0].isa, found[0].registers[0]):
+        who = "the target stores" if in_target else "you store"
+        return (
+            "stack",
+            f"Only {who} {found[0].registers[0]} on the stack: it is spilled, or a parameter that is unused or narrow.",
+        )
     if found:
         who = "The target keeps" if in_target else "You keep"
         return "stack", f"{who} a value on the stack that the other has in a register, or computes again."
     in_target, found = _surplus(ours, theirs, lambda one: one.is_store)
     if found:
         return "store", f"Only {'the target stores' if in_target else 'you store'} here: {quoted(found)}."
+    in_target, found = _surplus(
+        ours, theirs, lambda one: is_saved(one.isa, one.result) and (one.loads_literal or one.is_load)
+    )
+    if found:
+        kept = _place(found[0]) or f"what {quoted(found[:1])} loads"
+        if in_target:
+            return "load", f"Only the target keeps {kept} in {found[0].result} from here on: try a local for it."
+        return "load", f"Only you keep {kept} in {found[0].result} from here on: do without its local, or set it later."
     in_target, found = _surplus(ours, theirs, lambda one: one.is_load or one.loads_literal)
     if found and in_target:
         return (

@@ -1,9 +1,9 @@
 """Finds instructions that both sides have, but in different places."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from suiko.judge.explaining.instructions import Instruction
+from suiko.judge.explaining.instructions import Instruction, renamings
 from suiko.judge.explaining.operations import OPPOSITE
 from suiko.judge.explaining.sorting import Sorting, quoted
 from suiko.machine.isa import Flow
@@ -44,17 +44,33 @@ def find_moved(sorting: Sorting) -> None:
 
 def _moves(sorting: Sorting) -> list[_Move]:
     alike = {row for row, ours, theirs in sorting.pairs() if ours.shape == theirs.shape}
+    alike -= _rows_in_turn(sorting, alike)
     their_rows: defaultdict[str, list[int]] = defaultdict(list)
     for row, theirs in sorting.theirs.items():
         if row not in alike and theirs.mnemonic != "nop" and theirs.flow is not Flow.BRANCH:
             their_rows[theirs.shape].append(row)
     moves = []
     for row, ours in sorting.ours.items():
-        near = [other for other in their_rows[ours.shape] if _is_within_reach(ours, sorting.theirs[other], row - other)]
+        others = (other for other in their_rows[ours.shape] if other != row)
+        near = [other for other in others if _is_within_reach(ours, sorting.theirs[other], row - other)]
         if near and row not in alike:
-            moves.append(_Move(row, min(near, key=lambda other: abs(other - row))))
+            nearest = min(near, key=lambda other: (sorting.theirs[other].text != ours.text, abs(other - row)))
+            moves.append(_Move(row, nearest))
             their_rows[ours.shape].remove(moves[-1].their_row)
     return moves
+
+
+def _rows_in_turn(sorting: Sorting, alike: set[int]) -> set[int]:
+    """Rows that seem to differ in a register, though the target's very instruction stands close by in the candidate."""
+    counts = Counter(pair for row in alike for pair in renamings(sorting.ours[row], sorting.theirs[row]))
+    found = set()
+    for row in alike:
+        ours = sorting.ours[row]
+        if all(counts[pair] == 1 for pair in renamings(ours, sorting.theirs[row])):
+            near = (other for other in range(row - _ARM_REACH, row + _ARM_REACH + 1) if other != row)
+            if any(other in sorting.theirs and sorting.theirs[other].text == ours.text for other in near):
+                found.add(row)
+    return found
 
 
 def _is_within_reach(ours: Instruction, theirs: Instruction, distance: int) -> bool:

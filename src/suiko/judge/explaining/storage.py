@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
+from suiko.judge.explaining import instructions
 from suiko.judge.explaining.explanation import Finding
 from suiko.judge.explaining.instructions import Instruction, is_argument, is_saved
 from suiko.judge.explaining.sorting import Sorting, listed, named, runs
@@ -86,13 +87,9 @@ def _shift(ours: Instruction, theirs: Instruction) -> int:
     return (ours.slot or 0) - (theirs.slot or 0)
 
 
-def _renamings(ours: Instruction, theirs: Instruction) -> list[_Renaming]:
-    return [pair for pair in zip(theirs.registers, ours.registers, strict=False) if pair[0] != pair[1]]
-
-
 def find_registers(sorting: Sorting, temporaries: Sequence[Sequence[str]]) -> None:
     """`temporaries` are the registers that the compiler hands out in rotation."""
-    renamings = {row: found for row, *sides in sorting.pairs() if (found := _renamings(*sides))}
+    renamings = {row: found for row, *sides in sorting.pairs() if (found := instructions.renamings(*sides))}
     _find_swapped_operands(sorting, renamings)
     _find_swapped_arguments(sorting, renamings)
     _find_other_variables(sorting, renamings)
