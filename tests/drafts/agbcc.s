@@ -2965,6 +2965,33 @@ first_value:
     bx r1
 
 .text
+thumb_func_start negation_among_tests
+negation_among_tests:
+    push {lr}
+    adds r2, r0, #0
+    ldrb r0, [r2, #8]
+    cmp r0, #2
+    beq .L100_16
+    ldr r0, [r2, #0]
+    cmp r0, #0
+    bge .L100_12
+    negs r0, r0
+.L100_12:
+    cmp r0, #0x28
+    ble .L100_1e
+.L100_16:
+    movs r0, #1
+    bl ask
+    b .L100_26
+.L100_1e:
+    ldr r0, [r1, #0]
+    movs r1, #2
+    bl tell
+.L100_26:
+    pop {r0}
+    bx r0
+
+.text
 thumb_func_start arithmetic
 arithmetic:
     push {r4, lr}
@@ -2979,13 +3006,13 @@ arithmetic:
     subs r0, r0, r3
     bics r1, r2
     adds r0, r0, r1
-    ldr r1, .L100_24
+    ldr r1, .L101_24
     orrs r1, r4
     subs r0, r0, r1
     pop {r4}
     pop {r1}
     bx r1
-.L100_24:
+.L101_24:
     .word 0x00001230
 
 .text
@@ -3020,9 +3047,9 @@ divisions:
     adds r6, r1, #0
     adds r1, r5, #0
     cmp r5, #0
-    bge .L102_e
+    bge .L103_e
     adds r1, r5, #3
-.L102_e:
+.L103_e:
     asrs r1, r1, #2
     lsrs r0, r6, #0x1f
     adds r0, r6, r0
@@ -3030,9 +3057,9 @@ divisions:
     adds r1, r1, r0
     adds r4, r5, #0
     cmp r5, #0
-    bge .L102_20
+    bge .L103_20
     adds r4, r5, #7
-.L102_20:
+.L103_20:
     asrs r4, r4, #3
     lsls r4, r4, #3
     subs r4, r5, r4
@@ -3063,23 +3090,23 @@ comparisons:
     adds r3, r0, #0
     movs r0, #0
     cmp r3, r1
-    bge .L103_c
+    bge .L104_c
     movs r0, #1
-.L103_c:
+.L104_c:
     adds r2, r0, #0
     cmp r3, r1
-    blo .L103_14
+    blo .L104_14
     adds r2, #2
-.L103_14:
+.L104_14:
     adds r0, r2, #0
     cmp r3, #3
-    bne .L103_1c
+    bne .L104_1c
     adds r0, #4
-.L103_1c:
+.L104_1c:
     cmp r1, #0
-    beq .L103_22
+    beq .L104_22
     adds r0, #8
-.L103_22:
+.L104_22:
     pop {r1}
     bx r1
 
@@ -3101,12 +3128,12 @@ narrow:
     lsrs r1, r1, #0x10
     adds r3, r1, #0
     cmp r0, #0x64
-    bhi .L104_28
+    bhi .L105_28
     lsls r0, r2, #0x18
     asrs r0, r0, #0x18
     adds r3, r1, #0
     muls r3, r0
-.L104_28:
+.L105_28:
     lsls r0, r3, #0x10
     asrs r0, r0, #0x10
     pop {r1}
@@ -3119,27 +3146,27 @@ branches:
     adds r5, r0, #0
     adds r4, r1, #0
     cmp r5, #0
-    ble .L105_1c
+    ble .L106_1c
     cmp r4, #2
-    ble .L105_12
+    ble .L106_12
     cmp r2, #7
-    bne .L105_1c
-.L105_12:
+    bne .L106_1c
+.L106_12:
     adds r0, r5, #0
     adds r1, r4, #0
     bl tell
-    b .L105_2c
-.L105_1c:
+    b .L106_2c
+.L106_1c:
     movs r0, #4
     ands r0, r2
     cmp r0, #0
-    beq .L105_2c
+    beq .L106_2c
     adds r0, r2, #0
     bl ask
-    b .L105_2e
-.L105_2c:
+    b .L106_2e
+.L106_2c:
     subs r0, r5, r4
-.L105_2e:
+.L106_2e:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -3152,20 +3179,20 @@ merged_tails:
     movs r0, #1
     ands r0, r1
     cmp r0, #0
-    beq .L106_1a
+    beq .L107_1a
     movs r0, #5
     strh r0, [r2, #0xa]
     ldr r1, [r2, #0]
     movs r0, #1
     bl tell
-    b .L106_26
-.L106_1a:
+    b .L107_26
+.L107_1a:
     movs r0, #5
     strh r0, [r2, #0x14]
     ldr r1, [r2, #0]
     movs r0, #2
     bl tell
-.L106_26:
+.L107_26:
     pop {r0}
     bx r0
 
@@ -3179,10 +3206,10 @@ counted_loop:
     movs r0, #0xf
     ands r1, r0
     cmp r6, r1
-    bge .L107_28
+    bge .L108_28
     adds r7, r1, #0
-    ldr r5, .L107_30
-.L107_14:
+    ldr r5, .L108_30
+.L108_14:
     adds r0, r4, #0
     bl ask
     ldrh r1, [r5, #0]
@@ -3191,13 +3218,13 @@ counted_loop:
     adds r5, #2
     adds r4, #1
     cmp r4, r7
-    blt .L107_14
-.L107_28:
+    blt .L108_14
+.L108_28:
     adds r0, r6, #0
     pop {r4, r5, r6, r7}
     pop {r1}
     bx r1
-.L107_30:
+.L108_30:
     .word gTable
 
 .text
@@ -3210,10 +3237,10 @@ loop_exits:
     mov r8, r0
     adds r7, r1, #0
     movs r5, #0
-    ldr r0, .L108_30
+    ldr r0, .L109_30
     mov r9, r0
-    ldr r6, .L108_34
-.L108_14:
+    ldr r6, .L109_34
+.L109_14:
     lsls r0, r5, #1
     mov r1, r8
     adds r1, #0x10
@@ -3221,32 +3248,32 @@ loop_exits:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, #0
-    blt .L108_46
+    blt .L109_46
     bl ask
     cmp r0, r7
-    bne .L108_38
+    bne .L109_38
     adds r0, r5, #0
-    b .L108_50
-.L108_30:
+    b .L109_50
+.L109_30:
     .word 0x00004e20
-.L108_34:
+.L109_34:
     .word gCount
-.L108_38:
+.L109_38:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, r9
-    bgt .L108_4c
+    bgt .L109_4c
     ldr r0, [r6, #0]
     adds r0, #1
     str r0, [r6, #0]
-.L108_46:
+.L109_46:
     adds r5, #1
     cmp r5, #5
-    ble .L108_14
-.L108_4c:
+    ble .L109_14
+.L109_4c:
     movs r0, #1
     negs r0, r0
-.L108_50:
+.L109_50:
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -3265,17 +3292,17 @@ nested_loops:
     ands r0, r1
     lsls r0, r0, #0x10
     mov r8, r0
-.L109_10:
+.L110_10:
     mov r4, r8
     asrs r0, r4, #0x10
     adds r6, r2, #1
     cmp r0, #0
-    blt .L109_3e
+    blt .L110_3e
     lsls r0, r2, #1
     adds r0, r0, r2
     lsls r5, r0, #4
-    ldr r7, .L109_50
-.L109_22:
+    ldr r7, .L110_50
+.L110_22:
     asrs r4, r4, #0x10
     adds r0, r4, #0
     bl ask
@@ -3288,18 +3315,18 @@ nested_loops:
     subs r4, #1
     lsls r4, r4, #0x10
     cmp r4, #0
-    bge .L109_22
-.L109_3e:
+    bge .L110_22
+.L110_3e:
     lsls r0, r6, #0x18
     lsrs r2, r0, #0x18
     cmp r2, #3
-    bls .L109_10
+    bls .L110_10
     pop {r3}
     mov r8, r3
     pop {r4, r5, r6, r7}
     pop {r0}
     bx r0
-.L109_50:
+.L110_50:
     .word gThings+0x10
 
 .text
@@ -3309,15 +3336,15 @@ linked_list:
     adds r1, r0, #0
     movs r2, #0
     cmp r1, #0
-    beq .L110_16
-.L110_a:
+    beq .L111_16
+.L111_a:
     movs r0, #9
     ldrsb r0, [r1, r0]
     adds r2, r2, r0
     ldr r1, [r1, #0x28]
     cmp r1, #0
-    bne .L110_a
-.L110_16:
+    bne .L111_a
+.L111_16:
     adds r0, r2, #0
     pop {r1}
     bx r1
@@ -3329,57 +3356,57 @@ dense_switch:
     adds r4, r1, #0
     subs r0, #1
     cmp r0, #6
-    bhi .L111_6c
+    bhi .L112_6c
     lsls r0, r0, #2
-    ldr r1, .L111_14
+    ldr r1, .L112_14
     adds r0, r0, r1
     ldr r0, [r0, #0]
     mov pc, r0
-.L111_14:
-    .word .L111_18
-.L111_18:
-    .word .L111_34
-    .word .L111_3e
-    .word .L111_46
-    .word .L111_4c
-    .word .L111_54
-    .word .L111_6c
-    .word .L111_60
-.L111_34:
+.L112_14:
+    .word .L112_18
+.L112_18:
+    .word .L112_34
+    .word .L112_3e
+    .word .L112_46
+    .word .L112_4c
+    .word .L112_54
+    .word .L112_6c
+    .word .L112_60
+.L112_34:
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L111_6e
-.L111_3e:
+    b .L112_6e
+.L112_3e:
     movs r0, #4
     bl ask
     adds r4, r4, r0
-.L111_46:
+.L112_46:
     lsls r0, r4, #1
     adds r4, r0, r4
-    b .L111_6e
-.L111_4c:
+    b .L112_6e
+.L112_4c:
     adds r0, r4, #0
     bl ask
-    b .L111_70
-.L111_54:
-    ldr r0, .L111_5c
+    b .L112_70
+.L112_54:
+    ldr r0, .L112_5c
     str r4, [r0, #0]
-    b .L111_6e
+    b .L112_6e
     .short 0x0000
-.L111_5c:
+.L112_5c:
     .word gCount
-.L111_60:
+.L112_60:
     movs r0, #7
     movs r1, #7
     bl tell
     movs r0, #9
-    b .L111_70
-.L111_6c:
+    b .L112_70
+.L112_6c:
     negs r4, r4
-.L111_6e:
+.L112_6e:
     adds r0, r4, #1
-.L111_70:
+.L112_70:
     pop {r4}
     pop {r1}
     bx r1
@@ -3390,47 +3417,47 @@ sparse_switch:
     push {lr}
     adds r1, r0, #0
     cmp r1, #7
-    beq .L112_34
+    beq .L113_34
     cmp r1, #7
-    bgt .L112_1a
+    bgt .L113_1a
     movs r0, #1
     negs r0, r0
     cmp r1, r0
-    beq .L112_44
+    beq .L113_44
     cmp r1, #0
-    beq .L112_2a
-    b .L112_4a
-.L112_1a:
+    beq .L113_2a
+    b .L113_4a
+.L113_1a:
     cmp r1, #0x65
-    bgt .L112_4a
+    bgt .L113_4a
     cmp r1, #0x64
-    blt .L112_4a
+    blt .L113_4a
     adds r0, r1, #0
     bl ask
-    b .L112_4a
-.L112_2a:
+    b .L113_4a
+.L113_2a:
     movs r0, #0
     movs r1, #5
     bl tell
-    b .L112_4a
-.L112_34:
-    ldr r1, .L112_40
+    b .L113_4a
+.L113_34:
+    ldr r1, .L113_40
     ldr r0, [r1, #0]
     adds r0, #2
     str r0, [r1, #0]
-    b .L112_4a
+    b .L113_4a
     .short 0x0000
-.L112_40:
+.L113_40:
     .word gCount
-.L112_44:
-    ldr r1, .L112_50
+.L113_44:
+    ldr r1, .L113_50
     movs r0, #9
     strh r0, [r1, #6]
-.L112_4a:
+.L113_4a:
     pop {r0}
     bx r0
     .short 0x0000
-.L112_50:
+.L113_50:
     .word gTable
 
 .text
@@ -3501,7 +3528,7 @@ stack_struct:
 thumb_func_start struct_copy
 struct_copy:
     push {r4, lr}
-    ldr r3, .L116_20
+    ldr r3, .L117_20
     movs r2, #3
     ands r1, r2
     lsls r2, r1, #1
@@ -3516,7 +3543,7 @@ struct_copy:
     pop {r0}
     bx r0
     .short 0x0000
-.L116_20:
+.L117_20:
     .word gThings
 
 .text
@@ -3528,12 +3555,12 @@ struct_argument:
     ldr r1, [r2, #0x20]
     ldr r2, [r2, #0x24]
     bl show_value
-    ldr r1, .L117_18
+    ldr r1, .L118_18
     movs r0, #1
     str r0, [r1, #0]
     pop {r0}
     bx r0
-.L117_18:
+.L118_18:
     .word gCount
 
 .text
@@ -3545,7 +3572,7 @@ bit_fields:
     ands r1, r0
     lsls r1, r1, #3
     ldrh r2, [r4, #0xc]
-    ldr r0, .L118_40
+    ldr r0, .L119_40
     ands r0, r2
     orrs r0, r1
     strh r0, [r4, #0xc]
@@ -3570,7 +3597,7 @@ bit_fields:
     pop {r1}
     bx r1
     .short 0x0000
-.L118_40:
+.L119_40:
     .word 0xfffffc07
 
 .text
@@ -3583,7 +3610,7 @@ countdown:
     strh r0, [r4, #0xa]
     lsls r0, r0, #0x10
     cmp r0, #0
-    bne .L119_22
+    bne .L120_22
     ldrb r0, [r4, #8]
     adds r1, r0, #1
     strb r1, [r4, #8]
@@ -3592,7 +3619,7 @@ countdown:
     movs r1, #9
     ldrsb r1, [r4, r1]
     bl tell
-.L119_22:
+.L120_22:
     ldrh r0, [r4, #6]
     lsls r0, r0, #0x10
     asrs r0, r0, #0x11
@@ -3622,8 +3649,8 @@ swapping:
     movs r4, #7
     ands r4, r2
     cmp r4, #0
-    beq .L121_20
-.L121_e:
+    beq .L122_20
+.L122_e:
     adds r0, r5, #0
     bl ask
     adds r0, r6, r0
@@ -3631,8 +3658,8 @@ swapping:
     adds r5, r0, #0
     subs r4, #1
     cmp r4, #0
-    bne .L121_e
-.L121_20:
+    bne .L122_e
+.L122_20:
     adds r0, r6, #0
     pop {r4, r5, r6}
     pop {r1}
@@ -3712,12 +3739,12 @@ tangle:
     movs r0, #1
     ands r0, r4
     cmp r0, #0
-    bne .L123_16
-.L123_e:
+    bne .L124_16
+.L124_e:
     adds r0, r5, #0
     bl ask
     adds r5, r5, r0
-.L123_16:
+.L124_16:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
@@ -3725,7 +3752,7 @@ tangle:
     ands r0, r4
     subs r4, r0, #3
     cmp r4, #0
-    bgt .L123_e
+    bgt .L124_e
     adds r0, r5, #0
     pop {r4, r5}
     pop {r1}
@@ -3734,21 +3761,21 @@ tangle:
 .text
 thumb_func_start recursion
 recursion:
-.L124_0:
+.L125_0:
     push {r4, lr}
     adds r4, r0, #0
     movs r0, #7
     ands r0, r4
     cmp r0, #0
-    beq .L124_1a
+    beq .L125_1a
     subs r0, #1
     bl recursion
     bl ask
     adds r0, r0, r4
-    b .L124_1c
-.L124_1a:
+    b .L125_1c
+.L125_1a:
     movs r0, #1
-.L124_1c:
+.L125_1c:
     pop {r4}
     pop {r1}
     bx r1
@@ -3832,12 +3859,12 @@ assigned_parameter:
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
     cmp r0, #9
-    bls .L130_14
+    bls .L131_14
     movs r0, #0
     bl ask
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
-.L130_14:
+.L131_14:
     adds r1, r0, #1
     bl tell
     pop {r0}
@@ -3887,7 +3914,7 @@ signed_steps:
     push {r4, r5, lr}
     adds r4, r0, #0
     movs r5, #0
-.L133_6:
+.L134_6:
     adds r0, r4, #0
     bl visit
     adds r4, #0x30
@@ -3898,7 +3925,7 @@ signed_steps:
     lsrs r5, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #2
-    ble .L133_6
+    ble .L134_6
     pop {r4, r5}
     pop {r0}
     bx r0
@@ -3913,12 +3940,12 @@ narrow_copy:
     lsrs r1, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #9
-    ble .L134_1a
+    ble .L135_1a
     movs r0, #2
     bl ask
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
-.L134_1a:
+.L135_1a:
     lsls r0, r1, #0x10
     asrs r0, r0, #0x10
     movs r1, #1
@@ -3936,9 +3963,9 @@ narrow_result:
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
     cmp r0, #0
-    bge .L135_14
+    bge .L136_14
     movs r1, #0
-.L135_14:
+.L136_14:
     strh r1, [r4, #0xa]
     pop {r4}
     pop {r0}
@@ -3950,10 +3977,10 @@ known_zero:
     push {lr}
     ldrb r1, [r0, #8]
     cmp r1, #0
-    bne .L136_c
+    bne .L137_c
     str r1, [r0, #0]
     strh r1, [r0, #0xa]
-.L136_c:
+.L137_c:
     pop {r0}
     bx r0
 
@@ -3965,11 +3992,11 @@ shared_zero:
     str r1, [r0, #0]
     ldrb r0, [r0, #8]
     cmp r0, #0
-    beq .L137_14
+    beq .L138_14
     movs r0, #1
     bl ask
     adds r1, r0, #0
-.L137_14:
+.L138_14:
     adds r0, r1, #0
     pop {r1}
     bx r1
@@ -3983,12 +4010,12 @@ updated_constant:
     lsls r3, r3, #5
     str r3, [r2, #0]
     cmp r1, #0
-    bne .L138_16
+    bne .L139_16
     movs r0, #0x80
     lsls r0, r0, #3
     orrs r0, r3
     str r0, [r2, #0]
-.L138_16:
+.L139_16:
     adds r0, r2, #0
     bl visit
     pop {r0}
@@ -4015,14 +4042,14 @@ else_arm:
     movs r2, #0
     ldr r0, [r1, #0]
     cmp r0, #0x59
-    bgt .L140_14
+    bgt .L141_14
     adds r0, #4
     str r0, [r1, #0]
     cmp r0, #0x59
-    ble .L140_16
-.L140_14:
+    ble .L141_16
+.L141_14:
     movs r2, #1
-.L140_16:
+.L141_16:
     adds r0, r2, #0
     bl ask
     pop {r1}
@@ -4038,37 +4065,37 @@ grid:
     adds r6, r0, #0
     mov r9, r1
     movs r7, #0
-    b .L141_3c
-.L141_10:
+    b .L142_3c
+.L142_10:
     movs r5, #0
     ldr r0, [r6, #0x1c]
     adds r0, #1
     adds r1, r7, #1
     mov r8, r1
     cmp r5, r0
-    bge .L141_3a
+    bge .L142_3a
     mov r4, r9
-.L141_20:
+.L142_20:
     ldr r0, [r4, #0]
     cmp r0, #0
-    beq .L141_2e
+    beq .L142_2e
     adds r0, r7, #0
     bl ask
     str r0, [r4, #0]
-.L141_2e:
+.L142_2e:
     adds r4, #4
     adds r5, #1
     ldr r0, [r6, #0x1c]
     adds r0, #1
     cmp r5, r0
-    blt .L141_20
-.L141_3a:
+    blt .L142_20
+.L142_3a:
     mov r7, r8
-.L141_3c:
+.L142_3c:
     ldr r0, [r6, #0x20]
     adds r0, #1
     cmp r7, r0
-    blt .L141_10
+    blt .L142_10
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -4083,9 +4110,9 @@ kept_in_register:
     adds r2, r0, #0
     ldr r0, [r2, #0]
     cmp r0, r1
-    bge .L142_c
+    bge .L143_c
     str r1, [r2, #0]
-.L142_c:
+.L143_c:
     ldr r0, [r2, #0]
     adds r0, #1
     pop {r1}
@@ -4096,18 +4123,18 @@ thumb_func_start tested_last
 tested_last:
     push {r4, lr}
     adds r4, r0, #0
-    b .L143_8
-.L143_6:
+    b .L144_8
+.L144_6:
     ldr r4, [r4, #0x28]
-.L143_8:
+.L144_8:
     ldr r0, [r4, #0]
     bl ask
     cmp r0, #0
-    beq .L143_18
+    beq .L144_18
     ldrb r0, [r4, #8]
     cmp r0, #0
-    bne .L143_6
-.L143_18:
+    bne .L144_6
+.L144_18:
     ldr r0, [r4, #0]
     pop {r4}
     pop {r1}
@@ -4120,13 +4147,13 @@ from_first_member:
     adds r6, r0, #0
     adds r4, r1, #0
     adds r5, r6, #0
-.L144_8:
+.L145_8:
     adds r0, r4, #0
     bl ask
     stmia r5!, {r0}
     subs r4, #1
     cmp r4, #0
-    bne .L144_8
+    bne .L145_8
     adds r0, r6, #0
     bl show
     pop {r4, r5, r6}
@@ -4140,34 +4167,34 @@ shared_exit:
     adds r4, r0, #0
     adds r5, r1, #0
     cmp r4, #0
-    beq .L145_1c
+    beq .L146_1c
     bl ask
     cmp r0, #0
-    bne .L145_2e
+    bne .L146_2e
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L145_3a
-.L145_1c:
+    b .L146_3a
+.L146_1c:
     adds r0, r5, #0
     movs r1, #2
     bl tell
     adds r0, r5, #0
     bl ask
     cmp r0, #0
-    beq .L145_3a
-.L145_2e:
+    beq .L146_3a
+.L146_2e:
     movs r0, #0
     movs r1, #0
     bl tell
     movs r0, #0
-    b .L145_44
-.L145_3a:
+    b .L146_44
+.L146_3a:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
     movs r0, #1
-.L145_44:
+.L146_44:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -4190,12 +4217,12 @@ recast_parameter:
 thumb_func_start fixed_base
 fixed_base:
     push {r4, lr}
-    ldr r0, .L147_20
+    ldr r0, .L148_20
     ldrh r0, [r0, #0]
     movs r4, #0xc0
     lsls r4, r4, #0x12
     adds r4, r0, r4
-    ldr r1, .L147_24
+    ldr r1, .L148_24
     adds r0, r0, r1
     bl show
     adds r0, r4, #0
@@ -4203,9 +4230,9 @@ fixed_base:
     pop {r4}
     pop {r0}
     bx r0
-.L147_20:
+.L148_20:
     .word gOffset
-.L147_24:
+.L148_24:
     .word 0x03000028
 
 .text
@@ -4219,7 +4246,7 @@ next_value:
     bl __mulsf3
     str r0, [r5, #0x2c]
     ldr r1, [r4, #4]
-    ldr r5, .L148_2c
+    ldr r5, .L149_2c
     adds r0, r1, #0
     bl __mulsf3
     str r0, [r5, #0]
@@ -4230,7 +4257,7 @@ next_value:
     pop {r1}
     bx r1
     .short 0x0000
-.L148_2c:
+.L149_2c:
     .word gScale
 
 .text
@@ -4269,11 +4296,11 @@ shared_object:
 thumb_func_start stepped_hardware
 stepped_hardware:
     push {r4, r5, lr}
-    ldr r2, .L151_2c
-    ldr r5, .L151_30
-    ldr r4, .L151_34
+    ldr r2, .L152_2c
+    ldr r5, .L152_30
+    ldr r4, .L152_34
     movs r3, #2
-.L151_a:
+.L152_a:
     ldrh r1, [r2, #0]
     adds r0, r5, #0
     ands r0, r1
@@ -4286,14 +4313,14 @@ stepped_hardware:
     adds r2, #0xc
     subs r3, #1
     cmp r3, #0
-    bge .L151_a
+    bge .L152_a
     pop {r4, r5}
     pop {r0}
     bx r0
     .short 0x0000
-.L151_2c:
+.L152_2c:
     .word 0x040000ba
-.L151_30:
+.L152_30:
     .word 0x0000c5ff
-.L151_34:
+.L152_34:
     .word 0x00007fff

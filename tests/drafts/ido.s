@@ -236,8 +236,8 @@ glabel literals
     lui $at, %hi(gScale)
     swc1 $f16, %lo(gScale)($at)
     lwc1 $f18, 0x2C($t8)
-    lui $at, %hi(D_13_5_0)
-    ldc1 $f6, %lo(D_13_5_0)($at)
+    lui $at, %hi(D_13_5_10)
+    ldc1 $f6, %lo(D_13_5_10)($at)
     cvt.d.s $f4, $f18
     c.lt.d $f4, $f6
     nop
@@ -252,7 +252,7 @@ glabel literals
     nop
 .section .rodata
 .balign 4
-dlabel D_13_5_0
+dlabel D_13_5_10
     .word 0x3fb99999
     .word 0x9999999a
 
@@ -375,9 +375,9 @@ glabel table_switch
     sltiu $at, $t6, 0x6
     beqz $at, .L17_8c
     sll $t6, $t6, 2
-    lui $at, %hi(jtbl_17_5_8)
+    lui $at, %hi(jtbl_17_5_18)
     addu $at, $at, $t6
-    lw $t6, %lo(jtbl_17_5_8)($at)
+    lw $t6, %lo(jtbl_17_5_18)($at)
     jr $t6
     nop
 .L17_2c:
@@ -418,7 +418,7 @@ glabel table_switch
     nop
 .section .rodata
 .balign 4
-dlabel jtbl_17_5_8
+dlabel jtbl_17_5_18
     .word .L17_2c
     .word .L17_3c
     .word .L17_4c
@@ -846,6 +846,259 @@ glabel masked_fields
     nop
 
 .text
+glabel to_unsigned
+    mul.s $f4, $f12, $f14
+    addiu $v0, $zero, 0x1
+    lui $at, 0x4F00
+    cfc1 $t6, $FpcCsr
+    ctc1 $v0, $FpcCsr
+    nop
+    cvt.w.s $f6, $f4
+    cfc1 $v0, $FpcCsr
+    nop
+    andi $v0, $v0, 0x78
+    beql $v0, $zero, .L35_78
+    mfc1 $v0, $f6
+    mtc1 $at, $f6
+    addiu $v0, $zero, 0x1
+    sub.s $f6, $f4, $f6
+    ctc1 $v0, $FpcCsr
+    nop
+    cvt.w.s $f6, $f6
+    cfc1 $v0, $FpcCsr
+    nop
+    andi $v0, $v0, 0x78
+    bnez $v0, .L35_6c
+    nop
+    mfc1 $v0, $f6
+    lui $at, 0x8000
+    b .L35_84
+    or $v0, $v0, $at
+.L35_6c:
+    b .L35_84
+    addiu $v0, $zero, -0x1
+    mfc1 $v0, $f6
+.L35_78:
+    nop
+    bltz $v0, .L35_6c
+    nop
+.L35_84:
+    ctc1 $t6, $FpcCsr
+    andi $v0, $v0, 0xFF
+    nop
+    jr $ra
+    nop
+
+.text
+glabel shared_extension
+    addiu $sp, $sp, -0x18
+    sw $ra, 0x14($sp)
+    lw $v0, 0x0($a0)
+    negu $v1, $a1
+    sll $a0, $v1, 16
+    slt $at, $v0, $v1
+    beql $at, $zero, .L36_2c
+    slt $at, $a1, $v0
+    b .L36_44
+    sra $a0, $a0, 16
+    slt $at, $a1, $v0
+.L36_2c:
+    beqz $at, .L36_3c
+    move $v1, $v0
+    b .L36_3c
+    move $v1, $a1
+.L36_3c:
+    sll $a0, $v1, 16
+    sra $a0, $a0, 16
+.L36_44:
+    jal tell
+    move $a1, $a0
+    lw $ra, 0x14($sp)
+    addiu $sp, $sp, 0x18
+    jr $ra
+    nop
+
+.text
+glabel corrected_offset
+    addiu $sp, $sp, -0x18
+    sw $ra, 0x14($sp)
+    move $a1, $a0
+    addiu $t6, $zero, 0x7
+    sw $t6, 0x0($a1)
+    jal show
+    addiu $a0, $a1, 0x1C
+    lw $ra, 0x14($sp)
+    addiu $sp, $sp, 0x18
+    jr $ra
+    nop
+
+.text
+glabel spilled_constant
+    addiu $sp, $sp, -0x20
+    sw $ra, 0x14($sp)
+    addiu $v1, $zero, 0x2
+    jal ask
+    sb $v1, 0x1F($sp)
+    slti $at, $v0, 0x3
+    beqz $at, .L38_28
+    lbu $v1, 0x1F($sp)
+    b .L38_38
+    move $v1, $zero
+.L38_28:
+    slti $at, $v0, 0x1F
+    bnel $at, $zero, .L38_3c
+    move $v0, $v1
+    addiu $v1, $zero, 0x1
+.L38_38:
+    move $v0, $v1
+.L38_3c:
+    lw $ra, 0x14($sp)
+    addiu $sp, $sp, 0x20
+    jr $ra
+    nop
+
+.text
+glabel hoisted_arm
+    sw $a0, 0x0($sp)
+    andi $a0, $a0, 0xFFFF
+    slti $at, $a0, 0x2400
+    bnez $at, .L39_28
+    move $v1, $zero
+    slti $at, $a0, 0x2500
+    beqz $at, .L39_28
+    nop
+    b .L39_28
+    addiu $v1, $a0, -0x2400
+.L39_28:
+    lui $at, %hi(gCount)
+    sw $v1, %lo(gCount)($at)
+    sll $v0, $v1, 2
+    jr $ra
+    nop
+
+.text
+glabel chosen_in_a_test
+    addiu $sp, $sp, -0x18
+    sw $ra, 0x14($sp)
+    lbu $t6, 0x8($a0)
+    beql $t6, $zero, .L40_40
+    addiu $a0, $zero, 0x1
+    lh $v0, 0x4($a0)
+    bltz $v0, .L40_28
+    negu $v1, $v0
+    b .L40_28
+    move $v1, $v0
+.L40_28:
+    slti $at, $v1, 0x258
+    beql $at, $zero, .L40_40
+    addiu $a0, $zero, 0x1
+    jal ask
+    addiu $a0, $zero, 0x1
+    addiu $a0, $zero, 0x1
+.L40_40:
+    jal tell
+    addiu $a1, $zero, 0x2
+    lw $ra, 0x14($sp)
+    addiu $sp, $sp, 0x18
+    jr $ra
+    nop
+
+.text
+glabel formatted
+    addiu $sp, $sp, -0x18
+    sw $ra, 0x14($sp)
+    lbu $t6, 0x8($a0)
+    addiu $at, $zero, 0x2
+    bnel $t6, $at, .L41_34
+    lw $ra, 0x14($sp)
+    lw $a2, 0x0($a0)
+    lui $a0, %hi(D_41_5_0)
+    bnel $a1, $a2, .L41_34
+    lw $ra, 0x14($sp)
+    jal report
+    addiu $a0, $a0, %lo(D_41_5_0)
+    lw $ra, 0x14($sp)
+.L41_34:
+    addiu $sp, $sp, 0x18
+    jr $ra
+    nop
+.section .rodata
+.balign 4
+dlabel D_41_5_0
+    .word 0x2578206f
+    .word 0x66202564
+    .word 0x0a000000
+
+.text
+glabel narrow_spill
+    addiu $sp, $sp, -0x20
+    sw $ra, 0x14($sp)
+    jal ask_half
+    addiu $a0, $zero, 0x1
+    sh $v0, 0x1E($sp)
+    jal ask
+    addiu $a0, $zero, 0x3
+    lhu $t6, 0x1E($sp)
+    ori $at, $zero, 0xFFFF
+    addiu $a0, $zero, 0x1
+    bnel $t6, $at, .L42_3c
+    lw $ra, 0x14($sp)
+    jal tell
+    addiu $a1, $zero, 0x2
+    lw $ra, 0x14($sp)
+.L42_3c:
+    addiu $sp, $sp, 0x20
+    jr $ra
+    nop
+
+.text
+glabel read_by_callee
+    addiu $sp, $sp, -0x38
+    sw $ra, 0x14($sp)
+    sw $a0, 0x38($sp)
+    sw $a1, 0x3C($sp)
+    jal show
+    addiu $a0, $sp, 0x18
+    jal show
+    addiu $a0, $sp, 0x24
+    lw $t7, 0x3C($sp)
+    lh $t6, 0x3A($sp)
+    addiu $a0, $sp, 0x18
+    addiu $t8, $t7, 0x1
+    sw $t8, 0x34($sp)
+    jal spawn
+    sh $t6, 0x30($sp)
+    lw $ra, 0x14($sp)
+    addiu $sp, $sp, 0x38
+    jr $ra
+    nop
+
+.text
+glabel pointer_bound
+    addiu $sp, $sp, -0x20
+    sw $ra, 0x1C($sp)
+    sw $s1, 0x18($sp)
+    sw $s0, 0x14($sp)
+    addiu $s0, $a0, 0xE0
+    addiu $s1, $a0, 0x140
+    sltu $at, $s0, $s1
+    beql $at, $zero, .L44_40
+    lw $ra, 0x1C($sp)
+.L44_24:
+    jal ask
+    lw $a0, 0x0($s0)
+    addiu $s0, $s0, 0x4
+    sltu $at, $s0, $s1
+    bnez $at, .L44_24
+    nop
+    lw $ra, 0x1C($sp)
+.L44_40:
+    lw $s0, 0x14($sp)
+    lw $s1, 0x18($sp)
+    jr $ra
+    addiu $sp, $sp, 0x20
+
+.text
 glabel arithmetic
     sll $t6, $a0, 2
     addu $t6, $t6, $a0
@@ -881,16 +1134,16 @@ glabel shifts
 
 .text
 glabel divisions
-    bgez $a0, .L37_10
+    bgez $a0, .L47_10
     sra $t6, $a0, 2
     addiu $at, $a0, 0x3
     sra $t6, $at, 2
-.L37_10:
-    bgez $a1, .L37_20
+.L47_10:
+    bgez $a1, .L47_20
     sra $t7, $a1, 1
     addiu $at, $a1, 0x1
     sra $t7, $at, 1
-.L37_20:
+.L47_20:
     addiu $at, $zero, 0xA
     div $zero, $a0, $at
     mflo $t1
@@ -900,29 +1153,29 @@ glabel divisions
     andi $t5, $a1, 0x3F
     addiu $t6, $t5, 0x1
     mflo $t3
-    bgez $a0, .L37_58
+    bgez $a0, .L47_58
     andi $t9, $a0, 0x7
-    beqz $t9, .L37_58
+    beqz $t9, .L47_58
     nop
     addiu $t9, $t9, -0x8
-.L37_58:
+.L47_58:
     div $zero, $a0, $t6
     addu $t0, $t8, $t9
     addu $t2, $t0, $t1
     mfhi $t7
     addu $t4, $t2, $t3
     addu $v0, $t4, $t7
-    bnez $t6, .L37_7c
+    bnez $t6, .L47_7c
     nop
     break 7
-.L37_7c:
+.L47_7c:
     addiu $at, $zero, -0x1
-    bne $t6, $at, .L37_94
+    bne $t6, $at, .L47_94
     lui $at, 0x8000
-    bne $a0, $at, .L37_94
+    bne $a0, $at, .L47_94
     nop
     break 6
-.L37_94:
+.L47_94:
     jr $ra
     nop
 
@@ -958,16 +1211,16 @@ glabel narrow
     subu $a1, $a1, $a0
     sll $a1, $a1, 16
     slti $at, $a0, 0x65
-    bnez $at, .L39_44
+    bnez $at, .L49_44
     sra $a1, $a1, 16
-    b .L39_54
+    b .L49_54
     move $v1, $a1
-.L39_44:
+.L49_44:
     multu $a1, $a2
     mflo $v1
     nop
     nop
-.L39_54:
+.L49_54:
     sll $v0, $v1, 16
     sra $v0, $v0, 16
     jr $ra
@@ -977,33 +1230,33 @@ glabel narrow
 glabel branches
     addiu $sp, $sp, -0x18
     sw $ra, 0x14($sp)
-    blez $a0, .L40_38
+    blez $a0, .L50_38
     slti $at, $a1, 0x3
-    bnez $at, .L40_20
+    bnez $at, .L50_20
     addiu $at, $zero, 0x7
-    bnel $a2, $at, .L40_3c
+    bnel $a2, $at, .L50_3c
     andi $t6, $a2, 0x4
-.L40_20:
+.L50_20:
     sw $a0, 0x18($sp)
     jal tell
     sw $a1, 0x1C($sp)
     lw $a0, 0x18($sp)
-    b .L40_54
+    b .L50_54
     lw $a1, 0x1C($sp)
-.L40_38:
+.L50_38:
     andi $t6, $a2, 0x4
-.L40_3c:
-    beql $t6, $zero, .L40_58
+.L50_3c:
+    beql $t6, $zero, .L50_58
     subu $v0, $a0, $a1
     jal ask
     move $a0, $a2
-    b .L40_5c
+    b .L50_5c
     lw $ra, 0x14($sp)
-.L40_54:
+.L50_54:
     subu $v0, $a0, $a1
-.L40_58:
+.L50_58:
     lw $ra, 0x14($sp)
-.L40_5c:
+.L50_5c:
     addiu $sp, $sp, 0x18
     jr $ra
     nop
@@ -1014,22 +1267,22 @@ glabel merged_tails
     sw $ra, 0x14($sp)
     move $a2, $a0
     andi $t6, $a1, 0x1
-    beqz $t6, .L41_34
+    beqz $t6, .L51_34
     addiu $t8, $zero, 0x5
     addiu $t7, $zero, 0x5
     sh $t7, 0xA($a2)
     addiu $a0, $zero, 0x1
     jal tell
     lw $a1, 0x0($a2)
-    b .L41_48
+    b .L51_48
     lw $ra, 0x14($sp)
-.L41_34:
+.L51_34:
     sh $t8, 0x14($a2)
     addiu $a0, $zero, 0x2
     jal tell
     lw $a1, 0x0($a2)
     lw $ra, 0x14($sp)
-.L41_48:
+.L51_48:
     addiu $sp, $sp, 0x18
     jr $ra
     nop
@@ -1044,11 +1297,11 @@ glabel counted_loop
     sw $s0, 0x14($sp)
     andi $s3, $a0, 0xF
     move $s2, $zero
-    blez $s3, .L42_58
+    blez $s3, .L52_58
     move $s0, $zero
     lui $s1, %hi(gTable)
     addiu $s1, $s1, %lo(gTable)
-.L42_30:
+.L52_30:
     jal ask
     move $a0, $s0
     lhu $t6, 0x0($s1)
@@ -1057,9 +1310,9 @@ glabel counted_loop
     multu $t6, $v0
     mflo $t7
     addu $s2, $s2, $t7
-    bne $s0, $s3, .L42_30
+    bne $s0, $s3, .L52_30
     nop
-.L42_58:
+.L52_58:
     move $v0, $s2
     lw $ra, 0x24($sp)
     lw $s0, 0x14($sp)
@@ -1084,30 +1337,30 @@ glabel loop_exits
     move $s1, $zero
     move $s0, $a0
     addiu $s4, $zero, 0x6
-.L43_34:
+.L53_34:
     lh $a0, 0x10($s0)
-    bltzl $a0, .L43_78
+    bltzl $a0, .L53_78
     addiu $s1, $s1, 0x1
     jal ask
     nop
-    bnel $v0, $s3, .L43_5c
+    bnel $v0, $s3, .L53_5c
     lh $t6, 0x10($s0)
-    b .L43_84
+    b .L53_84
     move $v0, $s1
     lh $t6, 0x10($s0)
-.L43_5c:
+.L53_5c:
     slti $at, $t6, 0x4E21
-    beql $at, $zero, .L43_84
+    beql $at, $zero, .L53_84
     addiu $v0, $zero, -0x1
     lw $t7, 0x0($s2)
     addiu $t8, $t7, 0x1
     sw $t8, 0x0($s2)
     addiu $s1, $s1, 0x1
-.L43_78:
-    bne $s1, $s4, .L43_34
+.L53_78:
+    bne $s1, $s4, .L53_34
     addiu $s0, $s0, 0x2
     addiu $v0, $zero, -0x1
-.L43_84:
+.L53_84:
     lw $ra, 0x2C($sp)
     lw $s0, 0x18($sp)
     lw $s1, 0x1C($sp)
@@ -1131,8 +1384,8 @@ glabel nested_loops
     sra $s4, $s4, 16
     move $s2, $zero
     sll $s0, $s3, 16
-.L44_30:
-    bltz $s4, .L44_7c
+.L54_30:
+    bltz $s4, .L54_7c
     sra $s0, $s0, 16
     sll $t6, $s2, 2
     subu $t6, $t6, $s2
@@ -1140,7 +1393,7 @@ glabel nested_loops
     addiu $t7, $t7, %lo(gThings)
     sll $t6, $t6, 4
     addu $s1, $t6, $t7
-.L44_50:
+.L54_50:
     jal ask
     move $a0, $s0
     sll $t8, $s0, 1
@@ -1150,13 +1403,13 @@ glabel nested_loops
     sll $s0, $s0, 16
     sra $s0, $s0, 16
     addu $t0, $t9, $v0
-    bgez $s0, .L44_50
+    bgez $s0, .L54_50
     sh $t0, 0x10($v1)
-.L44_7c:
+.L54_7c:
     addiu $s2, $s2, 0x1
     andi $s2, $s2, 0xFF
     slti $at, $s2, 0x4
-    bnel $at, $zero, .L44_30
+    bnel $at, $zero, .L54_30
     sll $s0, $s3, 16
     lw $ra, 0x2C($sp)
     lw $s0, 0x18($sp)
@@ -1169,15 +1422,15 @@ glabel nested_loops
 
 .text
 glabel linked_list
-    beqz $a0, .L45_1c
+    beqz $a0, .L55_1c
     move $v1, $zero
     lb $t6, 0x9($a0)
-.L45_c:
+.L55_c:
     lw $a0, 0x28($a0)
     addu $v1, $v1, $t6
-    bnel $a0, $zero, .L45_c
+    bnel $a0, $zero, .L55_c
     lb $t6, 0x9($a0)
-.L45_1c:
+.L55_1c:
     move $v0, $v1
     jr $ra
     nop
@@ -1189,108 +1442,108 @@ glabel dense_switch
     move $a2, $a1
     addiu $t6, $a0, -0x1
     sltiu $at, $t6, 0x7
-    beqz $at, .L46_9c
+    beqz $at, .L56_9c
     sll $t6, $t6, 2
-    lui $at, %hi(jtbl_46_5_0)
+    lui $at, %hi(jtbl_56_5_0)
     addu $at, $at, $t6
-    lw $t6, %lo(jtbl_46_5_0)($at)
+    lw $t6, %lo(jtbl_56_5_0)($at)
     jr $t6
     nop
-.L46_30:
+.L56_30:
     move $a0, $a2
     addiu $a1, $zero, 0x1
     jal tell
     sw $a2, 0x1C($sp)
-    b .L46_a0
+    b .L56_a0
     lw $a2, 0x1C($sp)
-.L46_48:
+.L56_48:
     addiu $a0, $zero, 0x4
     jal ask
     sw $a2, 0x1C($sp)
     lw $a2, 0x1C($sp)
     addu $a2, $a2, $v0
-.L46_5c:
+.L56_5c:
     addu $at, $a2, $zero
     sll $a2, $a2, 2
-    b .L46_a0
+    b .L56_a0
     subu $a2, $a2, $at
-.L46_6c:
+.L56_6c:
     jal ask
     move $a0, $a2
-    b .L46_a8
+    b .L56_a8
     lw $ra, 0x14($sp)
-.L46_7c:
+.L56_7c:
     lui $at, %hi(gCount)
-    b .L46_a0
+    b .L56_a0
     sw $a2, %lo(gCount)($at)
-.L46_88:
+.L56_88:
     addiu $a0, $zero, 0x7
     jal tell
     addiu $a1, $zero, 0x7
-    b .L46_a4
+    b .L56_a4
     addiu $v0, $zero, 0x9
-.L46_9c:
+.L56_9c:
     negu $a2, $a2
-.L46_a0:
+.L56_a0:
     addiu $v0, $a2, 0x1
-.L46_a4:
+.L56_a4:
     lw $ra, 0x14($sp)
-.L46_a8:
+.L56_a8:
     addiu $sp, $sp, 0x18
     jr $ra
     nop
 .section .rodata
 .balign 4
-dlabel jtbl_46_5_0
-    .word .L46_30
-    .word .L46_48
-    .word .L46_5c
-    .word .L46_6c
-    .word .L46_7c
-    .word .L46_9c
-    .word .L46_88
+dlabel jtbl_56_5_0
+    .word .L56_30
+    .word .L56_48
+    .word .L56_5c
+    .word .L56_6c
+    .word .L56_7c
+    .word .L56_9c
+    .word .L56_88
 
 .text
 glabel sparse_switch
     addiu $sp, $sp, -0x18
     sw $ra, 0x14($sp)
     addiu $at, $zero, -0x1
-    beq $a0, $at, .L47_78
+    beq $a0, $at, .L57_78
     addiu $t8, $zero, 0x9
-    beqz $a0, .L47_44
+    beqz $a0, .L57_44
     addiu $a1, $zero, 0x5
     addiu $at, $zero, 0x7
-    beq $a0, $at, .L47_54
+    beq $a0, $at, .L57_54
     lui $v0, %hi(gCount)
     addiu $at, $zero, 0x64
-    beq $a0, $at, .L47_68
+    beq $a0, $at, .L57_68
     addiu $at, $zero, 0x65
-    beq $a0, $at, .L47_68
+    beq $a0, $at, .L57_68
     nop
-    b .L47_84
+    b .L57_84
     lw $ra, 0x14($sp)
-.L47_44:
+.L57_44:
     jal tell
     move $a0, $zero
-    b .L47_84
+    b .L57_84
     lw $ra, 0x14($sp)
-.L47_54:
+.L57_54:
     addiu $v0, $v0, %lo(gCount)
     lw $t6, 0x0($v0)
     addiu $t7, $t6, 0x2
-    b .L47_80
+    b .L57_80
     sw $t7, 0x0($v0)
-.L47_68:
+.L57_68:
     jal ask
     nop
-    b .L47_84
+    b .L57_84
     lw $ra, 0x14($sp)
-.L47_78:
+.L57_78:
     lui $at, %hi(gTable+0x6)
     sh $t8, %lo(gTable+0x6)($at)
-.L47_80:
+.L57_80:
     lw $ra, 0x14($sp)
-.L47_84:
+.L57_84:
     addiu $sp, $sp, 0x18
     jr $ra
     nop
@@ -1437,7 +1690,7 @@ glabel countdown
     lhu $t6, 0xA($a2)
     addiu $t7, $t6, -0x1
     andi $t8, $t7, 0xFFFF
-    bnez $t8, .L54_40
+    bnez $t8, .L64_40
     sh $t7, 0xA($a2)
     lbu $v0, 0x8($a2)
     lb $a1, 0x9($a2)
@@ -1447,7 +1700,7 @@ glabel countdown
     jal tell
     move $a0, $v0
     lw $a2, 0x18($sp)
-.L54_40:
+.L64_40:
     lh $t1, 0x6($a2)
     lh $t0, 0x4($a2)
     sra $t2, $t1, 1
@@ -1479,19 +1732,19 @@ glabel swapping
     move $s2, $a0
     sw $ra, 0x24($sp)
     andi $s0, $s0, 0x7
-    beql $s0, $zero, .L56_50
+    beql $s0, $zero, .L66_50
     move $v0, $s2
-.L56_2c:
+.L66_2c:
     jal ask
     move $a0, $s1
     addu $v1, $v0, $s2
     move $s2, $s1
     move $s1, $v1
     addiu $s0, $s0, -0x1
-    bnez $s0, .L56_2c
+    bnez $s0, .L66_2c
     nop
     move $v0, $s2
-.L56_50:
+.L66_50:
     lw $ra, 0x24($sp)
     lw $s0, 0x18($sp)
     lw $s1, 0x1C($sp)
@@ -1568,8 +1821,8 @@ glabel tangle
     sw $ra, 0x14($sp)
     move $a2, $a0
     andi $t6, $a2, 0x1
-    bnez $t6, .L58_30
-.L58_14:
+    bnez $t6, .L68_30
+.L68_14:
     move $a0, $a1
     sw $a1, 0x1C($sp)
     jal ask
@@ -1577,7 +1830,7 @@ glabel tangle
     lw $a1, 0x1C($sp)
     lw $a2, 0x18($sp)
     addu $a1, $a1, $v0
-.L58_30:
+.L68_30:
     move $a0, $a2
     sw $a1, 0x1C($sp)
     jal tell
@@ -1587,31 +1840,31 @@ glabel tangle
     lw $ra, 0x14($sp)
     andi $a2, $a2, 0xF
     addiu $a2, $a2, -0x3
-    bgtz $a2, .L58_14
+    bgtz $a2, .L68_14
     move $v0, $a1
     jr $ra
     addiu $sp, $sp, 0x18
 
 .text
 glabel recursion
-.L59_0:
+.L69_0:
     addiu $sp, $sp, -0x18
     sw $ra, 0x14($sp)
     sw $a0, 0x18($sp)
     lw $v0, 0x18($sp)
     andi $v0, $v0, 0x7
-    bnez $v0, .L59_24
+    bnez $v0, .L69_24
     nop
-    b .L59_3c
+    b .L69_3c
     addiu $v1, $zero, 0x1
-.L59_24:
+.L69_24:
     jal recursion
     addiu $a0, $v0, -0x1
     jal ask
     move $a0, $v0
     lw $t6, 0x18($sp)
     addu $v1, $v0, $t6
-.L59_3c:
+.L69_3c:
     move $v0, $v1
     lw $ra, 0x14($sp)
     addiu $sp, $sp, 0x18
@@ -1645,8 +1898,8 @@ glabel float_arithmetic
     lwc1 $f4, %lo(gScale)($at)
     lui $at, 0x4040
     mtc1 $at, $f6
-    lui $at, %hi(D_61_5_0)
-    lwc1 $f10, %lo(D_61_5_0)($at)
+    lui $at, %hi(D_71_5_0)
+    lwc1 $f10, %lo(D_71_5_0)($at)
     div.s $f8, $f4, $f6
     add.s $f16, $f12, $f10
     mul.s $f18, $f16, $f14
@@ -1655,7 +1908,7 @@ glabel float_arithmetic
     nop
 .section .rodata
 .balign 4
-dlabel D_61_5_0
+dlabel D_71_5_0
     .word 0x3dcccccd
     .word 0x00000000
 
@@ -1665,31 +1918,31 @@ glabel float_branches
     sw $ra, 0x14($sp)
     c.lt.s $f12, $f14
     lui $at, 0x42C8
-    bc1fl .L62_24
+    bc1fl .L72_24
     mtc1 $at, $f6
-    b .L62_60
+    b .L72_60
     addiu $v0, $zero, 0x1
     mtc1 $at, $f6
-.L62_24:
+.L72_24:
     add.s $f4, $f12, $f12
     add.s $f8, $f14, $f6
     c.le.s $f8, $f4
     nop
-    bc1fl .L62_50
+    bc1fl .L72_50
     c.eq.s $f12, $f14
     jal ask
     addiu $a0, $zero, 0x2
-    b .L62_64
+    b .L72_64
     lw $ra, 0x14($sp)
     c.eq.s $f12, $f14
-.L62_50:
+.L72_50:
     move $v0, $zero
-    bc1f .L62_60
+    bc1f .L72_60
     nop
     addiu $v0, $zero, 0x1
-.L62_60:
+.L72_60:
     lw $ra, 0x14($sp)
-.L62_64:
+.L72_64:
     addiu $sp, $sp, 0x18
     jr $ra
     nop
@@ -1734,8 +1987,8 @@ glabel float_calls
 
 .text
 glabel doubles
-    lui $at, %hi(D_65_5_8)
-    ldc1 $f6, %lo(D_65_5_8)($at)
+    lui $at, %hi(D_75_5_8)
+    ldc1 $f6, %lo(D_75_5_8)($at)
     cvt.d.s $f4, $f12
     cvt.d.s $f10, $f14
     mul.d $f8, $f4, $f6
@@ -1745,7 +1998,7 @@ glabel doubles
     nop
 .section .rodata
 .balign 4
-dlabel D_65_5_8
+dlabel D_75_5_8
     .word 0x3fb99999
     .word 0x9999999a
 
@@ -1763,7 +2016,7 @@ glabel float_loop
     lui $s2, %hi(gThings+0xc0)
     addiu $s2, $s2, %lo(gThings+0xc0)
     addiu $s0, $s0, %lo(gThings)
-.L66_30:
+.L76_30:
     jal ask_float
     mov.s $f12, $f20
     lwc1 $f6, 0x2C($s1)
@@ -1771,7 +2024,7 @@ glabel float_loop
     addiu $s0, $s0, 0x30
     mul.s $f8, $f0, $f6
     add.s $f10, $f4, $f8
-    bne $s0, $s2, .L66_30
+    bne $s0, $s2, .L76_30
     swc1 $f10, -0x4($s0)
     lw $ra, 0x2C($sp)
     ldc1 $f20, 0x18($sp)
@@ -1852,12 +2105,12 @@ glabel assigned_parameter
     andi $a0, $a0, 0xFF
     sw $ra, 0x14($sp)
     slti $at, $a0, 0xA
-    bnez $at, .L71_28
+    bnez $at, .L81_28
     move $a2, $a0
     jal ask
     move $a0, $zero
     andi $a2, $v0, 0xFF
-.L71_28:
+.L81_28:
     move $a0, $a2
     jal tell
     addiu $a1, $a2, 0x1
@@ -1917,14 +2170,14 @@ glabel signed_steps
     sw $ra, 0x1C($sp)
     sw $s0, 0x14($sp)
     move $s0, $zero
-.L74_18:
+.L84_18:
     jal visit
     move $a0, $s1
     addiu $s0, $s0, 0x1
     sll $s0, $s0, 16
     sra $s0, $s0, 16
     slti $at, $s0, 0x3
-    bnez $at, .L74_18
+    bnez $at, .L84_18
     addiu $s1, $s1, 0x30
     lw $ra, 0x1C($sp)
     lw $s0, 0x14($sp)
@@ -1941,14 +2194,14 @@ glabel narrow_copy
     sll $a2, $a2, 16
     sra $a2, $a2, 16
     slti $at, $a2, 0xA
-    bnel $at, $zero, .L75_38
+    bnel $at, $zero, .L85_38
     move $a0, $a2
     jal ask
     addiu $a0, $zero, 0x2
     sll $a2, $v0, 16
     sra $a2, $a2, 16
     move $a0, $a2
-.L75_38:
+.L85_38:
     jal tell
     addiu $a1, $zero, 0x1
     lw $ra, 0x14($sp)
@@ -1966,10 +2219,10 @@ glabel narrow_result
     sll $t6, $v0, 16
     sra $t7, $t6, 16
     sll $v1, $v0, 16
-    bgez $t7, .L76_2c
+    bgez $t7, .L86_2c
     sra $v1, $v1, 16
     move $v1, $zero
-.L76_2c:
+.L86_2c:
     lw $t8, 0x18($sp)
     sh $v1, 0xA($t8)
     lw $ra, 0x14($sp)
@@ -1979,11 +2232,11 @@ glabel narrow_result
 .text
 glabel known_zero
     lbu $v0, 0x8($a0)
-    bnez $v0, .L77_14
+    bnez $v0, .L87_14
     nop
     sw $zero, 0x0($a0)
     sh $zero, 0xA($a0)
-.L77_14:
+.L87_14:
     jr $ra
     nop
 
@@ -1994,13 +2247,13 @@ glabel shared_zero
     lbu $t6, 0x8($a0)
     move $v1, $zero
     sw $zero, 0x0($a0)
-    beql $t6, $zero, .L78_2c
+    beql $t6, $zero, .L88_2c
     move $v0, $v1
     jal ask
     addiu $a0, $zero, 0x1
     move $v1, $v0
     move $v0, $v1
-.L78_2c:
+.L88_2c:
     lw $ra, 0x14($sp)
     addiu $sp, $sp, 0x18
     jr $ra
@@ -2011,11 +2264,11 @@ glabel updated_constant
     addiu $sp, $sp, -0x18
     sw $ra, 0x14($sp)
     addiu $t6, $zero, 0x1000
-    bnez $a1, .L79_1c
+    bnez $a1, .L89_1c
     sw $t6, 0x0($a0)
     ori $t8, $t6, 0x400
     sw $t8, 0x0($a0)
-.L79_1c:
+.L89_1c:
     jal visit
     nop
     lw $ra, 0x14($sp)
@@ -2041,16 +2294,16 @@ glabel else_arm
     lw $v0, 0x0($a0)
     move $a1, $zero
     slti $at, $v0, 0x5A
-    beqz $at, .L81_30
+    beqz $at, .L91_30
     addiu $t6, $v0, 0x4
     slti $at, $t6, 0x5A
-    bnez $at, .L81_34
+    bnez $at, .L91_34
     sw $t6, 0x0($a0)
-    b .L81_34
+    b .L91_34
     addiu $a1, $zero, 0x1
-.L81_30:
+.L91_30:
     addiu $a1, $zero, 0x1
-.L81_34:
+.L91_34:
     jal ask
     move $a0, $a1
     lw $ra, 0x14($sp)
@@ -2072,17 +2325,17 @@ glabel grid
     lw $v0, 0x20($s3)
     move $s2, $zero
     addiu $v0, $v0, 0x1
-    blezl $v0, .L82_98
+    blezl $v0, .L92_98
     lw $ra, 0x2C($sp)
     lw $v1, 0x1C($s3)
     addiu $v1, $v1, 0x1
-.L82_40:
-    blez $v1, .L82_84
+.L92_40:
+    blez $v1, .L92_84
     move $s1, $zero
     move $s0, $s4
-.L82_4c:
+.L92_4c:
     lw $t6, 0x0($s0)
-    beql $t6, $zero, .L82_70
+    beql $t6, $zero, .L92_70
     addiu $s1, $s1, 0x1
     jal ask
     move $a0, $s2
@@ -2090,19 +2343,19 @@ glabel grid
     lw $v1, 0x1C($s3)
     addiu $v1, $v1, 0x1
     addiu $s1, $s1, 0x1
-.L82_70:
+.L92_70:
     slt $at, $s1, $v1
-    bnez $at, .L82_4c
+    bnez $at, .L92_4c
     addiu $s0, $s0, 0x4
     lw $v0, 0x20($s3)
     addiu $v0, $v0, 0x1
-.L82_84:
+.L92_84:
     addiu $s2, $s2, 0x1
     slt $at, $s2, $v0
-    bnez $at, .L82_40
+    bnez $at, .L92_40
     nop
     lw $ra, 0x2C($sp)
-.L82_98:
+.L92_98:
     lw $s0, 0x18($sp)
     lw $s1, 0x1C($sp)
     lw $s2, 0x20($sp)
@@ -2115,12 +2368,12 @@ glabel grid
 glabel kept_in_register
     lw $v1, 0x0($a0)
     slt $at, $v1, $a1
-    beql $at, $zero, .L83_1c
+    beql $at, $zero, .L93_1c
     addiu $v0, $v1, 0x1
     sw $a1, 0x0($a0)
     move $v1, $a1
     addiu $v0, $v1, 0x1
-.L83_1c:
+.L93_1c:
     jr $ra
     nop
 
@@ -2132,22 +2385,22 @@ glabel tested_last
     sw $ra, 0x1C($sp)
     jal ask
     lw $a0, 0x0($s0)
-    beql $v0, $zero, .L84_50
+    beql $v0, $zero, .L94_50
     lw $v0, 0x0($s0)
     lbu $t6, 0x8($s0)
-    beql $t6, $zero, .L84_50
+    beql $t6, $zero, .L94_50
     lw $v0, 0x0($s0)
     lw $s0, 0x28($s0)
-.L84_30:
+.L94_30:
     jal ask
     lw $a0, 0x0($s0)
-    beql $v0, $zero, .L84_50
+    beql $v0, $zero, .L94_50
     lw $v0, 0x0($s0)
     lbu $t7, 0x8($s0)
-    bnel $t7, $zero, .L84_30
+    bnel $t7, $zero, .L94_30
     lw $s0, 0x28($s0)
     lw $v0, 0x0($s0)
-.L84_50:
+.L94_50:
     lw $ra, 0x1C($sp)
     lw $s0, 0x18($sp)
     addiu $sp, $sp, 0x20
@@ -2163,12 +2416,12 @@ glabel from_first_member
     sw $s1, 0x18($sp)
     sw $a0, 0x20($sp)
     lw $s1, 0x20($sp)
-.L85_1c:
+.L95_1c:
     jal ask
     move $a0, $s0
     addiu $s0, $s0, -0x1
     sw $v0, 0x0($s1)
-    bnez $s0, .L85_1c
+    bnez $s0, .L95_1c
     addiu $s1, $s1, 0x4
     jal show
     lw $a0, 0x20($sp)
@@ -2186,35 +2439,35 @@ glabel shared_exit
     sw $a1, 0x1C($sp)
     lw $t6, 0x18($sp)
     lw $a0, 0x1C($sp)
-    beqz $t6, .L86_40
+    beqz $t6, .L96_40
     nop
     jal ask
     move $a0, $t6
-    bnez $v0, .L86_54
+    bnez $v0, .L96_54
     lw $a0, 0x18($sp)
     jal tell
     addiu $a1, $zero, 0x1
-    b .L86_6c
+    b .L96_6c
     lw $a0, 0x18($sp)
-.L86_40:
+.L96_40:
     jal tell
     addiu $a1, $zero, 0x2
     jal ask
     lw $a0, 0x1C($sp)
-    beqz $v0, .L86_68
-.L86_54:
+    beqz $v0, .L96_68
+.L96_54:
     move $a0, $zero
     jal tell
     move $a1, $zero
-    b .L86_78
+    b .L96_78
     move $v0, $zero
-.L86_68:
+.L96_68:
     lw $a0, 0x18($sp)
-.L86_6c:
+.L96_6c:
     jal tell
     lw $a1, 0x1C($sp)
     addiu $v0, $zero, 0x1
-.L86_78:
+.L96_78:
     lw $ra, 0x14($sp)
     addiu $sp, $sp, 0x18
     jr $ra
@@ -2310,7 +2563,7 @@ glabel stepped_hardware
     move $v1, $zero
     addiu $a2, $zero, 0x3
     addiu $a0, $zero, -0x3A01
-.L92_1c:
+.L102_1c:
     lhu $t6, 0x0($v0)
     addiu $v1, $v1, 0x1
     addiu $v0, $v0, 0xC
@@ -2319,7 +2572,7 @@ glabel stepped_hardware
     lhu $t8, -0xC($v0)
     and $t9, $t8, $a1
     sh $t9, -0xC($v0)
-    bne $v1, $a2, .L92_1c
+    bne $v1, $a2, .L102_1c
     lhu $zero, -0xC($v0)
     jr $ra
     nop
@@ -2329,7 +2582,7 @@ glabel counted_from_zero
     move $v1, $a0
     addiu $a0, $zero, 0x10
     move $v0, $zero
-.L93_c:
+.L103_c:
     sb $v0, 0x0($v1)
     addiu $t6, $v0, 0x1
     addiu $t7, $v0, 0x2
@@ -2338,7 +2591,7 @@ glabel counted_from_zero
     sb $t8, 0x3($v1)
     sb $t7, 0x2($v1)
     sb $t6, 0x1($v1)
-    bne $v0, $a0, .L93_c
+    bne $v0, $a0, .L103_c
     addiu $v1, $v1, 0x4
     jr $ra
     nop
@@ -2355,7 +2608,7 @@ glabel counted_from_two
     sb $t7, 0x1($a1)
     sb $t6, 0x0($a1)
     addiu $v0, $zero, 0x5
-.L94_28:
+.L104_28:
     sb $v0, 0x0($v1)
     addiu $t9, $v0, 0x1
     addiu $t0, $v0, 0x2
@@ -2364,7 +2617,7 @@ glabel counted_from_two
     sb $t1, 0x3($v1)
     sb $t0, 0x2($v1)
     sb $t9, 0x1($v1)
-    bne $v0, $a0, .L94_28
+    bne $v0, $a0, .L104_28
     addiu $v1, $v1, 0x4
     jr $ra
     nop
@@ -2379,7 +2632,7 @@ glabel cleared_through_global
     sh $zero, 0x10($t6)
     lw $t7, 0x28($a0)
     sh $zero, 0x12($t7)
-.L95_20:
+.L105_20:
     lw $t8, 0x28($a0)
     addu $t9, $t8, $v1
     sh $zero, 0x10($t9)
@@ -2392,7 +2645,7 @@ glabel cleared_through_global
     lw $t4, 0x28($a0)
     addu $t5, $t4, $v1
     addiu $v1, $v1, 0x8
-    bne $v1, $v0, .L95_20
+    bne $v1, $v0, .L105_20
     sh $zero, 0x16($t5)
     jr $ra
     nop
@@ -2403,7 +2656,7 @@ glabel unrolled_sum
     addiu $a0, $zero, 0x10
     move $v1, $zero
     move $v0, $zero
-.L96_10:
+.L106_10:
     lw $t6, 0x0($a1)
     lw $t7, 0x4($a1)
     lw $t8, 0x8($a1)
@@ -2413,7 +2666,7 @@ glabel unrolled_sum
     addiu $v0, $v0, 0x4
     addu $v1, $v1, $t8
     addiu $a1, $a1, 0x10
-    bne $v0, $a0, .L96_10
+    bne $v0, $a0, .L106_10
     addu $v1, $v1, $t9
     move $v0, $v1
     jr $ra
@@ -2427,47 +2680,47 @@ glabel unrolled_tally
     lhu $t6, %lo(gTable)($t6)
     move $v1, $zero
     move $a1, $a0
-    bne $a0, $t6, .L97_24
+    bne $a0, $t6, .L107_24
     lui $t7, %hi(gTable+0x2)
     addiu $v1, $zero, 0x1
-.L97_24:
+.L107_24:
     lhu $t7, %lo(gTable+0x2)($t7)
     lui $a0, %hi(gTable+0x6)
     addiu $a0, $a0, %lo(gTable+0x6)
-    bne $a1, $t7, .L97_3c
+    bne $a1, $t7, .L107_3c
     lui $t8, %hi(gTable+0x4)
     addiu $v1, $v1, 0x1
-.L97_3c:
+.L107_3c:
     lhu $t8, %lo(gTable+0x4)($t8)
     lui $v0, %hi(gTable+0x1e)
     addiu $v0, $v0, %lo(gTable+0x1e)
-    bne $a1, $t8, .L97_54
+    bne $a1, $t8, .L107_54
     nop
     addiu $v1, $v1, 0x1
-.L97_54:
+.L107_54:
     lhu $t9, 0x0($a0)
-.L97_58:
-    bnel $a1, $t9, .L97_68
+.L107_58:
+    bnel $a1, $t9, .L107_68
     lhu $t0, 0x2($a0)
     addiu $v1, $v1, 0x1
     lhu $t0, 0x2($a0)
-.L97_68:
-    bnel $a1, $t0, .L97_78
+.L107_68:
+    bnel $a1, $t0, .L107_78
     lhu $t1, 0x4($a0)
     addiu $v1, $v1, 0x1
     lhu $t1, 0x4($a0)
-.L97_78:
-    bnel $a1, $t1, .L97_88
+.L107_78:
+    bnel $a1, $t1, .L107_88
     lhu $t2, 0x6($a0)
     addiu $v1, $v1, 0x1
     lhu $t2, 0x6($a0)
-.L97_88:
+.L107_88:
     addiu $a0, $a0, 0x8
-    bne $a1, $t2, .L97_98
+    bne $a1, $t2, .L107_98
     nop
     addiu $v1, $v1, 0x1
-.L97_98:
-    bnel $a0, $v0, .L97_58
+.L107_98:
+    bnel $a0, $v0, .L107_58
     lhu $t9, 0x0($a0)
     move $v0, $v1
     jr $ra
@@ -2481,47 +2734,47 @@ glabel unrolled_search
     lhu $t6, %lo(gTable)($t6)
     move $v0, $a0
     lui $t7, %hi(gTable+0x2)
-    bne $a0, $t6, .L98_28
+    bne $a0, $t6, .L108_28
     nop
     jr $ra
     move $v0, $zero
-.L98_28:
+.L108_28:
     lhu $t7, %lo(gTable+0x2)($t7)
     lui $a0, %hi(gTable+0x4)
     addiu $a0, $a0, %lo(gTable+0x4)
-    bne $v0, $t7, .L98_44
+    bne $v0, $t7, .L108_44
     addiu $v1, $zero, 0x2
     jr $ra
     addiu $v0, $zero, 0x1
-.L98_44:
+.L108_44:
     addiu $a1, $zero, 0xE
-.L98_48:
+.L108_48:
     lhu $t8, 0x0($a0)
-    bnel $v0, $t8, .L98_60
+    bnel $v0, $t8, .L108_60
     lhu $t9, 0x2($a0)
     jr $ra
     move $v0, $v1
     lhu $t9, 0x2($a0)
-.L98_60:
-    bnel $v0, $t9, .L98_74
+.L108_60:
+    bnel $v0, $t9, .L108_74
     lhu $t0, 0x4($a0)
     jr $ra
     addiu $v0, $v1, 0x1
     lhu $t0, 0x4($a0)
-.L98_74:
-    bnel $v0, $t0, .L98_88
+.L108_74:
+    bnel $v0, $t0, .L108_88
     lhu $t1, 0x6($a0)
     jr $ra
     addiu $v0, $v1, 0x2
     lhu $t1, 0x6($a0)
-.L98_88:
-    bnel $v0, $t1, .L98_9c
+.L108_88:
+    bnel $v0, $t1, .L108_9c
     addiu $v1, $v1, 0x4
     jr $ra
     addiu $v0, $v1, 0x3
     addiu $v1, $v1, 0x4
-.L98_9c:
-    bne $v1, $a1, .L98_48
+.L108_9c:
+    bne $v1, $a1, .L108_48
     addiu $a0, $a0, 0x8
     addiu $v0, $zero, -0x1
     jr $ra
@@ -2529,10 +2782,10 @@ glabel unrolled_search
 
 .text
 glabel two_copies
-    blez $a1, .L99_ac
+    blez $a1, .L109_ac
     move $v0, $zero
     andi $v1, $a1, 0x1
-    beqz $v1, .L99_40
+    beqz $v1, .L109_40
     sll $t7, $a1, 2
     addiu $v0, $zero, 0x1
     sw $a2, 0x0($a0)
@@ -2543,9 +2796,9 @@ glabel two_copies
     sh $a2, 0xA($a0)
     sw $a2, 0x1C($a0)
     sw $a2, 0x20($a0)
-    beq $v0, $a1, .L99_ac
+    beq $v0, $a1, .L109_ac
     sw $a2, 0x24($a0)
-.L99_40:
+.L109_40:
     sll $t6, $v0, 2
     subu $t6, $t6, $v0
     subu $t7, $t7, $a1
@@ -2553,7 +2806,7 @@ glabel two_copies
     sll $t6, $t6, 4
     addu $v1, $a0, $t6
     addu $a3, $t7, $a0
-.L99_5c:
+.L109_5c:
     addiu $v1, $v1, 0x60
     sw $a2, -0x30($v1)
     sh $a2, -0x2C($v1)
@@ -2572,9 +2825,9 @@ glabel two_copies
     sh $a2, -0x56($v1)
     sw $a2, -0x44($v1)
     sw $a2, -0x40($v1)
-    bne $v1, $a3, .L99_5c
+    bne $v1, $a3, .L109_5c
     sw $a2, -0x3C($v1)
-.L99_ac:
+.L109_ac:
     jr $ra
     nop
 
@@ -2591,9 +2844,9 @@ glabel software_pipelined
     lwc1 $f14, -0xC($a0)
     lwc1 $f10, -0x8($a0)
     lwc1 $f18, -0x4($a0)
-    beq $a0, $v0, .L100_70
+    beq $a0, $v0, .L110_70
     mul.s $f16, $f6, $f12
-.L100_34:
+.L110_34:
     mul.s $f8, $f14, $f12
     lwc1 $f6, 0x0($a0)
     lwc1 $f14, 0x4($a0)
@@ -2607,9 +2860,9 @@ glabel software_pipelined
     swc1 $f8, 0x4($v1)
     swc1 $f4, 0x8($v1)
     addiu $v1, $v1, 0x10
-    bne $a0, $v0, .L100_34
+    bne $a0, $v0, .L110_34
     swc1 $f2, -0x4($v1)
-.L100_70:
+.L110_70:
     mul.s $f8, $f14, $f12
     addiu $v1, $v1, 0x10
     swc1 $f16, -0x10($v1)

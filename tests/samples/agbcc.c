@@ -204,3 +204,5 @@ void address_in_bytes(s32 a) { u8 *next = (u8 *)0x6014D80; if (a) { next += 0x20
 void threaded_flag(Thing *thing, s32 a) { u8 done = 0; if (a) { thing->id += 2; if (thing->id > 40) { done = 1; } } else { thing->id -= 2; if (thing->id < 0) { done = 1; } } if (done) { ask(3); thing->timer = 0; } }
 
 s32 first_value(Thing *thing) { s32 found = 0; ask(2); thing->id = 0; found = ask(1); tell(found, 1); return found; }
+
+void negation_among_tests(Thing *thing, Thing *other) { if (thing->kind == 2 || (thing->id < 0 ? -thing->id : thing->id) > 40) { ask(1); } else { tell(other->id, 2); } }

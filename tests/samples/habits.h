@@ -29,3 +29,6 @@ extern u8 gBytes[12];
 extern s32 gWords[9];
 typedef struct { const void *data; u16 size, tag; } Sheet;
 void load_sheet(const Sheet *sheet);
+s32 report(const char *format, ...);
+u16 ask_half(s32 question);
+void spawn(void *parameters);

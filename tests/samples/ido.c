@@ -77,3 +77,23 @@ void masked_fields(Big *big, Thing *thing, Thing *other) {
     { Command *c = big->commands++; c->w0 = 0xFA000000; c->w1 = ((u32)thing->kind & 0xFF) << 24 | ((u32)other->kind & 0xFF) << 16 | 0xFF; }
     { Command *c = big->commands++; c->w0 = 0xE7000000; c->w1 = 0; }
 }
+
+u8 to_unsigned(f32 a, f32 b) { return a * b; }
+
+void shared_extension(Thing *thing, s32 a) { s16 turn = thing->id < -a ? -a : thing->id > a ? a : thing->id; tell(turn, turn); }
+
+void corrected_offset(Thing *thing) { thing->id = 7; show(&thing->speed); }
+
+s32 spilled_constant(s32 a) { u8 rank = 2; s32 answer = ask(a); if (answer < 3) { rank = 0; } else if (answer > 30) { rank = 1; } return rank; }
+
+s32 hoisted_arm(u16 item) { s32 index = item >= 0x2400 && item < 0x2500 ? item - 0x2400 : 0; gCount = index; return index * 4; }
+
+void chosen_in_a_test(Thing *thing) { if (thing->kind != 0 && (thing->at.x >= 0 ? thing->at.x : -thing->at.x) < 600) { ask(1); } tell(1, 2); }
+
+void formatted(Thing *thing, s32 a) { if (thing->kind == 2 && thing->id == a) { report("%x of %d\n", a, thing->id); } }
+
+void narrow_spill(void) { u16 first = ask_half(1); ask(3); if (first == 0xFFFF) { tell(1, 2); } }
+
+void read_by_callee(s16 life, s32 a) { struct { Vector at; Vector speed; s16 life; s32 kind; } shot; show(&shot.at); show(&shot.speed); shot.life = life; shot.kind = a + 1; spawn(&shot); }
+
+void pointer_bound(Big *big) { s32 *word; for (word = big->words; word < big->words + 24; word++) { ask(*word); } }

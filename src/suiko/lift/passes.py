@@ -10,6 +10,7 @@ from suiko.lift.abi.stack_pointer import resolve_stack_pointer
 from suiko.lift.abi.variadics import take_unnamed_arguments
 from suiko.lift.abi.wide_parameters import join_wide_parameters
 from suiko.lift.control.conditions import join_conditions
+from suiko.lift.control.diamonds import fold_diamonds
 from suiko.lift.control.else_arms import restore_else_arms
 from suiko.lift.control.flags import restore_flags
 from suiko.lift.control.gotos import avoid_gotos
@@ -63,6 +64,7 @@ __all__ = [
     "declare_signature",
     "drop_idle_jumps",
     "fold_branch_idioms",
+    "fold_diamonds",
     "fold_increments",
     "fold_selections",
     "gather_copies",

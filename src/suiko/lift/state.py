@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from suiko.c.types import Signature
 from suiko.lift.ir import graph
+from suiko.lift.ir.algebra import Narrow
 from suiko.lift.picks import Picks
 from suiko.lift.setting import Setting
 from suiko.machine.lowering.operations import Block, Entry, Registers, Var
@@ -33,6 +34,8 @@ class StackFrame(NamedTuple):
     copied: tuple[tuple[int, int], ...] = ()
     # The offsets of the instructions that store straight from the stack pointer, or from a frame pointer.
     direct_stores: frozenset[int] = frozenset()
+    # The slots of variables that are narrower than a word, each with the type that is loaded from it.
+    narrow_homes: tuple[tuple[int, Narrow], ...] = ()
 
     def holder(self, offset: int) -> StackObject | None:
         for found in self.objects:

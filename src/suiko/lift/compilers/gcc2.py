@@ -75,6 +75,7 @@ OPTIMISED = Profile(
         passes.sink_invariants,
         passes.unthread_jumps,
         passes.restore_flags,
+        passes.fold_diamonds,
         passes.join_conditions,
         passes.loosen_starts,
         passes.rotate_loops,

@@ -11,7 +11,7 @@ from suiko.c import build, tree
 from suiko.c.printer import text
 from suiko.c.semantics import COMPARISONS, literal_value, wrapped
 from suiko.c.tree import Binary, Cast, Expr, Unary
-from suiko.c.types import Float, Int, Pointer
+from suiko.c.types import Float, Int, Pointer, decayed
 from suiko.errors import UnsupportedError
 from suiko.lift import literals
 from suiko.lift.emit.comparisons import RELATIONS, ComparisonWriter
@@ -196,6 +196,19 @@ class OperationWriter(ComparisonWriter):
             return Binary("||", Binary("&&", test, then), Binary("&&", opposite, otherwise))
         return tree.Conditional(test, then, otherwise)
 
+    def _selection(self, value: Op, bits: int) -> Expr:
+        test, *arms = value.args
+        kind = self.uses.of(value)
+        types = (decayed(self.typer(self.value(arm))) for arm in arms if type(arm) is not Const)
+        pointer = next((ctype for ctype in types if isinstance(ctype, Pointer)), None)
+        if kind.float_size:
+            then, otherwise = (self.floating(arm, kind.float_size) for arm in arms)
+        elif pointer:
+            then, otherwise = (self.pointer(arm, pointer) for arm in arms)
+        else:
+            then, otherwise = (self.integer(arm, bits) for arm in arms)
+        return tree.Conditional(self.condition(test), then, otherwise)
+
     def _after(self, value: Op, _: int) -> Expr:
         target, assigned, tested = value.args
         if type(target) is Var:
@@ -286,6 +299,7 @@ class OperationWriter(ComparisonWriter):
         **dict.fromkeys((Operator.LAND, Operator.LOR), _logic),
         Operator.LNOT: _not,
         Operator.CHOOSE: _choice,
+        Operator.SELECT: _selection,
         Operator.AFTER: _after,
         **dict.fromkeys((Operator.FADD, Operator.FSUB, Operator.FMUL, Operator.FDIV, Operator.FNEG), _float_arithmetic),
         **dict.fromkeys(FLOAT_TESTS, _float_comparison),

@@ -11,7 +11,20 @@ from suiko.c import build, tree
 from suiko.c.member_paths import Access, Path, followed
 from suiko.c.semantics import literal_value
 from suiko.c.tree import Expr
-from suiko.c.types import VOID, Array, Int, Pointer, Signature, Struct, Type, Void, decayed, is_nameable, qualified
+from suiko.c.types import (
+    VOID,
+    Array,
+    Float,
+    Int,
+    Pointer,
+    Signature,
+    Struct,
+    Type,
+    Void,
+    decayed,
+    is_nameable,
+    qualified,
+)
 from suiko.lift import literals
 from suiko.lift.ir.algebra import operands
 from suiko.lift.ir.bitfields import Bits
@@ -175,7 +188,10 @@ class PlaceWriter(ABC):
         if len(paths) == 1:
             return paths[0]
         accessed, fitting = owner.accesses.get(access, TypeVariable()).root, self.writing.fitting
-        return max(paths, key=lambda path: (path.type == wanted, fitting.suitability(accessed, path.type)))
+        return max(
+            paths,
+            key=lambda path: (path.type == wanted, fitting.suitability(accessed, path.type), _is_named_float(path)),
+        )
 
     def _accessed_type(self, load: Load, access: Access, owner: TypeVariable) -> Type:
         if access.is_block:
@@ -237,3 +253,8 @@ class PlaceWriter(ABC):
             if amount == 0 or (amount and node.base is pointer):
                 return build.plus(node.base, amount)
         return node if isinstance(self.typer(node), Array) else build.address_of(node)
+
+
+def _is_named_float(path: Path) -> bool:
+    """A matrix is often both an array and a struct. Code that has no index uses the names."""
+    return isinstance(path.type, Float) and isinstance(path.steps[-1], str)

@@ -27,7 +27,7 @@ def polish_statements(writing: Writing) -> None:
 
 class _Polisher:
     def __init__(self, writing: Writing) -> None:
-        self._typer, self._picks = writing.typer, writing.picks
+        self._typer, self._picks, self._result = writing.typer, writing.picks, writing.result
         self._gotos = gotos_in(writing.body)
         self._keeps_order = not writing.setting.traits.schedules
 
@@ -41,6 +41,7 @@ class _Polisher:
         block = self._with_inner_loop(block)
         block = self._with_assigned_logic(block)
         block = self._with_returned_logic(block)
+        block = self._with_struct_returned(block)
         return self._with_top_tested_loops(block)
 
     def _without_empty_arm(self, branch: tree.If) -> tree.If:
@@ -85,6 +86,14 @@ class _Polisher:
                 if symbol := symbols.get(text(test)):
                     origin = outer.origin + inner.origin + last.origin
                     return Block((*block.items[:-2], tree.Return(tree.Binary(symbol, first, second), origin=origin)))
+        return block
+
+    def _with_struct_returned(self, block: Block) -> Block:
+        """`result = v; return result;` is `return v`, where the result stands for the caller's struct."""
+        match block.items[-2:]:
+            case [tree.Evaluate(tree.Assign("", target, value)) as copy, tree.Return(tree.Name(name)) as last]:
+                if self._result and text(target) == name == self._result.name:
+                    return Block((*block.items[:-2], tree.Return(value, origin=copy.origin + last.origin)))
         return block
 
     def _with_top_tested_loops(self, block: Block) -> Block:

@@ -11,13 +11,13 @@ from suiko.c.printer import declarator
 from suiko.c.tree import Declare
 from suiko.c.types import VOID, Float, Int, Pointer, Struct, Type, is_nameable, qualified
 from suiko.errors import UnsupportedError
-from suiko.lift.ir.algebra import SIGNED_ORDERS, by_constant, narrowness
+from suiko.lift.ir.algebra import SIGNED_ORDERS, Narrow, by_constant, narrowness
 from suiko.lift.ir.interference import Interference
 from suiko.lift.ir.narrowness import is_sign_extended, narrow_variable
 from suiko.lift.traits import VaStart
 from suiko.lift.types.writing import Local, Writing
 from suiko.machine.lowering.abi import WORD
-from suiko.machine.lowering.operations import Entry, Frame, Load, Op, Value, Var, parts
+from suiko.machine.lowering.operations import Const, Entry, Frame, Load, Op, Value, Var, parts
 from suiko.machine.lowering.operators import Operator
 
 
@@ -62,6 +62,7 @@ class _Variables:
     def __init__(self, writing: Writing) -> None:
         self._writing, self._flow, self._traits = writing, writing.flow, writing.setting.traits
         self._interference = Interference(writing.state.blocks)
+        self._narrow_homes = dict(writing.state.frame.narrow_homes)
         # For each register and type, the first variable that had it, and those that share its name.
         self._first_holders: dict[Hashable, list[Var]] = {}
 
@@ -137,7 +138,7 @@ class _Variables:
 
     def _type_of(self, variable: Var) -> Type:
         writing = self._writing
-        known, narrow = writing.uses.of(variable), narrow_variable(variable, self._flow)
+        known, narrow = writing.uses.of(variable), narrow_variable(variable, self._flow) or self._by_slot(variable)
         if narrow and not known.is_pointer:
             size, is_signed = narrow
             at = self._flow.writes[variable][0].at
@@ -147,11 +148,20 @@ class _Variables:
         ctype = writing.invention.type_of(known)
         return ctype if is_nameable(ctype) else Pointer(VOID)
 
+    def _by_slot(self, variable: Var) -> Narrow | None:
+        """Small numbers say nothing of the type that holds them, but its slot does."""
+        narrow = self._narrow_homes.get(variable.home) if variable.home is not None else None
+        values = [write.value for write in self._flow.writes_of(variable)]
+        fits = narrow and values and all(type(value) is Const and narrow.holds(value.value) for value in values)
+        return narrow if fits else None
+
     def _looks_narrow(self, variable: Var, is_signed: bool) -> bool:
         """Whether it was likelier declared narrow than `int`, given that every value that it gets is narrow."""
         if self._traits.shortens:
             # A narrow unsigned variable would be compared as unsigned.
             return is_signed or not self._is_compared_signed(variable)
+        if self._traits.spills_to_own_slots and variable.home is not None and variable.home < 0:
+            return variable.home in self._narrow_homes
         # Only a narrow variable makes the compiler cut down what it has computed.
         return any(type(write.value) is not Load for write in self._flow.writes[variable])
 

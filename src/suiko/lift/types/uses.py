@@ -272,6 +272,10 @@ class Uses:
             result.is_integer = True
             return result
         inner = [self.of(argument) for argument in value.args]
+        if operator is Operator.SELECT:
+            for arm in value.args[1:]:
+                self._flows(arm, result.root)
+            return result.root
         if operator in _TAKING_FLOATS or operator is Operator.FCONVERT:
             for operand in inner:
                 is_conversion = operator is Operator.FCONVERT

@@ -5,7 +5,7 @@ from suiko.lift.ir.dataflow import Dataflow, sweep
 from suiko.lift.ir.interference import Interference
 from suiko.lift.state import State
 from suiko.machine.lowering.abi import WORD
-from suiko.machine.lowering.operations import ON_ENTRY, Call, Step, Var
+from suiko.machine.lowering.operations import ON_ENTRY, Call, Step, Var, is_float_register
 
 
 def coalesce(state: State) -> None:
@@ -68,8 +68,11 @@ class _Coalescing:
             return True
         if self._is_on_its_way(source, target, copy):
             return True
-        is_in_prologue = self._flow.block_of(copy) is self._blocks[0]
-        return (source.is_parameter or target.is_parameter) and is_in_prologue and self._moves_parameters
+        if not (source.is_parameter or target.is_parameter) or self._flow.block_of(copy) is not self._blocks[0]:
+            return False
+        # A float that arrives in a word has to be moved before it can be computed with.
+        is_float_moved = is_float_register(target.register) and len(self._flow.reads_of(source)) == 1
+        return self._moves_parameters or is_float_moved
 
     def _is_on_its_way(self, source: Var, target: Var, copy: Step) -> bool:
         """Some registers cannot be computed in, so a value is made in a scratch register and moved at once."""

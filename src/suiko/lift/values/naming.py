@@ -37,6 +37,7 @@ from suiko.machine.lowering.operators import Operator
 
 # With nothing else to go by: a field that is used more often than this, people put in a variable.
 _MOST_REPEATED_LOADS = 3
+_FAR_STEPS = frozenset({0x7FFF, *range(0x8000, 0x40000, 0x8000)})
 
 
 class Naming:
@@ -52,6 +53,10 @@ class Naming:
             return not (_is_member_address(step.value) and any(accesses_at_offset(read, variable) for read in reads))
         if self._is_loaded_twice(step) or is_literal(step.value):
             return True
+        if self._traits.schedules and _is_on_the_way_to_far_members(step.value):
+            return True
+        if self._traits.spills_to_own_slots and variable.is_stack_slot and _is_extension(step.value):
+            return False  # Only a variable has a narrow slot.
         if self._traits.adds_word_offsets_first and self._is_element_with_word(variable, step, reads):
             return False
         if self._traits.hoists_after_counter and _is_next_count(variable, step, reads):
@@ -209,13 +214,23 @@ class Naming:
 
     def _is_repeated_load(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool:
         if self._traits.schedules:
-            return len(reads) <= _MOST_REPEATED_LOADS
+            # IDO loads nothing before a branch that only some of the paths from there need.
+            is_needed_at_once = any(self._flow.in_one_block(step, read) for read in reads)
+            is_early = bool(self._traits.variable_registers) and not is_needed_at_once
+            is_plain = not any(is_operation(part, Operator.FTOI) for part in parts(step.value))
+            return len(reads) <= _MOST_REPEATED_LOADS and is_plain and not is_early
         return not self._flow.waits(step, reads[0]) and not _is_compared_as_int(variable, step.value, reads)
 
 
 def _is_member_address(value: Value) -> bool:
     """Or any other sum with a small constant: nothing tells them apart yet."""
     return by_constant(value, Operator.ADD) is not None and not is_absolute(value)
+
+
+def _is_on_the_way_to_far_members(value: Value) -> bool:
+    """An access on MIPS has 16 bits for its offset. The rest is added first."""
+    added = by_constant(value, Operator.ADD)
+    return added is not None and added.constant in _FAR_STEPS
 
 
 def _is_product(value: Value) -> bool:

@@ -14,7 +14,7 @@ _UNARY = frozenset({
     Operator.FCONVERT, Operator.FIRST_WORD, Operator.SECOND_WORD, Operator.FLOAT, Operator.FLOAT_WORD,
     Operator.FLOAT_RESULT, Operator.SECOND_RESULT, Operator.UNALIGNED, Operator.BLOCK,
 })  # fmt: skip
-_TERNARY = frozenset({Operator.BITS, Operator.SBITS, Operator.CHOOSE, Operator.AFTER})
+_TERNARY = frozenset({Operator.BITS, Operator.SBITS, Operator.CHOOSE, Operator.AFTER, Operator.SELECT})
 _LOWEST, _HIGHEST = -(1 << 31), (1 << 31) - 1
 
 

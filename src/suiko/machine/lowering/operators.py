@@ -52,6 +52,8 @@ class Operator(StrEnum):
     LOR = "lor"
     CHOOSE = "choose"
     AFTER = "after"
+    # `a ? b : c` as a value.
+    SELECT = "select"
 
     # Floats, of the operation's size.
     FADD = "fadd"

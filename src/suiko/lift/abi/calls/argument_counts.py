@@ -137,7 +137,8 @@ class ArgumentCounts:
 
         # The callee's own code settles what the registers leave in doubt.
         shared, name = self._setting.shared, self._setting.name_of(call_of(step).args[0])
-        if shared and name in shared.words_taken and shared.words_taken[name] <= most:
+        is_declared = self._setting.signature(name) is not None and bool(call_of(step).args[1:])
+        if shared and not is_declared and name in shared.words_taken and shared.words_taken[name] <= most:
             return max(likely, shared.words_taken[name])
         if likely == 0 and self._chose_first_register(step):
             likely = 1

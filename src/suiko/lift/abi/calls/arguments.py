@@ -9,11 +9,13 @@ An argument is still the register or the stack word that it travels in. Propagat
 from suiko.c.types import Signature, Struct, Type
 from suiko.lift.abi.calls.argument_counts import ArgumentCounts, call_of
 from suiko.lift.abi.calls.evidence import Evidence
+from suiko.lift.abi.calls.formats import words_by_format
 from suiko.lift.abi.calls.traffic import StackTraffic, argument_word
+from suiko.lift.ir.algebra import by_constant
 from suiko.lift.setting import Setting
 from suiko.lift.state import State
 from suiko.machine.lowering.abi import WORD, Passing
-from suiko.machine.lowering.operations import Call, Load, Op, Step, Value, Var, is_float_register, op, pair
+from suiko.machine.lowering.operations import Address, Call, Load, Op, Step, Value, Var, is_float_register, op, pair
 from suiko.machine.lowering.operators import Operator
 
 _NEAR_BYTES = 48
@@ -90,8 +92,11 @@ class Arguments:
     def _pass_extra(self, step: Step, prototype: Signature) -> None:
         """What `...` stands for, or what shows that the prototype is not the one that the source saw."""
         first = _end(self._setting.passing(self._setting.passed_types(prototype)))
-        count = self._counts.words(step, first).likely
-        if not prototype.variadic:
+        count, most = self._counts.words(step, first)
+        if prototype.variadic:
+            # What is computed for the call is passed, whatever the format says.
+            count = max(count, min(most, words_by_format(step, prototype, first, self._evidence, self._setting) or 0))
+        else:
             if count == first or not self._contradicts_prototype(step, count):
                 return
             del self._signatures[call_of(step).at]
@@ -108,8 +113,15 @@ class Arguments:
             # With no scheduler, an argument is set just before its call, and what is set far above is left over. A load
             # is more often of a hardware register, for the sake of reading it.
             writes = (write for write in self._evidence.writes(step, last) if type(write.value) is not Load)
-            is_likely = self._setting.traits.schedules or any(step.at - write.at <= _NEAR_BYTES for write in writes)
+            is_likely = any(self._is_set_for(step, write) for write in writes)
         return self._picks.whether("extra arguments", step.at, is_likely)
+
+    def _is_set_for(self, call: Step, write: Step) -> bool:
+        if not self._setting.traits.schedules:
+            return call.at - write.at <= _NEAR_BYTES
+        # A scheduler moves half of another path's address above the branch. A narrow parameter is extended in place.
+        is_extended = by_constant(write.value, Operator.SAR) or by_constant(write.value, Operator.AND)
+        return type(write.value) is not Address and not (is_extended and write.target in write.reads)
 
     def _pass_undeclared(self, step: Step) -> None:
         floats = self._counts.floats(step)

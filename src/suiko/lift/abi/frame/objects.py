@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from suiko.lift.abi.accesses import word_start
 from suiko.lift.abi.frame.arrays import false_starts, is_array_of
 from suiko.lift.abi.frame.slots import fits_variables
-from suiko.lift.abi.frame.spills import is_spill
+from suiko.lift.abi.frame.spills import is_spill, stores_variable
 from suiko.lift.abi.frame.survey import Survey, Word
 from suiko.lift.ir.algebra import operands
 from suiko.lift.picks import WHOLE_FUNCTION
@@ -33,6 +33,7 @@ def find_objects(state: State, survey: Survey) -> StackFrame:
     if state.interface.first_unnamed is not None:
         finder.add_unnamed_arguments(state.interface.first_unnamed)
     finder.guess_struct_parameter()
+    finder.take_in_unread_stores()
     finder.add_addressed_objects()
     finder.add_unaddressed_objects()
     finder.add_punned_words()
@@ -50,6 +51,8 @@ class _Finder:
         self._survey = survey
         # From here up lie the function's own arguments, and below it its locals.
         self._arguments_start = 0
+        # By their starts, for objects that have to reach a store.
+        self._least_sizes: dict[int, int] = {}
 
     def _add(self, found: StackObject) -> None:
         self.frame = self.frame._replace(objects=(*self.frame.objects, found))
@@ -89,6 +92,30 @@ class _Finder:
 
     # Objects whose address is taken
 
+    def take_in_unread_stores(self) -> None:
+        """What is stored and never loaded is there for a callee, which is given a struct that starts further down.
+
+        copy(&shot.at, at); shot.life = 8; spawn(&shot);
+        """
+        survey = self._survey
+        for offset, word in sorted(survey.words.items()):
+            if offset >= self._arguments_start or word.loads or not self._is_past_a_struct(offset):
+                continue
+            stored_at = min(store.step.at for store in word.stores)
+            # A store may lie in the delay slot of the call that it is for.
+            given_later = (
+                start for start, takers in survey.takers.items() if any(step.at + WORD >= stored_at for step in takers)
+            )
+            start = max((start for start in given_later if start < offset), default=None)
+            is_computed = not all(stores_variable(store, self._setting) for store in word.stores)
+            if start is not None and is_computed and _first_between(survey.saved, start, offset) == offset:
+                self._least_sizes[start] = offset + WORD - start
+
+    def _is_past_a_struct(self, offset: int) -> bool:
+        """An object of unknown size takes in what follows it by itself."""
+        below = max((start for start in self._survey.taken if start <= offset), default=None)
+        return below is not None and 0 < self._survey.taken[below] <= offset - below
+
     def add_addressed_objects(self) -> None:
         sure_starts = self._survey.taken.keys() - false_starts(self._survey, self._setting)
         for start, known_size in sorted(self._survey.taken.items()):
@@ -98,7 +125,8 @@ class _Finder:
                 rest_of_word = WORD - start % WORD
                 self._add(StackObject(start, max(rest_of_word, known_size), self._abi.word_at(start)))
             else:
-                self._add(StackObject(start, self._size_of_local(start, known_size, sure_starts)))
+                size = self._size_of_local(start, known_size, sure_starts)
+                self._add(StackObject(start, max(size, self._least_sizes.get(start, 0))))
 
     def _size_of_local(self, start: int, struct_size: int, sure_starts: set[int]) -> int:
         # It ends by the next saved register, or by the top of the frame.

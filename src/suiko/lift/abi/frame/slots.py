@@ -10,12 +10,13 @@
 `promote_slots` takes the first step, as part of `separate_frame`, and `split_slots` the second.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from suiko.lift.abi.accesses import frame_offset, word_start
 from suiko.lift.abi.frame.survey import WHOLE_WORD, Span, Survey, Word
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import extension, operands, simplified
+from suiko.lift.ir.algebra import Narrow, extension, operands, simplified
 from suiko.lift.ir.webs import split_into_webs
 from suiko.lift.setting import Setting
 from suiko.lift.state import State
@@ -62,6 +63,7 @@ def promote_slots(state: State, survey: Survey) -> None:
             else:
                 steps.append(step)
         block.steps = steps
+    state.frame = state.frame._replace(narrow_homes=tuple(slots.narrow_homes()))
 
 
 class _Part(NamedTuple):
@@ -96,6 +98,12 @@ class _Slots:
         step.target = self._part(offset, size).variable
         return [step]
 
+    def narrow_homes(self) -> Iterator[tuple[int, Narrow]]:
+        for offset, span in self._variables:
+            if span.size < WORD:
+                loads = (load.place for load in self._words[offset].loads if load.offset == offset + span.start)
+                yield offset + span.start, Narrow(span.size, any(load.signed for load in loads))
+
     def _promoted_load(self, value: Value) -> Value:
         offset = self._slot_offset(value)
         if offset is None:
@@ -111,7 +119,11 @@ class _Slots:
 
     def _cut_down(self, value: Value, offset: int, size: int) -> Value:
         """A narrow variable that never gets a register is cut to size by its store, and its loads show its sign."""
-        if type(value) is not Var or value.register not in self._setting.traits.temporary_registers:
+        traits = self._setting.traits
+        if type(value) is not Var:
+            return value
+        is_spilled_result = value.is_call_result and traits.spills_to_own_slots
+        if value.register not in traits.temporary_registers and not is_spilled_result:
             return value
         loads = [load.place for load in self._words[word_start(offset)].loads if load.offset == offset]
         if not loads:

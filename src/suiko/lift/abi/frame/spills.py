@@ -15,7 +15,7 @@ def is_spill(word: Word, survey: Survey, setting: Setting) -> bool:
     if not word.loads or not word.stores:
         return False
     if setting.traits.spills_to_own_slots:
-        return any(_stores_variable(store, setting) for store in word.stores)
+        return any(stores_variable(store, setting) for store in word.stores)
 
     # A register is put aside whole: for good once there are no more, or else just for the length of a call.
     if word.loaded | word.stored != {WHOLE_WORD}:
@@ -28,7 +28,7 @@ def is_spill(word: Word, survey: Survey, setting: Setting) -> bool:
     return all(_reloads_after_call(load, survey, setting) for load in word.loads)
 
 
-def _stores_variable(store: Access, setting: Setting) -> bool:
+def stores_variable(store: Access, setting: Setting) -> bool:
     """A local that lives in memory is stored from a temporary, and one that is spilled from its own register."""
     stored = store.step.value
     if type(stored) is not Var:

@@ -4,7 +4,17 @@ from dataclasses import replace
 
 from suiko import habits
 from suiko.lift import passes
-from suiko.lift.compilers.ido import copies, copy_loops, display_lists, frame, indices, schedule, temporaries
+from suiko.lift.compilers.ido import (
+    conversions,
+    copies,
+    copy_loops,
+    display_lists,
+    frame,
+    indices,
+    schedule,
+    slot_filling,
+    temporaries,
+)
 from suiko.lift.compilers.ido.unrolling import rolling
 from suiko.lift.runner import Profile
 from suiko.lift.traits import Traits, VaStart
@@ -50,10 +60,15 @@ OPTIMISED = Profile(
         passes.share_shifts,
         passes.restore_stepped_pointers,
         passes.propagate,
+        conversions.drop_sign_checks,
+        slot_filling.rejoin_extensions,
+        slot_filling.restore_offsets,
         copy_loops.fold_copy_loops,
         passes.separate_frame,
+        frame.restore_spilled_constants,
         passes.read_parameters_from_memory,
         passes.split_slots,
+        slot_filling.restore_hoisted_arms,
         passes.coalesce,
         passes.sink_into_branches,
         # What the compiler reused, the source said again
@@ -77,6 +92,7 @@ OPTIMISED = Profile(
         passes.restore_repeated,
         schedule.separate_lives,
         indices.restore_indices,
+        passes.fold_diamonds,
         passes.join_conditions,
         passes.loosen_starts,
         passes.rotate_loops,

@@ -4,11 +4,13 @@ from itertools import pairwise
 
 from suiko.lift.ir import graph
 from suiko.lift.ir.accesses import places_of
-from suiko.lift.ir.dataflow import Dataflow
+from suiko.lift.ir.dataflow import Dataflow, blank, sweep
 from suiko.lift.ir.evaluation import evaluate, known
 from suiko.lift.ir.sums import split
+from suiko.lift.ir.webs import split_into_webs
 from suiko.lift.state import State
-from suiko.machine.lowering.operations import Block, Frame, Var, const
+from suiko.lift.values.coalescing import inherit_home
+from suiko.machine.lowering.operations import Block, Const, Frame, Var, const
 
 # As a float it is a NaN, and as a pointer it is outside memory.
 _TRAP_VALUE = const(0xFFFA5A5A)
@@ -75,3 +77,27 @@ def _ends_of_accesses(pointer: Var, flow: Dataflow) -> list[int]:
             if address.base is pointer and not address.indices:
                 ends.append(address.offset + access.size)
     return ends
+
+
+def restore_spilled_constants(state: State) -> None:
+    """A number is never put aside for its own sake. It is the first value of a variable, which is set before a call.
+
+    source                  compiled                    restored
+    s32 rank = 2;           stack = 2                   v1 = 2
+    ask(0);                 call &ask(0)                call &ask(0)
+    if (...) rank = 0;      v1 = stack
+    """
+    split_into_webs(state.blocks, frozenset(), lambda variable: variable.is_stack_slot)
+    flow = Dataflow(state.blocks)
+    for slot in [variable for variable in flow.writes if variable.is_stack_slot]:
+        store, loads = flow.definition(slot), flow.reads_of(slot)
+        if not store or type(store.value) is not Const or len(loads) != 1 or not flow.in_one_block(store, loads[0]):
+            continue
+        variable, loaded = loads[0].target, known(loads[0].value, {slot: store.value})
+        if type(variable) is not Var or len(flow.writes[variable]) < 2 or loaded != store.value:
+            continue
+        if not any(step.target is variable or variable in step.reads for step in flow.between(store, loads[0])):
+            store.target = variable
+            inherit_home(variable, slot)
+            blank(loads[0])
+    sweep(state.blocks)

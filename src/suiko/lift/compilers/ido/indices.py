@@ -40,7 +40,9 @@ class _StrengthReduction(inductions.StrengthReduction):
             return None
         induction = found[test.variable]
         count = _iteration_count(induction, test.end, flow)
-        if not count or not self.picks.whether("counter", loop.test.at, default=True):
+        # Of a count, IDO can see that the first iteration runs. A test of pointers it makes at the top too.
+        is_guarded = any(read.target is None and read is not loop.test for read in flow.reads_of(test.end))
+        if not count or not self.picks.whether("counter", loop.test.at, default=not is_guarded):
             return None
         assert induction.start
         return inductions.add_counter(loop, range(count), induction.start)

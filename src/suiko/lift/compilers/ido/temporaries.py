@@ -25,6 +25,8 @@ _SHARED_SERIES = (("t0", "t1", "t2", "t3", "t4", "t5"), ("f16", "f18"))
 _SHARED = frozenset(name for series in _SHARED_SERIES for name in series)
 # How far the scheduler is taken to move an instruction back, as a share of one lap of the pool.
 _FURTHEST_MOVE = 0.6
+# By how many registers more it may move a load.
+_LEAD_OF_LOADS = 2
 # The comparisons that the machine has, each with the one that takes its operands the other way round.
 _MIRRORED = {
     Operator.FLT: Operator.FGT,
@@ -97,7 +99,8 @@ def _numbers_in_pool(steps: list[Step], pool: list[str]) -> dict[int, int]:
             # The first number from there on that falls to this register.
             latest[name] = earliest + (pool.index(name) - earliest) % len(pool)
         numbers[step.at] = latest[name]
-        highest = max(highest, latest[name])
+        lead = _LEAD_OF_LOADS if type(step.value) is Load else 0
+        highest = max(highest, latest[name] - lead)
     return numbers
 
 
