@@ -43,6 +43,13 @@ OTHER_SHAPES = [
     "s32 counted_loop(s32 n) { s32 t; t = ask(n); gThings[1].id = t; tell(t + 16, 0); tell(n + 16, 1); return t; }",
     "s32 counted_loop(s32 n) { s32 t; t = (u16)gThings[0].at.x + n; ask((s16)t); gThings[0].at.x = t & 7; return n * -5; }",
     "s32 counted_loop(s32 n) { switch (n) { case 0: ask(1); break; case 3: tell(1, 2); break; case 2: default: tell(1, 2); break; } return 0; }",
+    "s32 counted_loop(s32 n) { if (n & 1) { if (n & 2) { ask(1); goto end; } ask(2); } tell(n, 3); end: return n; }",
+    "s32 counted_loop(s32 n) { if (n & 1) { if (n & 2) { goto in; } ask(2); } else { in: if (n & 4) { ask(3); } } return 1; }",
+    "s32 counted_loop(s32 n) { if (n & 1) { if (n & 2) { ask(1); } else { if (n & 4) { goto in; } ask(2); } } else { in: ask(3); } return 1; }",
+    "s32 counted_loop(s32 n) { if (n & 1) { if (n & 2) { if (n & 4) { goto late; } ask(1); } return 1; late: ask(2); } return 0; }",
+    "s32 counted_loop(s32 n) { s32 i; for (i = 0; i < 3; i++) { if (n & 1) { if (n & 2) { goto in; } ask(i); continue; }"
+    " if (n & 4) { in: tell(i, 1); if (n & 8) { break; } } ask(7); } if (n & 16) { goto out; } if (n & 32) { goto out; } ask(9); out: return i; }",
+    "s32 counted_loop(s32 n) { switch (n & 3) { case 0: if (n & 4) { goto in; } break; case 1: ask(1); in: ask(2); case 2: ask(3); break; } return 0; }",
 ]
 # As if the target's frame were 16 bytes larger, with its first local 8 bytes further down.
 SLOTS = frozenset([(-48, -32), (-12, -4)])
@@ -81,6 +88,56 @@ def test_a_rewrite_gives_c_that_compiles_and_keeps_the_meaning_if_it_says_so(rew
             for number, unit in enumerate(units):
                 same = (machine.observe(name, seed, f"v{number}") == machine.observe(name, seed) for seed in range(12))
                 assert all(same), text(unit)
+
+
+def tangle(rng):
+    """A function of nested tests and loops, with two labels and forward jumps to them."""
+    bits, lines, depth = iter(range(1, 100)), [], 0
+    for _ in range(14):
+        test, kind = f"n >> {next(bits) % 6} & 1", rng.choices(range(6), (4, 1, 3, 2, 4, 0.5))[0]
+        if kind < 2 and depth < 3:
+            lines.append(f"if ({test}) {{" if kind == 0 else f"for (; i < {next(bits)}; i += 5) {{")
+            depth += 1
+        elif kind == 2 and depth:
+            opener = _opener(lines)
+            lines.append("} else {" if opener.startswith("if") and rng.random() < 0.6 else "}")
+            depth -= lines[-1] == "}"
+        else:
+            lines.append(f"if ({test}) {{ return {next(bits)}; }}" if kind == 5 else f"ask({next(bits)});")
+    lines += "}" * depth
+    for label in ("one", "two"):
+        to = rng.randrange(1, len(lines) + 1)
+        lines.insert(to, f"{label}: ask({next(bits)});")
+        for _ in range(rng.choice((1, 1, 2))):
+            lines.insert(rng.randrange(to), f"if (n >> {rng.randrange(6)} & 1) {{ goto {label}; }}")
+    return f"s32 counted_loop(s32 n) {{ s32 i = 0; {' '.join(lines)} return 0; }}"
+
+
+def _opener(lines):
+    open_blocks = []
+    for line in lines:
+        if line.startswith("}"):
+            open_blocks.pop()
+        if line.endswith("{"):
+            open_blocks.append(line)
+    return open_blocks[-1]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_removing_a_goto_keeps_the_meaning(seed):
+    source = tangle(random.Random(seed))
+    draft = draft_of("counted_loop", source)
+    units = [
+        draft.apply([edit]) for name in ("structure_goto", "goto_as_condition") for edit in offers(named(name), draft)
+    ]
+    machine = Machine(
+        link(compilers.compiled("mips", samples.CONTEXT + source + batch("counted_loop", units), "-O1 -w"))
+    )
+    for number, unit in enumerate(units):
+        for run in range(16):
+            assert machine.observe("counted_loop", run, f"v{number}") == machine.observe("counted_loop", run), text(
+                unit
+            )
 
 
 @pytest.mark.parametrize("seed", range(4))

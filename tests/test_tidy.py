@@ -58,6 +58,12 @@ def test_a_wide_test_becomes_one_of_each_member(project, joined, apart):
     assert apart in tidied(project, f"void f(Bytes *p) {{ if ({joined}) ask(1); }}", context=context)[0]
 
 
+def test_a_goto_past_a_shared_tail_becomes_a_copy_of_the_tail(project):
+    skipping = "if (a->speed) { if (a->mood) { tell(1, 2); goto out; } ask(4); } a->next = find(3); out: ask(1);"
+    source, blemishes = tidied(project, f"void f(Actor *a) {{ {skipping} }}", flags="-Os")
+    assert source.count("find(3)") == 2 and not blemishes
+
+
 def test_a_parameter_is_not_put_to_a_second_use(project):
     assert " a = " not in tidied(project, f"void f(Actor *a) {{ Actor *b; Actor *b2; {IN_TURN} }}")[0]
 

@@ -30,7 +30,7 @@ _TELLING_CHARACTERS = 80
 _UNDOING = frozenset({
     "inline_variable", "drop_or_split_declaration", "test_first", "reshape_loop", "move_start", "respell_update",
     "respell_element", "through_pointer", "unfold_assignment", "nest_conditions", "swap_arms", "respell_number",
-    "swap_operands", "retype_literal", "reuse_pointer",
+    "swap_operands", "retype_literal", "reuse_pointer", "structure_goto", "goto_as_condition",
 })  # fmt: skip
 # Gives the edits that put one of the project's macros in the place of an offset cast.
 Macros = Callable[[Draft], Iterator[Edit]]

@@ -5,6 +5,7 @@ from suiko.search.rewrites import (
     branches,
     declarations,
     expressions,
+    gotos,
     loops,
     selections,
     statements,
@@ -18,6 +19,6 @@ from suiko.search.rewrites.registry import REWRITES, Rewrite, Safety
 
 __all__ = [
     "REWRITES", "Rewrite", "Safety",
-    "arithmetic", "branches", "declarations", "expressions", "loops", "selections", "statements", "switches",
-    "temporaries", "tricks", "types", "variables",
+    "arithmetic", "branches", "declarations", "expressions", "gotos", "loops", "selections", "statements",
+    "switches", "temporaries", "tricks", "types", "variables",
 ]  # fmt: skip

@@ -80,6 +80,8 @@ def _for_any_header(ctype: Type) -> Type | None:
     if isinstance(ctype, Pointer) and isinstance(ctype.to, Struct):
         by_tag = Struct(ctype.to.tag, ctype.to.is_union)
         return Pointer(by_tag if is_nameable(by_tag) else VOID)
+    if isinstance(ctype, Array):
+        return ctype if ctype.count and isinstance(ctype.of, Int) else None
     inner = ctype.to if isinstance(ctype, Pointer) else ctype
     return ctype if isinstance(inner, Int | Float) or inner == VOID else None
 
