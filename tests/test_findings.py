@@ -143,6 +143,59 @@ def test_lines_are_left_out_if_debug_information_changes_the_code(project):
     assert [(finding["cause"], finding["lines"]) for finding in found["findings"]] == [("constant", [])]
 
 
+# The target's instructions, the candidate's, and the first finding's cause and some of its words.
+PATTERNS = [
+    ("ldrsb r0, [r1, r2]", "ldrb r0, [r1, r2]", "sign", "as signed"),
+    ("bl g; movs r1, #2; ldrsh r0, [r4, r1]; bl h", "bl g; ldrh r0, [r4, #2]; bl h", "sign", "as signed"),
+    ("adds r0, #1; lsls r0, #16; lsrs r0, #16", "adds r0, #1", "width", "Only the target narrows a value to 16 bits"),
+    ("cmp r0, #0; beq 1f; subs r1, #1; b 2f; 1: adds r1, #2; 2:", "cmp r0, #0; bne 1f; adds r1, #2; b 2f; 1: subs r1, #1; 2:", "condition", "opposite"),
+    ("str r0, [r4, #4]; muls r1, r2; bl g", "muls r1, r2; str r0, [r4, #4]; bl g", "order", "`muls r1, r2` later"),
+    ("cmp r0, #0; beq 1f; ldr r0, [r4]; movs r1, #1; b 2f; 1: ldr r0, [r4]; movs r1, #2; 2: bl g", "cmp r0, #0; beq 1f; movs r1, #1; b 2f; 1: movs r1, #2; 2: ldr r0, [r4]; bl g", "tail", "in each arm"),
+    ("cmp r1, #1; bne 1f; bl g; 1: cmp r1, #1; blt 2f; bl h; 2:", "cmp r1, #1; bne 1f; bl g; 1: bl h; 2:", "branch", "`switch`"),
+    ("movs r0, #7; bl g; movs r0, #7; bl h", "movs r0, #7; bl g; bl h", "copy", "builds `movs r0, #7` again"),
+    ("ldrh r1, [r4]; ldr r0, [r5]; adds r0, r0, r1", "ldrh r0, [r4]; ldr r1, [r5]; adds r0, r0, r1", "operand order", "adds"),
+    ("bl g; bl h", "bl g; mov r4, sp; ldrh r4, [r4, #8]; bl h", "width", "a type of 16 bits"),
+    ("sub sp, #8; bl g; add sp, #8", "sub sp, #16; bl g; add sp, #16", "stack", "8 bytes smaller"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("ours", "theirs", "cause", "words"), PATTERNS, ids=[row[2] for row in PATTERNS])
+def test_a_pattern_gets_its_cause(ours, theirs, cause, words):
+    texts = (f".syntax unified; .thumb; .global f; .thumb_func; f: {code}; bx lr" for code in (ours, theirs))
+    functions = (read_function(compilers.as_object(compilers.assembled("thumb", text)), "f") for text in texts)
+    first, *_ = explain_code(compare(*functions, ProjectSymbols())).findings
+    assert first.cause == cause and words in first.text, first
+
+
+def test_a_variable_in_another_variables_register_may_be_that_one(project):
+    source = "void f(Actor *a) {\n    int n = ask(1);\n    int m;\n    tell(n, n);\n    tell(n, 2);\n    m = score;\n    a->x = m;\n    lives = m;\n}\n"
+    rows = checked(set_up(project, "gcc-thumb", source), source)["rows"]
+    with project.judge() as judge:
+        head, call, rest = assembly(judge.target).rpartition("bl tell")
+    homes = [row["candidate"]["text"] for row in rows]
+    kept = next(
+        text.split()[1][:2] for text in homes[homes.index("bl ask") :] if re.fullmatch(r"movs r[4-7], r0", text)
+    )
+    passing = next(text.split()[1][:2] for text in homes if text.startswith("strh"))
+    project.write("moved.o", assemble(head + call + _with_value_in(rest, passing, kept), "arm", "", project.root))
+    (finding,) = checked(project.task("f", targetObjectPath="moved.o"), source)["findings"]
+    assert finding["variables"] == ["m", "n"] and "try one variable for both" in finding["text"]
+
+
+def _with_value_in(code, old, new):
+    return re.sub(
+        rf"^( *(?:ldr {old}(?=, \[)|strh? {old}))", lambda found: found[0].replace(old, new), code, flags=re.M
+    )
+
+
+def test_the_tests_of_a_switch_are_one_finding(project):
+    source = "void f(int a) {\n    switch (a) {\n    case 1: ask(1); break;\n    case 9: tell(1, 2); break;\n    }\n}\n"
+    findings = checked(set_up(project, "gcc-thumb", source), source.replace("case 9", "case 12"))["findings"]
+    assert [(finding["lines"], "with 1 and 9, and yours with 1 and 12" in finding["text"]) for finding in findings] == [
+        ([2], True)
+    ]
+
+
 @pytest.mark.parametrize("compiler", ["thumb", "arm", "gcc-mips", "gcc-powerpc", "x86", "saturn", "aarch64"])
 def test_every_row_that_differs_is_in_exactly_one_finding(compiler):
     file = compilers.as_object(

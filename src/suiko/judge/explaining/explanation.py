@@ -6,9 +6,9 @@ from typing import Literal
 
 # The likeliest to be at the root of the others come first.
 Cause = Literal[
-    "call", "symbol", "variable", "constant", "member", "sign", "width", "condition", "operator", "load", "store",
-    "copy", "instructions", "order", "branch", "saved registers", "operand order", "registers", "temporaries", "stack",
-    "encoding", "pool",
+    "call", "symbol", "variable", "constant", "member", "sign", "width", "condition", "operator", "tail", "load",
+    "store", "copy", "instructions", "order", "branch", "saved registers", "operand order", "registers",
+    "temporaries", "stack", "encoding", "pool",
 ]  # fmt: skip
 _LINES_NAMED = 6
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from suiko.judge.explaining import operations, order, storage
+from suiko.judge.explaining import idioms, operations, order, storage
 from suiko.judge.explaining.explanation import Cause, Explanation
 from suiko.judge.explaining.marks import marks_of
 from suiko.judge.explaining.sorting import Sorting
@@ -14,6 +14,7 @@ from suiko.judge.verdict import Verdict
 _RANKS = {cause: rank for rank, cause in enumerate(get_args(Cause))}
 # A branch lands on another row if code was added or moved within this many rows of its label.
 _NEAR_LABEL = 2
+_ASTRAY = "The target's branch goes"
 
 
 def explain(judge: Judge, source: str, verdict: Verdict) -> Explanation:
@@ -32,6 +33,8 @@ def explain_code(
     sorting = Sorting(verdict.lines, verdict.target, verdict.compiled, traced or Trace())
     pool = _set_pool_aside(sorting)
     storage.find_saved(sorting)
+    idioms.find_switches(sorting)
+    idioms.find_shared_tails(sorting)
     operations.find_opposites(sorting)
     order.find_moved(sorting)
     operations.find_changed(sorting)
@@ -77,9 +80,13 @@ def _find_rest(sorting: Sorting) -> None:
             ours_at = our_rows.get(ours.isa.aligned(ours.row.label or 0), row)
             theirs_at = their_rows.get(ours.isa.aligned(theirs.row.label or 0), row)
             owner = sorting.owner_near([min(ours_at, theirs_at)], 0, _NEAR_LABEL)
-            if owner and owner.cause not in ("registers", "temporaries", "stack", "branch"):
+            if (
+                owner
+                and owner.cause not in ("registers", "temporaries", "stack")
+                and not owner.text.startswith(_ASTRAY)
+            ):
                 sorting.attach(owner, [row])
                 continue
             line, their_line = sorting.line_near(ours_at), sorting.line_near(theirs_at)
             where = f"to line {line}, and yours to line {their_line}" if line != their_line else "elsewhere"
-            sorting.find("branch", f"The target's branch goes {where}: a block starts or ends in another place.", [row])
+            sorting.find("branch", f"{_ASTRAY} {where}: a block starts or ends in another place.", [row])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from suiko.judge.explaining.explanation import Cause
+from suiko.judge.explaining.idioms import idiom_at
 from suiko.judge.explaining.instructions import OPPOSITE_BRANCHES, UNSIGNED_TWINS, Instruction, is_argument, is_saved
 from suiko.judge.explaining.sorting import Sorting, named, quoted, runs
 from suiko.machine.isa import Flow
@@ -141,7 +142,7 @@ def find_unpaired(sorting: Sorting) -> None:
             sorting.attach(owner, rows)
             continue
         variables = sorting.variables_of(rows)
-        sorting.find(*_describe(ours, theirs, variables), rows, variables)
+        sorting.find(*idiom_at(sorting, rows) or _describe(ours, theirs, variables), rows, variables)
 
 
 def _surplus(
@@ -159,6 +160,10 @@ def _describe(ours: list[Instruction], theirs: list[Instruction], variables: lis
     if calls:
         where = "The target has a call that you lack" if in_target else "You have a call that the target lacks"
         return "call", f"{where} here: {quoted(calls)}. If it is in the C, one side shares it between two branches."
+    # Thumb's signed loads need an instruction more, for their offset, and so pair with no row.
+    loads = zip(*([one for one in side if one.is_load] for side in (ours, theirs)), strict=False)
+    if said := next(filter(None, (_sign(*pair) for pair in loads)), None):
+        return said
     if max(len(ours), len(theirs)) <= _MOST_DESCRIBED and (said := _describe_short(ours, theirs, variables)):
         return said
     if ours and theirs:
@@ -210,6 +215,9 @@ def _describe_short(ours: list[Instruction], theirs: list[Instruction], variable
         return "load", f"You load ({quoted(found)}) what the target has kept or computed: try keeping it in a local."
     in_target, found = _surplus(ours, theirs, lambda one: one.is_copy)
     if found and (built := [one for one in (theirs if in_target else ours) if one.is_constant]):
+        if any(one.mnemonic == "adds" and not one.is_copy for one in (ours if in_target else theirs)):
+            steps, whole = ("The target adds", "you add") if in_target else ("You add", "the target adds")
+            return "copy", f"{steps} an offset in two steps, as by way of a pointer, where {whole} it at once."
         keeper, other = ("The target keeps", "you build") if in_target else ("You keep", "the target builds")
         return "copy", f"{keeper} {built[0].numbers[0]:#x} in a register or a variable, where {other} it anew."
     if found and in_target:

@@ -76,7 +76,7 @@ def _rows_in_turn(sorting: Sorting, alike: set[int]) -> set[int]:
 def _is_within_reach(ours: Instruction, theirs: Instruction, distance: int) -> bool:
     if ours.text == theirs.text:
         return True
-    is_telling = any(ours.numbers) or ours.loads_literal or ours.row.reference
+    is_telling = any(ours.numbers) or ours.is_constant or ours.loads_literal or ours.row.reference
     return abs(distance) <= (_REACH if is_telling else _REACH_OF_COMMON)
 
 
@@ -102,6 +102,13 @@ def _report(sorting: Sorting, group: list[_Move]) -> None:
     if _lines_crossed(sorting, main) > 0:
         what, where = f"{what}, of line {line},", f"{'before' if is_earlier else 'after'} line {other_line}"
     text = f"The target does {what} {where}."
+    first = sorting.all_theirs[moved[0]]
+    if (first.is_constant or first.loads_literal) and line != other_line:
+        cure = "a local may get it there" if is_earlier else "do without the local that has it, or set that later"
+        text = f"{text.removesuffix('.')}: {cure}."
+    if bits := min(sorting.all_theirs[row].narrows_to for row in moved):
+        cure = "put it in a variable of that size there" if is_earlier else "keep it in a wider variable until then"
+        text = f"The target narrows a value to {bits} bits {where}: {cure}."
     sides = [(sorting.rows[move.our_row].target, sorting.rows[move.their_row].candidate) for move in group]
     if any(ours and theirs and ours.label and theirs.label for ours, theirs in sides):
         text = f"The target has the block with {what} {where}: a branch or a return is written in another place."

@@ -176,15 +176,40 @@ def _report(sorting: Sorting, renamings: dict[int, list[_Renaming]], is_lasting:
     pairs = sorted(counts, key=lambda pair: (not holders[pair], -counts[pair]))
     names = {pair: [name for name, _ in holders[pair].most_common(2)] for pair in pairs[:_MOST_NAMED]}
     variables = list(dict.fromkeys(name for found in names.values() for name in found))
+    if not is_lasting and (user := _operator_of_exchanged(sorting, sorted(renamings), pairs)):
+        text = f"The two operands of {user} have changed registers: swap them, or put one in a local first."
+        sorting.find("operand order", text, sorted(renamings))
+        return
     if not variables and not is_lasting:
         text = "Values pass through other scratch registers: try a temporary more or fewer, or another order."
     elif len(pairs) == 2 and pairs[0] == pairs[1][::-1]:
         one, other = (f"{named(names[pair]) or 'a value'} in {pair[0]}" for pair in pairs)
         text = f"{pairs[0][0]} and {pairs[1][0]} are swapped: you have {one} and {other}, and the target the reverse."
+    elif len(pairs) == 1 and variables and (sharing := _settled_in(sorting, pairs[0][1], variables)):
+        old, new = pairs[0]
+        where = f"{named(variables)} in {new} (yours: {old})"
+        text = f"The target has {where}, as it has {named(sharing)}: try one variable for both."
+        variables += sharing
     else:
         said = [f"{named(found) or 'a value'} in {new} (yours: {old})" for (old, new), found in names.items()]
         text = f"The target has {listed(said + ['more'] * (len(pairs) > _MOST_NAMED))}."
     sorting.find("registers", text, sorted(renamings), variables)
+
+
+def _settled_in(sorting: Sorting, register: str, besides: list[str]) -> list[str]:
+    """The variables that both sides have in a saved register. One that is put to several uses keeps its register."""
+    if not is_saved(sorting.target.isa, register):
+        return []
+    equal = (row for row, one in sorting.all_theirs.items() if not sorting.rows[row].kind and register in one.registers)
+    counts = Counter(sorting.variable_in(register, row) for row in equal)
+    return [name for name, _ in counts.most_common() if name and name not in besides][:2]
+
+
+def _operator_of_exchanged(sorting: Sorting, rows: list[int], pairs: list[_Renaming]) -> str:
+    """The mnemonic that combines two scratch registers, if each was loaded with the other's value."""
+    exchanged = next((set(pair) for pair in pairs if pair[::-1] in pairs), None)
+    users = (sorting.all_ours.get(row) for row in range(rows[0], rows[-1] + _WAKE))
+    return next((one.mnemonic for one in users if one and one.is_commutative and set(one.registers) == exchanged), "")
 
 
 def _find_slips(sorting: Sorting, renamings: dict[int, list[_Renaming]], rotation: list[str]) -> None:
