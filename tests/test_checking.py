@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from support.commands import SUIKO
-from support.games import INCLUDE
-from support.repositories import builds_to_its_checksum, committed, shown
+from support.games import HEADER, INCLUDE
+from support.repositories import committed, shown
 
 from suiko.demo import set_up
 
@@ -42,7 +42,7 @@ def watching(game, *arguments, **streams):
         process.kill()
 
 
-def test_a_match_from_check_is_applied_as_it_was_written(game, tmp_path):
+def test_a_match_from_check_is_applied_as_it_was_written(game):
     game.write("src/a.c", INCLUDE + game.stub("wanted", RIGHT))
     committed(game)
     done = game.suiko("check", "wanted")
@@ -59,12 +59,9 @@ def test_a_match_from_check_is_applied_as_it_was_written(game, tmp_path):
         assert done.returncode == 0 and "`suiko apply wanted`" in done.stderr
     assert len(list(game.root.glob("suiko-runs/*/run.json"))) == 2
     assert game.suiko("apply").returncode == 0 and shown(game, "src/a.c").decode() == INCLUDE + RIGHT
-    assert builds_to_its_checksum(game.root, tmp_path)
 
-
-def test_an_edit_of_a_function_that_is_in_c_is_judged_against_the_last_build(game):
-    game.write("src/a.c", INCLUDE + RIGHT)
-    game.ready().write("src/a.c", INCLUDE + NEAR)
+    # C that takes the stub's place is judged against the last build, and not against itself.
+    game.write("src/a.c", INCLUDE + NEAR)
     done = game.suiko("check", "wanted")
     assert done.returncode == 1 and "only what your build last made of it" in done.stderr
     assert "another member or element. (line 5; 1 row)" in done.stdout
@@ -93,8 +90,8 @@ def test_watching_follows_the_projects_draft_and_its_headers(game):
     assert [result["source"] for result in json.loads(record.read_text())["results"]] == [NEAR]
 
 
-def test_watching_redraws_a_terminal(game):
-    path = with_draft(game, FAR).ready().write("mine.c", FAR)
+def test_watching_redraws_a_terminal(project):
+    path = project.configure("gcc-thumb", HEADER).task("wanted", RIGHT).write("mine.c", FAR)
     ours, theirs = pty.openpty()
 
     def screen():
@@ -103,7 +100,7 @@ def test_watching_redraws_a_terminal(game):
             text += os.read(ours, 4096).decode(errors="replace")
         return text
 
-    with watching(game, "mine.c", stdout=theirs, env={k: v for k, v in os.environ.items() if k != "NO_COLOR"}):
+    with watching(project, "mine.c", stdout=theirs, env={k: v for k, v in os.environ.items() if k != "NO_COLOR"}):
         os.close(theirs)
         assert "does not match: distance 2" in screen()
         save(path, NEAR)

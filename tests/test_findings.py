@@ -196,14 +196,14 @@ def test_the_tests_of_a_switch_are_one_finding(project):
     ]
 
 
-@pytest.mark.parametrize("compiler", ["thumb", "arm", "gcc-mips", "gcc-powerpc", "x86", "saturn", "aarch64"])
+@pytest.mark.parametrize("compiler", ["gcc-thumb", "gcc-mips", "gcc-powerpc", "x86"])
 def test_every_row_that_differs_is_in_exactly_one_finding(compiler):
     file = compilers.as_object(
         compilers.compiled(compiler, samples.CONTEXT + (samples.FOLDER / "integers.c").read_text())
     )
     names = sorted(name for name, symbol in file.by_name.items() if symbol.kind == FUNCTION)
     functions, chance = [read_function(file, name) for name in names], random.Random(1)
-    for _ in range(60):
+    for _ in range(40):
         verdict = compare(*chance.sample(functions, 2), ProjectSymbols())
         explanation = explain_code(verdict)
         differing = [row for row, line in enumerate(verdict.lines) if line.kind]

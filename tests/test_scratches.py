@@ -7,7 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from support import compilers
-from support.games import FLAGS, INCLUDE
+from support.games import FLAGS, INCLUDE, Game
+from support.projects import Project
 
 from suiko.judge.verdict import compare
 from suiko.machine.data import ProjectSymbols
@@ -15,6 +16,7 @@ from suiko.machine.function import read_function
 from suiko.tools.scratches.compilers import compiler_of, flags_of
 
 RIGHT = "s32 wanted(Actor *a) {\n    /* Mine. */\n    play(STEP);\n    return ask(a->y) + 1;\n}\n"
+OWN = "extern s32 secret_plan;\n#define game_one 1\n"
 FIELDS = {"name", "compiler", "compiler_flags", "diff_label", "target_asm", "context", "source_code"}
 
 
@@ -49,10 +51,11 @@ def site():
         server.shutdown()
 
 
-@pytest.fixture
-def scratch(game):
-    game.write("src/a.c", INCLUDE + "extern s32 secret_plan;\n" + game.stub("wanted", RIGHT))
-    game.ready().write("mine.c", INCLUDE + RIGHT)
+@pytest.fixture(scope="module")
+def scratch(tmp_path_factory):
+    game = Game(Project(tmp_path_factory.mktemp("scratches") / "my game"))
+    game.write("src/a.c", INCLUDE + OWN + game.stub("wanted", RIGHT))
+    game.ready().write("mine.c", INCLUDE + RIGHT.replace("+ 1", "+ NAMED(one)"))
     direct = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
     return lambda *arguments, **options: game.suiko("scratch", "wanted", *arguments, env=direct, **options)
 
@@ -75,7 +78,9 @@ def test_it_asks_first_and_sends_what_builds_to_a_match(scratch, site):
         and len(site.requests) == 1
     )
     assert (
-        "/* Mine. */" in sent["source_code"] and "#define STEP 4" in sent["context"] and FLAGS in sent["compiler_flags"]
+        "/* Mine. */" in sent["source_code"]
+        and "#define game_one 1" in sent["context"]
+        and FLAGS in sent["compiler_flags"]
     )
     assert not any(word in json.dumps(sent) for word in ("secret_plan", "lives", "NONMATCH", "include", "my game"))
     # The site has nothing but what was sent.

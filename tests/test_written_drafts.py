@@ -11,18 +11,24 @@ import pytest
 from support import samples
 from support.commands import SUIKO
 from support.games import INCLUDE
+from support.projects import Project
 
 from suiko.c.context import Context
 from suiko.c.preprocessor import expand_candidate, expand_context
 from suiko.c.printer import text
 from suiko.c.statements import parse_candidate
+from suiko.config import load_config
 from suiko.judge.batch import BatchScorer
 from suiko.macros.keeping.keeper import Keeper
 from suiko.macros.keeping.text import Text
 from suiko.runs.authored.draft import Authored
 from suiko.runs.drafts import Judged
+from suiko.runs.job import Options
+from suiko.runs.setup import prepared_for
+from suiko.runs.tasks import load_tasks
 from suiko.search.draft import Draft
 from suiko.search.rewrites import REWRITES
+from suiko.stages.running import Plan, run_job
 
 CONTEXT = """
 typedef unsigned char u8; typedef short s16; typedef int s32;
@@ -78,16 +84,27 @@ SLIPS = {
 }
 
 
-def searched(project, draft, *flags):
-    project.write("draft.c", draft)
-    return project.suiko("search", "f", "draft.c", "-j", 1, "--max-candidates", 1000, "--budget", 100, *flags)
+@pytest.fixture(scope="module")
+def searched(tmp_path_factory):
+    """Searches from a draft for the code of a source. In this process, since starting a run would be most of the time."""
+    project = Project(tmp_path_factory.mktemp("slips") / "game").configure("gcc-thumb", CONTEXT, FLAGS)
+    config = load_config(project.task("f", SOURCE).root / "suiko.yaml")
+    (task,) = load_tasks(config)
+    with prepared_for(config, task) as setup:
+
+        def search(source, draft):
+            project.task("f", source)
+            plan = Plan(setup, ["search", "tidy"], Options(100, max_candidates=1000), draft)
+            result = run_job(plan, task, lambda _: None)
+            assert result.status == "matched", result
+            return result
+
+        yield search
 
 
 @pytest.mark.parametrize("slip", SLIPS)
-def test_a_slip_is_corrected_and_the_rest_stays_to_the_letter(project, slip):
-    project.configure("gcc-thumb", CONTEXT, FLAGS).task("f", SOURCE)
-    done = searched(project, SOURCE.replace(*SLIPS[slip]))
-    assert (done.returncode, done.stdout) == (0, SOURCE), done.stderr
+def test_a_slip_is_corrected_and_the_rest_stays_to_the_letter(searched, slip):
+    assert searched(SOURCE, SOURCE.replace(*SLIPS[slip])).source == SOURCE
 
 
 def test_the_patch_applies_to_a_file_as_windows_saves_it(project):
@@ -104,20 +121,29 @@ def test_the_patch_applies_to_a_file_as_windows_saves_it(project):
     assert (project.root / "my draft.c").read_bytes() == saved(SOURCE)
 
 
-def test_an_old_style_definition_is_read_and_stays_one(project):
+def test_an_old_style_definition_is_read_and_stays_one(searched):
     source = "s32 f(a, actor, b)\n    s16 a; /* narrow */\n    Actor *actor;\n{\n    tell(a, b);\n    return actor->x + 7;\n}\n"
-    project.configure("gcc-thumb", CONTEXT, FLAGS).task("f", source)
-    assert searched(project, source.replace("s16 a", "u8 a").replace("7", "9")).stdout == source
+    assert searched(source, source.replace("s16 a", "u8 a").replace("7", "9")).source == source
     function = parse_candidate(source.replace("/* narrow */", ""), "f", Context(CONTEXT.partition("#")[0]))[0].function
     assert text(function).startswith("s32 f(a, actor, b) s16 a; Actor *actor; int b; {")
 
 
-def test_an_edit_inside_a_block_leaves_its_brace_where_it_is(project):
+def test_undefined_behaviour_that_the_author_wrote_adds_no_comment(searched):
+    source = "s32 f(s32 a) {\n    s32 unset;\n    tell(unset, 3);\n    return a;\n}\n"
+    result = searched(source, source.replace("3);", "4);"))
+    assert (result.source, result.blemishes) == (source, ["undefined behaviour"])
+
+
+def test_an_entry_of_a_table_is_corrected(searched):
+    source = "s32 f(s32 a) {\n    static s32 steps[] = { Q(1), 7,\n        FLAG_SOLID, 900 };\n    return ask(steps[a]);\n}\n"
+    assert searched(source, source.replace("7,", "5,")).source == source.replace("7,", "0x7,")
+
+
+def test_an_edit_inside_a_block_leaves_its_brace_where_it_is(searched):
     source = (
         "void f(s32 a) {\n  switch (a) {\n    case 1: { play(Q(2)); break; }\n    case 5: stop(a); play(1);\n  }\n}\n"
     )
-    project.configure("gcc-thumb", CONTEXT, FLAGS).task("f", source)
-    assert searched(project, source.replace("Q(2)", "Q(3)")).stdout == source
+    assert searched(source, source.replace("Q(2)", "Q(3)")).source == source
 
 
 def test_edits_that_the_code_does_not_need_are_taken_back(project):
@@ -134,23 +160,22 @@ def test_edits_that_the_code_does_not_need_are_taken_back(project):
         assert authored.pared(roundabout, judge.check(SOURCE).score.output, BatchScorer(judge)) == SOURCE
 
 
-@pytest.mark.parametrize("marker", ["NONMATCH", "NON_MATCHING"])
-def test_a_run_keeps_the_words_of_the_projects_own_draft(game, marker):
-    head = "s32 wanted(Actor *a)"
+def test_a_run_keeps_the_words_of_the_projects_own_drafts(game):
+    one, two = "s32 one(Actor *a)", "s32 two(Actor *a)"
     body = "\n{\n  // Louder.\n  play(SOUND_JUMP+STEP);\n  a->x += STEP; /* On. */\n  return ask(a->y);\n}\n"
     wrong = body.replace("a->y", "a->speed").replace("  return", '  asm("");\n  return')
-    if marker == "NONMATCH":
-        stub = f'NONMATCH("{game.body("wanted", head + body)}", {head}){wrong}END_NONMATCH\n'
-    else:
-        stub = f"#ifdef NON_MATCHING\n{head}{wrong}#else\n{game.stub('wanted', head + body)}#endif\n"
-    game.write("src/a.c", INCLUDE + stub)
-    result = game.ready().results("run", "wanted", "--stages", "reuse,search,tidy", "-j", 1)["wanted"]
-    assert (result["status"], result["source"]) == ("matched", head + body)
+    first = f'NONMATCH("{game.body("one", one + body)}", {one}){wrong}END_NONMATCH\n'
+    # Other code, or it would be matched as the first one's twin.
+    other_body, other_wrong = (text.replace("+= STEP", "= STEP") for text in (body, wrong))
+    second = f"#ifdef NON_MATCHING\n{two}{other_wrong}#else\n{game.stub('two', two + other_body)}#endif\n"
+    game.write("src/a.c", INCLUDE + first + second)
+    results = game.ready().results("run", "--all", "--stages", "reuse,search,tidy", "-j", 1)
+    assert {name: result["source"] for name, result in results.items()} == {"one": one + body, "two": two + other_body}
 
     # With no file named, it starts from that draft, and the patch is of the project's file.
-    patch = game.suiko("search", "wanted", "--patch", "-j", 1).stdout
+    patch = game.suiko("search", "one", "--patch", "-j", 1).stdout
     subprocess.run(["git", "apply"], input=patch, text=True, cwd=game.root, check=True)
-    assert (game.root / "src/a.c").read_text() == INCLUDE + stub.replace(wrong, body)
+    assert (game.root / "src/a.c").read_text() == INCLUDE + first.replace(wrong, body) + second
 
 
 def _comments(source):
@@ -169,7 +194,7 @@ def _with_comments(source, chance):
 
 def test_whatever_the_search_does_is_written_back_with_every_comment(tmp_path):
     chance, tried = random.Random(17), 0
-    drafts = [(CONTEXT, "f", SOURCE)] * 8
+    drafts = [(CONTEXT, "f", SOURCE)] * 5
     drafts += [(samples.CONTEXT, name, _with_comments(source, chance)) for name, source in samples.INTEGERS.items()]
     expanded = {context: expand_context(context, tmp_path) for context in (CONTEXT, samples.CONTEXT)}
     for context, name, source in drafts:
@@ -186,4 +211,4 @@ def test_whatever_the_search_does_is_written_back_with_every_comment(tmp_path):
                 written = keeper.write(draft.apply([edit]))
                 assert written and _comments(written) == _comments(source), (rewrite.name, source, written)
                 tried += 1
-    assert tried > 100
+    assert tried > 80

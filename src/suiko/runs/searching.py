@@ -56,6 +56,9 @@ def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = F
             if corrected.trail:
                 submitter.submit(corrected, is_last=corrected.cost == 0)
                 starts.append(Start(corrected.unit, corrected.scope))
+            for point in corrector.with_other_tables() if corrected.cost == 0 else ():
+                if not job.is_solved:
+                    submitter.submit(point, is_last=False)
             if job.is_solved:
                 return
         search = Search(

@@ -16,6 +16,7 @@ from suiko.c.semantics import Typer, scope_of
 from suiko.c.statements import parse_candidate
 from suiko.c.tokens import strip_comments
 from suiko.c.transforms.naming import with_typedefs
+from suiko.c.undefined import Undefined
 from suiko.errors import ParseError
 from suiko.judge.batch import BatchScorer, ShortCuts
 from suiko.macros.keeping.keeper import Keeper
@@ -54,7 +55,8 @@ class TidyStage(Stage):
         job.deadline = job.cpu_seconds + job.options.closing_seconds
         if job.author_of(job.best.source) in ("user", "project") and not job.options.tidies_drafts:
             # A person's C stays as they wrote it.
-            job.improve(_with_warnings(job, job.best.source))
+            draft = next(attempt.source for attempt in job.result.attempts if attempt.author and not attempt.problems)
+            job.improve(_with_warnings(job, job.best.source, job.undefined_in(draft) if job.best.is_undefined else []))
             job.result.blemishes = _blemishes_of(job, job.best.source) if job.matched else None
             return
         if job.judge.is_cpp:
@@ -109,9 +111,11 @@ def _blemishes_of(job: Job, source: str) -> list[str] | None:
     return [UNDEFINED] if job.drafts[0].is_undefined else None
 
 
-def _with_warnings(job: Job, source: str) -> str:
-    """Says what undefined behaviour it has, at the top of the function's body."""
+def _with_warnings(job: Job, source: str, known: Sequence[Undefined] = ()) -> str:
+    """Says what undefined behaviour it has, beyond what its author put there, at the top of the function's body."""
     faults = job.undefined_in(source) if job.matched and job.best.is_undefined and _WARNING not in source else []
+    authors = {(fault.name, fault.what) for fault in known}
+    faults = [fault for fault in faults if (fault.name, fault.what) not in authors]
     remarks = "".join(f"\n    /* {_WARNING}: {fault.name} {fault.what}. */" for fault in faults)
     head = rf"\b{re.escape(job.target.name)}\s*\([^;{{]*\{{"
     return re.sub(head, lambda found: found[0] + remarks, source, count=1)

@@ -92,7 +92,7 @@ class Patcher:
             tokens, words = Range(parts[0].end, parts[1].first), new.op + "=" * isinstance(new, tree.Assign)
         elif isinstance(new, tree.Field | tree.Postfix):
             tokens, words = Range(parts[0].end, whole.end), _hollow(new).removeprefix(_HOLE)
-        elif isinstance(new, tree.Cast | tree.Declare):
+        elif isinstance(new, tree.Cast | tree.Declare) or (isinstance(new, tree.Constant) and text(new)[0] == "{"):
             tokens = Range(whole.first, parts[0].first if parts else whole.end)
             span = self.written.span_of(tokens)
             before, after = (_hollow(node).partition(_HOLE)[0] for node in (old, new))

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain, islice
 
 from suiko.c import tree
 from suiko.c.printer import preamble_text, text
 from suiko.c.semantics import Typer, scope_of
-from suiko.errors import UnsupportedError
 from suiko.judge.batch import Source
 from suiko.judge.score import Score
 from suiko.judge.verdict import Verdict
@@ -22,7 +22,7 @@ from suiko.search.blame import Blame
 from suiko.search.draft import Draft
 from suiko.search.points import Point
 from suiko.search.rewrites import REWRITES
-from suiko.search.rewrites.mistakes import macros, numbers, omissions, words
+from suiko.search.rewrites.mistakes import macros, numbers, omissions, tables, words
 from suiko.search.rewrites.mistakes.clues import Clues, Correction, Words, surplus
 from suiko.search.tallies import Tally
 
@@ -32,9 +32,17 @@ _BORROWED = {
     "swap_operands": 1.0, "reorder_locals": 0.7, "swap_arms": 1.0, "retype_prototype": 1.0, "retype_function": 1.0,
     "resize_buffer": 1.0,
 }  # fmt: skip
-# A correction that leaves no more than this share of the cost is taken at once, and the rest wait for the next round.
+# A correction that leaves no more than this share of the cost is built on at once.
 _CLEAR_GAIN = 0.4
-_FIRST_BATCH, _MOST_TIED, _TRIES_THAT_HALVE = 32, 4, 12
+_FIRST_BATCH, _MOST_TIED, _MOST_TABLES, _TRIES_THAT_HALVE = 32, 4, 3, 12
+
+
+@dataclass
+class _Round:
+    base: Point
+    # Its corrections that are still to be tried.
+    points: Iterator[Point]
+    is_over: bool = False
 
 
 class Corrector:
@@ -47,39 +55,54 @@ class Corrector:
         self.best = Point(start.unit, start.scope)
         self.best.take_score(verdict.score)
         self.candidates = 0
+        self._clues = _clues(job, verdict)
         self._uses = authored.keeper.arguments()
         self._seen = {text(start.unit)}
 
     def run(self, limit: int) -> Iterator[None]:
         """Yields after each batch, until the draft seems to match, or `limit` candidates have been tried."""
-        clues = _clues(self._job, self._authored.draft.verdict)
-        while self.best.cost > 0 and self.candidates < limit:
-            base, size = self.best, _FIRST_BATCH
-            points = self._corrected(base, clues)
-            while self.best.cost > _CLEAR_GAIN * base.cost and self._job.cpu_left > 0:
-                if not (batch := list(islice(points, min(size, max(0, limit - self.candidates))))):
-                    break
-                self._try(batch, base)
+        first, size = _Round(self.best, self._corrected(self.best)), min(_FIRST_BATCH, self._batch)
+        latest, is_firsts_turn = first, True
+        while self.best.cost > 0 and self.candidates < limit and self._job.cpu_left > 0:
+            # A gain may be a wrong edit that hides the slip, so the draft itself goes on being tried too.
+            current = first if is_firsts_turn and not first.is_over else latest
+            batch = list(islice(current.points, min(size, limit - self.candidates)))
+            current.is_over = not batch
+            if batch:
+                self._try(batch, current.base)
                 size = min(2 * size, self._batch)
                 yield
-            if self.best is base:
+            is_clear_gain = self.best.cost <= _CLEAR_GAIN * latest.base.cost
+            if self.best is not latest.base and (is_clear_gain or latest.is_over):
+                latest = _Round(self.best, self._corrected(self.best))
+            elif first.is_over and latest.is_over:
                 return
+            is_firsts_turn = current is not first
 
-    def _corrected(self, base: Point, clues: Clues) -> Iterator[Point]:
-        job = self._job
+    def with_other_tables(self) -> list[Point]:
+        """For the judge to rule on: a score sees only the start of a table that can be written to."""
+        base = self.best
+        draft = Draft(base.unit, base.scope, is_declared=True)
+        found = islice(tables.corrections(draft, self._clues), _MOST_TABLES)
+        return [Point(draft.apply(one.edits()), base.scope, trail=(*base.trail, one.name)) for one in found]
+
+    def _corrected(self, base: Point) -> Iterator[Point]:
+        job, clues = self._job, self._clues
         draft = Draft(base.unit, base.scope, job.judge.context.declares(job.target.name), base.slots)
-        single = chain(numbers.corrections(draft, job.judge.context, clues), words.corrections(draft, clues))
         found = chain(
-            macros.in_every_copy(draft, self._uses, single),
+            numbers.corrections(draft, job.judge.context, clues),
+            words.corrections(draft, clues),
             macros.swapped_arguments(draft, self._uses),
             omissions.corrections(draft, clues),
+            tables.corrections(draft, clues),
             _borrowed(draft),
         )
+        copies = macros.Copies(draft, self._uses)
         for correction in _likeliest_first(found, draft, base.blame):
-            unit = draft.apply([correction.edit])
-            if text(unit) not in self._seen:
-                self._seen.add(text(unit))
-                yield Point(unit, base.scope, trail=(*base.trail, correction.name))
+            for unit in (draft.apply([edit]) for own in correction.edits() for edit in copies.of(own)):
+                if text(unit) not in self._seen:
+                    self._seen.add(text(unit))
+                    yield Point(unit, base.scope, trail=(*base.trail, correction.name))
 
     def _try(self, batch: list[Point], base: Point) -> None:
         scores = self._score([(preamble_text(point.unit), text(point.unit.function)) for point in batch])
@@ -127,13 +150,16 @@ def _clues(job: Job, verdict: Verdict) -> Clues:
     assert verdict.compiled
     ours, theirs = _words_of(job.target), _words_of(verdict.compiled)
     clues = Clues(ours.less(theirs), theirs.less(ours), replaced=_replaced_numbers(verdict))
-    with suppress(UnsupportedError):
+    # Clues that cannot be had are no reason to lose the search.
+    with suppress(Exception):
         our_c, their_c = Words(), Words()
         wanted, given = _lifted(job, job.target), _lifted(job, verdict.compiled)
         our_c.take_c(wanted.function)
         their_c.take_c(given.function)
         clues.wanted, clues.unwanted = our_c.less(their_c).plus(clues.wanted), their_c.less(our_c).plus(clues.unwanted)
         (clues.statements, clues.values), clues.lifted = surplus(wanted.function, given.function), wanted.function
+        pairs = zip(tables.tables_in(wanted), tables.tables_in(given), strict=False)
+        clues.tables = [(one.spelling, other.spelling) for one, other in pairs]
         clues.typer = Typer(scope_of(wanted, job.judge.context))
     return clues
 

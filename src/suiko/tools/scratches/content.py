@@ -1,22 +1,27 @@
 """All that a scratch makes public: the function's assembly, its C, and no more of the context than they need."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from suiko import process
-from suiko.c.preprocessor import expand_candidate, expand_context
+from suiko.c.preprocessor import expand_context
 from suiko.c.tokens import IDENTIFIER, strip_comments
 from suiko.errors import ConfigError, SuikoError
 from suiko.judge.judge import Judge
-from suiko.machine.function import Function, read_compiled
+from suiko.judge.score import Score
+from suiko.machine.function import Function
 from suiko.machine.listing import assembly
 from suiko.machine.summary import summarise
 from suiko.tools.scratches.compilers import compiler_of, flags_of
 
 _INCLUDE = re.compile(r"^[ \t]*#[ \t]*include\b.*\n?", re.M)
+_WORD, _PASTED = re.compile(r"[\w$]+"), re.compile(r"\w+(?=\s*##)|(?<=##)\w+|(?<=## )\w+")
 _RAW_BYTE = re.compile("[\udc80-\udcff]")
-# Each of the site's platforms has macros of its own for these, or none.
+# Each of the site's platforms has its own macros and names for these, or none.
 _PLAIN_DIRECTIVES = {
+    r"^\.text$": r".text\n.balign 4",
+    r"\$FpcCsr": "$31",
     r"^(?:non_word_aligned_)?thumb_func_start (\S+)$": r".syntax unified\n.thumb\n.thumb_func\n.global \1",
     r"^arm_func_start (\S+)$": r".syntax unified\n.arm\n.global \1\n.type \1, %function",
     r"^[gd]label (\S+)$": r".global \1\n\1:",
@@ -66,12 +71,7 @@ def _assembly(target: Function) -> str:
 def _context(judge: Judge, source: str, notes: list[str]) -> str:
     """Macros come last, since the declarations have been through them already."""
     defined = judge.expanded.macros
-    names = dict.fromkeys([*IDENTIFIER.findall(strip_comments(source)), *summarise(judge.target).symbols])
-    pending = list(names)
-    while pending:
-        used = [name for name in IDENTIFIER.findall(defined.get(pending.pop(), "")) if name not in names]
-        names |= dict.fromkeys(used)
-        pending += used
+    names = _reached([*_WORD.findall(strip_comments(source)), *summarise(judge.target).symbols], defined)
     macros = "".join(f"{line.strip()}\n" for name, line in defined.items() if name in names)
     verdict = judge.check_alone(source)
     if verdict.problems:
@@ -80,18 +80,41 @@ def _context(judge: Judge, source: str, notes: list[str]) -> str:
         # A name may be pasted together, and so show only in the expansion.
         expanded = IDENTIFIER.findall(judge.expand(source).text) if verdict.score else []
         cut = f"{judge.context.cut([*names, *expanded, judge.target.name])}\n{macros}"
-        if verdict.compiled is None or _gives(judge, cut, source, verdict.compiled):
+        if verdict.score is None or _gives(judge, cut, source, verdict.score):
             return cut
     notes.append("The context could not be cut down without changing the code, so all of it would be sent.")
     return "\n".join([judge.expanded.text, *defined.values(), ""])
 
 
-def _gives(judge: Judge, context: str, source: str, code: Function) -> bool:
-    root = judge.compiler.toolchain.root
+def _reached(words: list[str], macros: Mapping[str, str]) -> dict[str, None]:
+    """The words, and those of the macros that they lead to. `MASK_##name` may lead to `MASK_` with any of them."""
+    found: dict[str, None] = {}
+    fragments: set[str] = set()
+    while words:
+        found |= dict.fromkeys(words)
+        bodies = [macros[word] for word in words if word in macros]
+        fragments.update(part for body in bodies for part in _PASTED.findall(body))
+        parts, with_fragment = (
+            {*found, *fragments},
+            (name for name in macros if any(part in name for part in fragments)),
+        )
+        pasted = (name for name in with_fragment if _is_made_of(name, parts))
+        words = [word for word in dict.fromkeys([*_WORD.findall(" ".join(bodies)), *pasted]) if word not in found]
+    return found
+
+
+def _is_made_of(name: str, parts: set[str]) -> bool:
+    ends = {0}
+    for end in range(1, len(name) + 1):
+        if any(name[start:end] in parts for start in ends):
+            ends.add(end)
+    return len(name) in ends
+
+
+def _gives(judge: Judge, context: str, source: str, wanted: Score) -> bool:
     try:
-        expanded = expand_context(context, root)
-        file = judge.compiler.compile(expanded.text + expand_candidate(source, expanded, root).text, code.name).file
-        alone = read_compiled(file, code.name) if file else None
+        expanded = expand_context(context, judge.compiler.toolchain.root)
+        score = Judge(judge.target, expanded, judge.compiler, judge.project, judge.allowed).check_alone(source).score
     except SuikoError:
         return False
-    return alone is not None and judge.scorer.score(alone).output == judge.scorer.score(code).output
+    return score is not None and score.output == wanted.output

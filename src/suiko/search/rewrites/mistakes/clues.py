@@ -1,6 +1,7 @@
 """What the target has that a draft lacks, and the reverse."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -20,7 +21,11 @@ class Correction(NamedTuple):
     likelihood: float
     # Where the differing instructions would be.
     place: tree.Node
-    edit: Edit
+    # Or what makes its edits, if that is too slow to do for all.
+    edit: Edit | Callable[[], list[Edit]]
+
+    def edits(self) -> list[Edit]:
+        return [self.edit] if isinstance(self.edit, Edit) else self.edit()
 
 
 @dataclass
@@ -72,6 +77,8 @@ class Clues:
     values: list[tree.Expr] = field(default_factory=list)
     lifted: tree.Function | None = None
     typer: Typer | None = None
+    # The initialisers of the tables that the lifter finds: each of the target's, with the draft's.
+    tables: list[tuple[str, str]] = field(default_factory=list)
     # Numbers that stand on one row of the diff: the draft's, and the target's.
     replaced: list[tuple[int, int]] = field(default_factory=list)
 

@@ -1,6 +1,6 @@
 """Slips in a macro's arguments. The search sees the macro expanded, where one argument may stand in several places."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from suiko.c import tree
@@ -13,20 +13,21 @@ Use = Sequence[Sequence[tree.Expr]]
 _LIKELY = 3.0
 
 
-def in_every_copy(draft: Draft, uses: Sequence[Use], corrections: Iterable[Correction]) -> Iterator[Correction]:
-    """A correction in one copy of an argument is made in all of them."""
-    twins: dict[tree.Node, Sequence[tree.Node]] = {}
-    for copies in (copies for use in uses for copies in use if len(copies) > 1):
-        if all(copy in draft.parent for copy in copies):
-            for alike in zip(*map(tree.walk, copies), strict=True):
-                twins |= dict.fromkeys(alike, alike)
-    for correction in corrections:
-        (old, new), *others = correction.edit.replace.items()
-        if old in twins and not others:
-            yield correction._replace(edit=Edit(dict.fromkeys(twins[old], new)))
-            # A number may only look like the argument.
-            correction = correction._replace(likelihood=correction.likelihood / len(twins[old]) ** 2)
-        yield correction
+class Copies:
+    def __init__(self, draft: Draft, uses: Sequence[Use]) -> None:
+        self._twins: dict[tree.Node, Sequence[tree.Node]] = {}
+        for copies in (copies for use in uses for copies in use if len(copies) > 1):
+            if all(copy in draft.parent for copy in copies):
+                for alike in zip(*map(tree.walk, copies), strict=True):
+                    self._twins |= dict.fromkeys(alike, alike)
+
+    def of(self, edit: Edit) -> list[Edit]:
+        """An edit of one copy of an argument is made in all of them."""
+        (old, new), *others = edit.replace.items()
+        if old not in self._twins or others:
+            return [edit]
+        # A number of the macro's own may only look like the argument.
+        return [Edit(dict.fromkeys(self._twins[old], new)), *[edit] * isinstance(old, tree.Constant)]
 
 
 def swapped_arguments(draft: Draft, uses: Sequence[Use]) -> Iterator[Correction]:

@@ -4,6 +4,7 @@ Q(3) is 3 * 256, and the target has 0x400    ->    Q(4)
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from suiko.c import build, tree
 from suiko.c.context import Context
@@ -15,6 +16,7 @@ from suiko.search.draft import Draft, Edit
 from suiko.search.rewrites.mistakes.clues import Clues, Correction
 
 _SURE, _LIKELY, _OFF_BY_ONE, _POSSIBLE, _UNLIKELY = 10.0, 4.0, 2.5, 1.0, 0.3
+_SHARE_IF_BARE, _HOLE = 0.03, "?"
 _MOST_WANTED, _MOST_PARTS, _WORD_BITS = 8, 6, 32
 
 
@@ -36,14 +38,12 @@ def _of_number(draft: Draft, context: Context, clues: Clues, whole: Expr, value:
     parts: list[Expr] = [node for node in tree.walk(whole) if isinstance(node, tree.Constant | tree.Name)]
     del parts[_MOST_PARTS:]
     for wanted, likelihood in _wanted(draft, clues, whole, value).items():
-        solved: list[tuple[Expr, Expr]] = [
-            (part, new) for part in parts if (new := _solved(draft, context, whole, part, value, wanted))
-        ]
-        if not solved and not isinstance(draft.typer(whole), Pointer):
+        yield Correction("correct_number", likelihood, whole, partial(_solutions, draft, context, whole, parts, wanted))
+        if whole not in parts and not isinstance(draft.typer(whole), Pointer):
             # A bare number says less than what the author wrote, so other corrections go first.
-            solved, likelihood = [(whole, _spelled(whole, wanted))], min(likelihood, _UNLIKELY)
-        for part, new in solved:
-            yield Correction("correct_number", likelihood, whole, Edit({part: new}))
+            yield Correction(
+                "correct_number", likelihood * _SHARE_IF_BARE, whole, Edit({whole: _spelled(whole, wanted)})
+            )
     for part in parts:
         own = number_of(part, draft.typer)
         guesses = {own + 1: _OFF_BY_ONE, own - 1: _OFF_BY_ONE, 2 * own: _POSSIBLE} if own is not None else {}
@@ -116,10 +116,24 @@ def _element_size(draft: Draft, number: Expr) -> int:
     return 1
 
 
-def _solved(draft: Draft, context: Context, whole: Expr, part: Expr, value: float, wanted: float) -> Expr | None:
+def _solutions(draft: Draft, context: Context, whole: Expr, parts: list[Expr], wanted: float) -> list[Edit]:
+    return [Edit({part: new}) for part in parts if (new := _solved(draft, context, whole, part, wanted))]
+
+
+def _with_hole(draft: Draft, node: tree.Node, part: Expr) -> tree.Node:
+    """With all that does not hold the part worked out, since a display list's macros run to hundreds of nodes."""
+    if node is part:
+        return tree.Name(_HOLE)
+    if draft.holds(node, part):
+        return tree.map_children(node, lambda child: _with_hole(draft, child, part))
+    value = number_of(node, draft.typer) if isinstance(node, Expr) else None
+    return build.integer(value) if isinstance(value, int) else node
+
+
+def _solved(draft: Draft, context: Context, whole: Expr, part: Expr, wanted: float) -> Expr | None:
     """What in the part's place makes the whole come to the wanted number."""
-    own = number_of(part, draft.typer)
-    if own is None:
+    own, value = number_of(part, draft.typer), number_of(whole, draft.typer)
+    if own is None or value is None:
         return None
     if part is whole:
         return _written(context, draft, part, wanted)
@@ -133,8 +147,10 @@ def _solved(draft: Draft, context: Context, whole: Expr, part: Expr, value: floa
         guesses += [
             own ^ (value ^ wanted) >> shift for shift in range(1, _WORD_BITS) if (value ^ wanted) % (1 << shift) == 0
         ]
+    formula = _with_hole(draft, whole, part)
+    assert isinstance(formula, Expr)
     for guess in guesses:
-        found = number_of(draft.replaced(whole, {part: _spelled(part, guess)}), draft.typer)
+        found = number_of(build.substituted(formula, _HOLE, _spelled(part, guess)), draft.typer)
         if found is not None and (found == wanted or (found - wanted) % (1 << _WORD_BITS) == 0):
             return _written(context, draft, part, guess)
     return None

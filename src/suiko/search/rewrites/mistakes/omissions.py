@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from suiko.c import build, tree
-from suiko.c.member_paths import Access, Paths, followed
+from suiko.c.member_paths import Access, Part, Paths, followed
 from suiko.c.printer import text
 from suiko.c.semantics import Typer
 from suiko.c.tree import Block, Expr, Stmt
@@ -60,6 +60,8 @@ def _moved(block: Block, first: int) -> Iterator[Correction]:
 
 def _missing(draft: Draft, clues: Clues, paths: Paths, block: Block, at: int) -> Iterator[tuple[float, Stmt]]:
     before, after = block.items[:at], block.items[at : at + 1]
+    if before and after and isinstance(before[-1], tree.Case) and isinstance(after[0], Block):
+        return  # It belongs inside the case's braces.
     if before and not build.leaves(before) and not isinstance(before[-1], tree.Case):
         if after and isinstance(after[0], tree.Case):
             yield _LIKELY, tree.Jump("break")
@@ -176,6 +178,8 @@ class _Wording:
             outer = outer.base
         for pointer, pointee in pointers if size and outer.arrow else ():
             if isinstance(pointee, Struct):
-                yield from (
-                    followed(pointer, path) for path in self._paths.accessed(pointee, Access(offset, (), size or 0))
-                )
+                paths = self._paths.accessed(pointee, Access(offset, (), size or 0))
+                # Only its address is taken, if it is a struct or an array.
+                around = (path for path in self._paths.around(pointee, Part(offset, ())) if path.is_exact)
+                paths = paths or [path for path in around if could_replace(self._typer(node), path.type)]
+                yield from (followed(pointer, path) for path in paths)

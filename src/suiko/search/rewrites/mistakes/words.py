@@ -94,6 +94,8 @@ def _fits(draft: Draft, node: Expr, new: Type) -> bool:
         return isinstance(owner, Struct) and any(member.name == parent.name for member in draft.scope.members(owner))
     if isinstance(parent, tree.Unary) and parent.op == "&":
         return isinstance(new, Struct | Array) or could_replace(draft.typer(node), new)
+    if isinstance(parent, tree.Postfix):
+        return isinstance(new, Int | Pointer)
     if isinstance(parent, tree.Cast):
         return not isinstance(new, Struct | Signature)
     # Some compilers let a value of the wrong type pass.
