@@ -37,6 +37,8 @@ _MIN_BATCH, _MAX_BATCH_INSTRUCTIONS = 8, 24_000
 _BATCHES_BEFORE_SUBMITTING, _SPARE_GUESSES = 4, 8
 # For the corrections of a written draft: in candidates, and in the instructions of them all.
 _MOST_CORRECTIONS, _CORRECTED_INSTRUCTIONS = 1500, 200_000
+# Most slips are found among this many, which are tried before the search starts.
+_FIRST_CORRECTIONS = 96
 
 
 def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = False) -> Iterator[None]:
@@ -48,19 +50,15 @@ def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = F
     if alone := drafts[0].verdict.score:
         scorer.calibrate((preamble_text(starts[0].unit), text(starts[0].unit.function)), alone)
     with scoring(job, scorer, cores) as score:
-        batch, spent = _batch_size(job, drafts[0], scorer.short_cuts), 0
+        batch = _batch_size(job, drafts[0], scorer.short_cuts)
+        corrections = None
         if authored and not mends:
-            corrector = Corrector(job, authored[0], score, batch)
-            yield from corrector.run(_correction_limit(job))
-            spent, corrected = corrector.candidates, corrector.best
-            if corrected.trail:
-                submitter.submit(corrected, is_last=corrected.cost == 0)
-                starts.append(Start(corrected.unit, corrected.scope))
-            for point in corrector.with_other_tables() if corrected.cost == 0 else ():
-                if not job.is_solved:
-                    submitter.submit(point, is_last=False)
+            corrections = _Corrections(Corrector(job, authored[0], score, batch), submitter)
+            while corrections.candidates < _FIRST_CORRECTIONS and corrections.advance():
+                yield
             if job.is_solved:
                 return
+            starts += corrections.starts
         search = Search(
             score,
             compiler=job.setup.toolchain.habits.name,
@@ -74,7 +72,7 @@ def searching(job: Job, given: Sequence[Judged], cores: int = 1, mends: bool = F
             own_rewrites=[use_macros(Definitions(job.judge.expanded.macros, job.judge.context), style.macros)],
         )
         try:
-            yield from _drive(job, search, starts, submitter, spent)
+            yield from _drive(job, search, starts, submitter, corrections)
         finally:
             job.result.picks = add_tallies(job.result.picks, search.pick_tallies)
             job.result.rewrites = add_tallies(job.result.rewrites, search.rewrite_tallies)
@@ -109,8 +107,10 @@ def _correction_limit(job: Job) -> int:
     return limit if job.options.max_candidates is None else min(limit, job.options.max_candidates // 2)
 
 
-def _drive(job: Job, search: Search, starts: list[Start], submitter: "_Submitter", spent: int) -> Iterator[None]:
-    """`spent` candidates have gone on corrections."""
+def _drive(
+    job: Job, search: Search, starts: list[Start], submitter: "_Submitter", corrections: "_Corrections | None"
+) -> Iterator[None]:
+    """The corrections that are left take turns with the search."""
     # The job has counted these already.
     candidates, outputs = len(starts), 0
     unsubmitted: Point | None = None
@@ -121,8 +121,11 @@ def _drive(job: Job, search: Search, starts: list[Start], submitter: "_Submitter
         candidates, outputs = max(candidates, search.candidates), len(search.outputs)
         if improved and improved.trail:
             unsubmitted = improved
-        is_over = _is_over(job, spent + candidates)
-        if unsubmitted and (unsubmitted.cost == 0 or is_over or candidates >= due):
+        if corrections and not (unsubmitted and unsubmitted.cost == 0):
+            corrections.advance()
+        is_over = _is_over(job, candidates + (corrections.candidates if corrections else 0))
+        is_corrected = corrections is not None and job.is_solved
+        if unsubmitted and not is_corrected and (unsubmitted.cost == 0 or is_over or candidates >= due):
             verdict = submitter.submit(unsubmitted, is_last=unsubmitted.cost == 0 or is_over)
             if not verdict.matched and (unsubmitted.cost == 0 or verdict.problems):
                 search.reject(unsubmitted)
@@ -172,6 +175,34 @@ class _Submitter(NamedTuple):
             if verdict.matched or (verdict.score and verdict.score.output == point.output):
                 break
         return verdict
+
+
+class _Corrections:
+    def __init__(self, corrector: Corrector, submitter: _Submitter) -> None:
+        self._corrector, self._submitter = corrector, submitter
+        self._batches = corrector.run(_correction_limit(submitter.job))
+        self._submitted = corrector.best
+
+    @property
+    def candidates(self) -> int:
+        return self._corrector.candidates
+
+    @property
+    def starts(self) -> list[Start]:
+        best = self._corrector.best
+        return [Start(best.unit, best.scope)] if best.trail else []
+
+    def advance(self) -> bool:
+        """Tries one batch, and submits any gain. False if none was left."""
+        has_tried = next(self._batches, False) is None
+        best, job = self._corrector.best, self._submitter.job
+        if best is not self._submitted:
+            self._submitter.submit(best, is_last=best.cost == 0)
+            self._submitted = best
+        for point in self._corrector.with_other_tables() if best.cost == 0 and not job.is_solved else ():
+            if self._submitter.submit(point, is_last=False).matched:
+                break
+        return has_tried and not job.is_solved
 
 
 def _spares(search: Search, submitter: _Submitter) -> list[Unjudged]:

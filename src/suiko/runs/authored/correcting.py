@@ -56,6 +56,7 @@ class Corrector:
         self.best.take_score(verdict.score)
         self.candidates = 0
         self._clues = _clues(job, verdict)
+        self._has_tables_left = bool(self._clues.tables)
         self._uses = authored.keeper.arguments()
         self._seen = {text(start.unit)}
 
@@ -81,7 +82,9 @@ class Corrector:
 
     def with_other_tables(self) -> list[Point]:
         """For the judge to rule on: a score sees only the start of a table that can be written to."""
-        base = self.best
+        if not self._has_tables_left:
+            return []
+        base, self._has_tables_left = self.best, False
         draft = Draft(base.unit, base.scope, is_declared=True)
         found = islice(tables.corrections(draft, self._clues), _MOST_TABLES)
         return [Point(draft.apply(one.edits()), base.scope, trail=(*base.trail, one.name)) for one in found]
