@@ -2992,6 +2992,315 @@ negation_among_tests:
     bx r0
 
 .text
+thumb_func_start stepped_address
+stepped_address:
+    push {r4, r5, lr}
+    adds r4, r0, #0
+    ldr r5, .L101_40
+    movs r1, #1
+    bl tell
+    adds r0, r5, #0
+    bl fill
+    movs r0, #0xc0
+    lsls r0, r0, #1
+    adds r5, r5, r0
+    movs r0, #2
+    bl ask
+    adds r0, r5, #0
+    bl fill
+    movs r0, #0xd0
+    lsls r0, r0, #1
+    adds r5, r5, r0
+    cmp r4, #0
+    beq .L101_34
+    movs r0, #3
+    bl ask
+.L101_34:
+    adds r0, r5, #0
+    bl fill
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+.L101_40:
+    .word 0x06000040
+
+.text
+thumb_func_start range_said_twice
+range_said_twice:
+    push {lr}
+    adds r2, r0, #0
+    ldrb r0, [r2, #8]
+    cmp r0, #3
+    beq .L102_20
+    movs r0, #4
+    ldrsh r1, [r2, r0]
+    movs r3, #6
+    ldrsh r0, [r2, r3]
+    adds r1, r1, r0
+    cmp r1, #0xa0
+    bgt .L102_20
+    movs r0, #0x10
+    negs r0, r0
+    cmp r1, r0
+    bge .L102_28
+.L102_20:
+    movs r0, #1
+    bl ask
+    b .L102_30
+.L102_28:
+    movs r0, #1
+    movs r1, #2
+    bl tell
+.L102_30:
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start sum_of_halves
+sum_of_halves:
+    ldrh r1, [r0, #0xe]
+    ldrh r2, [r0, #0xc]
+    adds r1, r1, r2
+    strh r1, [r0, #0xa]
+    bx lr
+
+.text
+thumb_func_start named_element
+named_element:
+    push {r4, lr}
+    lsls r0, r0, #0x18
+    lsrs r0, r0, #0x18
+    lsls r1, r0, #2
+    adds r1, r1, r0
+    lsls r1, r1, #3
+    ldr r0, .L104_28
+    adds r4, r1, r0
+    movs r1, #0
+    ldrsh r0, [r4, r1]
+    cmp r0, #0
+    bne .L104_22
+    movs r0, #1
+    bl ask
+    movs r0, #2
+    strh r0, [r4, #0]
+.L104_22:
+    pop {r4}
+    pop {r0}
+    bx r0
+.L104_28:
+    .word gJobs+0x8
+
+.text
+thumb_func_start subscripted_element
+subscripted_element:
+    push {r4, lr}
+    lsls r0, r0, #0x18
+    lsrs r0, r0, #0x18
+    ldr r2, .L105_28
+    lsls r4, r0, #2
+    adds r4, r4, r0
+    lsls r4, r4, #3
+    adds r0, r2, #4
+    adds r0, r4, r0
+    movs r1, #1
+    str r1, [r0, #0]
+    adds r4, r4, r2
+    adds r0, r4, #0
+    bl fill
+    movs r0, #4
+    strh r0, [r4, #0xa]
+    pop {r4}
+    pop {r0}
+    bx r0
+.L105_28:
+    .word gJobs
+
+.text
+thumb_func_start only_counted
+only_counted:
+    push {r4, r5, r6, r7, lr}
+    adds r7, r0, #0
+    movs r5, #0
+    movs r0, #0
+.L106_8:
+    adds r6, r0, #1
+    movs r4, #5
+.L106_c:
+    ldr r0, [r7, #0]
+    adds r1, r5, #0
+    bl tell
+    adds r5, #1
+    subs r4, #1
+    cmp r4, #0
+    bge .L106_c
+    adds r0, r6, #0
+    cmp r0, #4
+    ble .L106_8
+    pop {r4, r5, r6, r7}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start two_starts
+two_starts:
+    push {r4, r5, lr}
+    movs r4, #0
+    movs r5, #0
+.L107_6:
+    adds r0, r4, #0
+    bl ask
+    cmp r0, #0
+    beq .L107_1e
+    adds r0, r5, #0
+    adds r1, r4, #0
+    bl tell
+    adds r0, r5, #1
+    lsls r0, r0, #0x10
+    lsrs r5, r0, #0x10
+.L107_1e:
+    adds r0, r4, #1
+    lsls r0, r0, #0x10
+    lsrs r4, r0, #0x10
+    cmp r4, #5
+    bls .L107_6
+    pop {r4, r5}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start updated_in_arms
+updated_in_arms:
+    push {r4, lr}
+    adds r3, r0, #0
+    adds r4, r1, #0
+    ldr r1, [r3, #4]
+    lsls r1, r1, #1
+    adds r0, #8
+    adds r0, r0, r1
+    ldrh r2, [r0, #0]
+    ldrb r1, [r4, #8]
+    movs r0, #4
+    ands r0, r1
+    cmp r0, #0
+    beq .L108_2c
+    ldr r0, .L108_28
+    ldrh r0, [r0, #0]
+    bics r2, r0
+    movs r0, #0
+    str r0, [r3, #4]
+    b .L108_42
+    .short 0x0000
+.L108_28:
+    .word gOffset
+.L108_2c:
+    ldr r0, .L108_4c
+    ands r2, r0
+    ldr r1, [r4, #0]
+    movs r0, #0x80
+    lsls r0, r0, #2
+    cmp r1, r0
+    ble .L108_42
+    movs r0, #0x10
+    orrs r2, r0
+    lsls r0, r2, #0x10
+    lsrs r2, r0, #0x10
+.L108_42:
+    adds r0, r2, #0
+    pop {r4}
+    pop {r1}
+    bx r1
+    .short 0x0000
+.L108_4c:
+    .word 0x0000ffcf
+
+.text
+thumb_func_start one_range_of_cases
+one_range_of_cases:
+    push {lr}
+    ldr r0, .L109_20
+    ldrb r0, [r0, #1]
+    cmp r0, #4
+    bgt .L109_14
+    cmp r0, #3
+    blt .L109_14
+    movs r0, #1
+    bl ask
+.L109_14:
+    movs r0, #1
+    movs r1, #2
+    bl tell
+    pop {r0}
+    bx r0
+.L109_20:
+    .word gBytes
+
+.text
+thumb_func_start narrow_in_turn
+narrow_in_turn:
+    push {r4, lr}
+    movs r0, #1
+    bl ask_byte
+    adds r4, r0, #0
+    lsls r4, r4, #0x18
+    lsrs r4, r4, #0x18
+    adds r0, r4, #0
+    movs r1, #3
+    bl tell
+    adds r0, r4, #0
+    movs r1, #4
+    bl tell
+    movs r0, #2
+    bl ask_byte
+    adds r4, r0, #0
+    lsls r4, r4, #0x18
+    lsrs r4, r4, #0x18
+    adds r0, r4, #0
+    movs r1, #5
+    bl tell
+    adds r0, r4, #0
+    movs r1, #6
+    bl tell
+    pop {r4}
+    pop {r0}
+    bx r0
+
+.text
+thumb_func_start tested_twice
+tested_twice:
+    push {r4, r5, r6, lr}
+    adds r5, r0, #0
+    movs r4, #0
+    movs r6, #0x80
+    lsls r6, r6, #2
+.L111_a:
+    adds r0, r4, #0
+    bl ask
+    ldr r1, [r5, #0]
+    subs r0, r0, r1
+    cmp r0, #0
+    bge .L111_1e
+    ldr r0, .L111_28
+    ldr r0, [r0, #0]
+    subs r0, r1, r0
+.L111_1e:
+    cmp r0, r6
+    bgt .L111_2c
+    strh r4, [r5, #0xa]
+    movs r0, #1
+    b .L111_34
+.L111_28:
+    .word gCount
+.L111_2c:
+    adds r4, #1
+    cmp r4, #1
+    ble .L111_a
+    movs r0, #0
+.L111_34:
+    pop {r4, r5, r6}
+    pop {r1}
+    bx r1
+
+.text
 thumb_func_start arithmetic
 arithmetic:
     push {r4, lr}
@@ -3006,13 +3315,13 @@ arithmetic:
     subs r0, r0, r3
     bics r1, r2
     adds r0, r0, r1
-    ldr r1, .L101_24
+    ldr r1, .L112_24
     orrs r1, r4
     subs r0, r0, r1
     pop {r4}
     pop {r1}
     bx r1
-.L101_24:
+.L112_24:
     .word 0x00001230
 
 .text
@@ -3047,9 +3356,9 @@ divisions:
     adds r6, r1, #0
     adds r1, r5, #0
     cmp r5, #0
-    bge .L103_e
+    bge .L114_e
     adds r1, r5, #3
-.L103_e:
+.L114_e:
     asrs r1, r1, #2
     lsrs r0, r6, #0x1f
     adds r0, r6, r0
@@ -3057,9 +3366,9 @@ divisions:
     adds r1, r1, r0
     adds r4, r5, #0
     cmp r5, #0
-    bge .L103_20
+    bge .L114_20
     adds r4, r5, #7
-.L103_20:
+.L114_20:
     asrs r4, r4, #3
     lsls r4, r4, #3
     subs r4, r5, r4
@@ -3090,23 +3399,23 @@ comparisons:
     adds r3, r0, #0
     movs r0, #0
     cmp r3, r1
-    bge .L104_c
+    bge .L115_c
     movs r0, #1
-.L104_c:
+.L115_c:
     adds r2, r0, #0
     cmp r3, r1
-    blo .L104_14
+    blo .L115_14
     adds r2, #2
-.L104_14:
+.L115_14:
     adds r0, r2, #0
     cmp r3, #3
-    bne .L104_1c
+    bne .L115_1c
     adds r0, #4
-.L104_1c:
+.L115_1c:
     cmp r1, #0
-    beq .L104_22
+    beq .L115_22
     adds r0, #8
-.L104_22:
+.L115_22:
     pop {r1}
     bx r1
 
@@ -3128,12 +3437,12 @@ narrow:
     lsrs r1, r1, #0x10
     adds r3, r1, #0
     cmp r0, #0x64
-    bhi .L105_28
+    bhi .L116_28
     lsls r0, r2, #0x18
     asrs r0, r0, #0x18
     adds r3, r1, #0
     muls r3, r0
-.L105_28:
+.L116_28:
     lsls r0, r3, #0x10
     asrs r0, r0, #0x10
     pop {r1}
@@ -3146,27 +3455,27 @@ branches:
     adds r5, r0, #0
     adds r4, r1, #0
     cmp r5, #0
-    ble .L106_1c
+    ble .L117_1c
     cmp r4, #2
-    ble .L106_12
+    ble .L117_12
     cmp r2, #7
-    bne .L106_1c
-.L106_12:
+    bne .L117_1c
+.L117_12:
     adds r0, r5, #0
     adds r1, r4, #0
     bl tell
-    b .L106_2c
-.L106_1c:
+    b .L117_2c
+.L117_1c:
     movs r0, #4
     ands r0, r2
     cmp r0, #0
-    beq .L106_2c
+    beq .L117_2c
     adds r0, r2, #0
     bl ask
-    b .L106_2e
-.L106_2c:
+    b .L117_2e
+.L117_2c:
     subs r0, r5, r4
-.L106_2e:
+.L117_2e:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -3179,20 +3488,20 @@ merged_tails:
     movs r0, #1
     ands r0, r1
     cmp r0, #0
-    beq .L107_1a
+    beq .L118_1a
     movs r0, #5
     strh r0, [r2, #0xa]
     ldr r1, [r2, #0]
     movs r0, #1
     bl tell
-    b .L107_26
-.L107_1a:
+    b .L118_26
+.L118_1a:
     movs r0, #5
     strh r0, [r2, #0x14]
     ldr r1, [r2, #0]
     movs r0, #2
     bl tell
-.L107_26:
+.L118_26:
     pop {r0}
     bx r0
 
@@ -3206,10 +3515,10 @@ counted_loop:
     movs r0, #0xf
     ands r1, r0
     cmp r6, r1
-    bge .L108_28
+    bge .L119_28
     adds r7, r1, #0
-    ldr r5, .L108_30
-.L108_14:
+    ldr r5, .L119_30
+.L119_14:
     adds r0, r4, #0
     bl ask
     ldrh r1, [r5, #0]
@@ -3218,13 +3527,13 @@ counted_loop:
     adds r5, #2
     adds r4, #1
     cmp r4, r7
-    blt .L108_14
-.L108_28:
+    blt .L119_14
+.L119_28:
     adds r0, r6, #0
     pop {r4, r5, r6, r7}
     pop {r1}
     bx r1
-.L108_30:
+.L119_30:
     .word gTable
 
 .text
@@ -3237,10 +3546,10 @@ loop_exits:
     mov r8, r0
     adds r7, r1, #0
     movs r5, #0
-    ldr r0, .L109_30
+    ldr r0, .L120_30
     mov r9, r0
-    ldr r6, .L109_34
-.L109_14:
+    ldr r6, .L120_34
+.L120_14:
     lsls r0, r5, #1
     mov r1, r8
     adds r1, #0x10
@@ -3248,32 +3557,32 @@ loop_exits:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, #0
-    blt .L109_46
+    blt .L120_46
     bl ask
     cmp r0, r7
-    bne .L109_38
+    bne .L120_38
     adds r0, r5, #0
-    b .L109_50
-.L109_30:
+    b .L120_50
+.L120_30:
     .word 0x00004e20
-.L109_34:
+.L120_34:
     .word gCount
-.L109_38:
+.L120_38:
     movs r1, #0
     ldrsh r0, [r4, r1]
     cmp r0, r9
-    bgt .L109_4c
+    bgt .L120_4c
     ldr r0, [r6, #0]
     adds r0, #1
     str r0, [r6, #0]
-.L109_46:
+.L120_46:
     adds r5, #1
     cmp r5, #5
-    ble .L109_14
-.L109_4c:
+    ble .L120_14
+.L120_4c:
     movs r0, #1
     negs r0, r0
-.L109_50:
+.L120_50:
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -3292,17 +3601,17 @@ nested_loops:
     ands r0, r1
     lsls r0, r0, #0x10
     mov r8, r0
-.L110_10:
+.L121_10:
     mov r4, r8
     asrs r0, r4, #0x10
     adds r6, r2, #1
     cmp r0, #0
-    blt .L110_3e
+    blt .L121_3e
     lsls r0, r2, #1
     adds r0, r0, r2
     lsls r5, r0, #4
-    ldr r7, .L110_50
-.L110_22:
+    ldr r7, .L121_50
+.L121_22:
     asrs r4, r4, #0x10
     adds r0, r4, #0
     bl ask
@@ -3315,18 +3624,18 @@ nested_loops:
     subs r4, #1
     lsls r4, r4, #0x10
     cmp r4, #0
-    bge .L110_22
-.L110_3e:
+    bge .L121_22
+.L121_3e:
     lsls r0, r6, #0x18
     lsrs r2, r0, #0x18
     cmp r2, #3
-    bls .L110_10
+    bls .L121_10
     pop {r3}
     mov r8, r3
     pop {r4, r5, r6, r7}
     pop {r0}
     bx r0
-.L110_50:
+.L121_50:
     .word gThings+0x10
 
 .text
@@ -3336,15 +3645,15 @@ linked_list:
     adds r1, r0, #0
     movs r2, #0
     cmp r1, #0
-    beq .L111_16
-.L111_a:
+    beq .L122_16
+.L122_a:
     movs r0, #9
     ldrsb r0, [r1, r0]
     adds r2, r2, r0
     ldr r1, [r1, #0x28]
     cmp r1, #0
-    bne .L111_a
-.L111_16:
+    bne .L122_a
+.L122_16:
     adds r0, r2, #0
     pop {r1}
     bx r1
@@ -3356,57 +3665,57 @@ dense_switch:
     adds r4, r1, #0
     subs r0, #1
     cmp r0, #6
-    bhi .L112_6c
+    bhi .L123_6c
     lsls r0, r0, #2
-    ldr r1, .L112_14
+    ldr r1, .L123_14
     adds r0, r0, r1
     ldr r0, [r0, #0]
     mov pc, r0
-.L112_14:
-    .word .L112_18
-.L112_18:
-    .word .L112_34
-    .word .L112_3e
-    .word .L112_46
-    .word .L112_4c
-    .word .L112_54
-    .word .L112_6c
-    .word .L112_60
-.L112_34:
+.L123_14:
+    .word .L123_18
+.L123_18:
+    .word .L123_34
+    .word .L123_3e
+    .word .L123_46
+    .word .L123_4c
+    .word .L123_54
+    .word .L123_6c
+    .word .L123_60
+.L123_34:
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L112_6e
-.L112_3e:
+    b .L123_6e
+.L123_3e:
     movs r0, #4
     bl ask
     adds r4, r4, r0
-.L112_46:
+.L123_46:
     lsls r0, r4, #1
     adds r4, r0, r4
-    b .L112_6e
-.L112_4c:
+    b .L123_6e
+.L123_4c:
     adds r0, r4, #0
     bl ask
-    b .L112_70
-.L112_54:
-    ldr r0, .L112_5c
+    b .L123_70
+.L123_54:
+    ldr r0, .L123_5c
     str r4, [r0, #0]
-    b .L112_6e
+    b .L123_6e
     .short 0x0000
-.L112_5c:
+.L123_5c:
     .word gCount
-.L112_60:
+.L123_60:
     movs r0, #7
     movs r1, #7
     bl tell
     movs r0, #9
-    b .L112_70
-.L112_6c:
+    b .L123_70
+.L123_6c:
     negs r4, r4
-.L112_6e:
+.L123_6e:
     adds r0, r4, #1
-.L112_70:
+.L123_70:
     pop {r4}
     pop {r1}
     bx r1
@@ -3417,47 +3726,47 @@ sparse_switch:
     push {lr}
     adds r1, r0, #0
     cmp r1, #7
-    beq .L113_34
+    beq .L124_34
     cmp r1, #7
-    bgt .L113_1a
+    bgt .L124_1a
     movs r0, #1
     negs r0, r0
     cmp r1, r0
-    beq .L113_44
+    beq .L124_44
     cmp r1, #0
-    beq .L113_2a
-    b .L113_4a
-.L113_1a:
+    beq .L124_2a
+    b .L124_4a
+.L124_1a:
     cmp r1, #0x65
-    bgt .L113_4a
+    bgt .L124_4a
     cmp r1, #0x64
-    blt .L113_4a
+    blt .L124_4a
     adds r0, r1, #0
     bl ask
-    b .L113_4a
-.L113_2a:
+    b .L124_4a
+.L124_2a:
     movs r0, #0
     movs r1, #5
     bl tell
-    b .L113_4a
-.L113_34:
-    ldr r1, .L113_40
+    b .L124_4a
+.L124_34:
+    ldr r1, .L124_40
     ldr r0, [r1, #0]
     adds r0, #2
     str r0, [r1, #0]
-    b .L113_4a
+    b .L124_4a
     .short 0x0000
-.L113_40:
+.L124_40:
     .word gCount
-.L113_44:
-    ldr r1, .L113_50
+.L124_44:
+    ldr r1, .L124_50
     movs r0, #9
     strh r0, [r1, #6]
-.L113_4a:
+.L124_4a:
     pop {r0}
     bx r0
     .short 0x0000
-.L113_50:
+.L124_50:
     .word gTable
 
 .text
@@ -3528,7 +3837,7 @@ stack_struct:
 thumb_func_start struct_copy
 struct_copy:
     push {r4, lr}
-    ldr r3, .L117_20
+    ldr r3, .L128_20
     movs r2, #3
     ands r1, r2
     lsls r2, r1, #1
@@ -3543,7 +3852,7 @@ struct_copy:
     pop {r0}
     bx r0
     .short 0x0000
-.L117_20:
+.L128_20:
     .word gThings
 
 .text
@@ -3555,12 +3864,12 @@ struct_argument:
     ldr r1, [r2, #0x20]
     ldr r2, [r2, #0x24]
     bl show_value
-    ldr r1, .L118_18
+    ldr r1, .L129_18
     movs r0, #1
     str r0, [r1, #0]
     pop {r0}
     bx r0
-.L118_18:
+.L129_18:
     .word gCount
 
 .text
@@ -3572,7 +3881,7 @@ bit_fields:
     ands r1, r0
     lsls r1, r1, #3
     ldrh r2, [r4, #0xc]
-    ldr r0, .L119_40
+    ldr r0, .L130_40
     ands r0, r2
     orrs r0, r1
     strh r0, [r4, #0xc]
@@ -3597,7 +3906,7 @@ bit_fields:
     pop {r1}
     bx r1
     .short 0x0000
-.L119_40:
+.L130_40:
     .word 0xfffffc07
 
 .text
@@ -3610,7 +3919,7 @@ countdown:
     strh r0, [r4, #0xa]
     lsls r0, r0, #0x10
     cmp r0, #0
-    bne .L120_22
+    bne .L131_22
     ldrb r0, [r4, #8]
     adds r1, r0, #1
     strb r1, [r4, #8]
@@ -3619,7 +3928,7 @@ countdown:
     movs r1, #9
     ldrsb r1, [r4, r1]
     bl tell
-.L120_22:
+.L131_22:
     ldrh r0, [r4, #6]
     lsls r0, r0, #0x10
     asrs r0, r0, #0x11
@@ -3649,8 +3958,8 @@ swapping:
     movs r4, #7
     ands r4, r2
     cmp r4, #0
-    beq .L122_20
-.L122_e:
+    beq .L133_20
+.L133_e:
     adds r0, r5, #0
     bl ask
     adds r0, r6, r0
@@ -3658,8 +3967,8 @@ swapping:
     adds r5, r0, #0
     subs r4, #1
     cmp r4, #0
-    bne .L122_e
-.L122_20:
+    bne .L133_e
+.L133_20:
     adds r0, r6, #0
     pop {r4, r5, r6}
     pop {r1}
@@ -3739,12 +4048,12 @@ tangle:
     movs r0, #1
     ands r0, r4
     cmp r0, #0
-    bne .L124_16
-.L124_e:
+    bne .L135_16
+.L135_e:
     adds r0, r5, #0
     bl ask
     adds r5, r5, r0
-.L124_16:
+.L135_16:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
@@ -3752,7 +4061,7 @@ tangle:
     ands r0, r4
     subs r4, r0, #3
     cmp r4, #0
-    bgt .L124_e
+    bgt .L135_e
     adds r0, r5, #0
     pop {r4, r5}
     pop {r1}
@@ -3761,21 +4070,21 @@ tangle:
 .text
 thumb_func_start recursion
 recursion:
-.L125_0:
+.L136_0:
     push {r4, lr}
     adds r4, r0, #0
     movs r0, #7
     ands r0, r4
     cmp r0, #0
-    beq .L125_1a
+    beq .L136_1a
     subs r0, #1
     bl recursion
     bl ask
     adds r0, r0, r4
-    b .L125_1c
-.L125_1a:
+    b .L136_1c
+.L136_1a:
     movs r0, #1
-.L125_1c:
+.L136_1c:
     pop {r4}
     pop {r1}
     bx r1
@@ -3859,12 +4168,12 @@ assigned_parameter:
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
     cmp r0, #9
-    bls .L131_14
+    bls .L142_14
     movs r0, #0
     bl ask
     lsls r0, r0, #0x18
     lsrs r0, r0, #0x18
-.L131_14:
+.L142_14:
     adds r1, r0, #1
     bl tell
     pop {r0}
@@ -3914,7 +4223,7 @@ signed_steps:
     push {r4, r5, lr}
     adds r4, r0, #0
     movs r5, #0
-.L134_6:
+.L145_6:
     adds r0, r4, #0
     bl visit
     adds r4, #0x30
@@ -3925,7 +4234,7 @@ signed_steps:
     lsrs r5, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #2
-    ble .L134_6
+    ble .L145_6
     pop {r4, r5}
     pop {r0}
     bx r0
@@ -3940,12 +4249,12 @@ narrow_copy:
     lsrs r1, r0, #0x10
     asrs r0, r0, #0x10
     cmp r0, #9
-    ble .L135_1a
+    ble .L146_1a
     movs r0, #2
     bl ask
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
-.L135_1a:
+.L146_1a:
     lsls r0, r1, #0x10
     asrs r0, r0, #0x10
     movs r1, #1
@@ -3963,9 +4272,9 @@ narrow_result:
     lsls r0, r0, #0x10
     lsrs r1, r0, #0x10
     cmp r0, #0
-    bge .L136_14
+    bge .L147_14
     movs r1, #0
-.L136_14:
+.L147_14:
     strh r1, [r4, #0xa]
     pop {r4}
     pop {r0}
@@ -3977,10 +4286,10 @@ known_zero:
     push {lr}
     ldrb r1, [r0, #8]
     cmp r1, #0
-    bne .L137_c
+    bne .L148_c
     str r1, [r0, #0]
     strh r1, [r0, #0xa]
-.L137_c:
+.L148_c:
     pop {r0}
     bx r0
 
@@ -3992,11 +4301,11 @@ shared_zero:
     str r1, [r0, #0]
     ldrb r0, [r0, #8]
     cmp r0, #0
-    beq .L138_14
+    beq .L149_14
     movs r0, #1
     bl ask
     adds r1, r0, #0
-.L138_14:
+.L149_14:
     adds r0, r1, #0
     pop {r1}
     bx r1
@@ -4010,12 +4319,12 @@ updated_constant:
     lsls r3, r3, #5
     str r3, [r2, #0]
     cmp r1, #0
-    bne .L139_16
+    bne .L150_16
     movs r0, #0x80
     lsls r0, r0, #3
     orrs r0, r3
     str r0, [r2, #0]
-.L139_16:
+.L150_16:
     adds r0, r2, #0
     bl visit
     pop {r0}
@@ -4042,14 +4351,14 @@ else_arm:
     movs r2, #0
     ldr r0, [r1, #0]
     cmp r0, #0x59
-    bgt .L141_14
+    bgt .L152_14
     adds r0, #4
     str r0, [r1, #0]
     cmp r0, #0x59
-    ble .L141_16
-.L141_14:
+    ble .L152_16
+.L152_14:
     movs r2, #1
-.L141_16:
+.L152_16:
     adds r0, r2, #0
     bl ask
     pop {r1}
@@ -4065,37 +4374,37 @@ grid:
     adds r6, r0, #0
     mov r9, r1
     movs r7, #0
-    b .L142_3c
-.L142_10:
+    b .L153_3c
+.L153_10:
     movs r5, #0
     ldr r0, [r6, #0x1c]
     adds r0, #1
     adds r1, r7, #1
     mov r8, r1
     cmp r5, r0
-    bge .L142_3a
+    bge .L153_3a
     mov r4, r9
-.L142_20:
+.L153_20:
     ldr r0, [r4, #0]
     cmp r0, #0
-    beq .L142_2e
+    beq .L153_2e
     adds r0, r7, #0
     bl ask
     str r0, [r4, #0]
-.L142_2e:
+.L153_2e:
     adds r4, #4
     adds r5, #1
     ldr r0, [r6, #0x1c]
     adds r0, #1
     cmp r5, r0
-    blt .L142_20
-.L142_3a:
+    blt .L153_20
+.L153_3a:
     mov r7, r8
-.L142_3c:
+.L153_3c:
     ldr r0, [r6, #0x20]
     adds r0, #1
     cmp r7, r0
-    blt .L142_10
+    blt .L153_10
     pop {r3, r4}
     mov r8, r3
     mov r9, r4
@@ -4110,9 +4419,9 @@ kept_in_register:
     adds r2, r0, #0
     ldr r0, [r2, #0]
     cmp r0, r1
-    bge .L143_c
+    bge .L154_c
     str r1, [r2, #0]
-.L143_c:
+.L154_c:
     ldr r0, [r2, #0]
     adds r0, #1
     pop {r1}
@@ -4123,18 +4432,18 @@ thumb_func_start tested_last
 tested_last:
     push {r4, lr}
     adds r4, r0, #0
-    b .L144_8
-.L144_6:
+    b .L155_8
+.L155_6:
     ldr r4, [r4, #0x28]
-.L144_8:
+.L155_8:
     ldr r0, [r4, #0]
     bl ask
     cmp r0, #0
-    beq .L144_18
+    beq .L155_18
     ldrb r0, [r4, #8]
     cmp r0, #0
-    bne .L144_6
-.L144_18:
+    bne .L155_6
+.L155_18:
     ldr r0, [r4, #0]
     pop {r4}
     pop {r1}
@@ -4147,13 +4456,13 @@ from_first_member:
     adds r6, r0, #0
     adds r4, r1, #0
     adds r5, r6, #0
-.L145_8:
+.L156_8:
     adds r0, r4, #0
     bl ask
     stmia r5!, {r0}
     subs r4, #1
     cmp r4, #0
-    bne .L145_8
+    bne .L156_8
     adds r0, r6, #0
     bl show
     pop {r4, r5, r6}
@@ -4167,34 +4476,34 @@ shared_exit:
     adds r4, r0, #0
     adds r5, r1, #0
     cmp r4, #0
-    beq .L146_1c
+    beq .L157_1c
     bl ask
     cmp r0, #0
-    bne .L146_2e
+    bne .L157_2e
     adds r0, r4, #0
     movs r1, #1
     bl tell
-    b .L146_3a
-.L146_1c:
+    b .L157_3a
+.L157_1c:
     adds r0, r5, #0
     movs r1, #2
     bl tell
     adds r0, r5, #0
     bl ask
     cmp r0, #0
-    beq .L146_3a
-.L146_2e:
+    beq .L157_3a
+.L157_2e:
     movs r0, #0
     movs r1, #0
     bl tell
     movs r0, #0
-    b .L146_44
-.L146_3a:
+    b .L157_44
+.L157_3a:
     adds r0, r4, #0
     adds r1, r5, #0
     bl tell
     movs r0, #1
-.L146_44:
+.L157_44:
     pop {r4, r5}
     pop {r1}
     bx r1
@@ -4217,12 +4526,12 @@ recast_parameter:
 thumb_func_start fixed_base
 fixed_base:
     push {r4, lr}
-    ldr r0, .L148_20
+    ldr r0, .L159_20
     ldrh r0, [r0, #0]
     movs r4, #0xc0
     lsls r4, r4, #0x12
     adds r4, r0, r4
-    ldr r1, .L148_24
+    ldr r1, .L159_24
     adds r0, r0, r1
     bl show
     adds r0, r4, #0
@@ -4230,9 +4539,9 @@ fixed_base:
     pop {r4}
     pop {r0}
     bx r0
-.L148_20:
+.L159_20:
     .word gOffset
-.L148_24:
+.L159_24:
     .word 0x03000028
 
 .text
@@ -4246,7 +4555,7 @@ next_value:
     bl __mulsf3
     str r0, [r5, #0x2c]
     ldr r1, [r4, #4]
-    ldr r5, .L149_2c
+    ldr r5, .L160_2c
     adds r0, r1, #0
     bl __mulsf3
     str r0, [r5, #0]
@@ -4257,7 +4566,7 @@ next_value:
     pop {r1}
     bx r1
     .short 0x0000
-.L149_2c:
+.L160_2c:
     .word gScale
 
 .text
@@ -4296,11 +4605,11 @@ shared_object:
 thumb_func_start stepped_hardware
 stepped_hardware:
     push {r4, r5, lr}
-    ldr r2, .L152_2c
-    ldr r5, .L152_30
-    ldr r4, .L152_34
+    ldr r2, .L163_2c
+    ldr r5, .L163_30
+    ldr r4, .L163_34
     movs r3, #2
-.L152_a:
+.L163_a:
     ldrh r1, [r2, #0]
     adds r0, r5, #0
     ands r0, r1
@@ -4313,14 +4622,14 @@ stepped_hardware:
     adds r2, #0xc
     subs r3, #1
     cmp r3, #0
-    bge .L152_a
+    bge .L163_a
     pop {r4, r5}
     pop {r0}
     bx r0
     .short 0x0000
-.L152_2c:
+.L163_2c:
     .word 0x040000ba
-.L152_30:
+.L163_30:
     .word 0x0000c5ff
-.L152_34:
+.L163_34:
     .word 0x00007fff

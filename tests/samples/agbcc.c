@@ -206,3 +206,25 @@ void threaded_flag(Thing *thing, s32 a) { u8 done = 0; if (a) { thing->id += 2; 
 s32 first_value(Thing *thing) { s32 found = 0; ask(2); thing->id = 0; found = ask(1); tell(found, 1); return found; }
 
 void negation_among_tests(Thing *thing, Thing *other) { if (thing->kind == 2 || (thing->id < 0 ? -thing->id : thing->id) > 40) { ask(1); } else { tell(other->id, 2); } }
+
+void stepped_address(s32 a) { u8 *vram = (u8 *)0x6000040; tell(a, 1); fill(vram); vram += 0x180; ask(2); fill(vram); vram += 0x1A0; if (a) { ask(3); } fill(vram); }
+
+void range_said_twice(Thing *thing) { if (thing->kind == 3 || thing->at.x + thing->at.y > 160 || thing->at.x + thing->at.y < -16) { ask(1); } else { tell(1, 2); } }
+
+void sum_of_halves(Job *job) { job->data[1] = job->data[2] + job->data[3]; }
+
+void named_element(u8 id) { s16 *data = gJobs[id].data; if (*data == 0) { ask(1); *data = 2; } }
+
+void subscripted_element(u8 id) { gJobs[id].state = 1; fill((u8 *)&gJobs[id]); gJobs[id].data[1] = 4; }
+
+void only_counted(Thing *thing) { s32 i, j, k = 0; for (i = 0; i < 5; i++) { for (j = 0; j < 6; j++) { tell(thing->id, k); k++; } } }
+
+void two_starts(void) { u16 i, last; for (i = 0, last = 0; i < 6; i++) { if (ask(i)) { tell(last, i); last++; } } }
+
+u32 updated_in_arms(Job *job, Thing *thing) { u16 keys = job->data[job->state]; if (thing->kind & 4) { keys &= ~gOffset; job->state = 0; } else { keys &= 0xFFCF; if (thing->id > 0x200) { keys |= 0x10; } } return keys; }
+
+void one_range_of_cases(void) { switch (gBytes[1]) { case 3: case 4: ask(1); break; default: break; } tell(1, 2); }
+
+void narrow_in_turn(void) { u8 id = ask_byte(1); tell(id, 3); tell(id, 4); id = ask_byte(2); tell(id, 5); tell(id, 6); }
+
+s32 tested_twice(Thing *thing) { s32 i; for (i = 0; i < 2; i++) { s32 away = ask(i) - thing->id; if (away >= 0) { if (away > 0x200 && away > 0x200) { continue; } } else if (thing->id - gCount > 0x200) { continue; } thing->timer = i; return 1; } return 0; }

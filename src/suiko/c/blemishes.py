@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 from suiko.c import tree
+from suiko.c.printer import text
 from suiko.c.semantics import Typer, literal_value
 from suiko.c.tree import Expr, Node
 from suiko.c.types import Array, Int, Pointer, Signature, Struct, Type, Void, decayed
@@ -44,13 +45,15 @@ def offset_cast(node: Node, typer: Typer) -> OffsetCast | None:
 
 
 def is_trick(node: Node, function: tree.Function, mentioned: Collection[str]) -> bool:
-    """`do { } while (0)`, an empty or constant `if`, or a local that is pinned, unused or needlessly volatile.
+    """`do { } while (0)`, an `if` that is idle or tests twice, or a pinned, unused or needlessly volatile local.
 
     `mentioned` has the names that the function's body uses.
     """
     match node:
         case tree.Loop(form="do"):
             return literal_value(node.condition) == 0
+        case tree.If() if repeated_test(node.condition):
+            return True
         case tree.If(otherwise=None):
             return not node.then.items or literal_value(node.condition) is not None
         case tree.Declare() if node not in function.parameters:
@@ -58,6 +61,15 @@ def is_trick(node: Node, function: tree.Function, mentioned: Collection[str]) ->
             # A local has reason to be volatile only if something else can reach it.
             return is_pinned or is_padding or (node.type.volatile and not _takes_address(function.body, node.name))
     return False
+
+
+def repeated_test(condition: Expr) -> tree.Binary | None:
+    """The `b && b` that it ends with."""
+    while isinstance(condition, tree.Binary) and condition.op in ("&&", "||"):
+        if text(condition.left) == text(condition.right) and not tree.has_effects(condition):
+            return condition
+        condition = condition.right
+    return None
 
 
 def _takes_address(body: Node, name: str) -> bool:

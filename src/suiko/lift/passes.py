@@ -9,6 +9,7 @@ from suiko.lift.abi.narrow_parameters import adopt_narrow_copies
 from suiko.lift.abi.stack_pointer import resolve_stack_pointer
 from suiko.lift.abi.variadics import take_unnamed_arguments
 from suiko.lift.abi.wide_parameters import join_wide_parameters
+from suiko.lift.control.commas import dissolve_commas
 from suiko.lift.control.conditions import join_conditions
 from suiko.lift.control.diamonds import fold_diamonds
 from suiko.lift.control.else_arms import restore_else_arms
@@ -47,7 +48,7 @@ from suiko.lift.values.known_values import restore_constants, restore_starts
 from suiko.lift.values.looping.inductions import restore_indices, sink_updates
 from suiko.lift.values.looping.invariants import sink_invariants
 from suiko.lift.values.ordering import order_operands, sink_into_branches
-from suiko.lift.values.pointers import loosen_starts, restore_bases, restore_stepped_pointers
+from suiko.lift.values.pointers import loosen_starts, restore_bases, restore_stepped_addresses, restore_stepped_pointers
 from suiko.lift.values.propagate import propagate, propagate_again
 from suiko.lift.values.reloads import restore_reloads, restore_updates
 from suiko.lift.values.repeated import restore_repeated, restore_repeated_addresses
@@ -62,6 +63,7 @@ __all__ = [
     "copy_tails",
     "declare_locals",
     "declare_signature",
+    "dissolve_commas",
     "drop_idle_jumps",
     "fold_branch_idioms",
     "fold_diamonds",
@@ -97,6 +99,7 @@ __all__ = [
     "restore_repeated",
     "restore_repeated_addresses",
     "restore_starts",
+    "restore_stepped_addresses",
     "restore_stepped_pointers",
     "restore_updates",
     "rotate_loops",

@@ -46,6 +46,8 @@ class Traits:
     # A float variable keeps one register for all its values, so floats that take turns in one were one variable.
     keeps_floats_in_one_register: bool = False
 
+    # Little can be done with a value in one of these, so it is copied to another for each use.
+    parking_registers: frozenset[str] = frozenset()
     # Any variable has one register for the whole function, so loops that count in the same one had one counter.
     keeps_variables_in_one_register: bool = False
 

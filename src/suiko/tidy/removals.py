@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from suiko.c import build, tree
-from suiko.c.blemishes import is_trick
+from suiko.c.blemishes import is_trick, repeated_test
 from suiko.c.semantics import literal_value
 from suiko.c.tree import Node, Stmt
 from suiko.c.types import Int, Pointer, Struct, Type, converts_silently, decayed, unqualified
@@ -82,7 +82,8 @@ def _without_trick(draft: Draft, node: Node) -> Replacement:
     if isinstance(node, tree.Loop):
         return node.body.items
     if isinstance(node, tree.If):
-        return node.then.items
+        twice = repeated_test(node.condition)
+        return draft.replaced(node, {twice: twice.left}) if twice else node.then.items
     assert isinstance(node, tree.Declare)
     return tree.altered(node, type=unqualified(node.type), suffix="") if node.name in draft.uses else ()
 

@@ -72,7 +72,25 @@ def top_tested(
 
     restored = _restored(loop, condition, counter, loop.origin + items[index].origin)
     start = counter.start if counter else None
+    if keeps_order and start and restored.start and (others := _other_starts(before, start, loop)):
+        starts = reduce(partial(Binary, ","), (other.value for other in others), start.value)
+        return (*before[: -len(others) - 1], tree.altered(restored, start=starts), *after)
     return (*(item for item in before if item is not start), restored, *after)
+
+
+def _other_starts(before: Items, start: Stmt, loop: Loop) -> list[tree.Evaluate]:
+    """The `j = 0` of `for (i = 0, j = 0; ...)`: all that follows the start, if it gives counters their numbers."""
+    later = before[before.index(start) + 1 :] if start in before else ()
+    assigned = {text(pair[0]) for node in tree.statements(loop) if (pair := build.as_assignment(node))}
+    found = [
+        item
+        for item in later
+        if isinstance(item, tree.Evaluate)
+        and (pair := build.as_assignment(item))
+        and text(pair[0]) in assigned
+        and literal_value(pair[1]) is not None
+    ]
+    return found if len(found) == len(later) else []
 
 
 def _split_guard(item: Stmt) -> tuple[Expr | None, Items, Stmt]:

@@ -12,6 +12,7 @@ _TRAITS = replace(
     schedules=False,
     hoists_after_counter=True,
     swaps_endings=True,
+    parking_registers=frozenset({"r8", "r9", "r10", "r11", "r12"}),
     keeps_index_apart=True,
     shares_element_addresses=True,
     adds_word_offsets_first=True,

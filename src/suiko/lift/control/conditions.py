@@ -60,7 +60,7 @@ class _Joiner:
         _make_taken(first, shared)
         _make_taken(second, shared)
         test = first.steps[-1]
-        test.value = _either(test.value, _with_assignments(second))
+        test.value = either(test.value, _with_assignments(second))
         first.successors = second.successors
         self._absorb_next(index)
         return True
@@ -157,9 +157,9 @@ def _with_assignments(branch: Block) -> Value:
     return condition
 
 
-def _either(first: Value, second: Value) -> Value:
+def either(first: Value, second: Value) -> Value:
     """Grouped from the left, as C does: GCC makes a range of `x == 4 || x == 5` if they stand together."""
     if alternatives := operands(second, Operator.LOR):
         middle, last = alternatives
-        return op(Operator.LOR, _either(first, middle), last)
+        return op(Operator.LOR, either(first, middle), last)
     return op(Operator.LOR, first, second)

@@ -26,6 +26,7 @@ _INTEGERS = range(-(1 << 31), 1 << 31)
 # A leaf that more values reach can only be the default.
 _MAX_LABELS_PER_CASE = 64
 _INCLUSIVE = (Operator.LE, Operator.GT, Operator.LEU, Operator.GTU)
+_SIGNED_LOWER = (Operator.LT, Operator.GE)
 
 
 class _Comparison(NamedTuple):
@@ -139,7 +140,8 @@ def _as_switch(tree: list[_Comparison], possible: range) -> _Switch | None:
 
 def _unseen_case(tree: list[_Comparison], cases: dict[int, Block], possible: range) -> int | None:
     """Two cases are tested one by one. If the first splits the range too, a third lay beyond: `case 0: default:`."""
-    if all(comparison.relation in EQUALITIES for comparison in tree) or tree[0].bound not in cases:
+    is_one_range = not any(comparison.relation in EQUALITIES for comparison in tree)
+    if all(comparison.relation in EQUALITIES for comparison in tree) or is_one_range or tree[0].bound not in cases:
         return None
     unseen = tree[0].bound - 1 if tree[0].bound == min(cases) else tree[0].bound + 1
     return unseen if unseen in possible else None
@@ -216,7 +218,9 @@ def _was_switch(tree: list[_Comparison], switch: _Switch, state: State) -> bool:
     has_several_destinations = len(set(switch.cases.values())) > 1
     # In an `if`, GCC makes `x <= 9` of `x < 10`. A switch has tests of both kinds.
     is_ladder = all(comparison.relation in _INCLUSIVE for comparison in tree)
-    is_likely = has_several_destinations and not (
+    # And in an `if`, it would have tested both ends of a range at once.
+    is_range = len(tree) == 2 and tree[0].relation in (Operator.GT, Operator.LE) and tree[1].relation in _SIGNED_LOWER
+    is_likely = (has_several_destinations or (is_range and state.setting.traits.halves_switches)) and not (
         (_is_chain(tree) or is_ladder) and state.setting.traits.halves_switches
     )
     return state.picks.whether("switch", tree[0].block.steps[-1].at, is_likely)

@@ -1,7 +1,7 @@
 """Whether a variable was narrower than its register, going by where it is extended."""
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import EXTENSIONS, Narrow, by_constant, narrowness
+from suiko.lift.ir.algebra import EXTENSIONS, Narrow, by_constant, narrowness, operands
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.machine.lowering.operations import Block, Const, Entry, Load, Op, Value, Var, parts, step_parts
 from suiko.machine.lowering.operators import Operator
@@ -46,7 +46,7 @@ def narrow_variable(variable: Var, flow: Dataflow) -> Narrow | None:
             types.append(narrow)
         elif (mask := _bits_changed(variable, write.value)) is not None:
             numbers.append(mask)
-        elif type(write.value) is not Entry:
+        elif type(write.value) is not Entry and not _stays_narrow(variable, write.value, flow):
             return None
     if not types:
         return _of_signed_numbers(variable, numbers, flow)
@@ -62,6 +62,12 @@ def _bits_changed(variable: Var, value: Value) -> int | None:
     """`x |= 1` needs no extension, if the compiler knows that x fits."""
     found = by_constant(value, Operator.OR) or by_constant(value, Operator.XOR) or by_constant(value, Operator.AND)
     return found.constant if found and found.operand is variable else None
+
+
+def _stays_narrow(variable: Var, value: Value, flow: Dataflow) -> bool:
+    """Nor does `x &= a`, if x has no sign."""
+    types = (narrowness(write.value) for write in flow.writes_of(variable))
+    return variable in operands(value, Operator.AND) and not any(narrow and narrow.is_signed for narrow in types)
 
 
 def _of_signed_numbers(variable: Var, numbers: list[int], flow: Dataflow) -> Narrow | None:

@@ -130,7 +130,10 @@ class _Variables:
         if self._traits.keeps_variables_in_one_register:
             is_saved = variable.register in self._writing.setting.abi.saved
             points_at_struct = isinstance(ctype, Pointer) and isinstance(ctype.to, Struct)
-            is_likely = (is_saved and points_at_struct) or (self._is_counter(variable) and self._is_counter(holders[0]))
+            is_narrow = variable in self._writing.narrow
+            is_likely = (is_saved and (points_at_struct or is_narrow)) or (
+                self._is_counter(variable) and self._is_counter(holders[0])
+            )
         # All that could join one variable are asked about at its first write, so the search also tries them together.
         return _Sharing(holders, self._flow.writes[holders[0]][0].at, is_likely)
 

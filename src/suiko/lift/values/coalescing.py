@@ -5,7 +5,7 @@ from suiko.lift.ir.dataflow import Dataflow, sweep
 from suiko.lift.ir.interference import Interference
 from suiko.lift.state import State
 from suiko.machine.lowering.abi import WORD
-from suiko.machine.lowering.operations import ON_ENTRY, Call, Step, Var, is_float_register
+from suiko.machine.lowering.operations import ON_ENTRY, Call, Op, Step, Var, is_float_register
 
 
 def coalesce(state: State) -> None:
@@ -41,6 +41,11 @@ class _Coalescing:
     def run(self) -> None:
         for step in graph.all_steps(self._blocks):
             target, source = step.target, step.value
+            if updated := self._updated_in_place(step):
+                assert type(target) is Var
+                if self._picks.whether("same variable", step.at, default=True):
+                    self._merge(kept=target, dropped=updated)
+                continue
             if type(target) is not Var or type(source) is not Var or not self._could_be_one(target, source):
                 continue
             # A copy on entry is the lifter's own.
@@ -50,6 +55,19 @@ class _Coalescing:
                     self._merge(kept=target, dropped=source)
                 else:
                     self._merge(kept=source, dropped=target)
+
+    def _updated_in_place(self, step: Step) -> Var | None:
+        """The `x` of `x &= a` in a branch, where every path from its first value changes it in its register."""
+        new, flow = step.target, self._flow
+        if self._schedules or type(new) is not Var or type(step.value) is not Op or len(flow.writes_of(new)) < 2:
+            return None
+        for old in step.value.variables:
+            if old is new or old.register != new.register or old.is_parameter or old in self._kept_apart:
+                continue
+            is_from_earlier = not any(flow.in_one_block(write, step) for write in flow.writes_of(old))
+            if flow.writes_of(old) and is_from_earlier and self._interference.can_join(new, [old]):
+                return old
+        return None
 
     def _could_be_one(self, target: Var, source: Var) -> bool:
         if target is source or target in self._kept_apart or source in self._kept_apart:

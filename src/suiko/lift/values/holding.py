@@ -9,12 +9,13 @@ meets it, and the answer is kept in `state.held`.
 """
 
 from suiko.lift.ir.accesses import accesses_at_offset
-from suiko.lift.ir.algebra import by_constant, operands
+from suiko.lift.ir.algebra import by_constant, is_test, operands
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.ir.sums import is_address_like
 from suiko.lift.state import State
 from suiko.machine.lowering.operations import ON_ENTRY, Address, Call, Const, Frame, Load, Step, Var
 from suiko.machine.lowering.operators import Operator
+from suiko.machine.objects import SECTION
 
 
 def holds_copy(variable: Var, copy: Step, state: State, flow: Dataflow) -> bool:
@@ -81,15 +82,37 @@ def _decide_by_position(variable: Var, definition: Step, state: State, flow: Dat
         return state.picks.whether("hold", definition.at, variable not in state.reused_constants)
     if not reads or not (is_base or flow.waits(definition, reads[0])):
         return False
-    points_inside_object = is_base and type(value) is Address and value.offset != 0
+    points_inside_object = is_base and type(value) is Address and value.offset != 0 and value.symbol.kind != SECTION
     is_saved = variable.register not in state.setting.abi.clobbered
     # In `gPointer = ask();` the address on the left comes first.
     is_assigned_to = type(reads[0].target) is Load and reads[0].target.address is variable
-    # Nobody keeps a function, or the address of a global pointer, in a variable for a single use.
-    is_only_used = len(reads) == 1 and not is_base
-    is_saved = is_saved and type(value) is not Const and not is_only_used
+    is_assigned_to = is_assigned_to or _waits_for_a_result(definition, reads[0], flow)
+    # Nobody keeps a function in a variable for a single use, nor the address of a global that is only loaded.
+    is_only_loaded = all(type(read.value) is Load and read.value.address is variable for read in reads)
+    is_only_used = (len(reads) == 1 or is_only_loaded) and not is_base
+    is_saved = is_saved and type(value) is not Const and not is_only_used and not _is_hoisted(definition, flow)
     is_likely = points_inside_object or (is_saved and not is_assigned_to and is_set_early(definition, reads[0], flow))
     return state.picks.whether("hold", definition.at, is_likely and variable not in state.reused_constants)
+
+
+def _waits_for_a_result(definition: Step, first_read: Step, flow: Dataflow) -> bool:
+    """As `&gThing` does in `gThing.id = ask(a)`: nothing comes between but that call."""
+    between = flow.between(definition, first_read) if flow.in_one_block(definition, first_read) else []
+    effects = [step for step in between if step.has_effect]
+    return len(effects) == 1 and type(effects[0].value) is Call and bool(flow.reads_of(effects[0].target))
+
+
+def _is_hoisted(definition: Step, flow: Dataflow) -> bool:
+    """GCC sets what later paths share at the end of a block: after the loads for its test, or a counter's start."""
+    block, position = flow.positions[definition]
+    if not all(type(later.value) in (Address, Const, Var) or is_test(later.value) for later in block.body[position:]):
+        return False
+    earlier = next((step for step in reversed(block.steps[:position]) if type(step.value) is not Address), None)
+    if earlier is None or type(earlier.target) is not Var:
+        return False
+    if block.kind == "branch":
+        return all(flow.in_one_block(definition, read) for read in flow.reads_of(earlier.target))
+    return type(earlier.value) is Const and len(flow.writes_of(earlier.target)) > 1
 
 
 def _is_base(variable: Var, flow: Dataflow) -> bool:

@@ -3,6 +3,7 @@
 from suiko.lift.ir import graph
 from suiko.lift.ir.algebra import by_constant, operands
 from suiko.lift.ir.dataflow import Dataflow
+from suiko.lift.ir.sums import is_address_like
 from suiko.lift.ir.webs import NEVER_SET, reaching_writes
 from suiko.lift.state import State
 from suiko.machine.lowering.operations import Block, Call, Const, Op, Step, Var, replace_in
@@ -78,11 +79,11 @@ def restore_starts(state: State) -> None:
 
 
 def _only_constant(writes: frozenset[Step]) -> Const | None:
-    """What a single write sets, if that is a constant."""
+    """What a single write sets, if that is a plain number. An address is not there by chance."""
     if len(writes) != 1:
         return None
     (write,) = writes
-    return write.value if type(write.value) is Const else None
+    return write.value if type(write.value) is Const and not is_address_like(write.value) else None
 
 
 def _is_tested_twice(variable: Var, tests: set[Step], flow: Dataflow) -> bool:

@@ -37,6 +37,9 @@ from suiko.machine.lowering.operators import Operator
 
 # With nothing else to go by: a field that is used more often than this, people put in a variable.
 _MOST_REPEATED_LOADS = 3
+_THUMB_BYTES = 2
+# Between the load of an array's address and the element's, there is at most the index's own load and its scaling.
+_NEAR_BYTES = 18
 _FAR_STEPS = frozenset({0x7FFF, *range(0x8000, 0x40000, 0x8000)})
 
 
@@ -44,7 +47,7 @@ class Naming:
     def __init__(self, setting: Setting, flow: Dataflow) -> None:
         self._traits, self._flow = setting.traits, flow
         self._argument_registers = frozenset(setting.abi.arguments + setting.abi.float_arguments)
-        self._saved_registers = setting.abi.saved
+        self._saved_registers, self._rows = setting.abi.saved, setting.function.by_offset
         self._hoisted = hoisted_steps(flow.blocks, flow) if setting.traits.hoists_after_counter else set()
 
     def looks_unnamed(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool:
@@ -59,6 +62,9 @@ class Naming:
             return False  # Only a variable has a narrow slot.
         if self._traits.adds_word_offsets_first and self._is_element_with_word(variable, step, reads):
             return False
+        is_subscripted = self._is_subscripted(variable, step, reads) if self._traits.shares_element_addresses else None
+        if is_subscripted is not None:
+            return is_subscripted
         if self._traits.hoists_after_counter and _is_next_count(variable, step, reads):
             return True
         if len(reads) == 1:
@@ -86,6 +92,28 @@ class Naming:
             if (member := by_constant(load.address, Operator.ADD)) and member.operand is variable:
                 return True
         return False
+
+    def _is_subscripted(self, variable: Var, step: Step, reads: Sequence[Step]) -> bool | None:
+        """For `a[i].x` the array's address is loaded before the index is scaled, and for `p = &a[i]` after that.
+
+        None if the value is no such element, or the address was in a register already.
+        """
+        terms = operands(step.value, Operator.ADD)
+        is_reached_into = any(accesses_at(read, variable) or accesses_at_offset(read, variable) for read in reads)
+        if not is_reached_into or len(terms) != 2 or type(terms[1]) is not Address:
+            return None
+        distances = [step.at - at for at in step.origin if self._loads_address_of(terms[1], at)]
+        if not _is_product(self._flow.defined_as(terms[0])) or len(distances) != 1:
+            return None
+        if distances[0] > _THUMB_BYTES:
+            return True if distances[0] <= _NEAR_BYTES and not terms[1].offset else None
+        # An index that was scaled earlier says nothing.
+        return False if step.at - 2 * _THUMB_BYTES in step.origin else None
+
+    def _loads_address_of(self, array: Address, at: int) -> bool:
+        row = self._rows.get(at)
+        literal = self._rows.get(row.label) if row and row.label else None
+        return bool(literal and literal.reference and literal.reference.symbol == array.symbol)
 
     # One use
 

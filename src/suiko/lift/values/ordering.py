@@ -1,7 +1,7 @@
 """Puts steps and operands back in the order of the source."""
 
 from suiko.lift.ir import graph
-from suiko.lift.ir.algebra import COMMUTATIVE, by_constant
+from suiko.lift.ir.algebra import COMMUTATIVE, EXTENSIONS, by_constant, is_operation
 from suiko.lift.ir.dataflow import Dataflow
 from suiko.lift.state import State
 from suiko.machine.lowering.abi import WORD
@@ -104,9 +104,35 @@ def order_operands(state: State) -> None:
         left_step, right_step = _computed_for_one_use(left, flow), _computed_for_one_use(right, flow)
         if not left_step or not right_step or right_step.at == ON_ENTRY:
             continue
+        if _is_narrow_sum(step, left_step.value, right_step.value, flow):
+            is_left_loaded_first = flow.precedes(left_step, right_step)
+            if is_left_loaded_first and not _is_stored_back(step, left_step.value, flow):
+                step.value = Op(value.operator, (right, left))
+            continue
         # In `x += y`, though, y is computed before x is loaded.
         if flow.precedes(right_step, left_step) and not _is_stored_back(step, left_step.value, flow):
             step.value = Op(value.operator, (right, left))
+
+
+def _is_narrow_sum(step: Step, left: Value, right: Value, flow: Dataflow) -> bool:
+    """To add two narrow places in their own width, GCC loads the second first."""
+    if not is_operation(step.value, Operator.ADD) or type(left) is not Load or type(right) is not Load:
+        return False
+    return left.size == right.size < WORD and not (left.signed or right.signed) and _is_cut_to(left.size, step, flow)
+
+
+def _is_cut_to(size: int, step: Step, flow: Dataflow) -> bool:
+    """Whether its result is only stored or extended at that size, if need be after further additions."""
+    reads = flow.reads_of(step.target) if flow.definition(step.target) else ()
+    if len(reads) != 1:
+        return False
+    (read,) = reads
+    if type(read.target) is Load:
+        return read.value is step.target and read.target.size == size
+    if type(read.value) is Op and read.value.operator in EXTENSIONS:
+        return EXTENSIONS[read.value.operator].size == size
+    is_added_to = is_operation(read.value, Operator.ADD) or is_operation(read.value, Operator.SUB)
+    return is_added_to and _is_cut_to(size, read, flow)
 
 
 def _computed_for_one_use(operand: Value, flow: Dataflow) -> Step | None:

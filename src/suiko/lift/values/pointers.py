@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from suiko.lift.ir import graph
 from suiko.lift.ir.accesses import accesses_at
-from suiko.lift.ir.algebra import by_constant, increment
+from suiko.lift.ir.algebra import by_constant, increment, operands
 from suiko.lift.ir.dataflow import Dataflow
-from suiko.lift.ir.sums import is_absolute
+from suiko.lift.ir.sums import is_absolute, is_address_like
 from suiko.lift.state import State
 from suiko.machine.lowering.abi import WORD
-from suiko.machine.lowering.operations import Load, Step, Var, op, substitute
+from suiko.machine.lowering.operations import Address, Call, Load, Step, Var, op, substitute
 from suiko.machine.lowering.operators import Operator
 
 # A region of memory starts at a multiple of this, and no struct is as large.
@@ -104,6 +104,39 @@ def _is_stored_through(pointer: Var, flow: Dataflow) -> bool:
             if type(read.target) is Load and name in read.target.variables:
                 return True
     return False
+
+
+def restore_stepped_addresses(state: State) -> None:
+    """A fixed address that is kept over a call, and then added to in its register, is a variable's first value.
+
+    source                      compiled                    restored
+    u8 *vram = BG_VRAM;         r7.1 = 0x6000000            r7.1 = 0x6000000
+    draw(vram);                 call &draw(r7.1)            call &draw(r7.1)
+    vram += 0x180;              r7.2 = r7.1 + 0x180         r7.1 = r7.1 + 0x180
+
+    Left apart, each would be folded to a number.
+    """
+    flow, saved = Dataflow(state.blocks), state.setting.abi.saved
+    firsts: dict[Var, Var] = {}
+    for step in graph.all_steps(state.blocks):
+        new, terms = step.target, operands(step.value, Operator.ADD)
+        old = terms[0] if terms else None
+        if type(new) is not Var or type(old) is not Var or new.register != old.register or old.register not in saved:
+            continue
+        before = flow.definition(old)
+        if not before or not flow.definition(new) or step.implicit:
+            continue
+        is_fixed = type(before.value) is Address or is_address_like(before.value)
+        was_passed = any(type(other.value) is Call for other in flow.between(before, step))
+        is_used_before = any(read is not step for read in flow.reads_of(old))
+        is_member = all(accesses_at(read, new) for read in flow.reads_of(new))
+        may_start = is_fixed and was_passed and is_used_before and not is_member
+        if old in firsts or (may_start and state.picks.whether("stepped", step.at, default=True)):
+            firsts[new] = firsts.get(old, old)
+    for step in graph.all_steps(state.blocks) if firsts else ():
+        substitute(step, firsts)
+        if type(step.target) is Var:
+            step.target = firsts.get(step.target, step.target)
 
 
 class _Base(NamedTuple):

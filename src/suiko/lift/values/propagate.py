@@ -97,12 +97,20 @@ class _Round:
             if variable.register in self._abi.saved:
                 source.moved_to = variable.register
             inherit_home(source, variable)
+            if variable.register in self._state.setting.traits.parking_registers:
+                self._note_fetched(variable)
         elif type(source) not in _CONSTANTS or not self._can_forward_constant(variable, writes):
             return variable
         elif self._step.value is variable and type(self._step.target) is Var and len(self._flow.reads_of(variable)) > 1:
             self._state.reused_constants.add(self._step.target)
         self._take_over([first])
         return source
+
+    def _note_fetched(self, parked: Var) -> None:
+        """A copy into a scratch register is only there to use the value, and is no variable of the source."""
+        copy = self._step.target
+        if self._step.value is parked and type(copy) is Var and copy.register in self._abi.clobbered:
+            self._state.held.setdefault(copy, False)
 
     def _can_forward_copy(self, variable: Var, copy: Step) -> bool:
         if not self._flow.definition(variable) or not self._flow.unchanged(copy.value, copy, self._step):

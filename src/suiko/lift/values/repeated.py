@@ -40,7 +40,7 @@ def _restore_one(state: State, only_addresses: bool = False) -> bool:
     flow = Dataflow(state.blocks)
     for variable, writes in flow.writes.items():
         expression = _only_expression(variable, writes, flow)
-        if expression is None or (only_addresses and not by_constant(expression, Operator.ADD)):
+        if expression is None or (only_addresses and not _is_part_of_an_address(expression)):
             continue
         first, reads = writes[0], flow.reads_of(variable)
         is_up_to_date = all(
@@ -88,3 +88,8 @@ def _steps_since_written(variable: Var, read: Step, flow: Dataflow) -> list[Step
                     seen.add(predecessor)
                     pending.append((predecessor, predecessor.steps))
     return found
+
+
+def _is_part_of_an_address(expression: Value) -> bool:
+    """A member's offset, or the first step of scaling an index."""
+    return bool(by_constant(expression, Operator.ADD) or by_constant(expression, Operator.SHL))

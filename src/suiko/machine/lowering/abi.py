@@ -58,6 +58,8 @@ class Abi:
     # A larger struct is returned through a pointer, which the caller passes before the arguments.
     largest_struct_in_register: int = WORD
     stack_pointer: str = "sp"
+    # Where the return address arrives, if it can be popped straight into the program counter.
+    link_register: str = ""
     # Where the code has a frame pointer: its register, and where it points from the stack pointer at entry, if that
     # is not at the bottom of the frame.
     frame_pointer: str = ""
@@ -143,6 +145,7 @@ AAPCS = Abi(
     arguments=_numbered("r", 0, 3),
     results=("r0", "r1"),
     clobbered=frozenset({*_numbered("r", 0, 3), "r12", "lr"}),
+    link_register="lr",
     saved=frozenset(_numbered("r", 4, 11)),
     hardware=range(0x04000000, 0x05000000),
 )

@@ -53,3 +53,18 @@ def keep_in_memory(draft: Draft, node: tree.Declare) -> Offers:
     is_scalar = isinstance(node.type, Int | Float | Pointer) and not node.type.volatile
     if is_scalar and draft.is_local(node) and not is_addressed:
         yield tree.altered(node, type=qualified(node.type, "volatile"))
+
+
+@rewrite(Safety.TRICK, 0.5, tree.If, only=("agbcc",))
+def repeat_test(draft: Draft, node: tree.If) -> Offers:
+    """GCC drops the second test late, and leaves a branch over a jump where it would have had one branch.
+
+    if (a && b) { f(); }    ->    if (a && (b && b)) { f(); }
+    """
+    if tree.has_effects(node.condition):
+        return
+    last = node.condition
+    while isinstance(last, tree.Binary) and last.op in ("&&", "||"):
+        last = last.right
+    for symbol in ("&&", "||"):
+        yield Edit({last: tree.Binary(symbol, last, tree.altered(last))})

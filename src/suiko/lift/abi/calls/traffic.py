@@ -22,11 +22,12 @@ class StackTraffic:
         self.home_stores: dict[int, list[Access]] = {}
 
         stores: dict[int, Access] = {}
+        saving_return_address = _first_use_of_link_register(blocks, abi)
         for step in graph.all_steps(blocks):
             if use := stack_use(step):
                 self.read.update(word_start(load.offset) for load in use.loads)
                 self.read.update(map(word_start, use.taken))
-                if store := use.store:
+                if (store := use.store) and step is not saving_return_address:
                     stores.update(dict.fromkeys(range(store.offset, store.offset + store.place.size, WORD), store))
                     self._note_home_store(store, abi)
             if type(step.value) is Call:
@@ -53,6 +54,14 @@ class StackTraffic:
         for stores in self.home_stores.values():
             idle.update(store.step for store in stores if store.offset not in self.read)
         return idle
+
+
+def _first_use_of_link_register(blocks: list[Block], abi: Abi) -> Step | None:
+    """ARM may pop the return address straight into the program counter, and then it looks as if it were never read."""
+    for step in blocks[0].steps:
+        if any(type(value) is Var and value.register == abi.link_register for value in (step.target, step.value)):
+            return step
+    return None
 
 
 def argument_word(word: int, abi: Abi, registers: Registers, stack: int = 0) -> Var | Load:

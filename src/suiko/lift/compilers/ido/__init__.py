@@ -94,6 +94,7 @@ OPTIMISED = Profile(
         indices.restore_indices,
         passes.fold_diamonds,
         passes.join_conditions,
+        passes.dissolve_commas,
         passes.loosen_starts,
         passes.rotate_loops,
         passes.trust_shared_types,

@@ -176,6 +176,7 @@ def restore_indices(state: State, reduction: StrengthReduction | None = None) ->
 class _IndexRestorer:
     def __init__(self, state: State, reduction: StrengthReduction) -> None:
         self._blocks, self._picks, self._reduction = state.blocks, state.picks, reduction
+        self._reverses_loops = state.setting.traits.hoists_after_counter
         self.flow = Dataflow(state.blocks)
 
     def restore(self, loop: Loop) -> None:
@@ -204,7 +205,7 @@ class _IndexRestorer:
     def _upwards(
         self, loop: Loop, counter: Var, counting: Induction, in_step: dict[Var, Induction]
     ) -> tuple[Var, Induction]:
-        """GCC counts down once its pointers have left a counter no other use. Those still show the way that it went."""
+        """GCC counts down where a counter has no other use, or its pointers have left it none. People count up."""
         start, is_only_counted = counting.start, len(self.flow.reads_of(counter)) == 2
         goes_on = loop.test.value if loop.latch.successors[0] is loop.header else negation(loop.test.value)
         if not start or type(start.value) is not Const or not is_only_counted or goes_on != op(Operator.GE, counter, 0):
@@ -213,7 +214,8 @@ class _IndexRestorer:
             other.start and other.amount > 0 and self._reduction.is_made(other.start, counting, loop, self.flow)
             for other in in_step.values()
         )
-        if counting.amount != -1 or start.value.value < 1 or not is_indexing:
+        is_alone = self._reverses_loops and all(other is counting or other.amount > 0 for other in in_step.values())
+        if counting.amount != -1 or start.value.value < 1 or not (is_indexing or is_alone):
             return counter, counting
         if not self._picks.whether("counter", loop.test.at, default=True):
             return counter, counting
