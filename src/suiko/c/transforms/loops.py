@@ -82,15 +82,14 @@ def _other_starts(before: Items, start: Stmt, loop: Loop) -> list[tree.Evaluate]
     """The `j = 0` of `for (i = 0, j = 0; ...)`: all that follows the start, if it gives counters their numbers."""
     later = before[before.index(start) + 1 :] if start in before else ()
     assigned = {text(pair[0]) for node in tree.statements(loop) if (pair := build.as_assignment(node))}
-    found = [
-        item
-        for item in later
-        if isinstance(item, tree.Evaluate)
-        and (pair := build.as_assignment(item))
-        and text(pair[0]) in assigned
-        and literal_value(pair[1]) is not None
-    ]
-    return found if len(found) == len(later) else []
+    found = []
+    for item in later:
+        pair = build.as_assignment(item)
+        is_start = pair and text(pair[0]) in assigned and literal_value(pair[1]) is not None
+        if not is_start or not isinstance(item, tree.Evaluate):
+            return []
+        found.append(item)
+    return found
 
 
 def _split_guard(item: Stmt) -> tuple[Expr | None, Items, Stmt]:

@@ -82,17 +82,24 @@ def _decide_by_position(variable: Var, definition: Step, state: State, flow: Dat
         return state.picks.whether("hold", definition.at, variable not in state.reused_constants)
     if not reads or not (is_base or flow.waits(definition, reads[0])):
         return False
+    # A static variable has no symbol, and so always lies at some offset from its section's.
     points_inside_object = is_base and type(value) is Address and value.offset != 0 and value.symbol.kind != SECTION
-    is_saved = variable.register not in state.setting.abi.clobbered
+    is_saved = variable.register not in state.setting.abi.clobbered and type(value) is not Const
+    is_likely = points_inside_object or (is_saved and _is_kept_by_the_source(variable, definition, flow))
+    return state.picks.whether("hold", definition.at, is_likely and variable not in state.reused_constants)
+
+
+def _is_kept_by_the_source(variable: Var, definition: Step, flow: Dataflow) -> bool:
+    """For an address that is set early, where the compiler had no reason of its own for that."""
+    reads = flow.reads_of(variable)
     # In `gPointer = ask();` the address on the left comes first.
     is_assigned_to = type(reads[0].target) is Load and reads[0].target.address is variable
-    is_assigned_to = is_assigned_to or _waits_for_a_result(definition, reads[0], flow)
+    if is_assigned_to or _waits_for_a_result(definition, reads[0], flow) or _is_hoisted(definition, flow):
+        return False
     # Nobody keeps a function in a variable for a single use, nor the address of a global that is only loaded.
     is_only_loaded = all(type(read.value) is Load and read.value.address is variable for read in reads)
-    is_only_used = (len(reads) == 1 or is_only_loaded) and not is_base
-    is_saved = is_saved and type(value) is not Const and not is_only_used and not _is_hoisted(definition, flow)
-    is_likely = points_inside_object or (is_saved and not is_assigned_to and is_set_early(definition, reads[0], flow))
-    return state.picks.whether("hold", definition.at, is_likely and variable not in state.reused_constants)
+    is_only_used = (len(reads) == 1 or is_only_loaded) and not _is_base(variable, flow)
+    return not is_only_used and is_set_early(definition, reads[0], flow)
 
 
 def _waits_for_a_result(definition: Step, first_read: Step, flow: Dataflow) -> bool:
