@@ -41,7 +41,7 @@ s32 ask(s32); void tell(s32, s32); void play(s32); void stop(s32); extern s32 sc
 #define FLAG_HIDDEN 0x20
 #define UNUSED __attribute__((unused))
 #define PLACE(actor, a, b) do { (actor)->x = (a); (actor)->y = (b); } while (0)
-#define BEGIN { s32 depth = ask(0);
+#define BEGIN(n) { s32 depth = ask(n);
 #define END tell(depth, 0); }
 """
 SOURCE = """/* Lands an actor. */
@@ -57,7 +57,7 @@ s32 f(Actor* actor, s32 left, UNUSED s32 unused)
 \t\tPLACE(actor, left, top);
 \t\tplay(SOUND_LAND);
 \t}
-\tBEGIN
+\tBEGIN(top)
 \tactor->speed = ABS(height);   /* Never backwards. */
 \tEND
 \tstop(left);
@@ -77,6 +77,7 @@ SLIPS = {
     "an operator": ("score +=", "score -="),
     "a callee": ("stop(", "play("),
     "a variable that a macro uses thrice": ("ABS(height)", "ABS(top)"),
+    "the argument of a macro that opens a block": ("BEGIN(top)", "BEGIN(left)"),
     "a macro's arguments": ("left, top);\n\t\tplay", "top, left);\n\t\tplay"),
     "a type beside an attribute": ("UNUSED s16", "UNUSED u8"),
     "two statements": ("\tscore += top;\n\ttell(left, top);\n", "\ttell(left, top);\n\tscore += top;\n"),

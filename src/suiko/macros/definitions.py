@@ -29,8 +29,6 @@ _DEFINE = re.compile(r"\s*#\s*define\s+\w+(?:\(([^)]*)\))?(.*)", re.S)
 PASTE = "\0"
 _REST, _REST_AS_USED = "...", "__VA_ARGS__"
 _INLINE = re.compile(r"[^{]*\b(?:__)?inline(?:__)?\b")
-# For the tokens of one use, those of the macros inside it included. No person's expression comes near.
-_MAX_TOKENS = 3000
 _FLOAT_DIGITS = 6
 _FLOAT_FOLDS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
@@ -87,6 +85,9 @@ def _given(parameters: tuple[str, ...], arguments: list[list[str]]) -> dict[str,
 
 
 class Definitions:
+    # For the tokens of one use, those of the macros inside it included. No person's expression comes near.
+    max_tokens = 3000
+
     def __init__(self, macros: Mapping[str, str], scope: Context, inner_scope: Scope | None = None) -> None:
         """`macros` has each one's `#define` line. `inner_scope` has the types of a candidate that uses them."""
         self.macros, self.scope, self.inner_scope = macros, scope, inner_scope or scope
@@ -114,7 +115,7 @@ class Definitions:
 
     def tokens(self, use: str) -> list[str]:
         """Of its expansion. Empty if it cannot be expanded."""
-        self._tokens_left = _MAX_TOKENS
+        self._tokens_left = self.max_tokens
         with suppress(ParseError, RecursionError):
             return self._expanded(tokenize(use), frozenset())
         return []

@@ -23,6 +23,9 @@ from suiko.macros.keeping.written import Range, RangeParser, Written
 
 
 class _Macros(Definitions):
+    # One use of a display list's macro may be a dozen commands.
+    max_tokens = 200_000
+
     def get(self, name: str) -> Definition | None:
         """To the preprocessor, an inline function is none."""
         return super().get(name) if name in self.macros else None

@@ -12,11 +12,11 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel, Prefix
 
 from suiko.c import tree
-from suiko.c.printer import BINARY_PRECEDENCE, text
+from suiko.c.printer import text
 from suiko.c.tokens import is_name
 from suiko.c.tree import Block, Expr, Node, Stmt
 from suiko.macros.definitions import Definitions
-from suiko.macros.keeping.arguments import arguments_in
+from suiko.macros.keeping.arguments import Argument, arguments_in
 from suiko.macros.keeping.spelling import Spelling, key, meaning, printed_as
 from suiko.macros.keeping.text import Edit, Span, Text, changed_alike, spaced_like
 from suiko.macros.keeping.written import Chunk, Range, Written
@@ -62,7 +62,9 @@ class Patcher:
         has_moved = isinstance(new, Expr) and span is not None and self.spelling.knows(new) and text(old) != text(new)
         if fits and not has_moved and (edits := self.inside(old, new)) is not None:
             return edits
-        if span is None or self._text.has_directive(span):
+        if span is None:
+            return self._argument_of_opener(old, new)
+        if self._text.has_directive(span):
             return None
         if isinstance(new, Block):
             return self._braced(span, new)
@@ -87,7 +89,7 @@ class Patcher:
         whole = self.written.ranges[old][0]
         parts = [self.written.ranges[child][-1] for child in tree.children(old) if child in self.written.ranges]
         if isinstance(old, tree.Binary | tree.Assign) and isinstance(new, tree.Binary | tree.Assign):
-            if isinstance(old, tree.Binary) and _binds_otherwise(old, new):
+            if isinstance(old, tree.Binary) and self._binds_otherwise(old, new.op):
                 return None
             tokens, words = Range(parts[0].end, parts[1].first), new.op + "=" * isinstance(new, tree.Assign)
         elif isinstance(new, tree.Field | tree.Postfix):
@@ -102,6 +104,12 @@ class Patcher:
             return None
         span = self.written.span_of(tokens)
         return [Edit(*span, words)] if span else None
+
+    def _binds_otherwise(self, old: tree.Binary, op: str) -> bool:
+        """Whether an operand that has no brackets would need them beside the new operator."""
+        changed = tree.altered(old, op=op)
+        bare = (side for side in (old.left, old.right) if len(self.written.ranges[side]) == 1)
+        return any(_needs_brackets(side, changed) for side in bare)
 
     def _other_else(self, old: Node, new: Node) -> _Edits:
         """An `if` that gains or loses its `else`."""
@@ -135,13 +143,30 @@ class Patcher:
         if use is None or self._text[Span(use.end, span.end)].strip(" ;") or len(old) != len(new):
             return None
         edits = []
-        for place, argument, node in arguments_in(self._text, use, self._definitions):
-            copies = (found for pair in zip(old, new, strict=True) for found in _in_place_of(node, *pair))
+        for argument in arguments_in(self._text, use, self._definitions):
+            copies = (found for pair in zip(old, new, strict=True) for found in _in_place_of(argument.node, *pair))
             if changed := next(copies, None):
-                # An argument holds anything but a comma.
-                inner = Patcher(argument, self._definitions, self.spelling).child(node, changed, _call_of(changed))
-                edits += [Edit(place.start + start, place.start + end, words) for start, end, words in inner or ()]
+                edits += self._in_argument(argument, changed)
         return next((some for some in _subsets(edits) if self._gives(self._text.edited(some, span), new)), None)
+
+    def _argument_of_opener(self, old: Node, new: Node) -> _Edits:
+        """A macro that opens or closes a block, as `OPEN_DISPS(context)` does, cannot be parsed alone."""
+        if not isinstance(old, Expr) or old not in self.written.ranges:
+            return None
+        use = self.written.pieces[self.written.ranges[old][0].first]
+        tokens = self.written.tokens[slice(*self.written.uses.get(use, (0, 0)))]
+        if tokens.count("{") != tokens.count("}"):
+            for argument in arguments_in(self._text, use, self._definitions):
+                if text(argument.node) == text(old):
+                    return self._in_argument(argument, new)
+        return None
+
+    def _in_argument(self, argument: Argument, new: Node) -> list[Edit]:
+        # An argument holds anything but a comma.
+        inner = Patcher(argument.written, self._definitions, self.spelling).child(argument.node, new, _call_of(new))
+        return [
+            Edit(argument.span.start + start, argument.span.start + end, words) for start, end, words in inner or ()
+        ]
 
     def _gives(self, words: str, nodes: Sequence[Node]) -> bool:
         tokens = self._definitions.tokens(" ".join(Text(words).words))
@@ -327,14 +352,6 @@ def _hollow(node: Node) -> str:
             node, lambda child: printed_as(Block(()) if isinstance(child, Block) else tree.Name(""), _HOLE)
         )
     )
-
-
-def _binds_otherwise(old: tree.Binary, new: Node) -> bool:
-    """Whether the operands that are there would need other brackets beside the new operator."""
-    assert isinstance(new, tree.Binary)
-    if BINARY_PRECEDENCE[old.op] == BINARY_PRECEDENCE[new.op] and old.op not in ("<<", ">>"):
-        return False
-    return text(tree.altered(old, op=new.op)).count("(") > text(old).count("(")
 
 
 def _needs_brackets(node: Expr, parent: Node) -> bool:

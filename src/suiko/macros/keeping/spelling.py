@@ -48,6 +48,10 @@ def meaning(node: Node, scope: Scope) -> str:
     return key(tree.transform(node, folded))
 
 
+def _is_number(node: Expr) -> bool:
+    return isinstance(node, tree.Constant) and not node.spelling.endswith('"')
+
+
 class Spelling:
     def __init__(self, written: Written, with_other_arguments: _Editor, outer: "Spelling | None" = None) -> None:
         """`outer` is for the function, if `written` is only one of a macro's arguments."""
@@ -78,7 +82,7 @@ class Spelling:
 
     def knows(self, node: Expr) -> bool:
         """Whether the author has written it somewhere, and it is more than a name or a number."""
-        return text(node) in self._expressions and not isinstance(node, tree.Name | tree.Constant)
+        return text(node) in self._expressions and not isinstance(node, tree.Name) and not _is_number(node)
 
     def _as_macro(self, node: Expr, near: Span | None) -> Expr | None:
         """One that the edited statements use, with other arguments."""
@@ -96,7 +100,7 @@ class Spelling:
         written, found = self._written, self._expressions.get(text(node), [])
         nearby = [(span, old) for span, old in found if any(place.holds(span) for place in [near, *self.gone] if place)]
         # A 0 elsewhere that is written FALSE says nothing of this one.
-        if not nearby and (isinstance(node, tree.Constant) or not found):
+        if not nearby and (_is_number(node) or not found):
             return self._outer._known(node, None) if self._outer else None
         span, old = next((pair for pair in nearby if near and near.holds(pair[0])), (nearby or found)[0])
         return self._spelled(old, node, written.text[span])

@@ -103,7 +103,8 @@ class Text:
 
     def edited(self, edits: Iterable[Edit], within: Span | None = None) -> str:
         parts, at = [], within.start if within else 0
-        for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        # Each copy of a macro's argument asks for the same edit.
+        for edit in sorted(dict.fromkeys(edits), key=lambda edit: (edit.start, edit.end)):
             parts += [self.source[at : edit.start], edit.text]
             at = max(at, edit.end)
         return "".join(parts) + self.source[at : within.end if within else None]
@@ -155,6 +156,11 @@ def spaced_like(old: str, new: str) -> str:
         for step in range(1, block.size):
             gap = Span(before.tokens[block.a + step - 1].end, before.tokens[block.a + step].start)
             gaps[block.b + step] = before[gap]
+        # A line that began with an operator goes on doing so, with the new one.
+        end, new_end = block.a + block.size, block.b + block.size
+        if block.size and end < len(before.tokens) and new_end < len(after.tokens):
+            following = before[Span(before.tokens[end - 1].end, before.tokens[end].start)]
+            gaps |= {new_end: following} if "\n" in following else {}
     edits = (Edit(after.tokens[at - 1].end, after.tokens[at].start, gap) for at, gap in gaps.items())
     return new if after.comments else after.edited(edits)
 
