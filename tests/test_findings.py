@@ -156,6 +156,15 @@ PATTERNS = [
     ("ldrh r1, [r4]; ldr r0, [r5]; adds r0, r0, r1", "ldrh r0, [r4]; ldr r1, [r5]; adds r0, r0, r1", "operand order", "adds"),
     ("bl g; bl h", "bl g; mov r4, sp; ldrh r4, [r4, #8]; bl h", "width", "a type of 16 bits"),
     ("sub sp, #8; bl g; add sp, #8", "sub sp, #16; bl g; add sp, #16", "stack", "8 bytes smaller"),
+    ("cmp r0, #1; ble 1f; b 2f; 1: bl g; 2: bl h", "cmp r0, #1; bgt 2f; b 1f; 1: bl g; 2: bl h", "condition", "twice"),
+    ("movs r4, #7; movs r3, #5; 1: subs r3, #1; bge 1b", "movs r3, #5; movs r4, #7; 1: subs r3, #1; bge 1b", "order", "count up"),
+    ("ldr r1, =g; lsls r0, r0, #3; adds r0, r0, r1", "lsls r0, r0, #3; ldr r1, =g; adds r0, r0, r1", "order", "subscript `g`"),
+    ("movs r2, #9; str r2, [r0]; adds r2, #4; str r2, [r1]", "movs r2, #9; str r2, [r0]; movs r2, #13; str r2, [r1]", "constant", "just stored"),
+    ("ldr r4, =g; ldr r0, [r4]; adds r4, #64; ldr r1, [r4]", "ldr r4, =g; ldr r0, [r4]; ldr r4, =g+64; ldr r1, [r4]", "constant", "step one pointer"),
+    ("lsls r0, r0, #24; lsrs r0, r0, #24", "lsls r0, r0, #16; lsrs r0, r0, #16", "width", "parameter has 8 bits"),
+    ("ldrh r1, [r0, #4]; ldrh r2, [r0]; adds r1, r1, r2", "ldrh r1, [r0]; ldrh r2, [r0, #4]; adds r1, r1, r2", "operand order", "two terms"),
+    ("adds r2, #4; adds r1, r1, r2; ldr r2, [r1]", "add r1, r8; ldr r2, [r1, #4]", "order", "with no pointer"),
+    ("movs r1, #0xFE; lsls r1, r1, #8; ands r0, r1", "ldr r1, =0xFFFFFE00; ands r0, r1", "constant", "another width"),
 ]  # fmt: skip
 
 
@@ -186,6 +195,13 @@ def _with_value_in(code, old, new):
     return re.sub(
         rf"^( *(?:ldr {old}(?=, \[)|strh? {old}))", lambda found: found[0].replace(old, new), code, flags=re.M
     )
+
+
+@pytest.mark.outside
+def test_a_first_value_that_only_the_target_has_is_named(project):
+    source = "void f(void) {\n    int n = 0;\n    ask(2);\n    score = 0;\n    n = ask(1);\n    tell(n, 1);\n    tell(n, 2);\n}\n"
+    findings = checked(set_up(project, "agbcc", source), source.replace("n = 0", "n"))["findings"]
+    assert "gives `n` the value 0 at first" in findings[0]["text"]
 
 
 def test_the_tests_of_a_switch_are_one_finding(project):

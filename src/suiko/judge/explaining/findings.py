@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from suiko.judge.explaining import idioms, operations, order, storage
+from suiko.judge.explaining import idioms, operations, order, storage, tells
 from suiko.judge.explaining.explanation import Cause, Explanation
 from suiko.judge.explaining.marks import marks_of
 from suiko.judge.explaining.sorting import Sorting
@@ -35,6 +35,7 @@ def explain_code(
     storage.find_saved(sorting)
     idioms.find_switches(sorting)
     idioms.find_shared_tails(sorting)
+    tells.find_tells(sorting)
     operations.find_opposites(sorting)
     order.find_moved(sorting)
     operations.find_changed(sorting)
