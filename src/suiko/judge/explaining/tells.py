@@ -81,7 +81,7 @@ def _moved_arrays(sorting: Sorting) -> None:
 
 def _scaling_after(code: _Code, row: int) -> list[int] | None:
     """The rows that scale an index before the address in this row is added to it. None if it is used otherwise."""
-    found = []
+    found: list[int] = []
     for at, one in ((at, code[at]) for at in range(row + 1, row + _NEAR) if at in code):
         if code[row].result in one.registers or one.flow is not Flow.NEXT:
             return found if one.mnemonic == "adds" and not one.is_copy else None
