@@ -118,6 +118,24 @@ def test_what_files_need_to_differ_on_and_what_the_user_has_changed_stays_in_eac
     assert b"/* Mine. */" in shown(game, "src/one.c"), done.stdout
 
 
+def test_a_declaration_inside_a_function_keeps_only_its_own_name_out_of_the_header(game):
+    sources = {
+        "first": "extern s32 crate;\ns32 first(void) { return crate + 1; }\n",
+        "second": "extern s32 crate;\ns32 first(void);\ns32 second(void) { return crate + first(); }\n",
+        "third": "s32 first(void);\ns32 third(void) { extern u8 crate; return crate + first(); }\n",
+    }
+    game.write("src/a.c", INCLUDE + body("before", 7))
+    game.whole_file("asm/code.s", **sources)
+    committed(game, "src/a", "asm/code").write(
+        "suiko-runs/cuts.yaml", "cuts: {first: src/one.c, second: src/two.c, third: src/three.c}"
+    )
+    done = with_matches(game, **sources).suiko("apply")
+    assert "Moved what the new files share" in done.stdout
+    header = shown(game, "include/shared_declarations.h")
+    assert b"s32 first(void);" in header and b"crate" not in header
+    assert b"{ extern u8 crate;" in shown(game, "src/three.c")
+
+
 def test_a_stubs_match_adds_to_the_top_of_its_file_and_is_formatted(game):
     compilers.require("clang-format")
     source = CRATE("Unk1_late") + "s32 late(void){return crate.unk4;}\n"

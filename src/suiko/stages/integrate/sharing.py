@@ -29,6 +29,8 @@ from suiko.stages.integrate.writing.preamble import Item, needed_types
 
 HEADER_NAME = "shared_declarations.h"
 _GUARD = "SHARED_DECLARATIONS_H"
+# As compilers write the name that they complain of. The line of source that some add has innocent names too.
+_QUOTED_NAME = re.compile(r"[`'\u2018](\w+)['\u2019]")
 
 
 def _heads(text: str) -> dict[str, str]:
@@ -149,27 +151,48 @@ class Sharing:
         self._tree.create(self.path, process.encode(text).replace(b"\n", ending))
         return {self.path}
 
-    def _built_with(self, names: Sequence[str], chosen: Sequence[_File]) -> Objects | None:
-        """Stages the move of the names out of those files. None if one of them is not the same for it."""
+    def _built_with(self, names: Sequence[str], chosen: Sequence[_File]) -> tuple[Objects, dict[_File, str]]:
+        """Stages the move of the names out of those files. Gives their objects, and what is wrong with each that is
+        not the same for it.
+        """
         self._tree.undo()
         verifier, (paragraphs, declared) = self._staging.verifier, self._with_types(names)
         for file in chosen:
             verifier.before(file.unit)
         changes = [change for file in chosen for change in file.changes(declared, self._include)]
         self._tree.stage(self._write_header(paragraphs) | self._staging.write(changes))
-        try:
-            objects = {file.unit: verifier.built(file.unit) for file in chosen}
-        except (ScriptError, ObjectError):
-            return None
-        is_same = not any(verifier.split_fault(unit, {unit: built}, ())[0] for unit, built in objects.items())
-        return objects if is_same else None
+        objects: Objects = {}
+        faults = {}
+        for file in chosen:
+            try:
+                objects[file.unit] = built = verifier.built(file.unit)
+                fault = verifier.split_fault(file.unit, {file.unit: built}, ())[0]
+            except (ScriptError, ObjectError) as error:
+                fault = str(error)
+            if fault:
+                faults[file] = fault
+        return objects, faults
 
     def _refused(self, file: _File, names: list[str]) -> list[str]:
-        """By halves."""
-        if not names or self._built_with(names, [file]) is not None:
+        """Those that the compiler complains of. Where it names none, they are found by halves."""
+        fault = self._built_with(names, [file])[1].get(file) if names else None
+        if not fault:
             return []
+        # A complaint also names the function that it is in, which is not to blame.
+        blamed = set(_QUOTED_NAME.findall(fault)).intersection(names).difference(file.heads)
+        if blamed:
+            return [*blamed, *self._refused(file, [name for name in names if name not in blamed])]
         half = len(names) // 2
         return self._refused(file, names[:half]) + self._refused(file, names[half:]) if half else names
+
+    def _without_refused(self, file: _File, names: list[str], doubtful: list[str]) -> list[str]:
+        refused = self._refused(file, doubtful)
+        return [name for name in names if name not in refused]
+
+    def _built_together(self, names: list[str]) -> tuple[Objects, dict[_File, str]]:
+        having = self._having(self._with_types(names)[1])
+        chosen = [file for file in self._files if file in having or HEADER_NAME in file.text]
+        return self._built_with(names, chosen) if names else ({}, {})
 
     def _disputed(self, file: _File, names: Sequence[str]) -> list[str]:
         """Those for which the header would say something else than the file does."""
@@ -182,12 +205,14 @@ class Sharing:
         names = self._candidates()
         try:
             for file in self._files:
-                refused = self._refused(file, self._disputed(file, names))
-                names = [name for name in names if name not in refused]
-            declared = self._with_types(names)[1]
-            chosen = [file for file in self._files if file in self._having(declared) or HEADER_NAME in file.text]
-            objects = self._built_with(names, chosen) if names else None
-            if not objects or self._staging.confirm(objects):
+                names = self._without_refused(file, names, self._disputed(file, names))
+            objects, faults = self._built_together(names)
+            if faults:
+                # A file may disagree where its top does not show it, as in a declaration inside a function.
+                for file in faults:
+                    names = self._without_refused(file, names, names)
+                objects, faults = self._built_together(names)
+            if faults or not objects or self._staging.confirm(objects):
                 return False
             self._staging.accept(objects)
             return True
