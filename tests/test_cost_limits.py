@@ -113,7 +113,7 @@ def test_a_resumed_run_remembers_the_request_that_it_was_killed_in(run, server, 
             time.sleep(0.05)
         killed.send_signal(signal.SIGKILL)
     run(thinking_to_the_limit(), flags=("--max-cost", 0.7, "--resume"))
-    assert len(server.billed) == 2 and bill() <= 0.7
+    assert len(server.billed) == 2 and bill() <= 0.7, run.result
 
 
 def test_a_resumed_run_remembers_what_a_model_of_unknown_price_counted_for(run, server):

@@ -165,6 +165,7 @@ PATTERNS = [
     ("ldrh r1, [r0, #4]; ldrh r2, [r0]; adds r1, r1, r2", "ldrh r1, [r0]; ldrh r2, [r0, #4]; adds r1, r1, r2", "operand order", "two terms"),
     ("adds r2, #4; adds r1, r1, r2; ldr r2, [r1]", "add r1, r8; ldr r2, [r1, #4]", "order", "with no pointer"),
     ("movs r1, #0xFE; lsls r1, r1, #8; ands r0, r1", "ldr r1, =0xFFFFFE00; ands r0, r1", "constant", "another width"),
+    ("movs r1, #2; lsls r1, r1", "movs r1, #3; negs r1, r1", "constant", "2"),
 ]  # fmt: skip
 
 
@@ -174,6 +175,14 @@ def test_a_pattern_gets_its_cause(ours, theirs, cause, words):
     functions = (read_function(compilers.as_object(compilers.assembled("thumb", text)), "f") for text in texts)
     first, *_ = explain_code(compare(*functions, ProjectSymbols())).findings
     assert first.cause == cause and words in first.text, first
+
+
+def test_a_zero_that_one_side_stores_on_the_stack_is_explained():
+    texts = (
+        f".set noreorder; .globl f; .type f, @function; f: {code} jr $ra; nop" for code in ("sw $zero, 16($sp);", "")
+    )
+    functions = (read_function(compilers.as_object(compilers.assembled("mips", text)), "f") for text in texts)
+    assert [finding.cause for finding in explain_code(compare(*functions, ProjectSymbols())).findings] == ["stack"]
 
 
 def test_a_variable_in_another_variables_register_may_be_that_one(project):

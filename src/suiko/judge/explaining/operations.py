@@ -185,12 +185,11 @@ def _describe_short(ours: list[Instruction], theirs: list[Instruction], variable
     if found:
         return "width", f"Only you narrow {value} to {found[0].narrows_to} bits: widen its type, or drop a cast."
     in_target, found = _surplus(ours, theirs, lambda one: (one.is_load or one.is_store) and one.slot is not None)
-    if found and found[0].is_store and found[0].isa.name == "mips" and is_argument(found[0].isa, found[0].registers[0]):
+    # `$zero` does not count as a register.
+    stored = next(iter(found[0].registers), "") if found and found[0].is_store else ""
+    if stored and found[0].isa.name == "mips" and is_argument(found[0].isa, stored):
         who = "the target stores" if in_target else "you store"
-        return (
-            "stack",
-            f"Only {who} {found[0].registers[0]} on the stack: it is spilled, or a parameter that is unused or narrow.",
-        )
+        return "stack", f"Only {who} {stored} on the stack: it is spilled, or a parameter that is unused or narrow."
     if found:
         who = "The target keeps" if in_target else "You keep"
         return "stack", f"{who} a value on the stack that the other has in a register, or computes again."

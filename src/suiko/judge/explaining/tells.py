@@ -117,7 +117,7 @@ def _number_built(code: _Code, row: int) -> tuple[int, list[int]] | None:
     if not one or not one.is_constant:
         return None
     number, is_changed = one.numbers[-1], following and set(following.registers) == {one.result}
-    if following and is_changed and following.mnemonic in ("lsls", "negs"):
+    if following and is_changed and (following.mnemonic == "negs" or following.shape.startswith("lsls R, R, #")):
         changed = number << following.numbers[-1] if following.mnemonic == "lsls" else -number
         return changed % _WORD_VALUES, [row, row + 1]
     return number, [row]
