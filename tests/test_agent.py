@@ -107,7 +107,8 @@ def test_the_background_search_wins_while_the_model_thinks(run):
 
 
 def test_a_clearly_better_near_miss_goes_back_to_the_model(run, server):
-    hopeless = NARROW.replace("b + 3", "b + 77")
+    # The search corrects a wrong number, but not a wrong variable.
+    hopeless = NARROW.replace("tell(4, 5)", "tell(4, b)")
     run(answer(hopeless), Say("Hm", ending="hang"), answer(RIGHT), stages="search,agent", timeoutMs=1000, softTimeout={"softTimeoutMs": 5000}, flags=("--max-candidates", 300))  # fmt: skip
     assert "clearly nearer" in server.said(2) and "int got" in server.said(2)
 
