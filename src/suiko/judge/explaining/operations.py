@@ -174,28 +174,56 @@ def _describe(ours: list[Instruction], theirs: list[Instruction], variables: lis
 
 
 def _describe_short(ours: list[Instruction], theirs: list[Instruction], variables: list[str]) -> _Said:
+    """By the first sort of instruction that one side has more of. The more telling sorts come first."""
     value = named(variables[:1]) or "a value"
+    return (
+        _surplus_branch(ours, theirs)
+        or _surplus_narrowing(ours, theirs, value)
+        or _surplus_on_stack(ours, theirs)
+        or _surplus_store(ours, theirs)
+        or _surplus_load(ours, theirs)
+        or _surplus_copy(ours, theirs, value)
+    )
+
+
+def _surplus_branch(ours: list[Instruction], theirs: list[Instruction]) -> _Said:
     in_target, found = _surplus(ours, theirs, lambda one: one.flow in (Flow.BRANCH, Flow.JUMP, Flow.RETURN))
-    if found:
-        who = "The target has" if in_target else "You have"
-        return "branch", f"{who} one more branch ({found[0].mnemonic}): a test, a loop or a return has another form."
+    if not found:
+        return None
+    who = "The target has" if in_target else "You have"
+    return "branch", f"{who} one more branch ({found[0].mnemonic}): a test, a loop or a return has another form."
+
+
+def _surplus_narrowing(ours: list[Instruction], theirs: list[Instruction], value: str) -> _Said:
     in_target, found = _surplus(ours, theirs, lambda one: one.narrows_to)
-    if found and in_target:
+    if not found:
+        return None
+    if in_target:
         return "width", f"Only the target narrows {value} to {found[0].narrows_to} bits: use that type, or a cast."
-    if found:
-        return "width", f"Only you narrow {value} to {found[0].narrows_to} bits: widen its type, or drop a cast."
+    return "width", f"Only you narrow {value} to {found[0].narrows_to} bits: widen its type, or drop a cast."
+
+
+def _surplus_on_stack(ours: list[Instruction], theirs: list[Instruction]) -> _Said:
     in_target, found = _surplus(ours, theirs, lambda one: (one.is_load or one.is_store) and one.slot is not None)
+    if not found:
+        return None
     # `$zero` does not count as a register.
-    stored = next(iter(found[0].registers), "") if found and found[0].is_store else ""
+    stored = next(iter(found[0].registers), "") if found[0].is_store else ""
     if stored and found[0].isa.name == "mips" and is_argument(found[0].isa, stored):
         who = "the target stores" if in_target else "you store"
         return "stack", f"Only {who} {stored} on the stack: it is spilled, or a parameter that is unused or narrow."
-    if found:
-        who = "The target keeps" if in_target else "You keep"
-        return "stack", f"{who} a value on the stack that the other has in a register, or computes again."
+    who = "The target keeps" if in_target else "You keep"
+    return "stack", f"{who} a value on the stack that the other has in a register, or computes again."
+
+
+def _surplus_store(ours: list[Instruction], theirs: list[Instruction]) -> _Said:
     in_target, found = _surplus(ours, theirs, lambda one: one.is_store)
-    if found:
-        return "store", f"Only {'the target stores' if in_target else 'you store'} here: {quoted(found)}."
+    if not found:
+        return None
+    return "store", f"Only {'the target stores' if in_target else 'you store'} here: {quoted(found)}."
+
+
+def _surplus_load(ours: list[Instruction], theirs: list[Instruction]) -> _Said:
     in_target, found = _surplus(
         ours, theirs, lambda one: is_saved(one.isa, one.result) and (one.loads_literal or one.is_load)
     )
@@ -205,22 +233,25 @@ def _describe_short(ours: list[Instruction], theirs: list[Instruction], variable
             return "load", f"Only the target keeps {kept} in {found[0].result} from here on: try a local for it."
         return "load", f"Only you keep {kept} in {found[0].result} from here on: do without its local, or set it later."
     in_target, found = _surplus(ours, theirs, lambda one: one.is_load or one.loads_literal)
-    if found and in_target:
-        return (
-            "load",
-            f"The target loads ({quoted(found)}) what you have kept or computed: read it again, with no local.",
-        )
-    if found:
-        return "load", f"You load ({quoted(found)}) what the target has kept or computed: try keeping it in a local."
+    if not found:
+        return None
+    loads = quoted(found)
+    if in_target:
+        return "load", f"The target loads ({loads}) what you have kept or computed: read it again, with no local."
+    return "load", f"You load ({loads}) what the target has kept or computed: try keeping it in a local."
+
+
+def _surplus_copy(ours: list[Instruction], theirs: list[Instruction], value: str) -> _Said:
     in_target, found = _surplus(ours, theirs, lambda one: one.is_copy)
-    if found and (built := [one for one in (theirs if in_target else ours) if one.is_constant]):
-        if any(one.mnemonic == "adds" and not one.is_copy for one in (ours if in_target else theirs)):
+    if not found:
+        return None
+    copying, lacking = (ours, theirs) if in_target else (theirs, ours)
+    if built := [one for one in lacking if one.is_constant]:
+        if any(one.mnemonic == "adds" and not one.is_copy for one in copying):
             steps, whole = ("The target adds", "you add") if in_target else ("You add", "the target adds")
             return "copy", f"{steps} an offset in two steps, as by way of a pointer, where {whole} it at once."
         keeper, other = ("The target keeps", "you build") if in_target else ("You keep", "the target builds")
         return "copy", f"{keeper} {built[0].numbers[0]:#x} in a register or a variable, where {other} it anew."
-    if found and in_target:
+    if in_target:
         return "copy", f"The target copies a value ({quoted(found)}): it has one more variable, or needs the old one."
-    if found:
-        return "copy", f"Only you copy {value}: try one variable fewer, or changing it in place."
-    return None
+    return "copy", f"Only you copy {value}: try one variable fewer, or changing it in place."
